@@ -1,0 +1,190 @@
+package logs
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/fault"
+)
+
+// Provider reads one source. It never writes to it, is safe for concurrent
+// use, and may live for hours while the source changes. Callers bound every
+// request and redact every result. Errors are *fault.Error or the context's.
+type Provider interface {
+	// Search lists events in time order.
+	Search(context.Context, Search) (*Page, error)
+	// Aggregate counts events by a field and over time.
+	Aggregate(context.Context, Aggregation) (*Aggregated, error)
+	// Census counts every event by pattern.
+	Census(context.Context, CensusRequest) (*Census, error)
+	// Follow hands emit the newest backlog events and then each later event
+	// once, in batches, until the context ends, emit fails or a finite stream
+	// is over. The query's range has no end.
+	Follow(ctx context.Context, query Query, backlog int, emit func([]Event) error) error
+	// Schema lists the fields of an index and the roles that they play.
+	Schema(ctx context.Context, index string) (*Schema, error)
+	// Indices lists, by name, the indices or files that match a wildcard pattern.
+	Indices(ctx context.Context, pattern string) ([]Index, error)
+	// Status reports on the source. A part that the account may not see is a warning.
+	Status(context.Context) (*Status, error)
+	// Close releases connections and temporary files.
+	Close() error
+}
+
+// Streamer is a provider whose events have an order of their own.
+type Streamer interface {
+	// Messages visits the message of each matching event in input order. The
+	// bytes are valid only during the call.
+	Messages(ctx context.Context, query Query, visit func(message []byte) error) error
+}
+
+// RawSearcher is a provider with a query language of its own.
+type RawSearcher interface {
+	// RawSearch runs a query after checking it against an allow-list.
+	RawSearch(context.Context, RawSearch) (*RawResult, error)
+	// RawMapping gives the mapping of an index as the server states it.
+	RawMapping(ctx context.Context, index string) (json.RawMessage, error)
+}
+
+// Query selects events. Files ignore Index.
+type Query struct {
+	Index  string
+	Range  Range
+	Filter Filter
+}
+
+// With returns the query narrowed by more filters.
+func (q Query) With(filters ...Filter) Query {
+	q.Filter = And(append([]Filter{q.Filter}, filters...)...)
+	return q
+}
+
+// During returns the query over another range.
+func (q Query) During(r Range) Query {
+	q.Range = r
+	return q
+}
+
+// Coverage says what an answer rests on.
+type Coverage struct {
+	Fields Bindings
+	// Partial is set when shards, files or a budget left something out. A
+	// warning then says what.
+	Partial  bool
+	Warnings []fault.Warning
+}
+
+// Search asks for one page of events. Events with one time keep a fixed order.
+type Search struct {
+	Query
+	Limit       int
+	OldestFirst bool
+	// Cursor is the NextCursor of the page before, from the same request.
+	Cursor string
+	// WithFields fills Event.Fields.
+	WithFields bool
+	// SkipTotal lets the provider stop once the page is full; Page.Total and
+	// Page.NextCursor are then unspecified.
+	SkipTotal bool
+}
+
+// Page is part of the events that a Search matches.
+type Page struct {
+	Coverage
+	// Total counts the matches on all pages.
+	Total  int64
+	Events []Event
+	// NextCursor is URL-safe text, and empty on the last page.
+	NextCursor string
+}
+
+// Metric is a statistic of a field's values.
+type Metric string
+
+// The metrics.
+const (
+	Avg         Metric = "avg"
+	Min         Metric = "min"
+	Max         Metric = "max"
+	Sum         Metric = "sum"
+	ValueCount  Metric = "value_count"
+	Cardinality Metric = "cardinality"
+)
+
+// Aggregation asks for counts. Each of GroupBy, Interval and Metric is optional.
+type Aggregation struct {
+	Query
+	// Clause narrows the query in the language of a RawSearcher, and is held to
+	// the same allow-list. Other providers never get one.
+	Clause  json.RawMessage
+	GroupBy string
+	// Limit is the number of groups wanted.
+	Limit int
+	// Interval is a whole number of milliseconds and comes with a bounded range.
+	Interval    time.Duration
+	Metric      Metric
+	MetricField string
+}
+
+// Aggregated answers an Aggregation.
+type Aggregated struct {
+	Coverage
+	Total int64
+	// Value is the metric over all matches; nil when no event has a value.
+	Value *float64
+	// Groups are the largest first, then by key. RoleLevel groups by Level.
+	Groups []Group
+	// Other counts events in groups past the limit; Missing those without the field.
+	Other, Missing int64
+	// Histogram holds the buckets that have events, oldest first. Buckets start
+	// at multiples of the interval since the Unix epoch.
+	Histogram []Bucket
+}
+
+// Group counts the events that share a value.
+type Group struct {
+	Key   string   `json:"key"`
+	Count int64    `json:"count"`
+	Value *float64 `json:"value,omitempty"`
+}
+
+// Bucket counts the events of one interval.
+type Bucket struct {
+	Time  time.Time `json:"time"`
+	Count int64     `json:"count"`
+	Value *float64  `json:"value,omitempty"`
+}
+
+// RawSearch is a query in the provider's own language, held to a range and a filter.
+type RawSearch struct {
+	Query
+	// Clause is the query clause; empty matches everything.
+	Clause json.RawMessage
+	// Aggregations is an object of named aggregations, or empty.
+	Aggregations json.RawMessage
+	Size, Offset int
+	// Sort holds "field", "field:asc" or "field:desc".
+	Sort []string
+	// Fields limits the fields of each hit.
+	Fields []string
+	// TrackTotalHits counts every match instead of stopping at a lower bound.
+	TrackTotalHits bool
+}
+
+// RawResult answers a RawSearch.
+type RawResult struct {
+	Coverage
+	Total int64
+	// TotalIsLowerBound is set when counting stopped at Total.
+	TotalIsLowerBound bool
+	Hits              []RawHit
+	Aggregations      json.RawMessage
+}
+
+// RawHit is a document as it is stored.
+type RawHit struct {
+	ID     string          `json:"id"`
+	Index  string          `json:"index"`
+	Source json.RawMessage `json:"source"`
+}

@@ -1,0 +1,42 @@
+package logs
+
+// Role is the meaning of a field, whatever a source calls it. Wherever a
+// request names a field, the name of a role stands for the field that plays it.
+type Role string
+
+// The roles.
+const (
+	RoleTimestamp Role = "timestamp"
+	RoleMessage   Role = "message"
+	RoleService   Role = "service"
+	RoleLevel     Role = "level"
+	RoleTraceID   Role = "traceId"
+)
+
+// Roles lists every role.
+var Roles = []Role{RoleTimestamp, RoleMessage, RoleService, RoleLevel, RoleTraceID}
+
+// Origin says how a role was bound to a field.
+type Origin string
+
+// The origins, strongest first.
+const (
+	// FromProfile: the source's profile names the field.
+	FromProfile Origin = "profile"
+	// Detected: the source has a field that is known to play the role.
+	Detected Origin = "detected"
+	// ByConvention: nothing was found, and the most common name is assumed.
+	ByConvention Origin = "convention"
+)
+
+// Binding is the field that plays a role.
+type Binding struct {
+	Name   string `json:"name"`
+	Origin Origin `json:"origin"`
+}
+
+// Bindings holds the field of every role.
+type Bindings map[Role]Binding
+
+// Profile names the fields of a source by role. A role that it lacks is detected.
+type Profile map[Role]string
