@@ -1,0 +1,147 @@
+package widget
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Span is text in one style.
+type Span struct {
+	Text  string
+	Style Style
+}
+
+// Line is one row of styled text.
+type Line []Span
+
+const ellipsis = "…"
+
+// next splits off the first character as a reader sees it, and gives its glyph
+// and its width in cells. Whatever a terminal would act on is shown as U+FFFD.
+func next(text string) (glyph string, width int, rest string) {
+	r, size := utf8.DecodeRuneInString(text)
+	switch {
+	case r >= ' ' && r < 0x7f && (len(text) == 1 || text[1] < utf8.RuneSelf):
+		return text[:1], 1, text[1:]
+	case r == utf8.RuneError, unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		return "\uFFFD", 1, text[size:]
+	}
+	glyph, width = ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
+	if !utf8.ValidString(glyph) {
+		glyph = text[:size]
+	}
+	return glyph, width, text[len(glyph):]
+}
+
+// take gives the longest start of text that fits in cells, and its width.
+func take(text string, cells int) (head string, width int) {
+	rest := text
+	for rest != "" {
+		_, w, after := next(rest)
+		if width+w > cells {
+			break
+		}
+		width, rest = width+w, after
+	}
+	return text[:len(text)-len(rest)], width
+}
+
+// Width is the number of cells that text takes.
+func Width(text string) int {
+	_, width := take(text, 2*len(text))
+	return width
+}
+
+// Width is the number of cells that the line takes.
+func (l Line) Width() int {
+	width := 0
+	for _, span := range l {
+		width += Width(span.Text)
+	}
+	return width
+}
+
+// String is the text without its styles.
+func (l Line) String() string {
+	var out strings.Builder
+	for _, span := range l {
+		out.WriteString(span.Text)
+	}
+	return out.String()
+}
+
+// Split cuts the line after at most this many cells.
+func (l Line) Split(cells int) (head, tail Line) {
+	for i, span := range l {
+		fits, width := take(span.Text, cells)
+		if len(fits) < len(span.Text) {
+			head = append(l[:i:i], span.Style.Of(fits))
+			return head, append(Line{span.Style.Of(span.Text[len(fits):])}, l[i+1:]...)
+		}
+		cells -= width
+	}
+	return l[:len(l):len(l)], nil
+}
+
+// Truncate cuts the line to a width and marks the cut.
+func (l Line) Truncate(cells int) Line {
+	if cells <= 0 {
+		return nil
+	}
+	head, tail := l.Split(cells)
+	if tail == nil {
+		return head
+	}
+	head, _ = head.Split(cells - 1)
+	return append(head, tail[0].Style.Of(ellipsis))
+}
+
+// Wrap breaks the line at spaces where it can, and indents the rows after the first.
+func (l Line) Wrap(cells, indent int) []Line {
+	if indent > cells/2 {
+		indent = 0
+	}
+	var rows []Line
+	var lead Line
+	for room := max(cells, 2); ; room = max(cells-indent, 2) {
+		head, tail := l.Split(room)
+		if tail != nil && !strings.HasPrefix(tail[0].Text, " ") {
+			text := head.String()
+			if word := Width(text[:strings.LastIndexByte(text, ' ')+1]); word > room/2 {
+				head, tail = l.Split(word)
+			}
+		}
+		if tail != nil && head.Width() == 0 {
+			// One character can be wider than the row; it is drawn cut.
+			_, width, _ := next(tail[0].Text)
+			head, tail = l.Split(width)
+		}
+		rows = append(rows, append(lead[:len(lead):len(lead)], head...))
+		if tail == nil {
+			return rows
+		}
+		tail[0].Text = strings.TrimPrefix(tail[0].Text, " ")
+		l, lead = tail, Line{Gap(indent)}
+	}
+}
+
+// Gap is blank space.
+func Gap(cells int) Span { return Span{Text: strings.Repeat(" ", max(cells, 0))} }
+
+// Join puts a separator between the lines that are not empty.
+func Join(separator Span, lines ...Line) Line {
+	var joined Line
+	for _, line := range lines {
+		if line.Width() == 0 {
+			continue
+		}
+		if joined != nil {
+			joined = append(joined, separator)
+		}
+		joined = append(joined, line...)
+	}
+	return joined
+}
