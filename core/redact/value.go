@@ -1,0 +1,98 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+)
+
+// Value redacts, in place, everything exported that pointer leads to: strings,
+// raw JSON, map keys, and the values of secret map keys. A struct field tagged
+// `redact:"-"` is left alone. Only what changes is written to, and the data
+// must hold no cycle.
+func Value(pointer any) { walk(reflect.ValueOf(pointer)) }
+
+// walk reports whether it changed anything.
+func walk(v reflect.Value) (changed bool) {
+	switch v.Kind() {
+	case reflect.String:
+		hidden := Text(v.String())
+		if changed = hidden != v.String() && v.Type() != reflect.TypeFor[json.Number](); changed {
+			v.SetString(hidden)
+		}
+	case reflect.Pointer:
+		return !v.IsNil() && walk(v.Elem())
+	case reflect.Interface:
+		if v.IsNil() {
+			return false
+		}
+		held := settable(v.Elem())
+		if changed = walk(held); changed {
+			v.Set(held)
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Type().Field(i); (field.IsExported() || field.Anonymous) && field.Tag.Get("redact") != "-" {
+				changed = walk(v.Field(i)) || changed
+			}
+		}
+	case reflect.Slice, reflect.Array:
+		return walkList(v)
+	case reflect.Map:
+		return walkMap(v)
+	}
+	return changed
+}
+
+func walkList(v reflect.Value) (changed bool) {
+	if v.Type() == reflect.TypeFor[json.RawMessage]() {
+		hidden := JSON(v.Bytes())
+		if changed = !bytes.Equal(hidden, v.Bytes()); changed {
+			v.SetBytes(hidden)
+		}
+		return changed
+	}
+	for i := range v.Len() {
+		changed = walk(v.Index(i)) || changed
+	}
+	return changed
+}
+
+func walkMap(v reflect.Value) (changed bool) {
+	for _, key := range v.MapKeys() {
+		name, value := settable(key), settable(v.MapIndex(key))
+		if key.Kind() == reflect.String && SecretKey(key.String()) && mask(value) || walk(value) {
+			v.SetMapIndex(key, value)
+			changed = true
+		}
+		if walk(name) {
+			v.SetMapIndex(key, reflect.Value{})
+			v.SetMapIndex(name, value)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// mask puts Mask in place of a whole value, where its type can hold one.
+func mask(v reflect.Value) bool {
+	switch {
+	case v.Kind() == reflect.String:
+		v.SetString(Mask)
+	case v.Kind() == reflect.Interface && v.NumMethod() == 0:
+		v.Set(reflect.ValueOf(Mask))
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
+		v.SetBytes(quote(Mask))
+	case v.Type() == reflect.TypeFor[[]string]():
+		v.Set(reflect.ValueOf([]string{Mask}))
+	default:
+		return false
+	}
+	return true
+}
+
+func settable(v reflect.Value) reflect.Value {
+	duplicate := reflect.New(v.Type()).Elem()
+	duplicate.Set(v)
+	return duplicate
+}
