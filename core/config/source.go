@@ -1,0 +1,150 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/credential"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/safehttp"
+)
+
+// The values of provider.
+const (
+	ProviderOpenSearch = "opensearch"
+	ProviderFiles      = "files"
+)
+
+// Source is a place that holds logs.
+type Source struct {
+	Name        string   `toml:"-"`
+	Description string   `toml:"description,omitempty"`
+	Provider    string   `toml:"provider,omitempty"`
+	URL         string   `toml:"url,omitempty"`
+	Index       string   `toml:"index,omitempty"`
+	Paths       []string `toml:"paths,omitempty"`
+	Connection
+	// Fields holds the roles that the profile named by Profile binds.
+	Profile string       `toml:"profile,omitempty"`
+	Fields  logs.Profile `toml:"-"`
+	// Location is Timezone, for timestamps that state none. It is nil when unset.
+	Timezone string         `toml:"timezone,omitempty"`
+	Location *time.Location `toml:"-"`
+	// Endpoints holds the world endpoints that Related names.
+	Related   []string    `toml:"related,omitempty"`
+	Endpoints []*Endpoint `toml:"-"`
+}
+
+// Profile names the fields of a schema that detection would get wrong.
+type Profile struct {
+	Timestamp string `toml:"timestamp_field"`
+	Message   string `toml:"message_field"`
+	Service   string `toml:"service_field"`
+	Level     string `toml:"level_field"`
+	TraceID   string `toml:"trace_id_field"`
+}
+
+// Roles returns the roles that the profile binds.
+func (p Profile) Roles() logs.Profile {
+	roles := logs.Profile{
+		logs.RoleTimestamp: p.Timestamp, logs.RoleMessage: p.Message, logs.RoleService: p.Service,
+		logs.RoleLevel: p.Level, logs.RoleTraceID: p.TraceID,
+	}
+	maps.DeleteFunc(roles, func(_ logs.Role, field string) bool { return field == "" })
+	return roles
+}
+
+// Client returns a new HTTP client for a cluster.
+func (s *Source) Client() (*safehttp.Client, error) { return safehttp.New(s.Options(s.URL)) }
+
+// AdHoc returns the source for --url, named after its host. It takes a login
+// from SEARCHOPS_TOKEN, or SEARCHOPS_USERNAME and SEARCHOPS_PASSWORD, and from
+// nowhere else: a stored secret never goes to a URL that was not configured.
+func AdHoc(url string) (*Source, error) {
+	base, err := safehttp.ParseBase(url, false)
+	if err != nil {
+		return nil, err
+	}
+	c := Connection{Auth: AuthNone, Timeout: logTimeout.preset, MaxResponseBytes: logBytes.preset}
+	username, password, token := &credential.Secret{Ref: "SEARCHOPS_USERNAME"}, &credential.Secret{Ref: "SEARCHOPS_PASSWORD"}, &credential.Secret{Ref: "SEARCHOPS_TOKEN"}
+	switch {
+	case os.Getenv(token.Ref) != "":
+		c.Auth, c.auth, c.secrets = AuthBearer, safehttp.Bearer(token), []*credential.Secret{token}
+	case os.Getenv(username.Ref)+os.Getenv(password.Ref) != "":
+		c.Auth, c.auth, c.secrets = AuthBasic, safehttp.Basic{UsernameRef: username, Password: password}, []*credential.Secret{username, password}
+	}
+	return &Source{Name: base.Host, Provider: ProviderOpenSearch, URL: base.String(), Connection: c}, nil
+}
+
+func (s *Source) settle(name string, config *Config, check *checker) {
+	s.Name = name
+	check.text("", name, maxNameRunes)
+	if name == "" || name != strings.TrimSpace(name) {
+		check.refuse("", "has a name that is empty or has outer spaces", "Name it like [sources.prod].")
+	}
+	check.text("description", s.Description, maxDescriptionRunes)
+	if s.Provider == "" && len(s.Paths) > 0 {
+		s.Provider = ProviderFiles
+	}
+	s.Provider = cmp.Or(s.Provider, ProviderOpenSearch)
+	check.oneOf("provider", s.Provider, ProviderOpenSearch, ProviderFiles)
+	const either = `A source has either a url, or provider = "files" and paths = ["/var/log/app/*.log"].`
+	switch {
+	case s.URL != "" && len(s.Paths) > 0:
+		check.refuse("", "has both url and paths", either)
+	case s.Provider == ProviderOpenSearch:
+		s.Connection.settle(owner{name, "url", s.URL, "SEARCHOPS", "TOKEN", logTimeout, logBytes}, config, check)
+	case len(s.Paths) == 0:
+		check.refuse("paths", "is missing", either)
+	}
+	for i, path := range s.Paths {
+		if path == "" {
+			check.refuse("paths", "holds an empty path", either)
+		}
+		s.Paths[i] = absolute(path, filepath.Dir(config.Path))
+	}
+	if profile, ok := config.Profiles[s.Profile]; ok {
+		s.Fields = profile.Roles()
+	} else if s.Profile != "" {
+		check.refuse("profile", "names no profile", choices("profiles", sortedKeys(config.Profiles)))
+	}
+	if s.Timezone != "" {
+		var err error
+		if s.Location, err = time.LoadLocation(s.Timezone); err != nil {
+			check.refuse("timezone", "is not a known zone", `Use "UTC", "Local" or a name such as "Europe/Berlin".`)
+		}
+	}
+	s.settleRelated(config, check)
+}
+
+func (s *Source) settleRelated(config *Config, check *checker) {
+	check.atMost("related", len(s.Related), maxRelated, "endpoints")
+	var names []string
+	known := map[string]*Endpoint{}
+	for _, source := range config.World.List() {
+		for _, endpoint := range source.List() {
+			names = append(names, endpoint.String())
+			known[endpoint.String()] = endpoint
+		}
+	}
+	seen := map[*Endpoint]bool{}
+	for _, name := range s.Related {
+		endpoint := known[strings.Replace(name, ".", "/", 1)]
+		if endpoint == nil {
+			check.refuse("related", "names an unknown world endpoint", choices("endpoints", names))
+			return
+		}
+		for _, param := range sortedKeys(endpoint.Query) {
+			if endpoint.Query[param].Required && endpoint.Query[param].Default == nil {
+				check.refuse("related", "names "+name+", which needs a value for "+param, "Give that parameter a default.")
+			}
+		}
+		if !seen[endpoint] {
+			seen[endpoint], s.Endpoints = true, append(s.Endpoints, endpoint)
+		}
+	}
+}
