@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Code names a kind of failure. Codes are part of the public contract.
@@ -69,6 +70,11 @@ type Error struct {
 	Hint    string `json:"hint"`
 }
 
+// Envelope is a failure as JSON output shows it, in place of a result.
+type Envelope struct {
+	Error *Error `json:"error"`
+}
+
 // New returns an error whose message names the cause.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
@@ -94,6 +100,17 @@ func From(err error) *Error {
 	default:
 		return New(Internal, "%v", err)
 	}
+}
+
+// FromFile classifies an error from opening or reading a file.
+func FromFile(path string, err error) *Error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return New(FileNotFound, "there is no file %s", path).WithHint("Check the path; a relative one starts at the current folder.")
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return New(FileUnreadable, "cannot read %s: %v", path, err).WithHint("Check that it is a file that you may read.")
 }
 
 // Is reports whether err is a failure of this kind.

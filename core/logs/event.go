@@ -22,3 +22,11 @@ type Event struct {
 	// filled only where a request asks for it.
 	Fields map[string]string `json:"fields,omitempty"`
 }
+
+// Text is what patterns and searches look at: the message and its stack trace.
+func (e *Event) Text() string {
+	if e.Stack == "" {
+		return e.Message
+	}
+	return e.Message + "\n" + e.Stack
+}

@@ -1,6 +1,11 @@
 package logs
 
-import "context"
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
 
 // Progress says how far a long call has come.
 type Progress struct {
@@ -8,6 +13,14 @@ type Progress struct {
 	Stage string
 	// Done counts towards Total, in any unit. Total is 0 when unknown.
 	Done, Total int64
+}
+
+// Share is the part that is done, from 0 to 1; 0 when the total is unknown.
+func (p Progress) Share() float64 {
+	if p.Total <= 0 {
+		return 0
+	}
+	return min(1, float64(p.Done)/float64(p.Total))
 }
 
 type progressKey struct{}
@@ -22,5 +35,30 @@ func WithProgress(ctx context.Context, listen func(Progress)) context.Context {
 func Report(ctx context.Context, progress Progress) {
 	if listen, ok := ctx.Value(progressKey{}).(func(Progress)); ok {
 		listen(progress)
+	}
+}
+
+// SampleProgress returns a context whose latest report goes to show once per
+// interval, from one goroutine, so a quick call shows none. Once stop returns,
+// show is no longer running.
+func SampleProgress(ctx context.Context, interval time.Duration, show func(Progress)) (_ context.Context, stop func()) {
+	var latest atomic.Pointer[Progress]
+	var sampling sync.WaitGroup
+	running, cancel := context.WithCancel(ctx)
+	sampling.Go(func() {
+		for ticks := time.Tick(interval); ; {
+			select {
+			case <-running.Done():
+				return
+			case <-ticks:
+				if progress := latest.Load(); progress != nil {
+					show(*progress)
+				}
+			}
+		}
+	})
+	return WithProgress(ctx, func(progress Progress) { latest.Store(&progress) }), func() {
+		cancel()
+		sampling.Wait()
 	}
 }

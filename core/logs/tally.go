@@ -83,7 +83,7 @@ func StepFor(r Range) time.Duration { return fittingStep(0, r.From.UnixNano(), r
 // fittingStep is the narrowest step, no narrower than step, that holds first to last.
 func fittingStep(step time.Duration, first, last int64) time.Duration {
 	step = max(step, shortSteps[0])
-	for bucketOf(last, step)-bucketOf(first, step) >= MaxBuckets {
+	for BucketOf(last, step)-BucketOf(first, step) >= MaxBuckets {
 		if i := slices.Index(shortSteps, step); i >= 0 && i+1 < len(shortSteps) {
 			step = shortSteps[i+1]
 		} else {
@@ -93,7 +93,9 @@ func fittingStep(step time.Duration, first, last int64) time.Duration {
 	return step
 }
 
-func bucketOf(at int64, step time.Duration) int64 {
+// BucketOf numbers the buckets of a step from the Unix epoch, and gives the one
+// that holds a time in Unix nanoseconds.
+func BucketOf(at int64, step time.Duration) int64 {
 	bucket := at / int64(step)
 	if at%int64(step) < 0 {
 		bucket--
@@ -129,10 +131,10 @@ func (s *Series) Merge(other *Series) {
 // Over gives the counts for every bucket that a bounded range touches, at a
 // step from StepFor that is no narrower than the series' own.
 func (s *Series) Over(r Range, step time.Duration) []int64 {
-	first := bucketOf(r.From.UnixNano(), step)
-	counts := make([]int64, bucketOf(r.To.UnixNano()-1, step)-first+1)
+	first := BucketOf(r.From.UnixNano(), step)
+	counts := make([]int64, BucketOf(r.To.UnixNano()-1, step)-first+1)
 	for i, n := range s.Counts {
-		if at := bucketOf(s.At(i), step) - first; at >= 0 && at < int64(len(counts)) {
+		if at := BucketOf(s.At(i), step) - first; at >= 0 && at < int64(len(counts)) {
 			counts[at] += int64(n)
 		}
 	}
@@ -145,8 +147,8 @@ func (s *Series) cover(step time.Duration, first, last int64) {
 		first, last = min(first, s.Start), max(last, s.End()-1)
 	}
 	step = fittingStep(step, first, last)
-	start := bucketOf(first, step) * int64(step)
-	length := int(bucketOf(last, step)-bucketOf(first, step)) + 1
+	start := BucketOf(first, step) * int64(step)
+	length := int(BucketOf(last, step)-BucketOf(first, step)) + 1
 	if step == s.Step && start == s.Start {
 		s.Counts = append(s.Counts, make([]uint32, length-len(s.Counts))...)
 		return
