@@ -2,7 +2,12 @@
 // Markdown. Every string that it is given is treated as untrusted text.
 package doc
 
-import "github.com/searchops-dev/searchops/core/fault"
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/searchops-dev/searchops/core/fault"
+)
 
 // Doc is a sequence of blocks. The zero value is empty.
 type Doc struct{ blocks []block }
@@ -121,6 +126,15 @@ func (d *Doc) Bars(name, noteName string, bars []Bar) {
 
 // Code adds text that keeps its lines and is never cut, such as a command.
 func (d *Doc) Code(text string) { d.blocks = append(d.blocks, code(text)) }
+
+// JSON adds a JSON value, indented.
+func (d *Doc) JSON(value json.RawMessage) {
+	var indented bytes.Buffer
+	if json.Indent(&indented, value, "", "  ") == nil {
+		value = indented.Bytes()
+	}
+	d.Code(string(value))
+}
 
 // Warnings adds a section for the warnings, if there are any.
 func (d *Doc) Warnings(warnings []fault.Warning) {
