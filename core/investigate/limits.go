@@ -1,8 +1,78 @@
 package investigate
 
+import "time"
+
 // The size of a package.
 const (
 	// DefaultEvidence and MaxEvidence bound Request.MaxEvidence.
 	DefaultEvidence = 12
 	MaxEvidence     = 200
+
+	fewestQuiet      = 6
+	maxServices      = 10
+	maxSharedFields  = 3
+	maxRowTraceIDs   = 2
+	maxTraceIDs      = 10
+	maxCorrelations  = 4
+	maxTraceSample   = 6
+	maxSuggestions   = 6
+	timelineBuckets  = 90
+	histogramBuckets = 24
+
+	maxMessageChars      = 2000
+	maxStackChars        = 1000
+	maxTraceMessageChars = 240
+	maxValueChars        = 120
+	maxTitleChars        = 48
+)
+
+// What the later stages may read.
+const (
+	maxProfiled     = 12
+	maxTraceEvents  = 500
+	maxRefineEvents = 500
+	refineBuckets   = 200
+	// traceReach is how far from a failure the rest of its trace is looked for.
+	traceReach = 10 * time.Minute
+)
+
+// The tests for change. Evidence is measured in nats: a surprise of s is about
+// as likely by chance as exp(-s).
+const (
+	// falseAlarms is the chance allowed, over all patterns of a calm window,
+	// that one is found to rise; and again that one is found to fall.
+	falseAlarms = 0.002
+	// minFactor is how many times its usual rate a pattern must reach, or lose.
+	minFactor = 2
+	// beyondExtreme is how far a stretch must outdo the baseline's most extreme one.
+	beyondExtreme = 1.5
+	// silentFactor is how many times its usual rate a service must lose to be silent.
+	silentFactor = 10
+	// sureSurprise is the evidence that a change was under way by a certain time.
+	sureSurprise = 8
+	// fewestToRise and fewestToFall are the events without which no test can succeed.
+	fewestToRise = 3
+	fewestToFall = 8
+	// fewestAsTraffic is the number of events that can stand for a service's load.
+	fewestAsTraffic = 20
+	// fewestBlocks is the number of parts of a baseline that a variance needs.
+	fewestBlocks = 6
+	// fewestBursts is the number of bursts that tell how large a pattern's bursts get.
+	fewestBursts = 8
+	// usualBurst is the number of lines that one mishap is assumed to log.
+	usualBurst = 4
+	// gapEvents is the number of events that must be missing from a gap in the data.
+	gapEvents = 15
+	// The least share of a log that must precede a rise, or a fall, found without a baseline.
+	leadInToRise = 0.05
+	leadInToFall = 0.2
+	// startUpShare is the part of a log in which lines that never recur are start-up chatter.
+	startUpShare = 0.15
+)
+
+// The values that a pattern's events share.
+const (
+	minShare       = 0.4
+	minShareGap    = 0.3
+	sharedSurprise = 6
 )

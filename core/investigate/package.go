@@ -49,7 +49,9 @@ type Summary struct {
 	TotalMatches     int64 `json:"totalMatches"`
 	OtherEvents      int64 `json:"otherEvents"`
 	DistinctPatterns int   `json:"distinctPatterns"`
-	ScannedDocs      int64 `json:"scannedDocs"`
+	// QuietTotal counts what went quiet, shown or not.
+	QuietTotal  int   `json:"quietTotal,omitempty"`
+	ScannedDocs int64 `json:"scannedDocs"`
 	// Complete is false when something was left out; a warning says what.
 	Complete bool `json:"complete"`
 	// Onset is nil when nothing changed. It lies before From when the change
@@ -126,7 +128,9 @@ type Evidence struct {
 	BaselineCount int64   `json:"baselineCount"`
 	Histogram     []int64 `json:"histogram"`
 	// Services has the one with most events first.
-	Services     []string      `json:"services"`
+	Services []string `json:"services"`
+	// MoreServices counts those that Services leaves out.
+	MoreServices int           `json:"moreServices,omitempty"`
 	SharedFields []SharedField `json:"sharedFields"`
 	TraceIDs     []string      `json:"traceIds"`
 	// Sample is the pattern's first event in the window.
@@ -174,6 +178,8 @@ type Correlation struct {
 	// PatternID is the ID of the evidence that led to the trace.
 	PatternID string `json:"patternId"`
 	Events    int    `json:"events"`
+	// Partial is set when the trace may have more events than were read.
+	Partial bool `json:"partial,omitempty"`
 	// Services stand in the order in which they first logged.
 	Services   []string    `json:"services"`
 	DurationMs int64       `json:"durationMs"`

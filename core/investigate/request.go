@@ -21,9 +21,6 @@ type Request struct {
 	Baseline *logs.Range
 	// MaxEvidence is the number of patterns to show; 0 for DefaultEvidence.
 	MaxEvidence int
-	// Redact is applied to log text before it is shortened, so that a cut cannot
-	// hide a secret from the redactor. The caller still redacts the package.
-	Redact func(string) string
 	// Suggest turns a step into a query that carries the rest of the scope.
 	// Without it there are no suggestions.
 	Suggest func(Step) Suggestion

@@ -1,0 +1,196 @@
+package investigate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// row is a pattern with what the analysis found out about it.
+type row struct {
+	*logs.Pattern
+	total       logs.Periods
+	first, last time.Time
+	// signal is nil for a pattern too rare to test.
+	signal *signal
+	rise   shift
+	// rose is set when rise passed the test.
+	rose          bool
+	trend         Trend
+	factor        float64
+	baselineCount int64
+	order         int
+}
+
+// analysis compares the periods of one census.
+type analysis struct {
+	census *logs.Census
+	// frame is nil when no event has a time.
+	*frame
+	comparison
+	// rows holds the patterns of both periods.
+	rows     []*row
+	ordinary ordinaryTraffic
+	burst    float64
+	chosen   *Baseline
+	quiet    []*lull
+	onset    time.Time
+	// opener has the event at the onset; it is nil when a lull or many patterns set it.
+	opener *row
+}
+
+// analyse finds what changed. Its only look beyond the census is through locate.
+func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseline *Baseline, withQuiet bool, locate locator) *analysis {
+	a := &analysis{census: census}
+	for _, p := range census.Patterns {
+		r := &row{Pattern: p, total: p.Total(), trend: Unknown}
+		r.first, r.last = r.total.Window.Span()
+		a.rows = append(a.rows, r)
+	}
+	if !window.Bounded() {
+		return a
+	}
+	a.lay(window, baseline)
+	if a.all.sum(a.window.span) == 0 {
+		return a
+	}
+	a.findRises()
+	a.onsetOfRises(ctx, locate)
+	if a.onset.IsZero() && withQuiet {
+		a.findLulls()
+		a.onsetOfLulls(ctx, locate)
+	} else if withQuiet && a.chosen != nil {
+		a.findLulls()
+	}
+	if a.chosen == nil && a.splitAtOnset() {
+		a.findRises()
+		if withQuiet {
+			a.findLulls()
+		}
+	}
+	a.settleTrends()
+	return a
+}
+
+// lay sets up the frame, with the baseline if it holds any event.
+func (a *analysis) lay(window logs.Range, baseline *Baseline) {
+	var r *logs.Range
+	if baseline != nil && slices.ContainsFunc(a.census.Traffic, func(t logs.ServiceTally) bool { return t.Baseline.Count > 0 }) {
+		a.chosen, r = baseline, &baseline.Range
+	}
+	a.frame = newFrame(a.census, window, r)
+	a.comparison = comparison{ref: a.baseline.span, test: a.window.span}
+	if r != nil {
+		a.adjacent = r.To.Equal(window.From) && a.baseline.step <= 5*a.window.step
+		a.shortest = a.baseline.step.Seconds()
+	}
+	a.ordinary = a.ordinaryTraffic()
+}
+
+// splitAtOnset makes the whole cells before the onset the baseline, if they hold any event.
+func (a *analysis) splitAtOnset() bool {
+	if a.onset.IsZero() {
+		return false
+	}
+	ref := span{a.window.from, a.cellAt(a.onset)}
+	if a.all.sum(ref) == 0 {
+		return false
+	}
+	a.comparison = comparison{ref: ref, test: span{ref.to, a.window.to}}
+	a.chosen = &Baseline{Range: a.rangeOf(ref), Origin: BeforeOnset}
+	return true
+}
+
+func (a *analysis) findRises() {
+	var tested []*row
+	for _, r := range a.rows {
+		if r.total.Window.Count+r.total.Baseline.Count >= fewestToRise {
+			if r.signal == nil {
+				r.signal = &signal{counts: a.curveOf(r.Services), clock: a.clock}
+			}
+			r.signal.load = a.loadOf(r)
+			tested = append(tested, r)
+		}
+	}
+	a.burst = a.burstSize(tested)
+	threshold := thresholdFor(len(tested))
+	for _, r := range tested {
+		if r.total.Window.Count >= fewestToRise {
+			r.signal.burst = a.burst
+			r.rise = a.find(r.signal, up, threshold)
+			r.rose = r.rise.surprise >= threshold
+		}
+	}
+}
+
+// burstSize is how many lines a one-off mishap logs here. Where the baseline
+// has several patterns that came in one burst, another such is nothing new.
+func (a *analysis) burstSize(rows []*row) float64 {
+	var sizes []float64
+	for _, r := range rows {
+		if cells := r.signal.counts.occupied(a.ref); cells > 0 && cells <= 2 {
+			sizes = append(sizes, r.signal.counts.sum(a.ref))
+		}
+	}
+	if len(sizes) < 2 {
+		return usualBurst
+	}
+	slices.Sort(sizes)
+	return max(usualBurst, sizes[len(sizes)-2])
+}
+
+// ranked lists the patterns of the window: new and rising ones by surprise and
+// severity, then the others by count. The opener comes second at worst.
+func (a *analysis) ranked() []*row {
+	rows := slices.DeleteFunc(slices.Clone(a.rows), func(r *row) bool { return r.total.Window.Count == 0 })
+	slices.SortStableFunc(rows, func(x, y *row) int {
+		return cmp.Or(cmp.Compare(y.alarm(), x.alarm()), cmp.Compare(y.total.Window.Count, x.total.Window.Count), y.Level.Rank()-x.Level.Rank())
+	})
+	if at := slices.Index(rows, a.opener); at > 1 {
+		rows = slices.Insert(slices.Delete(rows, at, at+1), 1, a.opener)
+	}
+	return rows
+}
+
+func (r *row) changed() bool { return r.trend == New || r.trend == Rising }
+
+// alarm is 0 for a pattern that is neither new nor rising.
+func (r *row) alarm() float64 {
+	if !r.changed() {
+		return 0
+	}
+	return r.weigh(1 + r.rise.surprise)
+}
+
+// weigh doubles a surprise for each level above warn, and halves it below.
+func (r *row) weigh(surprise float64) float64 {
+	switch r.Level {
+	case logs.Fatal:
+		return 4 * surprise
+	case logs.Error:
+		return 2 * surprise
+	case logs.Warn, "":
+		return surprise
+	}
+	return surprise / 2
+}
+
+// services lists the services with events in the window, the busiest first.
+func (r *row) services() []string {
+	tallies := slices.Clone(r.Services)
+	slices.SortFunc(tallies, func(x, y logs.ServiceTally) int {
+		return cmp.Or(cmp.Compare(y.Window.Count, x.Window.Count), cmp.Compare(x.Service, y.Service))
+	})
+	names := []string{}
+	for _, tally := range tallies {
+		if tally.Service != "" && tally.Window.Count > 0 {
+			names = append(names, tally.Service)
+		}
+	}
+	return names
+}
+
+func isProblem(level logs.Level) bool { return level.Rank() >= logs.Warn.Rank() }

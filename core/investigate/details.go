@@ -1,0 +1,88 @@
+package investigate
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
+)
+
+// describe gives each shown pattern its sample, and the leading ones their shared fields.
+func (r *run) describe(ctx context.Context) {
+	logs.Report(ctx, logs.Progress{Stage: "comparing fields"})
+	r.described = make([]*logs.Description, len(r.shown))
+	leading := min(len(r.shown), maxProfiled)
+	var wait sync.WaitGroup
+	wait.Go(func() { r.describeRows(ctx, leading, len(r.shown), false) })
+	r.describeRows(ctx, 0, leading, true)
+	wait.Wait()
+	for i, description := range r.described {
+		if description != nil {
+			r.pkg.Evidence[i].take(description)
+		}
+	}
+	r.collectTraceIDs()
+}
+
+func (r *run) describeRows(ctx context.Context, from, to int, profiles bool) {
+	if from == to {
+		return
+	}
+	var patterns []*logs.Pattern
+	for _, row := range r.shown[from:to] {
+		patterns = append(patterns, row.Pattern)
+	}
+	descriptions, err := r.analysis.census.Describe(ctx, patterns, profiles)
+	if err != nil {
+		r.degrade("samples and shared fields are missing", err)
+		return
+	}
+	for i := range descriptions {
+		r.described[from+i] = &descriptions[i]
+	}
+}
+
+func (e *Evidence) take(description *logs.Description) {
+	first := &description.First
+	e.Sample = Sample{
+		ID: first.ID, Index: first.Index, Time: first.Time,
+		Message: shorten(first.Message, maxMessageChars), Stack: shorten(first.Stack, maxStackChars),
+	}
+	e.SharedFields = sharedFields(description, e.Pattern)
+	for _, event := range eventsOf(description) {
+		if usableTraceID(event.TraceID) && len(e.TraceIDs) < maxRowTraceIDs && !slices.Contains(e.TraceIDs, event.TraceID) {
+			e.TraceIDs = append(e.TraceIDs, event.TraceID)
+		}
+	}
+}
+
+func eventsOf(description *logs.Description) []logs.Event {
+	return append([]logs.Event{description.First}, description.Examples...)
+}
+
+// collectTraceIDs lists one trace of each pattern, in the order of the evidence.
+func (r *run) collectTraceIDs() {
+	for _, e := range r.pkg.Evidence {
+		if len(e.TraceIDs) > 0 && len(r.pkg.TraceIDs) < maxTraceIDs && !slices.Contains(r.pkg.TraceIDs, e.TraceIDs[0]) {
+			r.pkg.TraceIDs = append(r.pkg.TraceIDs, e.TraceIDs[0])
+		}
+	}
+}
+
+// shorten cuts text to limit characters and marks the cut. It redacts first,
+// because half a secret would no longer be recognised.
+func shorten(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	text = redact.Text(text)
+	for at := range text {
+		if limit--; limit < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}

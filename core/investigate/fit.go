@@ -1,0 +1,221 @@
+package investigate
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/doc"
+)
+
+// cut is one way to make a package smaller.
+type cut struct {
+	// loses names what is lost, for the budget note.
+	loses string
+	apply func(*Package)
+	// repeats is set for a cut that takes one item at a time.
+	repeats bool
+}
+
+// cuts lists them with the least valuable loss first. Those that hit only
+// oversized parts come before those that hit every package.
+func cuts() []cut {
+	return []cut{
+		{loses: "long texts", apply: func(p *Package) { p.shortenTexts(400, 300) }},
+		{loses: "services", apply: func(p *Package) { p.keepServices(4) }},
+		{loses: "trace ids", apply: (*Package).keepOneTraceID},
+		{loses: "suggestions", apply: func(p *Package) { p.dropSuggestionsOver(1500) }},
+		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(600) }},
+		{loses: "state changes", apply: func(p *Package) { p.StateChanges = first(p.StateChanges, 8) }},
+		{loses: "warnings", apply: func(p *Package) { p.keepWarnings(8, 400) }},
+		{loses: "trace lines", apply: func(p *Package) { p.keepTraceLines(4) }},
+		{loses: "histograms", apply: (*Package).dropSteadyHistograms},
+		{loses: "long texts", apply: func(p *Package) { p.shortenTexts(160, 0) }},
+		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 3) }},
+		{apply: func(p *Package) { p.Quiet = first(p.Quiet, 4) }},
+		{apply: func(p *Package) { p.dropEvidence(DefaultEvidence) }, repeats: true},
+		{loses: "suggestions", apply: func(p *Package) { p.Suggestions = first(p.Suggestions, 4) }},
+		{loses: "trace lines", apply: func(p *Package) { p.keepTraceLines(2) }},
+		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 2) }},
+		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(200) }},
+		{loses: "long texts", apply: func(p *Package) { p.shortenTexts(80, 0) }},
+		{apply: func(p *Package) { p.dropEvidence(3) }, repeats: true},
+		{loses: "services", apply: func(p *Package) { p.keepServices(1) }},
+		{loses: "long names", apply: (*Package).shortenNames},
+		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 0) }},
+		{loses: "suggestions", apply: func(p *Package) { p.Suggestions = first(p.Suggestions, len(p.Suggestions)-1) }, repeats: true},
+		{loses: "state changes", apply: func(p *Package) { p.StateChanges = first(p.StateChanges, 1) }},
+		{loses: "warnings", apply: func(p *Package) { p.keepWarnings(3, 120) }},
+		{apply: func(p *Package) { p.Quiet = first(p.Quiet, 1) }},
+		{apply: func(p *Package) { p.dropEvidence(1) }, repeats: true},
+	}
+}
+
+// Fit drops the least valuable parts until the package, as one line of JSON,
+// has at most limit bytes. The counts still add up, and BudgetNote says what
+// was cut. The summary and one pattern always stay, which takes a few kilobytes.
+func (p *Package) Fit(limit int) {
+	var lost []string
+	size := p.size()
+	for _, c := range cuts() {
+		for again := true; again && size > limit; {
+			c.apply(p)
+			if p.size() == size {
+				break
+			}
+			if c.loses != "" && !slices.Contains(lost, c.loses) {
+				lost = append(lost, c.loses)
+			}
+			p.BudgetNote = p.budgetNote(lost)
+			size, again = p.size(), c.repeats
+		}
+	}
+}
+
+// size counts the bytes of the JSON, with C1 controls escaped as they are for a terminal.
+func (p *Package) size() int {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(p) != nil {
+		return 0 // the caller's own encoding reports it
+	}
+	size := out.Len()
+	for _, r := range out.String() {
+		if r >= 0x80 && r < 0xa0 {
+			size += len(`\u0080`) - 2
+		}
+	}
+	return size
+}
+
+func (p *Package) budgetNote(lost []string) string {
+	var notes []string
+	if hidden := p.Summary.DistinctPatterns - len(p.Evidence); hidden > 0 {
+		notes = append(notes, fmt.Sprintf("Not shown: %s, with %s.", doc.Counted(int64(hidden), "lower-ranked pattern"), doc.Counted(p.Summary.OtherEvents, "event")))
+	}
+	if hidden := p.Summary.QuietTotal - len(p.Quiet); hidden > 0 {
+		notes = append(notes, fmt.Sprintf("Not shown: %s.", doc.Counted(int64(hidden), "weaker quiet row")))
+	}
+	if len(lost) > 0 {
+		notes = append(notes, "Cut to fit: "+strings.Join(lost, ", ")+".")
+	}
+	if len(notes) == 0 {
+		return ""
+	}
+	return strings.Join(notes, " ") + fmt.Sprintf(" For more, raise --max-evidence (up to %d) or narrow the scope.", MaxEvidence)
+}
+
+func first[T any](items []T, n int) []T { return items[:max(0, min(n, len(items)))] }
+
+// dropEvidence drops the last row that is not the opener, if more than keep remain.
+func (p *Package) dropEvidence(keep int) {
+	if len(p.Evidence) <= keep {
+		return
+	}
+	last := len(p.Evidence) - 1
+	if p.Evidence[last].Opens {
+		last--
+	}
+	dropped := p.Evidence[last]
+	p.Summary.OtherEvents += dropped.Count
+	p.Evidence = slices.Delete(p.Evidence, last, last+1)
+	p.Correlations = slices.DeleteFunc(p.Correlations, func(c Correlation) bool { return c.PatternID == dropped.ID })
+}
+
+func (p *Package) shortenTexts(message, stack int) {
+	for i := range p.Evidence {
+		sample := &p.Evidence[i].Sample
+		sample.Message = shorten(sample.Message, message)
+		if sample.Stack = shorten(sample.Stack, stack); stack == 0 {
+			sample.Stack = ""
+		}
+	}
+	for _, c := range p.Correlations {
+		for i := range c.Sample {
+			c.Sample[i].Message = shorten(c.Sample[i].Message, message)
+		}
+	}
+	for i := range p.StateChanges {
+		change := &p.StateChanges[i]
+		change.Before, change.After = shorten(change.Before, message), shorten(change.After, message)
+	}
+}
+
+func (p *Package) shortenPatterns(limit int) {
+	for i := range p.Evidence {
+		p.Evidence[i].Pattern = shorten(p.Evidence[i].Pattern, limit)
+	}
+	for i := range p.Quiet {
+		p.Quiet[i].Pattern = shorten(p.Quiet[i].Pattern, limit)
+	}
+}
+
+func (p *Package) shortenNames() {
+	names := []*string{&p.Summary.Source, &p.Summary.Index}
+	for i := range p.Evidence {
+		e := &p.Evidence[i]
+		names = append(names, &e.Sample.ID, &e.Sample.Index)
+		for s := range e.Services {
+			names = append(names, &e.Services[s])
+		}
+		for s := range e.SharedFields {
+			names = append(names, &e.SharedFields[s].Field)
+		}
+	}
+	for i := range p.Quiet {
+		names = append(names, &p.Quiet[i].Service)
+	}
+	for _, name := range names {
+		*name = shorten(*name, maxValueChars)
+	}
+}
+
+func (p *Package) keepServices(n int) {
+	for i := range p.Evidence {
+		e := &p.Evidence[i]
+		e.MoreServices += max(0, len(e.Services)-n)
+		e.Services = first(e.Services, n)
+	}
+	for i := range p.Correlations {
+		p.Correlations[i].Services = first(p.Correlations[i].Services, 3*n)
+	}
+}
+
+func (p *Package) keepOneTraceID() {
+	for i := range p.Evidence {
+		p.Evidence[i].TraceIDs = first(p.Evidence[i].TraceIDs, 1)
+	}
+	p.TraceIDs = first(p.TraceIDs, maxCorrelations)
+}
+
+func (p *Package) keepTraceLines(n int) {
+	for i := range p.Correlations {
+		p.Correlations[i].Sample = excerpt(p.Correlations[i].Sample, n)
+	}
+}
+
+func (p *Package) keepWarnings(n, chars int) {
+	p.Warnings = first(p.Warnings, n)
+	for i := range p.Warnings {
+		p.Warnings[i].Message = shorten(p.Warnings[i].Message, chars)
+	}
+}
+
+// dropSuggestionsOver drops long suggestions, but not all: a shortened one would not run.
+func (p *Package) dropSuggestionsOver(size int) {
+	short := slices.DeleteFunc(slices.Clone(p.Suggestions), func(s Suggestion) bool { return len(s.Command)+len(s.Args) > size })
+	if len(short) > 0 {
+		p.Suggestions = short
+	}
+}
+
+func (p *Package) dropSteadyHistograms() {
+	for i := range p.Evidence {
+		if p.Evidence[i].Trend == Steady {
+			p.Evidence[i].Histogram = []int64{}
+		}
+	}
+}

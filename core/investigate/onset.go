@@ -1,0 +1,176 @@
+package investigate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// onsetOfRises sets the onset to the first event of the rises that make up the incident.
+func (a *analysis) onsetOfRises(ctx context.Context, locate locator) {
+	incident := a.incident()
+	if len(incident) == 0 {
+		a.onsetOfAllProblems(ctx, locate)
+		return
+	}
+	var blurred []*row
+	for _, r := range incident {
+		if !a.beginsWithFirstEvent(r) {
+			blurred = append(blurred, r)
+		} else if a.onset.IsZero() || r.first.Before(a.onset) {
+			a.onset, a.opener = r.first, r
+		}
+	}
+	if len(blurred) > 0 {
+		r := slices.MinFunc(blurred, func(x, y *row) int {
+			return cmp.Or(x.signal.sureBy(x.rise)-y.signal.sureBy(y.rise), x.rise.from-y.rise.from)
+		})
+		filter := logs.And(logs.Matches{Template: r.Template})
+		if at := a.pinpoint(ctx, locate, filter, r.signal, r.rise); !at.IsZero() {
+			a.onset, a.opener = at, r
+		}
+	}
+	a.takeInForerunner()
+}
+
+// incident is the strongest rise and those that lead up to it without a pause.
+// A smaller one that was over well before is another matter.
+func (a *analysis) incident() []*row {
+	rises := slices.DeleteFunc(slices.Clone(a.rows), func(r *row) bool { return !r.rose })
+	if len(rises) == 0 {
+		return nil
+	}
+	lead := slices.MaxFunc(rises, func(x, y *row) int { return cmp.Compare(x.weigh(x.rise.surprise), y.weigh(y.rise.surprise)) })
+	start := a.rangeOf(lead.rise.span).From
+	slices.SortStableFunc(rises, func(x, y *row) int { return y.rise.to - x.rise.to })
+	for i, r := range rises {
+		during := a.rangeOf(r.rise.span)
+		if start.Sub(during.To) > a.reach(start, 2) {
+			return rises[:i]
+		}
+		start = earlier(start, during.From)
+	}
+	return rises
+}
+
+// beginsWithFirstEvent reports whether nothing of the pattern, not even a stray
+// event, precedes its rise.
+func (a *analysis) beginsWithFirstEvent(r *row) bool {
+	return r.rise.from >= a.window.from && r.signal.counts.sum(span{0, r.rise.from}) == 0
+}
+
+// onsetOfAllProblems finds a rise that is spread too thinly for any one pattern to show it.
+func (a *analysis) onsetOfAllProblems(ctx context.Context, locate locator) {
+	tallies := []logs.ServiceTally{{Periods: a.census.Unassigned}}
+	for _, r := range a.rows {
+		if isProblem(r.Level) {
+			tallies = append(tallies, r.Services...)
+		}
+	}
+	all := &signal{counts: a.curveOf(tallies), clock: a.clock, load: a.firstUsable(a.ordinary.all), burst: a.burst}
+	if all.counts.total() < fewestToRise {
+		return
+	}
+	threshold := thresholdFor(len(a.rows))
+	if rise := a.find(all, up, threshold); rise.surprise >= threshold {
+		a.onset = a.pinpoint(ctx, locate, logs.MinLevel{Level: logs.Warn}, all, rise)
+	}
+}
+
+// takeInForerunner moves the onset back to a pattern that first appeared so
+// shortly before it that chance is unlikely, however few events it has.
+func (a *analysis) takeInForerunner() {
+	onset := a.onset
+	if onset.Before(a.window.From) {
+		return
+	}
+	oneOffs := a.oneOffRate(onset)
+	for _, r := range a.rows {
+		if r.total.Baseline.Count > 0 || r.first.IsZero() || !r.first.Before(a.onset) {
+			continue
+		}
+		lead, events := onset.Sub(r.first), min(r.total.Window.Count, 2)
+		if lead <= a.reach(onset, events) && oneOffs[events-1]*lead.Seconds() <= 0.1 {
+			a.onset, a.opener = r.first, r
+		}
+	}
+}
+
+// reach is how long before t something may have happened and still belong to
+// it: a small part of the calm that was observed, and less for a single event.
+func (a *analysis) reach(t time.Time, events int64) time.Duration {
+	calm := time.Duration(a.clock.sum(span{0, a.cellAt(t)}) * float64(time.Second))
+	if events == 1 {
+		return min(max(calm/200, 5*time.Second), 30*time.Second)
+	}
+	return min(max(calm/25, time.Minute), 5*time.Minute)
+}
+
+// oneOffRate is how many short-lived patterns appeared per second of the calm
+// before t: those of any size, and those with several events.
+func (a *analysis) oneOffRate(t time.Time) (rates [2]float64) {
+	calm := span{0, a.cellAt(t.Add(-a.reach(t, 2)))}
+	seconds := a.clock.sum(calm)
+	if seconds == 0 {
+		return rates
+	}
+	for _, r := range a.rows {
+		counts := a.curveOf(r.Services)
+		if counts.occupied(calm) == 1 {
+			rates[0] += 1 / seconds
+			if counts.sum(calm) > 1 {
+				rates[1] += 1 / seconds
+			}
+		}
+	}
+	return rates
+}
+
+// onsetOfLulls sets the onset of a failure that logs no problem: the last event
+// before the strongest lull.
+func (a *analysis) onsetOfLulls(ctx context.Context, locate locator) {
+	if len(a.quiet) == 0 {
+		return
+	}
+	l := a.quiet[0]
+	var filter logs.Filter
+	if l.tally.Service != "" {
+		filter = logs.Equals{Field: string(logs.RoleService), Value: l.tally.Service}
+	}
+	if l.template != nil {
+		filter = logs.And(filter, logs.Matches{Template: l.template})
+	}
+	a.onset = a.pinpoint(ctx, locate, filter, l.signal, l.fall)
+}
+
+// pinpoint finds the event at which a shift begins. Where an onset is already
+// known, it gives the zero time unless the shift was surely under way before.
+func (a *analysis) pinpoint(ctx context.Context, locate locator, filter logs.Filter, s *signal, found shift) time.Time {
+	start, seconds := a.cells[found.from].From, s.clock.sum(found.span)
+	around := span{found.from - 1, min(found.to, s.sureBy(found)+1)}
+	if !a.adjacent {
+		around.from = max(around.from, a.window.from)
+	}
+	turn := turning{
+		filter: filter, within: a.rangeOf(around), events: s.counts.sum(around),
+		before: max(found.expected/seconds, 0.5/s.clock.sum(found.ref)), after: max(found.count, 0.5) / seconds,
+	}
+	sure := a.onset.IsZero() || !a.cells[s.sureBy(found)-1].To.After(a.onset)
+	if !sure {
+		if !start.Before(a.onset) {
+			return time.Time{}
+		}
+		turn.within.To = earlier(turn.within.To, a.onset)
+	}
+	at, surprise := locate(ctx, turn)
+	switch {
+	case !sure && surprise/found.dispersion < sureSurprise:
+		return time.Time{}
+	case at.IsZero():
+		return start
+	}
+	return at
+}

@@ -1,0 +1,73 @@
+package investigate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+)
+
+// lull is a pattern of one service, or a whole service, that stopped or fell sharply.
+type lull struct {
+	// template is nil for a whole service.
+	template *pattern.Template
+	tally    *logs.ServiceTally
+	signal   *signal
+	fall     shift
+}
+
+// findLulls tests each pattern against its service's other events, and each
+// service against the other services.
+func (a *analysis) findLulls() {
+	suspects := a.suspects()
+	threshold := thresholdFor(len(suspects))
+	silent := map[string]bool{}
+	a.quiet = nil
+	for _, l := range suspects {
+		if l.template != nil && silent[l.tally.Service] {
+			continue
+		}
+		counts := a.curveOf([]logs.ServiceTally{*l.tally})
+		l.signal = &signal{counts: counts, clock: a.clock, load: a.loadBeside(l, counts)}
+		l.fall = a.find(l.signal, down, threshold)
+		if l.fall.surprise < threshold || l.template == nil && l.fall.count*silentFactor > l.fall.expected {
+			continue
+		}
+		silent[l.tally.Service] = silent[l.tally.Service] || l.template == nil
+		a.quiet = append(a.quiet, l)
+	}
+	slices.SortStableFunc(a.quiet, func(x, y *lull) int { return cmp.Compare(y.fall.surprise, x.fall.surprise) })
+}
+
+// suspects lists what is frequent enough to be missed, the services first.
+func (a *analysis) suspects() (suspects []*lull) {
+	consider := func(template *pattern.Template, tally *logs.ServiceTally) {
+		known := tally.Baseline.Count
+		if a.baseline.len() == 0 {
+			known = tally.Window.Count
+		}
+		if known >= fewestToFall {
+			suspects = append(suspects, &lull{template: template, tally: tally})
+		}
+	}
+	for i := range a.census.Traffic {
+		if a.census.Traffic[i].Service != "" && len(a.census.Traffic) > 1 {
+			consider(nil, &a.census.Traffic[i])
+		}
+	}
+	for _, p := range slices.Concat(a.census.Patterns, a.census.Background) {
+		for i := range p.Services {
+			consider(p.Template, &p.Services[i])
+		}
+	}
+	return suspects
+}
+
+func (a *analysis) loadBeside(l *lull, counts curve) curve {
+	others := a.all.minus(counts)
+	if service, ok := a.byService[l.tally.Service]; ok && l.template != nil {
+		return a.firstUsable(service.minus(counts), others)
+	}
+	return a.firstUsable(others)
+}

@@ -1,0 +1,229 @@
+package investigate
+
+import (
+	"math"
+	"slices"
+)
+
+// direction is the way in which a rate is suspected to have moved.
+type direction float64
+
+const (
+	up   direction = 1
+	down direction = -1
+)
+
+// signal is the counts of something beside what could explain them.
+type signal struct {
+	counts curve
+	clock  curve
+	// load is the traffic that the counts may follow; nil if there is too little.
+	load curve
+	// burst is the number of lines that one mishap may log, for a pattern too
+	// rare in the baseline to tell.
+	burst float64
+}
+
+// shift is a stretch in which a signal left the rate that it had during ref.
+type shift struct {
+	span
+	ref span
+	// count and expected are the events in the stretch.
+	count, expected float64
+	// usual counts the events during ref.
+	usual      float64
+	dispersion float64
+	// surprise is 0 unless the effect is large, and is net of the search for the stretch.
+	surprise float64
+}
+
+func (s shift) factor() float64 { return s.count / s.expected }
+
+func stronger(a, b shift) shift {
+	if b.surprise > a.surprise {
+		return b
+	}
+	return a
+}
+
+func (s *signal) exposures() []curve {
+	if s.load == nil {
+		return []curve{s.clock}
+	}
+	return []curve{s.clock, s.load}
+}
+
+// against finds the stretch of test that differs most from ref. A stretch lasts
+// at least shortest seconds.
+func (s *signal) against(dir direction, ref, test span, shortest float64) shift {
+	best := s.judge(dir, ref, test, 0)
+	for _, stretch := range s.candidates(dir, ref, test) {
+		// Every place where the stretch could have begun, or ended, is one more try.
+		tries := math.Log(float64(test.len()))
+		if stretch.to < test.to {
+			tries *= 1.5
+		}
+		if s.clock.sum(stretch) >= shortest {
+			best = stronger(best, s.judge(dir, ref, stretch, tries))
+		}
+	}
+	return best
+}
+
+// candidates lists the stretches that best fit a small, a large and a huge change.
+func (s *signal) candidates(dir direction, ref, test span) (stretches []span) {
+	for _, exposure := range s.exposures() {
+		usual := max(s.counts.sum(ref), 0.5) / exposure.sum(ref)
+		for _, factor := range []float64{3, 20, 1000} {
+			run := likeliestRun(s.counts, exposure, test, usual, math.Pow(factor, float64(dir)))
+			if run.len() == 0 {
+				continue
+			}
+			for _, stretch := range []span{run, {run.from, test.to}} {
+				if stretch != test && !slices.Contains(stretches, stretch) {
+					stretches = append(stretches, stretch)
+				}
+			}
+		}
+	}
+	return stretches
+}
+
+// judge tests one stretch. It expects whatever explains the stretch best, the
+// time that passed or the load, so that neither alone can raise an alarm.
+func (s *signal) judge(dir direction, ref, stretch span, tries float64) shift {
+	found := shift{span: stretch, ref: ref, count: s.counts.sum(stretch), usual: s.counts.sum(ref), dispersion: 1}
+	ratio := math.Inf(-int(dir))
+	for _, exposure := range s.exposures() {
+		if r := exposure.sum(stretch) / exposure.sum(ref); float64(dir)*r > float64(dir)*ratio {
+			ratio = r
+		}
+	}
+	if ratio == 0 || math.IsInf(ratio, 0) {
+		return found
+	}
+	found.expected = found.usual * ratio
+	if dir == up && found.count < minFactor*found.expected || dir == down && found.count*minFactor > found.expected {
+		return found
+	}
+	surprise := rateSurprise(found.count, found.usual, ratio)
+	if surprise > tries && s.outdoes(dir, found) {
+		found.dispersion = s.dispersion(dir, found)
+		found.surprise = max(0, surprise/found.dispersion-tries)
+	}
+	return found
+}
+
+func (s *signal) dispersion(dir direction, found shift) float64 {
+	cells := s.clock.sum(found.span) / s.clock.sum(found.ref) * float64(s.clock.occupied(found.ref))
+	least := dispersion(s.counts, s.clock, found.ref, cells)
+	if s.load != nil && s.load.sum(found.ref) > 0 {
+		least = min(least, dispersion(s.counts, s.load, found.ref, cells))
+	}
+	if dir == up && found.usual/least < fewestBursts {
+		least = max(least, min(s.burst, found.count/float64(s.counts.occupied(found.span))))
+	}
+	return least
+}
+
+// outdoes reports whether the stretch is clearly more extreme than every
+// equally long one during ref. What the baseline has seen before is no news.
+func (s *signal) outdoes(dir direction, found shift) bool {
+	length := s.clock.sum(found.span)
+	var seconds, events float64
+	from := found.ref.from
+	for to := found.ref.from; to < found.ref.to; to++ {
+		seconds, events = seconds+s.clock[to], events+s.counts[to]
+		for from < to && seconds-s.clock[from] >= length {
+			seconds, events = seconds-s.clock[from], events-s.counts[from]
+			from++
+		}
+		if seconds < length {
+			continue
+		}
+		if seen := events * length / seconds; dir == up && found.count < beyondExtreme*seen || dir == down && found.count*beyondExtreme >= seen {
+			return false
+		}
+	}
+	return true
+}
+
+// unprompted finds a shift without a baseline: whatever precedes it serves as one.
+func (s *signal) unprompted(dir direction, all span) (best shift) {
+	leadIn := leadInToRise
+	if dir == down {
+		leadIn = leadInToFall
+	}
+	leadIn *= s.clock.sum(all)
+	for _, split := range s.splits(dir, all) {
+		ref, test := span{all.from, split}, span{split, all.to}
+		if s.clock.sum(ref) >= leadIn && ref.len() > 0 && test.len() > 0 {
+			best = stronger(best, s.against(dir, ref, test, 0))
+		}
+	}
+	if best.span == (span{best.ref.to, all.to}) {
+		best.surprise = max(0, best.surprise-math.Log(float64(all.len())))
+	}
+	return best
+}
+
+// splits lists the cells at which a shift may begin: where the counts leave
+// their mean, where they leave the rate before that, and at their first event.
+func (s *signal) splits(dir direction, all span) []int {
+	mean := s.counts.sum(all) / s.clock.sum(all)
+	run := bestRun(all, func(i int) float64 { return float64(dir) * (s.counts[i] - mean*s.clock[i]) })
+	splits := []int{run.from}
+	if ref := (span{all.from, run.from}); run.len() > 0 && s.clock.sum(ref) > 0 {
+		for _, stretch := range s.candidates(dir, ref, all) {
+			splits = append(splits, stretch.from)
+		}
+	}
+	if dir == up {
+		splits = append(splits, all.from+slices.IndexFunc(s.counts[all.from:all.to], func(n float64) bool { return n > 0 }))
+	}
+	slices.Sort(splits)
+	return slices.Compact(splits)
+}
+
+// sureBy is the end of the cell by which the shift was beyond doubt.
+func (s *signal) sureBy(found shift) int {
+	rate := max(found.expected, 0.5*s.clock.sum(found.span)/s.clock.sum(found.ref)) / s.clock.sum(found.span)
+	var count, due float64
+	for i := found.from; i < found.to; i++ {
+		count, due = count+s.counts[i], due+rate*s.clock[i]
+		if due > 0 && deviance(count, due)/found.dispersion >= sureSurprise {
+			return i + 1
+		}
+	}
+	return found.to
+}
+
+// comparison says which cells are tested against which.
+type comparison struct {
+	// ref is empty when a shift has to be found without a baseline.
+	ref, test span
+	// adjacent is set when test directly follows ref in time.
+	adjacent bool
+	// shortest is the length of ref's cells in seconds; ref says nothing about
+	// how the counts vary within one.
+	shortest float64
+}
+
+// find gives a signal's most surprising shift. One that is under way all
+// through the window may have begun in an adjacent baseline, and spoilt it.
+func (c comparison) find(s *signal, dir direction, threshold float64) shift {
+	if c.ref.len() == 0 {
+		return s.unprompted(dir, c.test)
+	}
+	found := s.against(dir, c.ref, c.test, c.shortest)
+	if c.adjacent && (found.surprise < threshold || found.from == c.test.from) {
+		early := s.unprompted(dir, span{c.ref.from, c.test.to})
+		if early.surprise >= threshold && early.to > c.test.from+c.test.len()/2 && s.sureBy(early) <= c.test.from {
+			return early
+		}
+	}
+	return found
+}
+
+// thresholdFor is the surprise that one of so many tests must reach.
+func thresholdFor(tests int) float64 { return math.Log(float64(max(tests, 1)) / falseAlarms) }

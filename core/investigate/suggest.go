@@ -1,0 +1,172 @@
+package investigate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
+)
+
+// suggest offers the next queries that follow from the evidence, the most useful first.
+func (r *run) suggest() {
+	if r.Suggest == nil {
+		return
+	}
+	for _, propose := range []func() (Step, bool){
+		r.widerWindow, r.linesAroundOnset, r.leadingLines, r.breakdown, r.firstTrace, r.linesOfLull, r.spreadOverServices, r.everyLevel,
+	} {
+		// A query would not survive the redaction of a secret in it.
+		if step, ok := propose(); ok && len(r.pkg.Suggestions) < maxSuggestions && redact.Text(step.Template) == step.Template {
+			r.pkg.Suggestions = append(r.pkg.Suggestions, r.Suggest(step))
+		}
+	}
+}
+
+// wholeWindow is the window with absolute times, unless they would leave out events that have none.
+func (r *run) wholeWindow() logs.Range {
+	traffic := windowTraffic(r.analysis.census)
+	if r.analysis.frame == nil || r.Range.Open() && r.analysis.all.sum(r.analysis.window.span) < float64(traffic.Count) {
+		return r.Range
+	}
+	return r.pkg.Summary.Window()
+}
+
+func (r *run) widerWindow() (Step, bool) {
+	onset, window := r.analysis.onset, r.pkg.Summary.Window()
+	if onset.IsZero() || !onset.Before(window.From) {
+		return Step{}, false
+	}
+	window.From = floor(onset, time.Minute).Add(-time.Minute)
+	return Step{Title: "Investigate again from before the onset", Kind: StepInvestigate, Range: window, Level: r.Level}, true
+}
+
+func (r *run) linesAroundOnset() (Step, bool) {
+	const after, linesBefore = 30 * time.Second, 15
+	a := r.analysis
+	if a.opener == nil {
+		return Step{}, false
+	}
+	service, traffic := r.openingService(), a.all
+	if own, ok := a.byService[service]; ok && service != "" {
+		traffic = own
+	}
+	// Start so that the first page of a busy service reaches the onset.
+	before, cell := after, max(a.cellAt(a.onset)-1, 0)
+	if traffic[cell] > 0 {
+		before = min(after, time.Duration(linesBefore/traffic[cell]*float64(a.cells[cell].Length())))
+	}
+	return Step{
+		Title: fmt.Sprintf("Read what %s around the onset", logged(service)), Kind: StepLogs, Service: service, OldestFirst: true,
+		Range: logs.Range{From: floor(a.onset.Add(-before), time.Millisecond), To: floor(a.onset, time.Millisecond).Add(after)},
+	}, true
+}
+
+// openingService is the service in which the opening pattern changed first.
+func (r *run) openingService() string {
+	a := r.analysis
+	for i := range a.opener.Services {
+		if first, _ := a.opener.Services[i].Window.Span(); first.Equal(a.onset) {
+			return a.opener.Services[i].Service
+		}
+	}
+	if services := a.opener.services(); len(services) == 1 {
+		return services[0]
+	}
+	return ""
+}
+
+func logged(service string) string {
+	if service == "" {
+		return "was logged"
+	}
+	return shorten(service, maxTitleChars) + " logged"
+}
+
+func quoted(template string) string { return `"` + shorten(template, maxTitleChars) + `"` }
+
+func (r *run) leadingLines() (Step, bool) {
+	if len(r.pkg.Evidence) == 0 {
+		return Step{}, false
+	}
+	e := &r.pkg.Evidence[0]
+	return Step{
+		Title: fmt.Sprintf("Read the %s of %s", doc.Counted(e.Count, "event"), quoted(e.Pattern)),
+		Kind:  StepLogs, Range: r.wholeWindow(), Level: r.Level, Template: e.Pattern, OldestFirst: true,
+	}, true
+}
+
+func (r *run) breakdown() (Step, bool) {
+	at := slices.IndexFunc(r.pkg.Evidence, func(e Evidence) bool { return len(e.SharedFields) > 0 })
+	if at < 0 {
+		return Step{}, false
+	}
+	e := &r.pkg.Evidence[at]
+	field := e.SharedFields[0].Field
+	return Step{
+		Title: fmt.Sprintf("Break %s down by %s", quoted(e.Pattern), field),
+		Kind:  StepAggregate, Range: r.wholeWindow(), Level: r.Level, Template: e.Pattern, GroupBy: field,
+	}, true
+}
+
+func (r *run) firstTrace() (Step, bool) {
+	if len(r.pkg.Correlations) == 0 {
+		return Step{}, false
+	}
+	c := &r.pkg.Correlations[0]
+	step := Step{Title: "Follow trace " + c.TraceID, Kind: StepContext, Range: around(c.Sample[0].Time), TraceID: c.TraceID}
+	if !step.Range.Open() {
+		step.Range.To = step.Range.To.Add(time.Duration(c.DurationMs) * time.Millisecond)
+	}
+	if c.InText {
+		step = Step{Title: "Read the lines that mention " + c.TraceID, Kind: StepLogs, Range: step.Range, Phrase: c.TraceID, OldestFirst: true}
+	}
+	return step, true
+}
+
+func (r *run) linesOfLull() (Step, bool) {
+	if len(r.pkg.Quiet) == 0 {
+		return Step{}, false
+	}
+	a, l, q := r.analysis, r.analysis.quiet[0], &r.pkg.Quiet[0]
+	if service := a.byService[q.Service]; !q.WholeService && service != nil && service.sum(l.fall.span) > 0 {
+		return Step{
+			Title: fmt.Sprintf("Read what %s while %s was quiet", logged(q.Service), quoted(q.Pattern)),
+			Kind:  StepLogs, Range: logs.Range{From: q.Since, To: q.Until}, Service: q.Service, OldestFirst: true,
+		}, true
+	}
+	before := a.rangeOf(l.fall.ref)
+	if before.To.After(q.Since) {
+		return Step{Title: fmt.Sprintf("Read what %s in the baseline", logged(q.Service)), Kind: StepLogs, Range: before, Service: q.Service}, true
+	}
+	return Step{
+		Title: fmt.Sprintf("Read the last that %s before going quiet", logged(q.Service)),
+		Kind:  StepLogs, Range: logs.Range{From: before.From, To: q.Since}, Service: q.Service,
+	}, true
+}
+
+func (r *run) spreadOverServices() (Step, bool) {
+	summary := &r.pkg.Summary
+	if summary.TotalMatches == 0 || len(r.analysis.census.Traffic) < 2 {
+		return Step{}, false
+	}
+	step := Step{
+		Title: fmt.Sprintf("Count the %s by service", doc.Counted(summary.TotalMatches, "event")),
+		Kind:  StepAggregate, Range: r.wholeWindow(), Level: r.Level, GroupBy: string(logs.RoleService),
+	}
+	if step.Range.Bounded() {
+		step.Title += " and over time"
+		step.Interval = time.Duration(summary.Timeline.HistogramStepMs) * time.Millisecond
+	}
+	return step, true
+}
+
+func (r *run) everyLevel() (Step, bool) {
+	all := windowTraffic(r.analysis.census).Count
+	if len(r.pkg.Suggestions) >= maxSuggestions/2 || all == r.pkg.Summary.TotalMatches {
+		return Step{}, false
+	}
+	return Step{Title: fmt.Sprintf("Investigate the %s at every level", doc.Counted(all, "event")), Kind: StepInvestigate, Range: r.wholeWindow()}, true
+}
