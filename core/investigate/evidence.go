@@ -17,6 +17,8 @@ func (r *run) summarise(window logs.Range) {
 		r.shown = []*row{a.opener}
 	}
 	summary.Source, summary.Index, summary.Level = r.Source, r.Index, r.Level
+	summary.Filters = r.Filters
+	summary.Where = slices.Clone(summary.Where)
 	summary.From, summary.To = window.From.UTC(), window.To.UTC()
 	summary.DistinctPatterns, summary.QuietTotal = len(ranked), len(a.quiet)
 	summary.ScannedDocs, summary.Fields, summary.Cost = a.census.Scanned, a.census.Fields, a.census.Cost

@@ -154,7 +154,10 @@ func (p *Package) shortenPatterns(limit int) {
 }
 
 func (p *Package) shortenNames() {
-	names := []*string{&p.Summary.Source, &p.Summary.Index}
+	names := []*string{&p.Summary.Source, &p.Summary.Index, &p.Summary.Service, &p.Summary.Query, &p.Summary.Pattern}
+	for i := range p.Summary.Where {
+		names = append(names, &p.Summary.Where[i])
+	}
 	for i := range p.Evidence {
 		e := &p.Evidence[i]
 		names = append(names, &e.Sample.ID, &e.Sample.Index)

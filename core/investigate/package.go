@@ -39,6 +39,7 @@ type Package struct {
 type Summary struct {
 	Source string `json:"source"`
 	Index  string `json:"index"`
+	Filters
 	// From and To are the window. An end that the request left open is set to
 	// hold all events, and stays zero if none has a time.
 	From time.Time `json:"from,omitzero"`
@@ -61,6 +62,14 @@ type Summary struct {
 	Fields   logs.Bindings `json:"fields"`
 	Timeline Timeline      `json:"timeline"`
 	Cost     *logs.Cost    `json:"cost,omitempty"`
+}
+
+// Filters is the scope of an investigation, as the user wrote it.
+type Filters struct {
+	Service string   `json:"service,omitempty"`
+	Query   string   `json:"query,omitempty"`
+	Where   []string `json:"where,omitempty"`
+	Pattern string   `json:"pattern,omitempty"`
 }
 
 // Window is the range from From to To.

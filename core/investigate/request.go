@@ -13,6 +13,8 @@ type Request struct {
 	// Query holds the window and the scope's filters, without the level. Only
 	// files accept a window with an open end.
 	logs.Query
+	// Filters describes the query's filter to the reader of the package.
+	Filters Filters
 	// Level picks the events to report: that level and worse, or all when empty.
 	Level logs.Level
 	// LevelIsDefault lets logs that state no level be investigated as a whole.
