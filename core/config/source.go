@@ -113,9 +113,9 @@ func (s *Source) settle(name string, config *Config, check *checker) {
 		check.refuse("profile", "names no profile", choices("profiles", sortedKeys(config.Profiles)))
 	}
 	if s.Timezone != "" {
-		var err error
-		if s.Location, err = time.LoadLocation(s.Timezone); err != nil {
-			check.refuse("timezone", "is not a known zone", `Use "UTC", "Local" or a name such as "Europe/Berlin".`)
+		var known bool
+		if s.Location, known = ParseZone(s.Timezone); !known {
+			check.refuse("timezone", "is not a known zone", ZoneHint)
 		}
 	}
 	s.settleRelated(config, check)

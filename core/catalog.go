@@ -1,0 +1,10 @@
+package core
+
+// Catalog lists every operation, in the order in which help and the manual show them.
+func Catalog() []Operation {
+	return []Operation{
+		Investigate, Patterns, Slots, Logs, Context, Aggregate, Query,
+		Sources, Status, Indices, Mapping,
+		CredentialsSet, CredentialsList, CredentialsRemove, Doctor,
+	}
+}

@@ -1,0 +1,183 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Context lists what else happened in a trace or around a moment.
+var Context = &Op[ContextInput, *ContextResult]{
+	About: About{
+		Path: "context", Tool: "searchops_context", ReadsLogs: true, Timeout: callTimeout,
+		Summary: "List every event of a trace, or the lines around a moment",
+		Details: "Give traceId or timestamp. A trace gives four times lines events, from 50 to 500, across all services and levels. Events come oldest first.",
+		Examples: []string{
+			"searchops context --trace-id 7a795c17e0d94f6b --from 2h",
+			"searchops context app.log --timestamp 2026-03-10T10:15:34.782Z --service cache --lines 10",
+		},
+	},
+	run: listContext,
+}
+
+// ContextInput names a trace or a moment.
+type ContextInput struct {
+	Scope
+	TraceID       string `json:"traceId,omitempty" max:"512" help:"Trace or request id"`
+	Timestamp     string `json:"timestamp,omitempty" max:"64" help:"The moment; with traceId, a moment in the trace"`
+	ID            string `json:"id,omitempty" max:"4096" help:"Id of the event at timestamp, when several share that time"`
+	Lines         int    `json:"lines,omitempty" default:"20" min:"1" max:"200" shrink:"true" help:"Events on each side of the moment"`
+	WindowSeconds int    `json:"windowSeconds,omitempty" default:"300" min:"1" max:"3600" help:"How far to look on each side of the moment"`
+	Detail
+}
+
+// ContextResult holds events, oldest first.
+type ContextResult struct {
+	TraceID   string    `json:"traceId,omitempty"`
+	Timestamp time.Time `json:"timestamp,omitzero"`
+	// AnchorID is the event at the moment, or else the first one after it.
+	AnchorID string `json:"anchorId,omitempty"`
+	// Total counts the events of the trace, or of the window around the moment.
+	Total     int64 `json:"total"`
+	Returned  int   `json:"returned"`
+	Truncated bool  `json:"truncated"`
+	// Services lists those of the events, in order of appearance.
+	Services []string     `json:"services"`
+	Events   []logs.Event `json:"events"`
+	Reading
+}
+
+func listContext(ctx context.Context, s *Session, in ContextInput) (*ContextResult, error) {
+	if in.TraceID == "" && in.Timestamp == "" {
+		return nil, invalid("context needs traceId (--trace-id) or timestamp").WithHint("Take either from an event that logs or investigate gave.")
+	}
+	t, err := s.resolve(in.Scope, defaultWindow)
+	if err != nil {
+		return nil, err
+	}
+	result := &ContextResult{TraceID: in.TraceID, Services: []string{}, Events: []logs.Event{}}
+	if result.Timestamp, err = t.clock.read("timestamp", in.Timestamp); err != nil {
+		return nil, err
+	}
+	if in.Timestamp != "" && (in.TraceID == "" || in.From+in.To == "") {
+		if t.anyLevel.Range, err = windowAround(result.Timestamp, in, t.anyLevel.Range); err != nil {
+			return nil, err
+		}
+	}
+	read := result.readAround
+	if in.TraceID != "" {
+		read = result.readTrace
+	}
+	if err := read(ctx, t, in); err != nil {
+		return nil, err
+	}
+	result.warn(in.trim(result.Events)...)
+	result.Returned, result.Truncated = len(result.Events), int64(len(result.Events)) < result.Total
+	for _, event := range result.Events {
+		if event.Service != "" && !slices.Contains(result.Services, event.Service) {
+			result.Services = append(result.Services, event.Service)
+		}
+	}
+	return result, nil
+}
+
+// windowAround reaches to both sides of a moment, within the ends that the caller gave.
+func windowAround(at time.Time, in ContextInput, scope logs.Range) (logs.Range, error) {
+	reach := time.Duration(in.WindowSeconds) * time.Second
+	r := logs.Range{From: at.Add(-reach), To: at.Add(reach)}
+	if in.From != "" && scope.From.After(r.From) {
+		r.From = scope.From
+	}
+	if in.To != "" && scope.To.Before(r.To) {
+		r.To = scope.To
+	}
+	if !r.Contains(at) {
+		return r, invalid("timestamp (%s) lies outside from and to", FormatTime(at)).WithHint("Leave out from and to; windowSeconds (--window-seconds) says how far to look.")
+	}
+	return r, nil
+}
+
+func (r *ContextResult) readTrace(ctx context.Context, t *target, in ContextInput) error {
+	search := func() (*logs.Page, error) {
+		request := logs.Search{
+			Query: t.query().With(logs.Equals{Field: string(logs.RoleTraceID), Value: in.TraceID}), OldestFirst: true,
+			Limit: min(max(in.Lines*traceLinesFactor, minTraceEvents), maxPageEvents), WithFields: len(in.Fields) > 0,
+		}
+		page, err := t.Search(ctx, request)
+		if err != nil || page.Total > 0 {
+			return page, err
+		}
+		// Logs without a trace field name their requests in the text.
+		request.Query = t.query().With(logs.Text{Phrase: in.TraceID})
+		return t.Search(ctx, request)
+	}
+	page, err := search()
+	if err == nil && page.Total == 0 && t.isCluster() && in.From+in.To+in.Timestamp == "" {
+		t.anyLevel.Range.From = t.anyLevel.Range.To.Add(-maxClusterWindow)
+		page, err = search()
+	}
+	if err != nil {
+		return err
+	}
+	r.Total, r.Events, r.Reading = page.Total, append(r.Events, page.Events...), t.reading(ctx, page.Coverage, page.Total)
+	if page.Total == 0 {
+		r.warn(fault.Warn("trace_not_found", "No event in this scope has the trace id or names it in its message."))
+	}
+	return nil
+}
+
+func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInput) error {
+	window := t.anyLevel.Range
+	side := func(span logs.Range, limit int, oldestFirst bool) (*logs.Page, error) {
+		if !span.From.Before(span.To) {
+			return &logs.Page{}, nil
+		}
+		return t.Search(ctx, logs.Search{Query: t.query().During(span), Limit: limit, OldestFirst: oldestFirst, WithFields: len(in.Fields) > 0})
+	}
+	earlier, err := side(logs.Range{From: window.From, To: r.Timestamp}, in.Lines, false)
+	if err != nil {
+		return err
+	}
+	later, err := side(logs.Range{From: r.Timestamp, To: window.To}, in.Lines+1, true)
+	if err != nil {
+		return err
+	}
+	isAnchor := func(event logs.Event) bool { return event.ID == in.ID }
+	if in.ID != "" && len(later.Events) > 0 && !isAnchor(later.Events[0]) && later.NextCursor != "" {
+		// The anchor stands somewhere among the events that share its time.
+		if later, err = side(logs.Range{From: r.Timestamp, To: window.To}, maxPageEvents, true); err != nil {
+			return err
+		}
+	}
+	r.Total = earlier.Total + later.Total
+	r.Reading = t.reading(ctx, later.Coverage, r.Total)
+	r.cover(earlier.Coverage)
+
+	slices.Reverse(earlier.Events)
+	all := slices.Concat(earlier.Events, later.Events)
+	anchor := slices.IndexFunc(all, isAnchor)
+	if anchor < 0 {
+		anchor = len(earlier.Events)
+		if in.ID != "" {
+			r.warn(fault.Warn("event_not_found", "No event with that id is near the timestamp in this scope; the lines around the timestamp are shown."))
+		}
+	}
+	if anchor < len(all) {
+		r.AnchorID = all[anchor].ID
+	}
+	r.Events = append(r.Events, all[max(0, anchor-in.Lines):min(len(all), anchor+1+in.Lines)]...)
+	return nil
+}
+
+// Document lists the events, with the anchor marked.
+func (r *ContextResult) Document() *doc.Doc {
+	title := someOf(r.Returned, r.Total, "event") + " around " + doc.Time(r.Timestamp)
+	if r.TraceID != "" {
+		title = someOf(r.Returned, r.Total, "event") + " in trace " + r.TraceID
+	}
+	return r.document(title, func(d *doc.Doc) { eventTable(d, r.Events, r.AnchorID) })
+}

@@ -1,0 +1,151 @@
+package core
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/credential"
+	"github.com/searchops-dev/searchops/core/doc"
+)
+
+// CredentialsSet stores a secret.
+var CredentialsSet = &Op[CredentialInput, *CredentialsResult]{
+	About: About{
+		Path: "credentials set", Setup: true, Stores: true,
+		Summary: "Store a secret under a reference",
+		Details: "The secret is read from a prompt or from standard input, never from an argument. A variable of the same name in the environment takes precedence.",
+		Examples: []string{
+			"searchops credentials set SEARCHOPS_PASSWORD_prod",
+			"pass show search/prod | searchops credentials set SEARCHOPS_TOKEN_prod",
+		},
+	},
+	run: func(ctx context.Context, s *Session, in CredentialInput) (*CredentialsResult, error) {
+		if err := s.Config().Credentials().Set(ctx, in.Ref, in.Secret); err != nil {
+			return nil, err
+		}
+		return listCredentials(s.Config(), "Stored "+in.Ref)
+	},
+}
+
+// CredentialsList lists references.
+var CredentialsList = &Op[struct{}, *CredentialsResult]{
+	About: About{
+		Path: "credentials list", Setup: true,
+		Summary:  "List the stored references and those that the configuration needs",
+		Details:  "Says where each is found, and never shows a secret.",
+		Examples: []string{"searchops credentials list"},
+	},
+	run: func(_ context.Context, s *Session, _ struct{}) (*CredentialsResult, error) {
+		return listCredentials(s.Config(), "")
+	},
+}
+
+// CredentialsRemove deletes a secret.
+var CredentialsRemove = &Op[CredentialInput, *CredentialsResult]{
+	About: About{
+		Path: "credentials remove", Setup: true, Stores: true,
+		Summary:  "Delete a stored secret",
+		Examples: []string{"searchops credentials remove SEARCHOPS_PASSWORD_prod"},
+	},
+	run: func(ctx context.Context, s *Session, in CredentialInput) (*CredentialsResult, error) {
+		if err := s.Config().Credentials().Remove(ctx, in.Ref); err != nil {
+			return nil, err
+		}
+		return listCredentials(s.Config(), "Removed "+in.Ref)
+	},
+}
+
+// CredentialInput names a reference.
+type CredentialInput struct {
+	Ref string `json:"ref" arg:"REF" help:"The reference, such as SEARCHOPS_PASSWORD_prod"`
+	// Secret is what CredentialsSet stores. It is no parameter, so it is never an argument.
+	Secret string `json:"-"`
+}
+
+// CredentialsResult lists references as they stand after the call.
+type CredentialsResult struct {
+	// Done says what the call changed.
+	Done string `json:"done,omitempty"`
+	// Store is the file that holds the stored secrets.
+	Store      string      `json:"store"`
+	References []Reference `json:"references"`
+}
+
+// Reference is the name of a secret.
+type Reference struct {
+	Ref string `json:"ref"`
+	// Origin is environment, store or missing.
+	Origin string   `json:"origin"`
+	UsedBy []string `json:"usedBy"`
+}
+
+const missingCredential = "missing"
+
+func listCredentials(configuration *config.Config, done string) (*CredentialsResult, error) {
+	store := configuration.Credentials()
+	stored, err := store.List()
+	if err != nil {
+		return nil, err
+	}
+	users := referenceUsers(configuration)
+	result := &CredentialsResult{Done: done, Store: store.Path(), References: []Reference{}}
+	for _, ref := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(stored, maps.Keys(users))))) {
+		_, origin, err := store.Lookup(ref)
+		if err != nil {
+			return nil, err
+		}
+		if origin == "" {
+			origin = missingCredential
+		}
+		result.References = append(result.References, Reference{Ref: ref, Origin: string(origin), UsedBy: append([]string{}, users[ref]...)})
+	}
+	return result, nil
+}
+
+// referenceUsers names, for each reference, the parts of the configuration that need it.
+func referenceUsers(configuration *config.Config) map[string][]string {
+	users := map[string][]string{}
+	note := func(user string, secrets []*credential.Secret) {
+		for _, secret := range secrets {
+			if len(secret.Command) == 0 {
+				users[secret.Ref] = append(users[secret.Ref], user)
+			}
+		}
+	}
+	for _, name := range configuration.SourceNames() {
+		note("source "+name, configuration.Sources[name].Secrets())
+	}
+	for _, source := range configuration.World.List() {
+		note("world source "+source.ID, source.Secrets())
+	}
+	for _, ref := range configuration.Web.KeyRefs {
+		users[ref] = append(users[ref], "web search")
+	}
+	return users
+}
+
+// storeSecret keeps the password or token that a source logs in with.
+func storeSecret(ctx context.Context, configuration *config.Config, source *config.Source, secret string) error {
+	secrets := source.Secrets()
+	if secret == "" || len(secrets) == 0 {
+		return nil
+	}
+	return configuration.Credentials().Set(ctx, secrets[len(secrets)-1].Ref, secret)
+}
+
+// Document lists the references.
+func (r *CredentialsResult) Document() *doc.Doc {
+	rows := make([][]string, len(r.References))
+	for i, reference := range r.References {
+		rows[i] = []string{reference.Ref, reference.Origin, strings.Join(reference.UsedBy, ", ")}
+	}
+	d := &doc.Doc{}
+	d.Title(doc.Counted(int64(len(rows)), "reference"))
+	d.Line(doc.Good, r.Done)
+	d.Facts([2]string{"Store", r.Store})
+	d.Table([]doc.Column{{Name: "Reference"}, {Name: "Found in", Tones: map[string]doc.Tone{missingCredential: doc.Bad}}, {Name: "Used by"}}, rows)
+	return d
+}

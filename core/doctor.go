@@ -1,0 +1,216 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Doctor checks the set-up.
+var Doctor = &Op[Place, *DoctorResult]{
+	About: About{
+		Path: "doctor", ReadsLogs: true, Setup: true, Timeout: investigateTimeout,
+		Summary:  "Check the configuration, credentials, connection, permissions and detected fields",
+		Details:  "Checks every source unless one is named. Each failure comes with its fix, and sets the exit status.",
+		Examples: []string{"searchops doctor", "searchops doctor --source prod --index 'app-*'", "searchops doctor app.log"},
+	},
+	run: examine,
+}
+
+// The outcomes of a Check.
+const (
+	CheckOK      = "ok"
+	CheckWarning = "warning"
+	CheckFailed  = "failed"
+)
+
+// DoctorResult lists what was checked.
+type DoctorResult struct {
+	// OK is set when no check failed.
+	OK     bool    `json:"ok"`
+	Checks []Check `json:"checks"`
+}
+
+// Check is one finding.
+type Check struct {
+	Source  string     `json:"source,omitempty"`
+	Name    string     `json:"name"`
+	Status  string     `json:"status"`
+	Code    fault.Code `json:"code,omitempty"`
+	Message string     `json:"message"`
+	Fix     string     `json:"fix,omitempty"`
+}
+
+func examine(ctx context.Context, s *Session, in Place) (*DoctorResult, error) {
+	names := s.SourceNames()
+	if src, err := s.source(in.Source); in.Source != "" && err != nil {
+		return nil, err
+	} else if err == nil && (in.Source != "" || src.adHoc) {
+		names = []string{src.name}
+	}
+	exams := make([]exam, len(names))
+	var group errgroup.Group
+	group.SetLimit(parallelExams)
+	for i, name := range names {
+		group.Go(func() (err error) {
+			defer contain(&err)
+			exams[i] = exam{session: s, place: Place{Source: name, Index: in.Index}}
+			exams[i].run(ctx)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	result := &DoctorResult{Checks: configChecks(s, len(names))}
+	for _, e := range exams {
+		result.Checks = append(result.Checks, e.checks...)
+	}
+	result.OK = result.ExitStatus() == 0
+	if fault.Is(ctx.Err(), fault.Interrupted) {
+		return nil, ctx.Err()
+	}
+	return result, nil
+}
+
+// configChecks covers the file, and the references that no log source checks.
+func configChecks(s *Session, sources int) []Check {
+	configuration := s.Config()
+	e := exam{}
+	switch {
+	case sources == 0:
+		e.add("config", CheckWarning, "no log source is configured", "Run searchops to connect a cluster, or add a source to "+configuration.Path+". Files need no configuration.")
+	case configuration.Found:
+		e.add("config", CheckOK, configuration.Path+" loads", "")
+	default:
+		e.add("config", CheckOK, "there is no "+configuration.Path+", and none is needed", "")
+	}
+	listed, err := listCredentials(configuration, "")
+	if e.failed("credentials", err) {
+		return e.checks
+	}
+	for _, reference := range listed.References {
+		if reference.Origin == missingCredential && !strings.HasPrefix(reference.UsedBy[0], "source ") {
+			e.add("credentials", CheckWarning, reference.UsedBy[0]+" needs "+reference.Ref+", which is not set", "Run searchops credentials set "+reference.Ref+".")
+		}
+	}
+	return e.checks
+}
+
+// exam checks one source step by step, and stops where the next step could not work.
+type exam struct {
+	session *Session
+	place   Place
+	checks  []Check
+}
+
+func (e *exam) add(name, status, message, fix string) {
+	e.checks = append(e.checks, Check{Source: e.place.Source, Name: name, Status: status, Message: message, Fix: fix})
+}
+
+func (e *exam) failed(name string, err error) bool {
+	if err != nil {
+		failure := fault.From(err)
+		e.add(name, CheckFailed, failure.Message, failure.Hint)
+		e.checks[len(e.checks)-1].Code = failure.Code
+	}
+	return err != nil
+}
+
+func (e *exam) warned(name string, warnings []fault.Warning) {
+	for _, warning := range warnings {
+		if !slices.ContainsFunc(e.checks, func(c Check) bool { return c.Message == warning.Message }) {
+			e.add(name, CheckWarning, warning.Message, "")
+		}
+	}
+}
+
+func (e *exam) run(ctx context.Context) {
+	src, err := e.session.source(e.place.Source)
+	if e.failed("config", err) {
+		return
+	}
+	for _, secret := range src.config.Secrets() {
+		if _, err := secret.Unregistered(ctx); e.failed("credentials", err) {
+			return
+		}
+		e.add("credentials", CheckOK, fmt.Sprintf("%s comes from the %s", secret.Name(), secret.Origin()), "")
+	}
+	status, err := Status.Run(ctx, e.session, Place{Source: e.place.Source})
+	if e.failed("connection", err) {
+		return
+	}
+	e.add("connection", CheckOK, status.brief(), "")
+	e.warned("permissions", status.Warnings)
+	if _, err := src.index(e.place.Index); err != nil {
+		e.add("index", CheckWarning, "the source has no index of its own, so searching was not checked", `Add index = "logs-*" to the source, or give --index.`)
+		return
+	}
+	mapping, err := Mapping.Run(ctx, e.session, MappingInput{Place: e.place})
+	if e.failed("fields", err) {
+		return
+	}
+	e.checkRoles(mapping.Fields)
+	e.warned("fields", mapping.Warnings)
+	found, err := Logs.Run(ctx, e.session, LogsInput{Scope: Scope{Source: e.place.Source, Index: e.place.Index}, Limit: 1})
+	if e.failed("search", err) {
+		return
+	}
+	window := ""
+	if src.isCluster() {
+		window = " in the last " + FormatSpan(defaultWindow)
+	}
+	e.add("search", CheckOK, "a search found "+doc.Counted(found.Total, "event")+window, "")
+	e.warned("search", found.Warnings)
+}
+
+var profileKeys = map[logs.Role]string{logs.RoleTraceID: "trace_id"}
+
+func (e *exam) checkRoles(fields logs.Bindings) {
+	for _, role := range logs.Roles {
+		if binding := fields[role]; binding.Origin != logs.ByConvention {
+			e.add("fields", CheckOK, fmt.Sprintf("%s is %s (%s)", role, binding.Name, binding.Origin), "")
+			continue
+		}
+		e.add("fields", CheckWarning, fmt.Sprintf("no field was found for %s", role),
+			fmt.Sprintf("If there is one, name it as %s_field in the source's profile; the mapping command lists the fields.", cmp.Or(profileKeys[role], string(role))))
+	}
+}
+
+// ExitStatus is that of the first failure, or 0.
+func (r *DoctorResult) ExitStatus() int {
+	for _, check := range r.Checks {
+		if check.Status == CheckFailed {
+			return check.Code.ExitStatus()
+		}
+	}
+	return 0
+}
+
+// Document lists the checks, each fix below its finding.
+func (r *DoctorResult) Document() *doc.Doc {
+	var rows [][]string
+	for _, check := range r.Checks {
+		rows = append(rows, []string{check.Status, check.Source, check.Name, check.Message})
+		if check.Fix != "" {
+			rows = append(rows, []string{"", "", "", "Fix: " + check.Fix})
+		}
+	}
+	d := &doc.Doc{}
+	if r.OK {
+		d.Title("No check failed")
+	} else {
+		d.Title("Some checks failed")
+	}
+	tones := map[string]doc.Tone{CheckOK: doc.Good, CheckWarning: doc.Alert, CheckFailed: doc.Bad}
+	d.Table([]doc.Column{{Name: "Result", Tones: tones}, {Name: "Source"}, {Name: "Check"}, {Name: "Finding"}}, rows)
+	return d
+}

@@ -1,0 +1,105 @@
+package core
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Detail says how much of each event a list shows.
+type Detail struct {
+	Fields   []string `json:"fields,omitempty" max:"20" help:"More fields to show with each event; * for all"`
+	MaxChars int      `json:"maxChars,omitempty" default:"2000" min:"1" max:"1000000" help:"Characters kept of a message or a stack trace"`
+}
+
+// AllFields, in Detail.Fields, asks for every field.
+const AllFields = "*"
+
+// trim leaves the wanted fields and cuts long texts. It gives a warning if it cut any.
+func (d Detail) trim(events []logs.Event) []fault.Warning {
+	var c clipper
+	wanted := commaSeparated(d.Fields)
+	for i := range events {
+		event := &events[i]
+		c.clip(&event.Message, d.MaxChars)
+		c.clip(&event.Stack, d.MaxChars)
+		c.clip(&event.Service, maxValueChars)
+		c.clip(&event.TraceID, maxValueChars)
+		for path, value := range event.Fields {
+			if !slices.ContainsFunc(wanted, func(name string) bool { return covers(name, path) }) {
+				delete(event.Fields, path)
+				continue
+			}
+			c.clip(&value, max(maxValueChars, d.MaxChars/4))
+			event.Fields[path] = value
+		}
+	}
+	if c.cut == 0 {
+		return nil
+	}
+	return []fault.Warning{fault.Warn("text_cut", "%s cut short and marked with …; raise maxChars (--max-chars) to see more.", doc.Counted(int64(c.cut), "long text"))}
+}
+
+// covers reports whether a name picks a field: itself, an object that holds it, or a prefix with *.
+func covers(name, path string) bool {
+	if prefix, wild := strings.CutSuffix(name, AllFields); wild {
+		return strings.HasPrefix(path, prefix)
+	}
+	return path == name || strings.HasPrefix(path, name+".")
+}
+
+// commaSeparated lets one use of a list's flag name several fields.
+func commaSeparated(lists []string) []string {
+	var names []string
+	for _, list := range lists {
+		for name := range strings.SplitSeq(list, ",") {
+			if name = strings.TrimSpace(name); name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+var levelTones = map[string]doc.Tone{
+	string(logs.Trace): doc.Faint, string(logs.Debug): doc.Faint,
+	string(logs.Warn): doc.Alert, string(logs.Error): doc.Bad, string(logs.Fatal): doc.Bad,
+}
+
+// eventTable lists events, and points at the one whose id is marked.
+func eventTable(d *doc.Doc, events []logs.Event, marked string) {
+	rows := make([][]string, len(events))
+	for i, event := range events {
+		mark := ""
+		if marked != "" && event.ID == marked {
+			mark = ">"
+		}
+		rows[i] = []string{mark, doc.Time(event.Time), string(event.Level), event.Service, eventText(event)}
+	}
+	d.Table([]doc.Column{{}, {Name: "Time"}, {Name: "Level", Tones: levelTones}, {Name: "Service"}, {Name: "Message"}}, rows)
+}
+
+func eventText(event logs.Event) string {
+	parts := []string{event.Message}
+	if event.TraceID != "" {
+		parts = append(parts, "trace="+event.TraceID)
+	}
+	for _, path := range slices.Sorted(maps.Keys(event.Fields)) {
+		parts = append(parts, Condition{Field: path, Op: "=", Value: event.Fields[path]}.String())
+	}
+	if event.Stack != "" {
+		parts = append(parts, "↵ "+event.Stack)
+	}
+	return strings.Join(parts, "  ")
+}
+
+// EventLine writes an event as one harmless line, for a stream that has no table around it.
+func EventLine(term doc.Terminal, event logs.Event) string {
+	level := string(event.Level)
+	parts := []string{term.Paint(doc.Faint, doc.Time(event.Time)), term.Paint(levelTones[level], level), doc.OneLine(event.Service), doc.OneLine(eventText(event))}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ")
+}

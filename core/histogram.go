@@ -1,0 +1,98 @@
+package core
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// planHistogram gives a bounded range and an interval that keep within the
+// limit on buckets. The interval is 0 when no event of a file has a time.
+func planHistogram(ctx context.Context, t *target, text string) (logs.Range, time.Duration, error) {
+	var interval time.Duration
+	if !strings.EqualFold(text, AutoInterval) {
+		width, ok := parseSpan(text)
+		if interval = width.fixed; !ok || width.months > 0 || interval <= 0 || interval%time.Millisecond != 0 {
+			return logs.Range{}, 0, invalid("interval %q is not a fixed length of time", shorten(text, maxEchoChars)).
+				WithHint("Write 500ms, 30s, 5m, 1h or 7d, or auto. Months and years vary in length.")
+		}
+	}
+	r, err := extent(ctx, t)
+	switch {
+	case err != nil || !r.Bounded():
+		return r, 0, err
+	case interval == 0:
+		return r, roundInterval(r, autoHistogramBuckets), nil
+	case bucketsIn(r, interval) > maxHistogramBuckets:
+		return r, 0, invalid("interval %s makes %s of this window, and the limit is %d", text, doc.Counted(bucketsIn(r, interval), "bucket"), maxHistogramBuckets).
+			WithHint("Use %s or more, or narrow the window.", FormatSpan(roundInterval(r, maxHistogramBuckets)))
+	}
+	return r, interval, nil
+}
+
+// extent closes the open ends of a file's range at its first and last match.
+func extent(ctx context.Context, t *target) (logs.Range, error) {
+	r := t.anyLevel.Range
+	// Any bound leaves out the events without a time.
+	timed := t.query().During(logs.Range{From: r.From, To: r.To})
+	if r.Open() {
+		timed.Range.From = time.Date(1700, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	for _, end := range []*time.Time{&r.From, &r.To} {
+		if !end.IsZero() {
+			continue
+		}
+		page, err := t.Search(ctx, logs.Search{Query: timed, Limit: 1, OldestFirst: end == &r.From, SkipTotal: true})
+		if err != nil || len(page.Events) == 0 {
+			return t.anyLevel.Range, err
+		}
+		if *end = page.Events[0].Time; end == &r.To {
+			*end = end.Add(time.Nanosecond)
+		}
+	}
+	return r, nil
+}
+
+// roundInterval is the narrowest round interval that makes at most that many buckets.
+func roundInterval(r logs.Range, buckets int64) time.Duration {
+	const s, m, h = time.Second, time.Minute, time.Hour
+	for _, interval := range []time.Duration{
+		10 * time.Millisecond, 100 * time.Millisecond, s, 2 * s, 5 * s, 10 * s, 15 * s, 30 * s,
+		m, 2 * m, 5 * m, 10 * m, 15 * m, 30 * m, h, 2 * h, 3 * h, 6 * h, 12 * h,
+	} {
+		if bucketsIn(r, interval) <= buckets {
+			return interval
+		}
+	}
+	interval := day
+	for bucketsIn(r, interval) > buckets {
+		interval *= 2
+	}
+	return interval
+}
+
+func bucketsIn(r logs.Range, interval time.Duration) int64 {
+	return logs.BucketOf(r.To.UnixNano()-1, interval) - logs.BucketOf(r.From.UnixNano(), interval) + 1
+}
+
+// padHistogram adds the empty buckets, which providers leave out.
+func padHistogram(counted []logs.Bucket, r logs.Range, interval time.Duration) []logs.Bucket {
+	if interval == 0 {
+		return []logs.Bucket{}
+	}
+	first := logs.BucketOf(r.From.UnixNano(), interval)
+	buckets := make([]logs.Bucket, bucketsIn(r, interval))
+	for i := range buckets {
+		buckets[i].Time = time.Unix(0, (first+int64(i))*int64(interval)).UTC()
+	}
+	for _, bucket := range counted {
+		// An event with several times can fall outside the window as well.
+		if i := logs.BucketOf(bucket.Time.UnixNano(), interval) - first; i >= 0 && i < int64(len(buckets)) {
+			buckets[i] = bucket
+		}
+	}
+	return buckets
+}

@@ -1,0 +1,117 @@
+package core
+
+import (
+	"context"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
+)
+
+// Logs lists events.
+var Logs = &Op[LogsInput, *LogsResult]{
+	About: About{
+		Path: "logs", Tool: "searchops_logs", ReadsLogs: true, Timeout: callTimeout,
+		Summary: "List events by time, service, level, words or pattern",
+		Details: "Needs no field names. Gives the true total, and a cursor for the next page. A cluster defaults to the last hour.",
+		Examples: []string{
+			"searchops logs --service payment-api --level error --from 15m",
+			"searchops logs app.log --pattern 'Connection refused to <ip>:<port>'",
+			`searchops logs --query '"timed out" -healthcheck' --where host.name=web-3 --fields service.version`,
+			"searchops logs --level warn --follow",
+		},
+	},
+	run: listLogs,
+}
+
+// The values of LogsInput.Order.
+const (
+	NewestFirst = "newest"
+	OldestFirst = "oldest"
+)
+
+// LogsInput asks for a page of events.
+type LogsInput struct {
+	Scope
+	Limit  int    `json:"limit,omitempty" default:"50" min:"1" max:"500" shrink:"true" help:"Events on a page"`
+	Order  string `json:"order,omitempty" default:"newest" enum:"newest,oldest" help:"The end to start from"`
+	Cursor string `json:"cursor,omitempty" max:"8192" help:"nextCursor of the page before; keep the other parameters as they were"`
+	Detail
+}
+
+// LogsResult is a page of events.
+type LogsResult struct {
+	// Total counts the matches on all pages.
+	Total    int64 `json:"total"`
+	Returned int   `json:"returned"`
+	// Truncated is set when more pages follow.
+	Truncated  bool         `json:"truncated"`
+	NextCursor string       `json:"nextCursor" redact:"-"`
+	Order      string       `json:"order"`
+	Events     []logs.Event `json:"events"`
+	Reading
+}
+
+func listLogs(ctx context.Context, s *Session, in LogsInput) (*LogsResult, error) {
+	position, err := resume(&in)
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.resolve(in.Scope, defaultWindow)
+	if err != nil {
+		return nil, err
+	}
+	page, err := t.Search(ctx, logs.Search{
+		Query: t.query(), Limit: in.Limit, OldestFirst: in.Order == OldestFirst, Cursor: position, WithFields: len(in.Fields) > 0,
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := &LogsResult{
+		Total: page.Total, Returned: len(page.Events), Truncated: page.NextCursor != "", Order: in.Order,
+		Events: append([]logs.Event{}, page.Events...), Reading: t.reading(ctx, page.Coverage, page.Total),
+	}
+	if result.Truncated {
+		result.NextCursor = cursorAt(in, t.anyLevel.Range, page.NextCursor)
+	}
+	result.warn(in.trim(result.Events)...)
+	return result, nil
+}
+
+// Document lists the events with time running down the page, as a log does.
+func (r *LogsResult) Document() *doc.Doc {
+	title := someOf(r.Returned, r.Total, "event")
+	events := slices.Clone(r.Events)
+	if r.Order == NewestFirst {
+		slices.Reverse(events)
+	}
+	return r.document(title, func(d *doc.Doc) {
+		eventTable(d, events, "")
+		if r.Truncated {
+			d.Line(doc.Faint, "For "+map[string]string{NewestFirst: "earlier", OldestFirst: "later"}[r.Order]+" events, add:")
+			d.Code("--cursor " + r.NextCursor)
+		}
+	})
+}
+
+// Follow hands emit the newest events that Logs would list, oldest first, and
+// then each later one once, until the context ends, emit fails or a pipe closes.
+func Follow(ctx context.Context, s *Session, in LogsInput, emit func([]logs.Event) error) (err error) {
+	defer contain(&err)
+	if err := settle(&in); err != nil {
+		return err
+	}
+	if in.To != "" || in.Cursor != "" {
+		return invalid("following has no end and no pages").WithHint("Leave out --to and --cursor.")
+	}
+	t, err := s.resolve(in.Scope, defaultWindow)
+	if err != nil {
+		return err
+	}
+	return t.Follow(ctx, t.query().During(logs.Range{From: t.anyLevel.Range.From}), in.Limit, func(events []logs.Event) error {
+		in.trim(events) // a cut shows in the text itself
+		redact.Value(&events)
+		return emit(events)
+	})
+}

@@ -1,0 +1,102 @@
+package core
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
+)
+
+// Mapping lists the fields of an index or of files.
+var Mapping = &Op[MappingInput, *MappingResult]{
+	About: About{
+		Path: "mapping", Tool: "searchops_mapping", ReadsLogs: true, Timeout: callTimeout,
+		Summary:  "List the fields, their types, and the roles that they play",
+		Details:  "Shows what where and groupBy can name, and which fields were taken for the time, message, service, level and trace id.",
+		Examples: []string{"searchops mapping --index 'logs-*'", "searchops mapping --match kubernetes", "searchops mapping app.log"},
+	},
+	run: listFields,
+}
+
+// MappingInput asks for fields.
+type MappingInput struct {
+	Place
+	Match string `json:"match,omitempty" max:"256" help:"Only fields whose path contains this text"`
+	Limit int    `json:"limit,omitempty" default:"400" min:"1" max:"5000" shrink:"true" help:"Fields to list"`
+	Raw   bool   `json:"raw,omitempty" help:"Add the mapping as the server states it, up to 256 KiB; clusters only"`
+}
+
+// MappingResult lists fields by path.
+type MappingResult struct {
+	Total     int              `json:"total"`
+	Returned  int              `json:"returned"`
+	Truncated bool             `json:"truncated"`
+	Mapping   []logs.FieldType `json:"mapping"`
+	Raw       json.RawMessage  `json:"raw,omitempty"`
+	Reading
+}
+
+func listFields(ctx context.Context, s *Session, in MappingInput) (*MappingResult, error) {
+	t, err := s.resolve(Scope{Source: in.Source, Index: in.Index}, defaultWindow)
+	if err != nil {
+		return nil, err
+	}
+	t.anyLevel.Range = logs.Range{}
+	schema, err := t.Schema(ctx, t.anyLevel.Index)
+	if err != nil {
+		return nil, err
+	}
+	fields := []logs.FieldType{}
+	for _, field := range schema.Types {
+		if strings.Contains(strings.ToLower(field.Path), strings.ToLower(in.Match)) {
+			field.Groupable = field.Groupable && !redact.SecretKey(field.Path)
+			fields = append(fields, field)
+		}
+	}
+	shown := fields[:min(len(fields), in.Limit)]
+	result := &MappingResult{Total: len(fields), Returned: len(shown), Truncated: len(shown) < len(fields), Mapping: shown, Reading: t.read(schema.Coverage)}
+	if !in.Raw {
+		return result, nil
+	}
+	raw, err := t.raw("raw")
+	if err != nil {
+		return nil, err
+	}
+	if result.Raw, err = raw.RawMapping(ctx, t.anyLevel.Index); err != nil {
+		return nil, err
+	}
+	if len(result.Raw) > maxRawMappingBytes {
+		return nil, fault.New(fault.ResponseTooLarge, "the raw mapping has %s, and the limit is %s", doc.Bytes(int64(len(result.Raw))), doc.Bytes(maxRawMappingBytes)).
+			WithHint("Name one index, or leave out raw to list the fields.")
+	}
+	return result, nil
+}
+
+// Document lists the roles, then the fields.
+func (r *MappingResult) Document() *doc.Doc {
+	var roles, fields [][]string
+	for _, role := range logs.Roles {
+		roles = append(roles, []string{string(role), r.Fields[role].Name, string(r.Fields[role].Origin)})
+	}
+	for _, field := range r.Mapping {
+		fields = append(fields, []string{field.Path, field.Type, yesNo(field.Groupable)})
+	}
+	return r.document(someOf(r.Returned, int64(r.Total), "field"), func(d *doc.Doc) {
+		d.Table([]doc.Column{{Name: "Role"}, {Name: "Field"}, {Name: "Origin", Tones: map[string]doc.Tone{string(logs.ByConvention): doc.Alert}}}, roles)
+		d.Table([]doc.Column{{Name: "Field"}, {Name: "Type"}, {Name: "Groupable"}}, fields)
+		if len(r.Raw) > 0 {
+			d.JSON(r.Raw)
+		}
+	})
+}
+
+func yesNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}

@@ -1,0 +1,161 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Connect builds the provider of a source, whose Location is always set.
+type Connect func(*config.Source, Stream) (logs.Provider, error)
+
+// Stream is what the path StreamPath stands for in a source of files.
+type Stream struct {
+	Name   string
+	Reader io.Reader
+}
+
+// StreamPath names standard input among files.
+const StreamPath = "-"
+
+// Session is what operations run in: the configuration and the sources in use.
+// Set its fields before the first call; after that it is safe for concurrent use.
+type Session struct {
+	// Now is the clock that relative times count from.
+	Now func() time.Time
+	// Zone, if set, overrides that of each source for times which state none.
+	Zone *time.Location
+	// Stdin is read by a source that names StreamPath.
+	Stdin io.Reader
+	// Flags go into every command line that the session writes.
+	Flags []string
+	// Budget, if set, is the most bytes of JSON that a result may have.
+	Budget int
+
+	connect Connect
+
+	mu       sync.Mutex
+	config   *config.Config
+	sources  map[string]*source
+	selected string
+	retired  []*source
+}
+
+// NewSession returns a session that has not yet touched any source.
+func NewSession(configuration *config.Config, connect Connect) *Session {
+	return &Session{Now: time.Now, connect: connect, config: configuration, sources: map[string]*source{}, selected: configuration.DefaultSource}
+}
+
+// Config is the configuration as it stands. It must not be changed.
+func (s *Session) Config() *config.Config {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.config
+}
+
+// DefaultSource is the source of a call that names none; empty if there is none.
+func (s *Session) DefaultSource() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.selected
+}
+
+// SourceNames lists the configured sources and those in use, in order.
+func (s *Session) SourceNames() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(s.config.SourceNames(), maps.Keys(s.sources)))))
+}
+
+// IsCluster reports whether a source, or the default one for "", is a cluster.
+func (s *Session) IsCluster(name string) bool {
+	src, err := s.source(name)
+	return err == nil && src.isCluster()
+}
+
+// Use makes a source the default one.
+func (s *Session) Use(name string) error {
+	src, err := s.source(name)
+	if err == nil {
+		s.adopt(src)
+	}
+	return err
+}
+
+// adopt makes a source the default one, in place of any other of its name.
+func (s *Session) adopt(src *source) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if old := s.sources[src.name]; old != nil && old != src {
+		s.retired = append(s.retired, old) // a call may still be reading it
+	}
+	s.sources[src.name], s.selected = src, src.name
+}
+
+// source finds a source by name, or the default one for "".
+func (s *Session) source(name string) (*source, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name = cmp.Or(name, s.selected)
+	if src := s.sources[name]; src != nil {
+		return src, nil
+	}
+	configured, err := s.config.Source(name)
+	var src *source
+	switch scenario, isDemo := demoScenario(name); {
+	case err == nil:
+		src = s.newSource(configured, "--source", name)
+	case isDemo:
+		src = s.demoSource(name, scenario)
+	case name == "" && len(s.config.Sources) == 0:
+		return nil, fault.New(fault.SourceNotFound, "no logs were named, and no source is configured").
+			WithHint("Name files, give --url, or add a source to %s. To look around first, run searchops demo.", s.config.Path)
+	default:
+		return nil, err
+	}
+	s.sources[name] = src
+	return src, nil
+}
+
+// provider connects to a source by name, or to the default one for "".
+func (s *Session) provider(name string) (*source, logs.Provider, error) {
+	src, err := s.source(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	provider, err := src.connect()
+	return src, provider, err
+}
+
+// AddSource saves a source in the user's configuration, and its secret, if it
+// has one, in the credential store. It becomes the session's default source.
+func (s *Session) AddSource(ctx context.Context, draft config.Source, secret string) (err error) {
+	defer contain(&err)
+	updated, err := s.Config().AddSource(ctx, draft)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	s.config = updated
+	s.mu.Unlock()
+	added := updated.Sources[draft.Name]
+	s.adopt(s.newSource(added, "--source", draft.Name))
+	return storeSecret(ctx, updated, added, secret)
+}
+
+// Close releases every source. The session must be idle.
+func (s *Session) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, src := range slices.AppendSeq(s.retired, maps.Values(s.sources)) {
+		src.close()
+	}
+}

@@ -1,0 +1,148 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+)
+
+// Slots counts the values that fill the slots of a pattern.
+var Slots = &Op[SlotsInput, *SlotsResult]{
+	About: About{
+		Path: "slots", ReadsLogs: true, Timeout: callTimeout,
+		Summary:  "Show the most common values in each slot of a pattern",
+		Details:  "Reads every event of files, and up to 2,000 events spread over the window of a cluster.",
+		Examples: []string{"searchops slots app.log --pattern 'Connection refused to <ip>:<port>'"},
+	},
+	run: countSlots,
+}
+
+// SlotsInput names a pattern, in Scope.Pattern.
+type SlotsInput struct {
+	Scope
+	Limit int `json:"limit,omitempty" default:"5" min:"1" max:"100" help:"Values to list for each slot"`
+}
+
+// SlotsResult holds the slots in the order of the template.
+type SlotsResult struct {
+	Pattern string `json:"pattern"`
+	Total   int64  `json:"total"`
+	// Examined is the number of events that the counts come from.
+	Examined int64        `json:"examined"`
+	Slots    []SlotValues `json:"slots"`
+	Reading
+}
+
+// SlotValues are the most common values of one slot.
+type SlotValues struct {
+	Name     string `json:"name"`
+	Distinct int    `json:"distinct"`
+	// MoreDistinct is set when values past the first Distinct ones were not counted.
+	MoreDistinct bool         `json:"moreDistinct"`
+	Values       []logs.Group `json:"values"`
+
+	counts map[string]int64
+}
+
+func countSlots(ctx context.Context, s *Session, in SlotsInput) (*SlotsResult, error) {
+	if in.Pattern == "" {
+		return nil, invalid("slots needs a pattern").WithHint("Give --pattern with a template that investigate or patterns listed.")
+	}
+	template, err := pattern.Parse(in.Pattern)
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.resolve(in.Scope, defaultWindow)
+	if err != nil {
+		return nil, err
+	}
+	counted, err := t.Aggregate(ctx, logs.Aggregation{Query: t.query()})
+	if err != nil {
+		return nil, err
+	}
+	result := &SlotsResult{Pattern: in.Pattern, Total: counted.Total, Slots: []SlotValues{}, Reading: t.reading(ctx, counted.Coverage, counted.Total)}
+	err = sampleMessages(ctx, t, func(message []byte) error {
+		result.count(template.Slots(message))
+		return nil
+	})
+	for i := range result.Slots {
+		if result.Slots[i].rank(in.Limit); result.Slots[i].MoreDistinct {
+			result.warn(fault.Warn("values_cut", "A slot has over %s; those that came later were not counted.", doc.Counted(maxSlotValues, "different value")))
+		}
+	}
+	return result, err
+}
+
+// sampleMessages visits every message of files, and a page from each part of a cluster's window.
+func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) error {
+	if !t.isCluster() {
+		return eachMessage(ctx, t, visit)
+	}
+	window := t.anyLevel.Range
+	part := (window.Length()/slotSampleParts + time.Millisecond).Truncate(time.Millisecond)
+	for from := window.From; from.Before(window.To); from = from.Add(part) {
+		span := logs.Range{From: from, To: from.Add(min(part, window.To.Sub(from)))}
+		page, err := t.Search(ctx, logs.Search{Query: t.query().During(span), Limit: maxPageEvents, SkipTotal: true})
+		if err != nil {
+			return err
+		}
+		if err := visitEvents(page.Events, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *SlotsResult) count(slots []pattern.Slot) {
+	r.Examined++
+	for i, slot := range slots {
+		if i == len(r.Slots) {
+			r.Slots = append(r.Slots, SlotValues{Name: slot.Name, counts: map[string]int64{}})
+		}
+		values, value := &r.Slots[i], shorten(slot.Value, maxValueChars)
+		switch {
+		case values.counts[value] > 0:
+			values.counts[value]++
+		case len(values.counts) < maxSlotValues:
+			values.counts[strings.Clone(value)] = 1
+		default:
+			values.MoreDistinct = true
+		}
+	}
+}
+
+func (v *SlotValues) rank(limit int) {
+	keys := slices.SortedFunc(maps.Keys(v.counts), func(a, b string) int { return cmp.Or(cmp.Compare(v.counts[b], v.counts[a]), cmp.Compare(a, b)) })
+	for _, key := range keys[:min(len(keys), limit)] {
+		v.Values = append(v.Values, logs.Group{Key: key, Count: v.counts[key]})
+	}
+	v.Distinct, v.counts = len(keys), nil
+}
+
+// Document draws a bar chart for each slot.
+func (r *SlotsResult) Document() *doc.Doc {
+	return r.document(r.Pattern, func(d *doc.Doc) {
+		d.Line(doc.Plain, "Counted in "+someOf(int(r.Examined), r.Total, "event")+".")
+		for i, slot := range r.Slots {
+			distinct := doc.Counted(int64(slot.Distinct), "value")
+			if slot.MoreDistinct {
+				distinct = "over " + distinct
+			}
+			var bars []doc.Bar
+			for _, value := range slot.Values {
+				bars = append(bars, doc.Bar{Label: value.Key, Count: value.Count, Note: doc.Percent(float64(value.Count) / float64(r.Examined))})
+			}
+			d.Heading("Slot " + strconv.Itoa(i+1) + ": " + distinct)
+			d.Bars(slot.Name, "Share", bars)
+		}
+	})
+}

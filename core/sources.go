@@ -1,0 +1,84 @@
+package core
+
+import (
+	"context"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/doc"
+)
+
+// Sources lists the log sources.
+var Sources = &Op[struct{}, *SourcesResult]{
+	About: About{
+		Path: "sources", Tool: "searchops_sources",
+		Summary:  "List the log sources, and whether their credentials are in place",
+		Details:  "Contacts none of them, and never shows a secret.",
+		Examples: []string{"searchops sources"},
+	},
+	run: listSources,
+}
+
+// SourcesResult lists sources by name.
+type SourcesResult struct {
+	// DefaultSource is the source of a call that names none.
+	DefaultSource string       `json:"defaultSource"`
+	Sources       []SourceInfo `json:"sources"`
+
+	configPath string
+}
+
+// SourceInfo describes a source.
+type SourceInfo struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Provider    string   `json:"provider"`
+	URL         string   `json:"url,omitempty"`
+	Paths       []string `json:"paths,omitempty"`
+	Index       string   `json:"index,omitempty"`
+	Auth        string   `json:"auth,omitempty"`
+	// Credentials is none, configured, missing, or aws where the AWS SDK finds them.
+	Credentials string `json:"credentials"`
+	Profile     string `json:"profile,omitempty"`
+	Default     bool   `json:"default"`
+}
+
+func listSources(_ context.Context, s *Session, _ struct{}) (*SourcesResult, error) {
+	result := &SourcesResult{DefaultSource: s.DefaultSource(), Sources: []SourceInfo{}, configPath: s.Config().Path}
+	for _, name := range s.SourceNames() {
+		src, err := s.source(name)
+		if err != nil {
+			return nil, err
+		}
+		c := src.config
+		info := SourceInfo{
+			Name: name, Description: c.Description, Provider: c.Provider, URL: c.URL, Index: c.Index,
+			Auth: c.Auth, Credentials: c.CredentialState(), Profile: c.Profile, Default: name == result.DefaultSource,
+		}
+		if info.Paths = append(info.Paths, c.Paths...); len(info.Paths) > maxListedPaths {
+			info.Paths = append(info.Paths[:maxListedPaths], "and "+doc.Count(int64(len(c.Paths)-maxListedPaths))+" more")
+		}
+		result.Sources = append(result.Sources, info)
+	}
+	return result, nil
+}
+
+// Document lists the sources, with the default one marked.
+func (r *SourcesResult) Document() *doc.Doc {
+	rows := make([][]string, len(r.Sources))
+	for i, s := range r.Sources {
+		if s.Default {
+			s.Name += " (default)"
+		}
+		rows[i] = []string{s.Name, s.URL + strings.Join(s.Paths, " "), s.Index, s.Auth, s.Credentials, s.Profile, s.Description}
+	}
+	d := &doc.Doc{}
+	d.Title(doc.Counted(int64(len(rows)), "source"))
+	d.Table([]doc.Column{
+		{Name: "Name"}, {Name: "Where"}, {Name: "Index"}, {Name: "Auth"},
+		{Name: "Credentials", Tones: map[string]doc.Tone{"missing": doc.Bad}}, {Name: "Profile"}, {Name: "Description"},
+	}, rows)
+	if len(rows) == 0 {
+		d.Line(doc.Plain, "Run searchops to connect a cluster, or add a source to "+r.configPath+".")
+	}
+	return d
+}
