@@ -16,7 +16,8 @@ type Assumption uint8
 
 // The assumptions.
 const (
-	AssumedYear Assumption = 1 << iota
+	AssumedZone Assumption = 1 << iota
+	AssumedYear
 	AssumedDate
 	// AssumedOrder: in a date such as 03/04/2026, either number could be the month.
 	AssumedOrder
@@ -188,6 +189,7 @@ func (c *Clock) inZone(civil int64, r *reading) int64 {
 	if r.zoned {
 		return civil - r.offset
 	}
+	c.Assumed |= AssumedZone
 	if quarter := civil / 900; quarter != c.quarter { // zones change their offset only on a quarter hour
 		c.quarter, c.offset = quarter, civil-time.Date(1970, 1, 1+int(civil/86400), 0, 0, int(civil%86400), 0, c.zone).Unix()
 	}

@@ -125,7 +125,7 @@ func TestLearnKeepsAFileTogether(t *testing.T) {
 			head = append(head, []byte(text))
 		}
 		clock.Learn(head)
-		if at, _ := clock.Parse([]byte(c.text)); spell(at) != c.want || clock.Assumed != c.assumed {
+		if at, _ := clock.Parse([]byte(c.text)); spell(at) != c.want || clock.Assumed != c.assumed|AssumedZone {
 			t.Errorf("%s: got %s assuming %b, want %s assuming %b", name, spell(at), clock.Assumed, c.want, c.assumed)
 		}
 	}

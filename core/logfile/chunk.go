@@ -1,0 +1,104 @@
+package logfile
+
+import (
+	"hash/maphash"
+	"math"
+
+	"github.com/searchops-dev/searchops/core/logfile/record"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// chunk sums up the events between two boundaries of a file. It does not change
+// once a pass has filled it.
+type chunk struct {
+	start, end int64
+	// reach is how much input it takes to find the same chunk. Near the end of the
+	// input, the chunk holds only for exactly that length, and atEnd is set.
+	reach int64
+	atEnd bool
+
+	notes  record.Notes
+	events int64
+	// first and last leave out the events without a time.
+	first, last int64
+	worst       uint8
+	// traces is nil when the budget for it ran out.
+	traces traceFilter
+}
+
+func newChunk() *chunk { return &chunk{first: math.MaxInt64, last: math.MinInt64} }
+
+func (c *chunk) add(r *record.Record) {
+	c.events++
+	c.worst = max(c.worst, r.Level)
+	if r.Time != logs.NoTime {
+		c.first, c.last = min(c.first, r.Time), max(c.last, r.Time)
+	}
+}
+
+// earliest is the time by which the chunk's first event sorts.
+func (c *chunk) earliest() int64 {
+	if c.notes.NoTime.Count > 0 {
+		return logs.NoTime
+	}
+	return c.first
+}
+
+// period is a logs.Range in Unix nanoseconds, with both ends inclusive.
+type period struct{ first, last int64 }
+
+var never = period{1, 0}
+
+func periodOf(r logs.Range) period {
+	if r.Open() {
+		return period{logs.NoTime, math.MaxInt64}
+	}
+	const limit = math.MaxInt64/1_000_000_000 - 1 // beyond it, UnixNano is undefined
+	p := period{logs.NoTime + 1, math.MaxInt64}
+	if seconds := r.From.Unix(); seconds > limit {
+		return never
+	} else if !r.From.IsZero() && seconds > -limit {
+		p.first = r.From.UnixNano()
+	}
+	if seconds := r.To.Unix(); !r.To.IsZero() && seconds < -limit {
+		return never
+	} else if !r.To.IsZero() && seconds < limit {
+		p.last = r.To.UnixNano() - 1
+	}
+	return p
+}
+
+func (p period) contains(at int64) bool { return p.first <= at && at <= p.last }
+func (p period) touches(c *chunk) bool {
+	return c.events > 0 && p.first <= c.last && c.earliest() <= p.last
+}
+func (p period) covers(c *chunk) bool { return p.first <= c.earliest() && c.last <= p.last }
+
+// traceFilter is a Bloom filter with the bits of each id in one word. At twelve
+// bits an id, it wrongly admits about one in a hundred.
+type traceFilter []uint64
+
+var traceSeed = maphash.MakeSeed()
+
+func hashTrace(id []byte) uint64 { return maphash.Bytes(traceSeed, id) }
+
+func newTraceFilter(hashes []uint64) traceFilter {
+	filter := make(traceFilter, len(hashes)*12/64+1)
+	for _, hash := range hashes {
+		word, bits := filter.locate(hash)
+		*word |= bits
+	}
+	return filter
+}
+
+func (f traceFilter) locate(hash uint64) (word *uint64, bits uint64) {
+	return &f[(hash>>32)*uint64(len(f))>>32], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63) | 1<<(hash>>24&63)
+}
+
+func (f traceFilter) mayHold(hash uint64) bool {
+	if f == nil {
+		return true
+	}
+	word, bits := f.locate(hash)
+	return *word&bits == bits
+}

@@ -1,0 +1,226 @@
+package logfile
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logfile/input"
+	"github.com/searchops-dev/searchops/core/logfile/record"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// What a binding names when its role is not played by a field.
+const (
+	fromText     = "(text)"
+	fromFileName = "(file name)"
+)
+
+// coverage describes a snapshot after a pass. more names the fields that the
+// request reads besides those of its filter.
+func (s *snapshot) coverage(query logs.Query, more ...string) logs.Coverage {
+	c := logs.Coverage{Fields: s.bindings(), Warnings: listingWarnings(s.listing)}
+	c.Partial = len(c.Warnings) > 0
+	warn := func(partial bool, code, format string, args ...any) {
+		c.Partial, c.Warnings = c.Partial || partial, append(c.Warnings, fault.Warn(code, format, args...))
+	}
+	s.warnOfInputs(warn)
+	fields := append(fieldsOf(query.Filter), more...)
+	s.warnOfLines(warn, !query.Range.Open(), slices.Contains(fields, string(logs.RoleLevel)))
+	s.warnOfTimes(warn)
+	for _, role := range logs.Roles {
+		if binding := c.Fields[role]; binding.Origin == logs.FromProfile {
+			fields = append(fields, binding.Name)
+		}
+	}
+	slices.Sort(fields)
+	for _, field := range slices.Compact(fields) {
+		if problem := s.missing(field, c.Fields); problem != "" {
+			warn(false, string(fault.FieldNotFound), "%s", problem)
+		}
+	}
+	return c
+}
+
+type warner func(partial bool, code, format string, args ...any)
+
+func (s *snapshot) bindings() logs.Bindings {
+	m := s.memory
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var players []string
+	for _, paths := range m.players {
+		players = slices.AppendSeq(players, maps.Keys(paths))
+	}
+	bindings := logs.Bind(s.options.Profile, players, func(role logs.Role, field string) bool { return m.players[role][field] })
+	for role, binding := range bindings {
+		switch {
+		case binding.Origin != logs.ByConvention:
+		case len(m.players[role]) > 0:
+			bindings[role] = logs.Binding{Name: slices.Min(slices.Collect(maps.Keys(m.players[role]))), Origin: logs.Detected}
+		case m.inText[role], role == logs.RoleMessage:
+			bindings[role] = logs.Binding{Name: fromText, Origin: logs.Detected}
+		case role == logs.RoleService:
+			bindings[role] = logs.Binding{Name: fromFileName, Origin: logs.Detected}
+		}
+	}
+	return bindings
+}
+
+// missing says so if no event has the field, and names those like it.
+func (s *snapshot) missing(field string, bindings logs.Bindings) string {
+	if binding, isRole := bindings[logs.Role(field)]; isRole && !slices.Contains(slices.Collect(maps.Values(s.options.Profile)), field) {
+		if binding.Origin == logs.ByConvention && logs.Role(field) != logs.RoleLevel { // no_level says that better
+			return fmt.Sprintf("No event has a field that is known as a %s; name it in a profile.", field)
+		}
+		return ""
+	}
+	s.memory.mu.Lock()
+	defer s.memory.mu.Unlock()
+	if field == "" || s.memory.paths[field] || s.memory.overflowed {
+		return ""
+	}
+	paths := slices.Sorted(maps.Keys(s.memory.paths))
+	wanted := strings.ToLower(field)
+	similar := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		path = strings.ToLower(path)
+		return !strings.Contains(path, wanted) && !strings.Contains(wanted, path)
+	})
+	switch {
+	case len(similar) > 0:
+		return fmt.Sprintf("No event has the field %q. Similar fields: %s.", field, named(similar))
+	case len(paths) > 0:
+		return fmt.Sprintf("No event has the field %q. The fields are %s.", field, named(paths))
+	default:
+		return fmt.Sprintf("No event has the field %q: these lines have no fields.", field)
+	}
+}
+
+func named(items []string) string {
+	if len(items) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxNamed], ", "), len(items)-maxNamed)
+	}
+	return strings.Join(items, ", ")
+}
+
+func counted(count int64, one, many string) string {
+	if count == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", count, many)
+}
+
+func listingWarnings(listing input.Listing) []fault.Warning {
+	warnings := []fault.Warning{}
+	if listing.Missing != nil {
+		warnings = append(warnings, fault.Warn(string(fault.FileNotFound), "A path was left out: %v.", listing.Missing))
+	}
+	var skipped []string
+	for _, skip := range listing.Skipped {
+		skipped = append(skipped, fmt.Sprintf("%s (%s)", skip.Name, skip.Reason))
+	}
+	if len(skipped) > 0 {
+		warnings = append(warnings, fault.Warn("skipped_files", "%s skipped: %s.", counted(int64(len(skipped)), "file was", "files were"), named(skipped)))
+	}
+	return warnings
+}
+
+func (s *snapshot) warnOfInputs(warn warner) {
+	var damaged []string
+	var events int64
+	for _, pt := range s.parts {
+		if err := pt.Damage(); err != nil && len(pt.chunks) == 0 {
+			damaged = append(damaged, fmt.Sprintf("%s, not at all (%v)", pt.Name, err))
+		} else if err != nil {
+			damaged = append(damaged, fmt.Sprintf("%s, up to line %d (%v)", pt.Name, pt.linesBefore[len(pt.chunks)], err))
+		}
+		if pt.Open {
+			warn(true, "input_open", "%s is still open; this covers its first %s. Refresh for more.", pt.Name, counted(int64(pt.linesBefore[len(pt.chunks)]), "line", "lines"))
+		}
+		for _, c := range pt.chunks {
+			events += c.events
+		}
+	}
+	if len(damaged) > 0 {
+		warn(true, "truncated_input", "%s read only in part: %s.", counted(int64(len(damaged)), "file was", "files were"), named(damaged))
+	}
+	if events == 0 {
+		warn(false, "empty_input", "The input holds no events.")
+	}
+}
+
+// allDamaged is the error for inputs of which not a byte could be unpacked.
+func (s *snapshot) allDamaged() error {
+	for _, pt := range s.parts {
+		if len(pt.chunks) > 0 || pt.Damage() == nil {
+			return nil
+		}
+	}
+	if len(s.parts) == 0 {
+		return nil
+	}
+	return cannotRead(s.parts[0].Name, s.parts[0].Damage().Error())
+}
+
+// noted counts one kind of event, and places the first in each file.
+func (s *snapshot) noted(pick func(*record.Notes) record.Note) (count int64, places string) {
+	var firsts []string
+	for _, pt := range s.parts {
+		before := count
+		for i, c := range pt.chunks {
+			note := pick(&c.notes)
+			if note.Count > 0 && count == before {
+				firsts = append(firsts, position(pt.Name, pt.linesBefore[i]+note.Line))
+			}
+			count += note.Count
+		}
+	}
+	return count, named(firsts)
+}
+
+func (s *snapshot) warnOfLines(warn warner, byTime, byLevel bool) {
+	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Broken }); n > 0 {
+		warn(true, "unreadable_lines", "%s broken JSON and kept as text with no level, first at %s.", counted(n, "line is", "lines are"), at)
+	}
+	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Cut }); n > 0 {
+		warn(true, "lines_cut", "%s cut at the limit of %d MiB, first at %s.", counted(n, "line was", "lines were"), record.MaxLine>>20, at)
+	}
+	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Inferred }); n > 0 {
+		warn(false, "level_from_text", "%s no level field, so the level was taken from the text, first at %s.", counted(n, "event has", "events have"), at)
+	}
+	if n, at := s.noted(func(n *record.Notes) record.Note { return n.NoLevel }); n > 0 && byLevel {
+		warn(false, "no_level", "%s no level and cannot match a level filter, first at %s.", counted(n, "event shows", "events show"), at)
+	}
+	if n, at := s.noted(func(n *record.Notes) record.Note { return n.NoTime }); n > 0 && byTime {
+		warn(s.hasTimelessFile(), "no_time", "%s no time and cannot lie in a time range, first at %s.", counted(n, "event has", "events have"), at)
+	}
+}
+
+func (s *snapshot) hasTimelessFile() bool {
+	return slices.ContainsFunc(s.parts, func(pt *part) bool {
+		return len(pt.chunks) > 0 && pt.chunks[0].events > 0 && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.last != logs.NoTime })
+	})
+}
+
+func (s *snapshot) warnOfTimes(warn warner) {
+	for _, kind := range []struct {
+		assumed      logs.Assumption
+		code, format string
+	}{
+		{logs.AssumedYear, "assumed_year", "The times in %s have no year; it was taken from when the file was last written."},
+		{logs.AssumedDate, "assumed_date", "The times in %s have no date; it was taken from when the file was last written."},
+		{logs.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 could have the day or the month first; the month was assumed."},
+	} {
+		var names []string
+		for _, pt := range s.parts {
+			if slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.notes.Assumed&kind.assumed != 0 }) {
+				names = append(names, pt.Name)
+			}
+		}
+		if len(names) > 0 {
+			warn(false, kind.code, kind.format, named(names))
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"sync"
+)
+
+// envelope matches the start of a saved response that lists its records inside:
+// of a search, or of CloudWatch's get-log-events.
+var envelope = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^\{\s*(?:"(?:took|_scroll_id|pit_id|timed_out|_shards|id|rawResponse)"\s*:.*)?"hits"\s*:\s*[{\[]|^\{\s*"(?:events|logEvents)"\s*:\s*\[\s*\{`)
+})
+
+// documentConverter knows JSON that is not one record a line: an array, a saved
+// response, or records spread over lines as jq prints them.
+func documentConverter(start []byte) converter {
+	start = bytes.TrimSpace(start)
+	if len(start) == 0 || start[0] != '[' && start[0] != '{' {
+		return nil
+	}
+	first, rest, _ := bytes.Cut(start, []byte("\n"))
+	inside := bytes.TrimSpace(start[1:])
+	switch {
+	case start[0] == '[':
+		if !(len(inside) == 0 || string(inside) == "]" || inside[0] == '{' && bytes.HasPrefix(bytes.TrimSpace(inside[1:]), []byte(`"`))) {
+			return nil
+		}
+	case (bytes.Contains(start, []byte(`"hits"`)) || bytes.Contains(start[:min(len(start), 32)], []byte(`vents"`))) && isEnvelope(first, start):
+		return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, true) }
+	case len(bytes.TrimSpace(first)) > 1 || len(rest) > 0 && inside[0] != '"':
+		return nil
+	}
+	return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, false) }
+}
+
+// isEnvelope looks no further than the first line if that is a whole object.
+func isEnvelope(first, start []byte) bool {
+	if json.Valid(first) {
+		start = first
+	}
+	return envelope().Match(start)
+}
+
+// documents writes each record of some JSON documents on a line.
+type documents struct {
+	*json.Decoder
+	dst  *bufio.Writer
+	raw  json.RawMessage
+	line bytes.Buffer
+}
+
+// convertDocuments passes on whatever follows a syntax error as it stands, so
+// that it is read, or counted as unreadable, line by line.
+func convertDocuments(dst *bufio.Writer, src io.Reader, enveloped bool) error {
+	d := &documents{Decoder: json.NewDecoder(src), dst: dst}
+	var err error
+	for err == nil && d.More() {
+		switch first := d.next(); {
+		case first == '[', first == '{' && enveloped:
+			err = d.container()
+		default:
+			err = d.record()
+		}
+	}
+	if _, syntax := errors.AsType[*json.SyntaxError](err); err != nil && !syntax {
+		if errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		}
+		return err
+	}
+	_, err = dst.ReadFrom(io.MultiReader(d.Buffered(), src))
+	return err
+}
+
+// next gives the first byte of the value that More has found.
+func (d *documents) next() byte {
+	var first [1]byte
+	_, _ = d.Buffered().Read(first[:])
+	return first[0]
+}
+
+// container writes the elements of an array, or of the arrays that an envelope lists its records in.
+func (d *documents) container() error {
+	opening, err := d.Token()
+	if _, nested := opening.(json.Delim); !nested {
+		return err
+	}
+	for err == nil && d.More() {
+		if opening == json.Delim('[') {
+			err = d.record()
+			continue
+		}
+		var key json.Token
+		switch key, err = d.Token(); {
+		case err != nil:
+		case key == "hits", key == "rawResponse", key == "events", key == "logEvents":
+			err = d.container()
+		default:
+			err = d.Decode(&d.raw)
+		}
+	}
+	if err == nil {
+		_, err = d.Token()
+	}
+	return err
+}
+
+func (d *documents) record() error {
+	if err := d.Decode(&d.raw); err != nil {
+		return err
+	}
+	line := []byte(d.raw)
+	if bytes.IndexByte(line, '\n') >= 0 {
+		d.line.Reset()
+		if err := json.Compact(&d.line, line); err != nil {
+			return err
+		}
+		line = d.line.Bytes()
+	}
+	_, _ = d.dst.Write(line) // the error sticks
+	return d.dst.WriteByte('\n')
+}

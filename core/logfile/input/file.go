@@ -1,0 +1,244 @@
+package input
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"time"
+)
+
+// File is content that only ever grows. It stays open, so it can be read after
+// a rotation, until the Set is closed or nothing refers to it.
+type File struct {
+	// Service is the name for events that state none.
+	Service string
+	// Pipe is set for an input that can be read only once and may never end.
+	Pipe bool
+	// Written is when the content was last changed, as of the first look.
+	Written time.Time
+
+	handle *os.File
+	// spool holds the lines of an input that is not plain lines on disk.
+	spool *spool
+}
+
+// View is a File up to the length that it had at one moment.
+type View struct {
+	*File
+	Name string
+	// Open is set when a pipe was taken as it stood, before its end.
+	Open bool
+
+	info os.FileInfo
+	// length is unknown while a spool is unbounded.
+	length  int64
+	bounded bool
+	// head and tail are the first and last bytes on disk.
+	head, tail []byte
+}
+
+var errBinary = errors.New("not text")
+
+func (s *Set) open(name string) (View, error) {
+	handle, err := os.Open(name)
+	if err != nil {
+		return View{}, err
+	}
+	view := View{File: &File{Service: serviceOf(name), handle: handle}, Name: name}
+	start, err := view.measure()
+	if err == nil && !isPlain(start, name) {
+		view.spool, view.bounded = newSpool(s.life, func() (io.Reader, error) {
+			return io.NewSectionReader(handle, 0, view.info.Size()), nil
+		}, name, true), false
+	} else if err == nil && isBinary(start) {
+		err = errBinary
+	}
+	if err != nil {
+		handle.Close()
+		return View{}, err
+	}
+	view.Written = view.info.ModTime()
+	return view, nil
+}
+
+// measure notes the file's present length and marks, and gives its first bytes.
+func (v *View) measure() (start []byte, err error) {
+	if v.info, err = v.handle.Stat(); err != nil {
+		return nil, err
+	}
+	v.length, v.bounded = v.info.Size(), true
+	if start, err = readAt(v.handle, 0, min(v.length, sniffBytes)); err != nil {
+		return nil, err
+	}
+	v.head = bytes.Clone(start[:min(len(start), markBytes)])
+	v.tail, err = readAt(v.handle, max(0, v.length-markBytes), min(v.length, markBytes))
+	return start, err
+}
+
+// readAt gives fewer bytes than asked where the input ends.
+func readAt(src io.ReaderAt, offset, length int64) ([]byte, error) {
+	buf := make([]byte, length)
+	n, err := src.ReadAt(buf, offset)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return buf[:n], err
+}
+
+// Grown gives the view of the file as it is now, under whatever name, unless
+// what this view showed has changed.
+func (v View) Grown() (View, bool) {
+	if v.Pipe {
+		return View{File: v.File, Name: v.Name}, true
+	}
+	info, err := v.handle.Stat()
+	if err != nil {
+		return v, false
+	}
+	grown := v
+	if info.Size() == v.info.Size() && info.ModTime().Equal(v.info.ModTime()) {
+		grown.length, grown.bounded = info.Size(), v.spool == nil
+		return grown, true
+	}
+	start, err := grown.measure()
+	if err != nil || v.spool != nil || !bytes.HasPrefix(grown.head, v.head) || v.info.Size() < sniffBytes && (!isPlain(start, v.Name) || isBinary(start)) {
+		return v, false
+	}
+	tail, err := readAt(v.handle, v.info.Size()-int64(len(v.tail)), int64(len(v.tail)))
+	return grown, err == nil && bytes.Equal(tail, v.tail)
+}
+
+// Stamp changes whenever the file on disk does.
+func (v View) Stamp() (size int64, modified time.Time) {
+	if v.info == nil {
+		size, _ = v.spool.state()
+		return size, time.Time{}
+	}
+	return v.info.Size(), v.info.ModTime()
+}
+
+// Rotated names the rotated set of the file, and reports whether its name marks it as an older member.
+func (v View) Rotated() (set string, older bool) {
+	r := rotationOf(v.Name)
+	return r.set, r.rotated() || v.spool != nil && !v.Pipe
+}
+
+// Start begins unpacking the view in the background, if it needs that.
+func (v View) Start() {
+	if v.spool != nil {
+		v.spool.start()
+	}
+}
+
+// Length gives the number of bytes that can be read, and whether that is all.
+// It waits until there are at least wanted or no more will come.
+func (v View) Length(ctx context.Context, wanted int64) (length int64, final bool, err error) {
+	if v.bounded {
+		return v.length, true, nil
+	}
+	return v.spool.await(ctx, wanted)
+}
+
+// Finished reports whether the view's length is known without waiting.
+func (v View) Finished() bool {
+	if v.bounded {
+		return true
+	}
+	_, done := v.spool.state()
+	return done
+}
+
+// Progress says how much of the input on disk lies before an offset; for a pipe, the offset.
+func (v View) Progress(offset int64) int64 {
+	if v.spool == nil || v.Pipe {
+		return offset
+	}
+	written, _ := v.spool.state()
+	return int64(float64(v.spool.consumed.Load()) * min(1, float64(offset)/float64(max(1, written))))
+}
+
+// Damage says why a finished view holds less than its input; nil if it holds all.
+func (v View) Damage() error {
+	if v.spool == nil {
+		return nil
+	}
+	return v.spool.damage()
+}
+
+// Reader reads the view, and waits for bytes that are still being unpacked.
+func (v View) Reader(ctx context.Context) io.ReaderAt {
+	if v.spool == nil {
+		return io.NewSectionReader(v.handle, 0, v.length)
+	}
+	if v.bounded {
+		return io.NewSectionReader(spoolReader{ctx, v.spool}, 0, v.length)
+	}
+	return spoolReader{ctx, v.spool}
+}
+
+// Settled waits for a pipe only while it flows fast, and only the first time.
+func (v View) Settled(ctx context.Context) (View, error) {
+	if !v.Pipe {
+		return v, nil
+	}
+	if err := v.spool.settle(ctx); err != nil {
+		return v, err
+	}
+	if _, done := v.spool.state(); done {
+		return v, nil
+	}
+	return v.WholeLines(ctx)
+}
+
+// WholeLines cuts the view back to its last newline, if more of the input may
+// come. It waits for an archive, but not for a pipe.
+func (v View) WholeLines(ctx context.Context) (View, error) {
+	if v.spool != nil {
+		wanted := int64(math.MaxInt64)
+		if v.Pipe {
+			wanted = 0
+		}
+		length, final, err := v.spool.await(ctx, wanted)
+		if v.length, v.bounded, v.Open = length, true, !final; final || err != nil {
+			return v, err
+		}
+	}
+	for src := v.Reader(ctx); v.length > 0; {
+		from := max(0, v.length-sniffBytes)
+		tail, err := readAt(src, from, v.length-from)
+		if err != nil {
+			return v, err
+		}
+		if v.length = from + int64(bytes.LastIndexByte(tail, '\n')) + 1; v.length > from {
+			break
+		}
+	}
+	return v, nil
+}
+
+// Empty gives the view as it was before its first byte.
+func (v View) Empty() View {
+	v.length, v.bounded = 0, true
+	return v
+}
+
+// Head gives the first bytes of the view.
+func (v View) Head(ctx context.Context, most int64) ([]byte, error) {
+	length, _, err := v.Length(ctx, most)
+	if err != nil {
+		return nil, err
+	}
+	return readAt(v.Reader(ctx), 0, min(length, most))
+}
+
+func (f *File) close() {
+	if f.handle != nil {
+		f.handle.Close()
+	}
+	if f.spool != nil {
+		f.spool.close()
+	}
+}

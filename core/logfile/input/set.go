@@ -1,0 +1,155 @@
+// Package input presents files, folders, globs, archives and pipes as plain
+// lines that can be read at any offset, and tracks them as they change.
+package input
+
+import (
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Set is the inputs that some paths name. It is safe for concurrent use.
+type Set struct {
+	paths     []string
+	stdin     io.Reader
+	stdinName string
+	// life ends the work in the background when the set is closed.
+	life context.Context
+	stop context.CancelFunc
+
+	mu sync.Mutex
+	// known holds the last listing's files, and pipes every pipe ever opened: it cannot be read again.
+	known []View
+	pipes map[string]*File
+}
+
+// Skip is a file that could not be read.
+type Skip struct{ Name, Reason string }
+
+// Listing is the state of a Set at one moment.
+type Listing struct {
+	Views   []View
+	Skipped []Skip
+	// Missing is the error for a path that gave no file.
+	Missing error
+}
+
+// NewSet reads nothing yet. The path "-" stands for stdin, which goes by stdinName.
+func NewSet(paths []string, stdin io.Reader, stdinName string) *Set {
+	life, stop := context.WithCancel(context.Background())
+	return &Set{paths: paths, stdin: stdin, stdinName: stdinName, life: life, stop: stop, pipes: map[string]*File{}}
+}
+
+// Check reports a path that names no file, without opening any.
+func (s *Set) Check() error {
+	_, _, err := expand(s.paths)
+	return err
+}
+
+// List looks at the paths afresh. A file that was only appended to or renamed
+// keeps its *File; one that was rewritten or truncated gets a new one.
+func (s *Set) List() Listing {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	names, skipped, missing := expand(s.paths)
+	listing := Listing{Skipped: skipped, Missing: missing}
+	old := indexViews(s.known)
+	views, errs := make([]View, len(names)), make([]error, len(names))
+	var pipes sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		group.Go(func() error {
+			views[i], errs[i] = s.look(name, old, &pipes)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	var listed viewIndex
+	for i, view := range views {
+		if errs[i] != nil {
+			listing.Skipped = append(listing.Skipped, Skip{names[i], reason(errs[i])})
+		} else if _, twice := listed.find(view.info, view.File); !twice {
+			listed.add(view)
+			listing.Views = append(listing.Views, view)
+		}
+	}
+	s.known = listing.Views
+	return listing
+}
+
+func (s *Set) look(name string, old viewIndex, pipes *sync.Mutex) (View, error) {
+	var info os.FileInfo
+	if name != Stdin {
+		var err error
+		if info, err = os.Stat(name); err != nil {
+			return View{}, err
+		}
+	}
+	if name == Stdin || !info.Mode().IsRegular() {
+		pipes.Lock()
+		defer pipes.Unlock()
+		return s.pipe(name), nil
+	}
+	if view, ok := old.find(info, nil); ok {
+		if view, ok = view.Grown(); ok {
+			view.Name = name
+			return view, nil
+		}
+	}
+	return s.open(name)
+}
+
+func (s *Set) pipe(path string) View {
+	name, open := path, func() (io.Reader, error) { return os.Open(path) }
+	if path == Stdin {
+		name, open = s.stdinName, func() (io.Reader, error) { return struct{ io.Reader }{s.stdin}, nil } // not ours to close
+	}
+	if s.pipes[path] == nil {
+		s.pipes[path] = &File{Service: serviceOf(name), Pipe: true, Written: time.Now(), spool: newSpool(s.life, open, name, false)}
+	}
+	return View{File: s.pipes[path], Name: name}
+}
+
+// Close stops reading and releases the files.
+func (s *Set) Close() {
+	s.stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, view := range s.known {
+		view.close()
+	}
+	s.known = nil
+}
+
+// viewIndex finds a view by the file on disk that it shows.
+type viewIndex map[uint64][]View
+
+func indexViews(views []View) (index viewIndex) {
+	for _, view := range views {
+		index.add(view)
+	}
+	return index
+}
+
+func (index *viewIndex) add(view View) {
+	if *index == nil {
+		*index = viewIndex{}
+	}
+	key := fileKey(view.info)
+	(*index)[key] = append((*index)[key], view)
+}
+
+func (index viewIndex) find(info os.FileInfo, pipe *File) (View, bool) {
+	for _, view := range index[fileKey(info)] {
+		if view.File == pipe || info != nil && view.info != nil && os.SameFile(info, view.info) {
+			return view, true
+		}
+	}
+	return View{}, false
+}

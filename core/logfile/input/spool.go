@@ -1,0 +1,183 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/searchops-dev/searchops/core/fault"
+)
+
+// spool unpacks an input once, in the background, into a temporary file that
+// only its owner can read. Readers follow right behind the writer.
+type spool struct {
+	start    func()
+	consumed atomic.Int64
+	settled  atomic.Bool
+
+	mu      sync.Mutex
+	file    *os.File
+	written int64
+	// grew is closed and replaced whenever written or done changes.
+	grew         chan struct{}
+	done, closed bool
+	// damaged is a fault of the input, which leaves what came before it; failed is one of the disk.
+	damaged, failed error
+}
+
+// newSpool holds the lines back in large blocks when the input is complete, and
+// passes each on at once when it is a pipe.
+func newSpool(life context.Context, open func() (io.Reader, error), name string, complete bool) *spool {
+	s := &spool{grew: make(chan struct{})}
+	s.start = sync.OnceFunc(func() {
+		go func() {
+			src, err := open()
+			if err == nil {
+				err = unpack(s, &countingReader{life, src, &s.consumed}, name, complete)
+			}
+			if closer, ok := src.(io.Closer); ok {
+				closer.Close()
+			}
+			s.update(func() { s.done, s.damaged = true, err })
+		}()
+	})
+	return s
+}
+
+type countingReader struct {
+	life  context.Context
+	src   io.Reader
+	count *atomic.Int64
+}
+
+func (r *countingReader) Read(p []byte) (int, error) {
+	if err := r.life.Err(); err != nil {
+		return 0, err
+	}
+	n, err := r.src.Read(p)
+	r.count.Add(int64(n))
+	return n, err
+}
+
+func (s *spool) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	close(s.grew)
+	s.grew = make(chan struct{})
+}
+
+// Write is called by the unpacking goroutine alone.
+func (s *spool) Write(p []byte) (n int, err error) {
+	if s.written+int64(len(p)) > maxSpool {
+		return 0, fmt.Errorf("it is larger than %d GiB", maxSpool>>30)
+	}
+	if s.file == nil {
+		s.update(func() { err = s.create() })
+	}
+	if err == nil {
+		n, err = s.file.Write(p)
+	}
+	s.update(func() {
+		if s.written += int64(n); err != nil {
+			s.failed = fault.New(fault.StorageFailed, "cannot keep a temporary copy in %s: %s", os.TempDir(), reason(err)).
+				WithHint("Set TMPDIR to a folder with room for the unpacked logs.")
+		}
+	})
+	return n, err
+}
+
+func (s *spool) create() (err error) {
+	if s.closed {
+		return os.ErrClosed
+	}
+	if s.file, err = os.CreateTemp("", "searchops-*"); err == nil {
+		os.Remove(s.file.Name()) // so that it goes however the process ends; Windows refuses until it is closed
+	}
+	return err
+}
+
+func (s *spool) close() {
+	s.update(func() {
+		if s.closed = true; s.file != nil {
+			s.file.Close()
+			os.Remove(s.file.Name())
+		}
+	})
+}
+
+func (s *spool) state() (written int64, done bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.written, s.done
+}
+
+func (s *spool) damage() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if errors.Is(s.damaged, io.ErrUnexpectedEOF) {
+		return errors.New("it is truncated")
+	} else if s.damaged != nil {
+		return errors.New(reason(s.damaged))
+	}
+	return nil
+}
+
+func (s *spool) await(ctx context.Context, wanted int64) (written int64, done bool, err error) {
+	s.start()
+	for {
+		s.mu.Lock()
+		written, done, err = s.written, s.done, s.failed
+		grew, closed := s.grew, s.closed
+		s.mu.Unlock()
+		if closed {
+			return 0, false, os.ErrClosed
+		}
+		if written >= wanted || done || err != nil {
+			return written, done, err
+		}
+		select {
+		case <-grew:
+		case <-ctx.Done():
+			return 0, false, ctx.Err()
+		}
+	}
+}
+
+func (s *spool) settle(ctx context.Context) error {
+	for step := 0; step < maxPatience && !s.settled.Load(); step++ {
+		before, _ := s.state()
+		brief, cancel := context.WithTimeout(ctx, patienceStep)
+		_, _, err := s.await(brief, math.MaxInt64)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return err
+		}
+		if after, _ := s.state(); after-before < flowingBytes {
+			break
+		}
+	}
+	s.settled.Store(true)
+	return nil
+}
+
+type spoolReader struct {
+	ctx   context.Context
+	spool *spool
+}
+
+func (r spoolReader) ReadAt(p []byte, offset int64) (int, error) {
+	written, _, err := r.spool.await(r.ctx, offset+int64(len(p)))
+	if err != nil {
+		return 0, err
+	}
+	if offset >= written {
+		return 0, io.EOF
+	}
+	return r.spool.file.ReadAt(p, offset)
+}

@@ -1,0 +1,139 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// tableConverter knows a CSV export by its header: names, of which some play a
+// role. Only a file named as a table may have title rows above that.
+func tableConverter(start []byte, name string) converter {
+	named := strings.Contains(strings.ToLower(name), ".csv") || strings.Contains(strings.ToLower(name), ".tsv")
+	above := 0
+	for line := range bytes.Lines(start) {
+		for _, comma := range ",;\t" {
+			if bytes.ContainsRune(line, comma) && line[0] != '{' && isHeader(line, comma, named) {
+				return func(dst *bufio.Writer, src io.Reader) error { return convertTable(dst, src, comma, above) }
+			}
+		}
+		if above++; above > 8 || !named && len(bytes.TrimSpace(line)) > 0 && !bytes.HasPrefix(line, []byte("sep=")) {
+			break
+		}
+	}
+	return nil
+}
+
+func newTableReader(src io.Reader, comma rune) *csv.Reader {
+	r := csv.NewReader(src)
+	r.Comma, r.LazyQuotes, r.FieldsPerRecord, r.ReuseRecord, r.TrimLeadingSpace = comma, true, -1, true, comma != '\t'
+	return r
+}
+
+func isHeader(line []byte, comma rune, named bool) bool {
+	cells, err := newTableReader(bytes.NewReader(line), comma).Read()
+	if err != nil {
+		return false
+	}
+	names := columnNames(cells)
+	if len(names) < 2 || slices.ContainsFunc(names, func(name string) bool {
+		return len(name) > 120 || name != "" && unicode.IsDigit(rune(name[0])) || !named && strings.ContainsAny(name, " =:[")
+	}) {
+		return false
+	}
+	roles := 0
+	for _, role := range logs.Roles {
+		if len(logs.Players(role, names)) > 0 {
+			roles++
+		}
+	}
+	return roles >= 2 || roles == 1 && (named || slices.Contains(names, "_source"))
+}
+
+// columnNames undoes what Dashboards does to names: "_source.log\.level".
+func columnNames(cells []string) []string {
+	names := make([]string, len(cells))
+	for i, cell := range cells {
+		names[i] = strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(cell), `\.`, "."), "_source.")
+	}
+	return names
+}
+
+// convertTable writes each row as a JSON object, on the line where it started.
+func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above int) error {
+	in := bufio.NewReader(src)
+	for range above {
+		if _, err := in.ReadBytes('\n'); err != nil {
+			return err
+		}
+	}
+	table := newTableReader(in, comma)
+	header, err := table.Read()
+	if err != nil {
+		return err
+	}
+	names := columnNames(header)
+	column := func(name string) int {
+		return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	}
+	date, clock := column("date"), column("time")
+	var object []byte
+	for line := 1 - above; ; {
+		cells, err := table.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if slices.Equal(columnNames(cells[:min(2, len(cells))]), names[:2]) { // the header again, in exports that were joined
+			continue
+		}
+		if date >= 0 && clock >= 0 && max(date, clock) < len(cells) && len(cells[clock]) < len("2006-01-02 15:04:05") {
+			cells[date], cells[clock] = "", cells[date]+" "+cells[clock]
+		}
+		object = object[:0]
+		for start, _ := table.FieldPos(0); line < start; line++ {
+			object = append(object, '\n')
+		}
+		if _, err := dst.Write(appendRow(object, names, cells)); err != nil {
+			return err
+		}
+	}
+}
+
+func appendRow(object []byte, names, cells []string) []byte {
+	mark := byte('{')
+	for i, cell := range cells {
+		if cell = strings.TrimSpace(cell); cell == "" || cell == "-" || cell == "(empty)" {
+			continue
+		}
+		name := "column" + strconv.Itoa(i+1)
+		if i < len(names) && names[i] != "" {
+			name = names[i]
+		}
+		object, mark = append(appendString(append(object, mark), name), ':'), ','
+		if name == "_source" && json.Valid([]byte(cell)) {
+			object = append(object, strings.ReplaceAll(cell, "\n", " ")...)
+		} else {
+			object = appendString(object, cell)
+		}
+	}
+	if mark == ',' {
+		object = append(object, '}')
+	}
+	return object
+}
+
+func appendString(dst []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always can be
+	return append(dst, quoted...)
+}

@@ -1,0 +1,157 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// decoder undoes one layer of packing.
+type decoder func(io.Reader) (io.Reader, error)
+
+func decoderFor(start []byte) decoder {
+	has := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }
+	switch {
+	case has("\x1f\x8b"):
+		return func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+	case has("\x28\xb5\x2f\xfd"), has("\x50\x2a\x4d\x18"):
+		return func(r io.Reader) (io.Reader, error) {
+			d, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxZstdWindow))
+			if err != nil {
+				return nil, err
+			}
+			return d.IOReadCloser(), nil
+		}
+	case has("BZh") && len(start) > 10 && string(start[4:10]) == "1AY&SY":
+		return func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
+	case has("\xff\xfe"), has("\xfe\xff"): // what PowerShell's > writes
+		return func(r io.Reader) (io.Reader, error) {
+			return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
+		}
+	default:
+		return nil
+	}
+}
+
+// converter rewrites an export as JSON lines.
+type converter func(dst *bufio.Writer, src io.Reader) error
+
+func converterFor(start []byte, name string) converter {
+	start = bytes.TrimPrefix(start, []byte(byteOrderMark))
+	if convert := documentConverter(start); convert != nil {
+		return convert
+	}
+	return tableConverter(start, name)
+}
+
+const byteOrderMark = "\uFEFF"
+
+// isPlain reports whether an input with this start can be read as it lies on disk.
+func isPlain(start []byte, name string) bool {
+	return decoderFor(start) == nil && converterFor(start, name) == nil
+}
+
+// isBinary goes by the share of control characters. A run of NULs counts once,
+// since a crash or a truncation leaves one in a text log.
+func isBinary(start []byte) bool {
+	controls, text := 0, 0
+	for i, c := range start {
+		switch {
+		case c >= ' ', c >= '\a' && c <= '\r', c == 0x1b:
+			text++
+		case c != 0 || i == 0 || start[i-1] != 0:
+			controls++
+		}
+	}
+	return controls > 2 && controls*25 > text || len(start) > 262 && string(start[257:263]) == "ustar\x00" || bytes.HasPrefix(start[min(257, len(start)):], []byte("ustar  \x00"))
+}
+
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, spoolBlock) }}
+
+// unpack writes an input to dst as plain lines.
+func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
+	const maxLayers = 3
+	in := bufio.NewReaderSize(src, 16*sniffBytes)
+	start, err := sniff(in)
+	for layer := 0; layer < maxLayers && decoderFor(start) != nil; layer++ {
+		if src, err = decoderFor(start)(&failingAfter{in, err}); err != nil {
+			return err
+		}
+		if closer, ok := src.(io.Closer); ok {
+			defer closer.Close()
+		}
+		in = bufio.NewReaderSize(src, sniffBytes)
+		start, err = sniff(in)
+	}
+	if isBinary(start) {
+		return errBinary
+	}
+	src = &failingAfter{in, err}
+	convert := converterFor(start, name)
+	if convert == nil && !complete {
+		_, err = io.CopyBuffer(dst, src, make([]byte, spoolBlock))
+		return err
+	}
+	out := writers.Get().(*bufio.Writer)
+	defer writers.Put(out)
+	defer out.Reset(nil)
+	out.Reset(dst)
+	if convert == nil {
+		_, err = out.ReadFrom(src)
+	} else {
+		if bytes.HasPrefix(start, []byte(byteOrderMark)) {
+			_, _ = in.Discard(len(byteOrderMark)) // they were peeked, so they are there
+		}
+		err = convert(out, &flushingReader{src, out, complete})
+	}
+	return errors.Join(err, out.Flush())
+}
+
+// sniff gives the first bytes without consuming them. It does not wait for more
+// than the first line of a pipe that is slow.
+func sniff(in *bufio.Reader) ([]byte, error) {
+	for wanted := 1; ; {
+		_, err := in.Peek(wanted)
+		start, _ := in.Peek(min(in.Buffered(), sniffBytes))
+		if wanted = len(start) + 1; err != nil || wanted > sniffBytes || bytes.IndexByte(start, '\n') >= 0 && len(start) > 2 {
+			return start, err
+		}
+	}
+}
+
+// failingAfter gives back the error that peeking took from a buffered reader, once that is drained.
+type failingAfter struct {
+	in  *bufio.Reader
+	err error
+}
+
+func (r *failingAfter) Read(p []byte) (int, error) {
+	if r.err != nil && r.in.Buffered() == 0 {
+		return 0, r.err
+	}
+	return r.in.Read(p)
+}
+
+// flushingReader hands on what was converted before it waits for more of a pipe.
+type flushingReader struct {
+	src      io.Reader
+	out      *bufio.Writer
+	complete bool
+}
+
+func (r *flushingReader) Read(p []byte) (int, error) {
+	if !r.complete {
+		if err := r.out.Flush(); err != nil {
+			return 0, err
+		}
+	}
+	return r.src.Read(p)
+}

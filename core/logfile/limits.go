@@ -1,0 +1,42 @@
+package logfile
+
+import "time"
+
+const (
+	// chunkBytes is what a worker claims at a time, and what a later call can skip.
+	chunkBytes = 1 << 20
+	// settledBytes must follow a chunk before more input can no longer move its end.
+	settledBytes = 64 << 10
+	// maxWorkers bounds memory on machines with many cores.
+	maxWorkers = 12
+	// unpackAhead archives are unpacked while an earlier one is being read.
+	unpackAhead = 3
+	// traceIndexBytes bounds the filters that say which chunks may hold a trace.
+	traceIndexBytes = 24 << 20
+
+	// sampleSize events stand for a pattern, or for the rest of its service, in a profile.
+	sampleSize = 200
+	// exampleCount events are described besides the first.
+	exampleCount = 8
+	// maxProfiledValue is the length past which a value is text, not a label.
+	maxProfiledValue = 256
+	// maxDistinct bounds the values that an aggregation tells apart.
+	maxDistinct = 2_000_000
+
+	// schemaBytes at the start of each of schemaFiles files give the types of the fields.
+	schemaBytes = 4 << 20
+	schemaFiles = 64
+	// maxNamed files are named in one warning.
+	maxNamed = 5
+
+	// pollEvery is the pause between looks at followed files.
+	pollEvery = 200 * time.Millisecond
+	// drainPolls is how long a file that left its path is still watched after its last line.
+	drainPolls = 25
+	// recallPolls is how long it is then remembered, in case it returns under another name.
+	recallPolls = 1500
+	// identityBytes at the start of a rotated file tell whose copy it is.
+	identityBytes = 1 << 10
+	// maxBatch events are emitted at a time.
+	maxBatch = 1000
+)

@@ -1,0 +1,128 @@
+// Package logfile is the provider for files and standard input. A call makes one
+// parallel pass over chunks of the inputs. It keeps no events, only a summary of
+// each chunk, by which later calls skip those that cannot matter.
+package logfile
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logfile/input"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Options says what to read.
+type Options struct {
+	// Paths holds files, folders and globs, and "-" for Stdin.
+	Paths []string
+	// Stdin is read once, from the first call on; nil means the process's.
+	Stdin io.Reader
+	// StdinName is its name in ids and warnings; empty means "stdin".
+	StdinName string
+	Profile   logs.Profile
+	// Zone is for times that state none; nil means the local one.
+	Zone *time.Location
+	// Impatient makes a call answer from what a pipe has given so far, with a
+	// warning, once the pipe slows down. Otherwise a call waits for its end.
+	Impatient bool
+}
+
+// Provider reads log files. It implements logs.Provider and logs.Streamer.
+type Provider struct {
+	options Options
+	inputs  *input.Set
+	// workers and chunkBytes never change an answer; tests vary them to show it.
+	workers    int
+	chunkBytes int64
+
+	mu     sync.Mutex
+	memory *memory
+}
+
+var _ interface {
+	logs.Provider
+	logs.Streamer
+} = (*Provider)(nil)
+
+// New checks that every path names a file, and reads nothing yet.
+func New(options Options) (*Provider, error) {
+	if len(options.Paths) == 0 {
+		return nil, fault.New(fault.InvalidParameter, "no file was named").WithHint("Name a file, a folder or a glob, or - for standard input.")
+	}
+	options.Zone = cmp.Or(options.Zone, time.Local)
+	if options.Stdin == nil {
+		options.Stdin = os.Stdin
+	}
+	p := &Provider{
+		options: options, inputs: input.NewSet(options.Paths, options.Stdin, cmp.Or(options.StdinName, "stdin")),
+		memory:  newMemory(),
+		workers: min(runtime.GOMAXPROCS(0), maxWorkers), chunkBytes: chunkBytes,
+	}
+	if err := p.inputs.Check(); err != nil {
+		p.inputs.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close releases the files and removes the temporary ones.
+func (p *Provider) Close() error {
+	p.inputs.Close()
+	return nil
+}
+
+// Indices lists the files whose path or base name matches a wildcard pattern.
+func (p *Provider) Indices(ctx context.Context, pattern string) ([]logs.Index, error) {
+	listing := p.inputs.List()
+	indices := []logs.Index{}
+	for _, view := range listing.Views {
+		matches := func(part string) bool {
+			whole, _ := filepath.Match(part, view.Name)
+			base, _ := filepath.Match(part, filepath.Base(view.Name))
+			return whole || base || part == view.Name
+		}
+		if pattern == "" || slices.ContainsFunc(strings.Split(pattern, ","), matches) {
+			size, _ := view.Stamp()
+			indices = append(indices, logs.Index{Name: view.Name, Kind: "file", Bytes: &size})
+		}
+	}
+	slices.SortFunc(indices, func(a, b logs.Index) int { return strings.Compare(a.Name, b.Name) })
+	return indices, cmp.Or(ctx.Err(), unreadable(listing))
+}
+
+// Status counts the files and their bytes on disk.
+func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
+	listing := p.inputs.List()
+	status := &logs.Status{Files: len(listing.Views), Warnings: listingWarnings(listing)}
+	for _, view := range listing.Views {
+		size, _ := view.Stamp()
+		status.Bytes += size
+	}
+	return status, cmp.Or(ctx.Err(), unreadable(listing))
+}
+
+// unreadable is the error for a listing that leaves nothing to read.
+func unreadable(listing input.Listing) error {
+	switch {
+	case len(listing.Views) > 0:
+		return nil
+	case len(listing.Skipped) > 0:
+		return cannotRead(listing.Skipped[0].Name, listing.Skipped[0].Reason)
+	default:
+		return listing.Missing
+	}
+}
+
+func cannotRead(name, reason string) error {
+	return fault.New(fault.FileUnreadable, "cannot read %s: %s", name, reason).
+		WithHint("Name a text log that you may read: plain, or packed with gzip, zstd or bzip2. Unpack other archives first.")
+}

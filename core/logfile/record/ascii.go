@@ -1,0 +1,56 @@
+package record
+
+func isDigit(c byte) bool  { return c-'0' <= 9 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isHex(c byte) bool    { return isDigit(c) || (c|0x20)-'a' < 6 }
+
+// isName reports whether c can be part of a key, a class or a host.
+func isName(c byte) bool { return isAlnum(c) || c == '_' || c == '.' || c == '-' }
+
+// peek gives 0 outside the text.
+func peek(text []byte, at int) byte {
+	if uint(at) < uint(len(text)) {
+		return text[at]
+	}
+	return 0
+}
+
+// runEnd gives the end of the run of bytes from at for which is holds.
+func runEnd(text []byte, at int, is func(byte) bool) int {
+	for at < len(text) && is(text[at]) {
+		at++
+	}
+	return at
+}
+
+func digitsEnd(text []byte, at int) int { return runEnd(text, at, isDigit) }
+
+// tokenEnd gives the offset of the next blank, or the end of the text.
+func tokenEnd(text []byte, at int) int {
+	return runEnd(text, at, func(c byte) bool { return !isBlank(c) })
+}
+
+func every(text []byte, is func(byte) bool) bool {
+	return len(text) > 0 && runEnd(text, 0, is) == len(text)
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func hasSuffix(text []byte, suffix string) bool {
+	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
+}
+
+func hasAnyPrefix(text []byte, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if hasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}

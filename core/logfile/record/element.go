@@ -1,0 +1,240 @@
+package record
+
+import "bytes"
+
+// element is a word of a header, or a group in brackets.
+type element struct {
+	// start and end enclose it without brackets, padding or a closing colon.
+	start, end, next int
+	grouped, colon   bool
+}
+
+func (h *header) element(at int) element {
+	text := h.text
+	if end := groupEnd(text, at); end > 0 {
+		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, grouped: true}
+		for e.end > e.start && text[e.end-1] == ' ' {
+			e.end--
+		}
+		if e.colon = peek(text, e.next) == ':'; e.colon {
+			e.next++
+		}
+		return e
+	}
+	end, depth := at, 0
+	for ; end < len(text); end++ {
+		c := text[end]
+		if c == '[' {
+			depth++
+		} else if c == ']' {
+			depth--
+		}
+		if isBlank(c) || c == '|' || depth < 0 {
+			break
+		}
+	}
+	e := element{start: at, end: end, next: end}
+	if end > at+1 && (text[end-1] == ':' || text[end-1] == ',') {
+		e.end, e.colon = end-1, text[end-1] == ':'
+	}
+	return e
+}
+
+// groupEnd finds the bracket that closes the one at the offset, or gives 0.
+func groupEnd(text []byte, at int) int {
+	opening := peek(text, at)
+	closing := opening + 2
+	if opening == '(' {
+		closing = ')'
+	} else if opening != '[' && opening != '<' {
+		return 0
+	}
+	for depth, end := 0, min(len(text), at+256); at < end; at++ {
+		if text[at] == opening {
+			depth++
+		} else if text[at] == closing {
+			if depth--; depth == 0 {
+				return at
+			}
+		}
+	}
+	return 0
+}
+
+// skipMarks skips the blanks and the punctuation between elements.
+func (h *header) skipMarks(at int) int {
+	for at < len(h.text) {
+		switch h.text[at] {
+		case ' ', '\t', '|', ']', ',', ')':
+			at++
+		case '-', ':', '>':
+			end := runEnd(h.text, at, func(c byte) bool { return c == '-' || c == ':' || c == '>' })
+			if next := peek(h.text, end); end-at > 3 || !isBlank(next) && next != '[' {
+				return at
+			}
+			at = end
+		default:
+			return at
+		}
+	}
+	return at
+}
+
+// delimited reports whether more than a space sets the element off from what follows.
+func (h *header) delimited(e element) bool {
+	rest := h.text[e.next:]
+	blanks := runEnd(rest, 0, func(c byte) bool { return c == ' ' })
+	mark := peek(rest, blanks)
+	return mark == '|' || mark == '\t' || mark == ']' || blanks > 0 && (mark == '-' || mark == ':') && peek(rest, blanks+1) == ' '
+}
+
+// inColumns reports whether the element is a cell between tabs or bars, with
+// more than structured fields after it.
+func (h *header) inColumns(e element) bool {
+	mark := peek(h.text, e.next)
+	return (mark == '\t' || mark == '|') && peek(h.text, e.start-1) == mark && peek(h.text, e.next+1) != '{'
+}
+
+// isProcess knows a pid or a connection number by what surrounds it.
+func (h *header) isProcess(e element) bool {
+	content := h.text[e.start:e.end]
+	if !isNumeric(content) {
+		return false
+	}
+	if hasAnyPrefix(h.text[e.next:], " ---", " [") || content[0] == '*' || bytes.IndexByte(content, '#') >= 0 {
+		return true
+	}
+	next := h.element(h.skipMarks(e.next))
+	return isCaller(h.text[next.start:next.end])
+}
+
+// levelOf reads an element as a level, and gives the end of the level's word.
+// Other than in capitals, a level must be set off from the prose around it.
+func (h *header) levelOf(e element, expected bool) (rank uint8, end int) {
+	text := h.text[:e.end]
+	end = runEnd(text, e.start, isAlnum)
+	name, mark := text[e.start:end], peek(text, end)
+	rank = h.p.words.headerRank(name)
+	if rank == 0 && (mark == ':' && e.grouped || mark == '.' && e.colon) { // "[core:error]", "production.ERROR:"
+		if name = text[end+1:]; e.grouped || isUpper(peek(name, 1)) {
+			return h.p.words.rank(bytes.TrimRight(name, "12345678")), e.end
+		}
+	}
+	if rank == 0 {
+		return 0, 0
+	}
+	common := h.p.words.rank(name) > 0
+	capitals := !isLower(name[1])
+	switch {
+	case end < e.end && capitals && (mark == '/' || mark == '[' || mark == ':' || mark == ' ') && (common || mark == '['):
+	case end < e.end:
+		return 0, 0
+	case e.grouped && h.text[e.start-1] != '(', capitals && (common || len(name) > 3 && !e.colon && name[0] != 'S' && name[0] != 'C'):
+	case (e.colon || h.delimited(e) || hasPrefix(h.text[e.next:], "  ")) && string(name) != "System" && name[0]|0x20 != 'c', capitals && e.colon:
+	case expected && (string(name) == "info" || string(name) == "debug" || string(name) == "warn"):
+	default:
+		return 0, 0
+	}
+	return rank, end
+}
+
+// place files an element under the part that it looks like.
+func (h *header) place(e element) {
+	content := h.text[e.start:e.end]
+	switch {
+	case len(content) == 0:
+	case hasPrefix(content, "client "):
+		h.set(client, e.start+7, e.end)
+	case hasPrefix(content, "pid "):
+		h.set(pid, e.start+4, digitsEnd(h.text, e.start+4))
+	case isNumeric(content):
+		if start := runEnd(h.text, e.start, func(c byte) bool { return c == '#' }); h.parts[pid].kind == absent {
+			h.set(pid, start, digitsEnd(h.text, start))
+		} else if every(content, isDigit) {
+			h.set(thread, e.start, e.end)
+		}
+	case isID(content):
+		if id := idIn(content); h.trace == nil && !isNullID(id) {
+			h.trace = id
+		}
+	case isCaller(content):
+		h.set(caller, e.start, e.end)
+	case e.grouped && !(isLoggerName(content) && bytes.IndexByte(content, '.') > 0):
+		if id := h.p.traceIn(content); id != nil {
+			h.trace = id
+		} else {
+			h.parts[thread].kind = absent // of Spring's "[application] [thread]", the last
+			h.set(thread, e.start, e.end)
+		}
+	case isLoggerName(content) && !every(content, isUpper):
+		h.set(logger, e.start, e.end)
+	}
+}
+
+// isProse knows an ordinary word: letters, with a capital at most in front.
+func isProse(text []byte) bool {
+	return len(text) > 0 && (text[0] >= 0x80 || isLetter(text[0]) && runEnd(text, 1, isLower) == len(text))
+}
+
+// isNumeric knows "123", "123#4", "*5" and Erlang's "0.123.0".
+func isNumeric(text []byte) bool {
+	return every(text, func(c byte) bool { return isDigit(c) || c == '#' || c == '*' || c == '.' || c == '-' }) &&
+		isDigit(text[len(text)-1]) && bytes.Count(text, []byte(".")) < 3
+}
+
+// isCaller knows a place in the source: "server.go:123", "app.db:query:12".
+func isCaller(text []byte) bool {
+	colon := len(text) - 1
+	for isDigit(peek(text, colon)) {
+		colon--
+	}
+	if colon < 3 || colon == len(text)-1 || text[colon] != ':' || bytes.IndexByte(text, ' ') >= 0 {
+		return false
+	}
+	place := text[:colon]
+	switch string(place[bytes.LastIndexByte(place, '.')+1:]) {
+	case "go", "py", "java", "scala", "kt", "rb", "rs", "js", "ts", "c", "cc", "cpp", "h", "cs", "php", "ex", "lua", "swift":
+		return true
+	default:
+		return bytes.Count(place, []byte(":")) == 1 && !isDigit(place[0]) && !bytes.ContainsAny(place, "/=")
+	}
+}
+
+func isLoggerName(text []byte) bool {
+	return (isLetter(text[0]) || text[0] == '_' || text[0] == '.') && !isException(text) &&
+		every(text, func(c byte) bool {
+			return isName(c) || c == '$' || c == ':' || c == '/' || c == '[' || c == ']' || c == '*'
+		})
+}
+
+// isQualified knows a name with a package: "a.b.Class", "crate::module".
+func isQualified(text []byte) bool {
+	return bytes.IndexByte(text, '/') < 0 && (bytes.IndexByte(text, '.') >= 0 || bytes.Contains(text, []byte("::")))
+}
+
+func isID(text []byte) bool { return idIn(text) != nil }
+
+// idIn finds the trace or request id that a group starts with, or has after a
+// comma: "req-UUID user", "app,TRACE,SPAN", "TRACE-SPAN".
+func idIn(text []byte) []byte {
+	if len(text) < 16 {
+		return nil
+	}
+	start := bytes.IndexByte(text, ',') + 1
+	if start == 0 && hasPrefix(text, "req-") {
+		if start = 4; len(text) >= 40 && isUUID(text[4:40]) {
+			return text[:40]
+		}
+	}
+	if len(text) >= start+36 && isUUID(text[start:start+36]) {
+		return text[start : start+36]
+	}
+	if end := runEnd(text, start, isHex); (end-start == 32 || end-start == 16 && start > 0) && !isAlnum(peek(text, end)) {
+		return text[start:end]
+	}
+	return nil
+}
+
+func isUUID(text []byte) bool {
+	return text[8] == '-' && text[13] == '-' && text[23] == '-' && every(text, func(c byte) bool { return isHex(c) || c == '-' })
+}

@@ -1,0 +1,135 @@
+package record
+
+import (
+	"io"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Format is the habits of one file. The format of a line is decided by the line
+// itself; the habits settle what a single line leaves ambiguous.
+type Format struct {
+	service []byte
+	clock   logs.Clock
+	// timed: events have times, so a line without one takes the time before it.
+	timed bool
+	// multiline: events are text that opens with a time, so other lines continue
+	// them. headed: that time is the application's own, not a runtime's stamp.
+	multiline, headed bool
+	// leveled: headers have a level, so it is worth looking past a plain word for it.
+	leveled bool
+	// json: lines are JSON records, so an object that does not parse is a broken record.
+	json bool
+	// endsLines: Docker's wrapper keeps the newline, so a record without one was split.
+	endsLines bool
+	// compose: lines start with "name | ".
+	compose bool
+	// syslog: headers end with a host and a program, even where they lack its pid.
+	syslog bool
+	// namesLoggers: the single word before a colon or a dash is a logger.
+	namesLoggers bool
+	// ordinary has a bit for each vague name that is only an attribute here.
+	ordinary     uint32
+	levelNumbers map[string][]int64
+}
+
+// survey counts what the lines of a sample look like.
+type survey struct {
+	// lines leaves out those that can be part of a stack trace.
+	lines, withTime, objects     int
+	headed, stampedText, leveled int
+	composed, endedLines         int
+	syslogged, withLogger        int
+	loggers                      []string
+	records                      int
+	vague                        [32]int
+	times                        [][]byte
+	levelNumbers                 map[string][]int64
+}
+
+// Learn finds the habits of a file from its first SampleBytes. Events that name
+// no service get the one given.
+func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*Format, error) {
+	f := &Format{service: []byte(service), clock: clock, json: true, leveled: true}
+	s := p.take(f, sample)
+	if 2*s.composed > s.lines {
+		f = &Format{service: f.service, clock: clock, json: true, leveled: true, compose: true}
+		s = p.take(f, sample)
+	}
+	texts := s.headed + s.stampedText
+	learned := &Format{
+		service: f.service, clock: clock, compose: f.compose, levelNumbers: s.levelNumbers,
+		timed:        s.withTime > 0,
+		multiline:    texts > 0 && 5*texts >= s.lines,
+		headed:       s.headed > 0 && 5*s.headed >= s.lines,
+		leveled:      2*s.leveled >= texts,
+		json:         2*s.objects >= s.lines,
+		endsLines:    s.endedLines > 0,
+		syslog:       s.syslogged > 0 && 4*s.syslogged >= texts,
+		namesLoggers: 10*s.withLogger >= 8*max(texts, s.leveled) && (len(s.loggers) > 1 || len(s.loggers) == 1 && isLower(s.loggers[0][0])),
+	}
+	for bit, count := range s.vague {
+		if 10*count < 7*s.records || count == 0 {
+			learned.ordinary |= 1 << bit
+		}
+	}
+	learned.clock.Learn(s.times)
+	return learned, p.surveyor.lines.err
+}
+
+// take surveys a sample. The fields that it tries in a role do not count as used.
+func (p *Parser) take(f *Format, sample io.ReaderAt) *survey {
+	if p.surveyor == nil {
+		p.surveyor = NewParser(p.profile)
+	}
+	p = p.surveyor
+	s := &survey{levelNumbers: map[string][]int64{}}
+	p.begin(f)
+	p.survey = s
+	p.lines.reset(sample, 0, SampleBytes, 32<<10)
+	for r, count := &p.records[0], 0; count < sampleLines && p.read(r); count++ {
+		if r.Time != logs.NoTime {
+			s.withTime++
+		}
+		switch {
+		case r.form == timed:
+			s.headed++
+		case r.form == broken, r.form == structured && r.body[0] == '{':
+			s.objects++
+		case r.form == bare && (isBlank(r.body[0]) || mayContinueTrace(r.body)):
+			continue
+		case r.flags&stamped != 0 && r.flags&owned != 0:
+			s.stampedText++
+		}
+		if r.flags&owned != 0 && r.Level > 0 && r.flags&inferred == 0 {
+			s.leveled++
+		}
+		s.lines++
+	}
+	return s
+}
+
+func (s *survey) structured(l *layer) {
+	if l.shape.runtime {
+		return
+	}
+	s.records++
+	for names := l.shape.vague; names != 0; names &= names - 1 {
+		s.vague[bits.TrailingZeros32(names)]++
+	}
+}
+
+func (s *survey) level(path string, text []byte) {
+	if number, err := strconv.ParseInt(string(text), 10, 64); err == nil && !slices.Contains(s.levelNumbers[path], number) {
+		s.levelNumbers[path] = append(s.levelNumbers[path], number)
+	}
+}
+
+func (s *survey) logger(name []byte) {
+	if s.withLogger++; len(s.loggers) < 2 && !slices.Contains(s.loggers, string(name)) {
+		s.loggers = append(s.loggers, string(name))
+	}
+}

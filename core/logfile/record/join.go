@@ -1,0 +1,176 @@
+package record
+
+import (
+	"bytes"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// ending describes the last line of the open event.
+type ending struct {
+	time     int64
+	indented bool
+	// traceback is set from Python's first line until the exception that ends it.
+	traceback bool
+	// inTrace is set once the event has a line of a stack trace.
+	inTrace bool
+}
+
+func (e *ending) follow(line []byte) {
+	e.indented = isBlank(line[0])
+	e.traceback = e.traceback && e.indented || opensTraceback(line)
+	e.inTrace = e.inTrace || e.traceback || isFrame(line) || opensCrash(line)
+}
+
+// startsEvent reports whether join refuses the line after any event, and the
+// line needs no time from one.
+func (p *Parser) startsEvent(r *Record, afterIndented bool) bool {
+	switch {
+	case p.format.timed && r.Time == logs.NoTime:
+		return false
+	case r.form != bare:
+		return true
+	default:
+		return !p.format.headed && !afterIndented && !isBlank(r.body[0]) && !mayContinueTrace(r.body)
+	}
+}
+
+// join adds a line to the open event if it belongs there.
+func (p *Parser) join(open, next *Record, tail *ending) bool {
+	if len(open.joined) > maxJoined || !bytes.Equal(open.source, next.source) {
+		return false
+	}
+	if next.form == leveled {
+		return p.format.multiline && next.Time == logs.NoTime && p.joinSecondLine(open, next)
+	}
+	if !p.continues(open, next, tail) {
+		return false
+	}
+	open.joined, open.End = append(append(open.joined, '\n'), next.body...), next.End
+	if tail.follow(next.body); next.Time != logs.NoTime {
+		tail.time = next.Time
+	}
+	return true
+}
+
+func (p *Parser) continues(open, next *Record, tail *ending) bool {
+	line := next.body
+	prompt := next.Time == logs.NoTime || tail.time == logs.NoTime || next.Time-tail.time < sameWrite
+	text := open.flags&owned != 0
+	switch {
+	case isFrame(line):
+		return true
+	case isBlank(line[0]):
+		return text
+	case tail.traceback && tail.indented:
+		return true
+	case opensCrash(line):
+		return false
+	case opensTraceback(line):
+		// After a mild event it is an uncaught exception, which must not hide behind that level.
+		return text && prompt && (tail.inTrace || open.Level >= warnRank || open.Level == 0 && open.form == timed)
+	case next.flags&stamped == 0 && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0),
+		next.flags&stamped != 0 && p.format.headed && open.form == timed && prompt:
+		return true
+	case continuesTrace(line):
+		return text || hasPrefix(line, "Caused by")
+	case isCall(line):
+		return tail.inTrace
+	default:
+		return text && prompt && !tail.inTrace && open.Level >= warnRank && !isHeadline(open.Message) && isHeadline(line)
+	}
+}
+
+// joinSecondLine reads java.util.logging's two lines: the time, class and
+// method, then the level and the message.
+func (p *Parser) joinSecondLine(open, next *Record) bool {
+	class, method, _ := bytes.Cut(open.Message, []byte(" "))
+	if open.form != timed || open.Level != 0 && open.flags&inferred == 0 || len(open.joined) > 0 ||
+		bytes.IndexByte(class, '.') < 0 || bytes.IndexByte(method, ' ') >= 0 {
+		return false
+	}
+	open.Level, open.Message, open.End = next.Level, open.keep(next.Message), next.End
+	open.flags &^= inferred
+	p.textRoles |= 1 << levelRole
+	return true
+}
+
+// attach puts the joined lines after the message, or after the stack where the
+// record has fields.
+func (p *Parser) attach(r *Record) {
+	target := &r.Message
+	if r.form == structured {
+		target = &r.Stack
+	}
+	start := len(r.scratch)
+	r.scratch = append(append(r.scratch, *target...), r.joined...)
+	if *target = r.scratch[start:]; len(*target) == len(r.joined) {
+		*target = bytes.TrimLeft(*target, "\n \t")
+	}
+	if r.Level == 0 && r.form != broken && hasTrace(r.joined) {
+		r.Level = errorRank
+		r.flags |= inferred
+	}
+}
+
+func hasTrace(lines []byte) bool {
+	for line := range bytes.SplitSeq(lines[1:], []byte("\n")) {
+		if isFrame(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayContinueTrace reports whether an unindented line can be part of a stack trace.
+func mayContinueTrace(line []byte) bool {
+	return isFrame(line) || opensTraceback(line) || continuesTrace(line) || isCall(line) || isHeadline(line)
+}
+
+// isFrame knows the frames of Java, .NET, JavaScript, Python, Ruby, PHP and Go.
+func isFrame(line []byte) bool {
+	indent := runEnd(line, 0, isBlank)
+	rest := line[indent:]
+	switch {
+	case indent > 0:
+		return hasAnyPrefix(rest, "at ", `File "`, "from /", "... ", "Suppressed: ", "--- End of ") ||
+			line[0] == '\t' && bytes.Contains(rest, []byte(".go:"))
+	case peek(rest, 0) == '#':
+		return isDigit(peek(rest, 1)) && peek(rest, digitsEnd(rest, 1)) == ' ' && bytes.ContainsAny(rest, "({")
+	default:
+		return hasPrefix(rest, "at ") && isCall(rest[3:])
+	}
+}
+
+func opensTraceback(line []byte) bool { return hasPrefix(line, "Traceback (most recent call last)") }
+
+// opensCrash knows the first line that a runtime prints as a program dies.
+func opensCrash(line []byte) bool {
+	return hasAnyPrefix(line, "panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception. ") ||
+		hasPrefix(line, "thread '") && bytes.Contains(line, []byte("' panicked at "))
+}
+
+func continuesTrace(line []byte) bool {
+	return hasAnyPrefix(line, "Caused by", "During handling of the above exception", "The above exception was the direct cause",
+		"Stack trace:", "stack backtrace:", "--- End of ", "[signal SIG", "created by ", "exit status ", "note: run with `RUST_BACKTRACE") ||
+		hasPrefix(line, "goroutine ") && hasSuffix(line, "]:") || hasPrefix(line, "... ") && isDigit(peek(line, 4))
+}
+
+// isCall knows a function with its arguments, as Go prints it: "main.(*T).run(0x1)".
+func isCall(line []byte) bool {
+	if !hasSuffix(line, ")") {
+		return false
+	}
+	name := line[:max(0, bytes.LastIndexByte(line, '('))]
+	return bytes.IndexByte(name, ' ') < 0 && (bytes.IndexByte(name, '.') > 0 || string(name) == "panic")
+}
+
+// isHeadline knows a line that starts with the name of an exception.
+func isHeadline(line []byte) bool {
+	end := runEnd(line, 0, func(c byte) bool { return isName(c) || c == '$' || c == '\\' })
+	return (end == len(line) || line[end] == ':' || hasPrefix(line[end:], " [")) && isException(line[:end])
+}
+
+func isException(name []byte) bool {
+	return hasSuffix(name, "Exception") || hasSuffix(name, "Error") || hasSuffix(name, "Throwable")
+}

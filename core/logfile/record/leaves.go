@@ -1,0 +1,130 @@
+package record
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/buger/jsonparser"
+)
+
+// leaves takes a JSON or logfmt line apart the plain way.
+type leaves struct {
+	values []value
+	// names holds the path of each value, each followed by a NUL.
+	names []byte
+	path  []byte
+	spare []byte
+}
+
+var errMalformed = errors.New("malformed JSON")
+
+func (l *leaves) reset() { l.values, l.names, l.path = l.values[:0], l.names[:0], l.path[:0] }
+
+func (l *leaves) add(path []byte, start, end int, k kind, escaped bool) {
+	l.values = append(l.values, value{start: int32(start), end: int32(end), kind: k, escaped: escaped})
+	l.names = append(append(l.names, bytes.ReplaceAll(path, []byte{0}, []byte{' '})...), 0)
+}
+
+// json reports whether text is one whole object. If not, the leaves are those before the fault.
+func (l *leaves) json(text []byte) bool {
+	l.reset()
+	err := l.object(text, 0, 0)
+	if errors.Is(err, jsonparser.UnescapedControlCharacterError) {
+		// Home-made loggers leave tabs and colours in strings. Blanking them keeps the offsets.
+		l.spare = append(l.spare[:0], text...)
+		for i, c := range l.spare {
+			l.spare[i] = max(c, ' ')
+		}
+		l.reset()
+		err = l.object(l.spare, 0, 0)
+	}
+	return err == nil
+}
+
+func (l *leaves) object(text []byte, base, depth int) error {
+	parent, last := len(l.path), 1
+	err := jsonparser.ObjectEach(text, func(key, raw []byte, t jsonparser.ValueType, end int) error {
+		if l.path = l.path[:parent]; depth > 0 {
+			l.path = append(l.path, '.')
+		}
+		l.path, last = append(l.path, key...), end
+		return l.value(raw, t, base+end, depth)
+	})
+	if l.path = l.path[:parent]; err == nil && string(bytes.TrimSpace(text[last:])) != "}" {
+		return errMalformed
+	}
+	return err
+}
+
+func (l *leaves) array(text []byte, base, depth int) error {
+	if string(bytes.TrimSpace(text[1:])) == "]" {
+		return nil
+	}
+	for at := 1; ; at++ {
+		raw, t, length, err := jsonparser.Get(text[at:])
+		if err != nil {
+			return err
+		}
+		if err := l.value(raw, t, base+at+length, depth); err != nil {
+			return err
+		}
+		if at = runEnd(text, at+length, isBlank); at == len(text)-1 {
+			return nil
+		} else if peek(text, at) != ',' {
+			return errMalformed
+		}
+	}
+}
+
+// value adds a value that ends, closing quote included, at end.
+func (l *leaves) value(raw []byte, t jsonparser.ValueType, end, depth int) error {
+	start := end - len(raw)
+	switch {
+	case t == jsonparser.String:
+		l.add(l.path, start-1, end-1, quoted, bytes.IndexByte(raw, '\\') >= 0)
+	case t == jsonparser.Null:
+		l.add(l.path, start, end, absent, false)
+	case t != jsonparser.Object && t != jsonparser.Array:
+		l.add(l.path, start, end, literal, false)
+	case depth == maxDepth:
+		l.add(l.path, start, end, opaque, false)
+	case t == jsonparser.Object:
+		return l.object(raw, start, depth+1)
+	default:
+		return l.array(raw, start, depth+1)
+	}
+	return nil
+}
+
+// logfmt reports whether text is two or more key=value pairs. A key may stand
+// alone, as long as the pairs outnumber such keys: prose does not pass.
+func (l *leaves) logfmt(text []byte) bool {
+	l.reset()
+	alone := 0
+	for at := 0; at < len(text); at = runEnd(text, at, func(c byte) bool { return c == ' ' }) {
+		start := keyEnd(text, at) + 1
+		key := text[at : start-1]
+		switch mark := peek(text, start-1); {
+		case len(key) == 0:
+			return false
+		case mark == ' ' || start > len(text):
+			alone, at = alone+1, start-1
+		case mark != '=':
+			return false
+		case peek(text, start) == '"':
+			end, escaped := stringEnd(text, start+1)
+			if at = end + 1; end < 0 || at < len(text) && text[at] != ' ' {
+				return false
+			}
+			l.add(key, start+1, end, quoted, escaped)
+		default:
+			at = wordEnd(text, start)
+			l.add(key, start, at, word, false)
+		}
+	}
+	return len(l.values) >= 2 && 2*alone < len(l.values)
+}
+
+func keyEnd(text []byte, at int) int {
+	return runEnd(text, at, func(c byte) bool { return isName(c) || c == '@' || c == '/' || c == '#' })
+}

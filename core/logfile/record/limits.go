@@ -1,0 +1,29 @@
+package record
+
+// MaxLine is the number of bytes of a line that are read. The rest is cut.
+const MaxLine = 4 << 20
+
+// SampleBytes bounds the start of a file from which its Format is learned.
+const SampleBytes = 128 << 10
+
+const (
+	// sampleLines bounds the same start in lines.
+	sampleLines = 200
+	// maxJoined is the size past which an event takes no more lines. Those that
+	// follow start an event of their own.
+	maxJoined = 256 << 10
+	// maxLayers bounds wrappers within wrappers.
+	maxLayers = 4
+	// maxDepth bounds the nesting of JSON. What lies deeper is one value.
+	maxDepth = 24
+	// maxNodes and maxBranches bound the skeletons that a parser remembers.
+	maxNodes    = 20_000
+	maxBranches = 48
+	// maxPaths bounds the field names that a parser remembers.
+	maxPaths = 20_000
+	// blockBytes is read at a time. It is small enough to stay in a core's cache.
+	blockBytes = 128 << 10
+	// sameWrite is the most time, in nanoseconds, between the lines of one event
+	// when a runtime stamps each line.
+	sameWrite = 100e6
+)

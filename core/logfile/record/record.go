@@ -1,0 +1,174 @@
+// Package record turns the lines of a log into events. It decides the format of
+// each line by itself, joins the lines of one event, and allocates nothing for
+// a line that resembles an earlier one.
+package record
+
+import (
+	"bytes"
+	"iter"
+	"unicode/utf8"
+
+	"github.com/buger/jsonparser"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Record is one event. It and its bytes are valid only during the visit.
+type Record struct {
+	// Offset and End enclose the event's lines in the input.
+	Offset, End int64
+	// Line counts the lines before the event, from where the scan began.
+	Line int
+	// Time is in Unix nanoseconds, or logs.NoTime.
+	Time int64
+	// Level is a logs.Level's Rank.
+	Level                          uint8
+	Service, Trace, Message, Stack []byte
+	// Raw is the event's first line.
+	Raw []byte
+	// Unfinished is set for the last event of a span if later lines could well belong to it.
+	Unfinished bool
+
+	// body is the line as the application wrote it, and source names the
+	// container that wrote it where a prefix tells.
+	body, source []byte
+	form         form
+	flags        flags
+	assumed      logs.Assumption
+
+	depth  int
+	layers [maxLayers]layer
+	// scratch holds unescaped values. It only grows within a line, so slices of it stay valid.
+	scratch []byte
+	// joined holds the lines after the first, and text the result of Text.
+	joined, text []byte
+}
+
+// form says what opens the line that the application wrote.
+type form uint8
+
+const (
+	bare       form = iota // nothing that starts an event for sure
+	leveled                // a level
+	timed                  // a header with a time
+	structured             // JSON or logfmt
+	broken                 // JSON that does not parse
+)
+
+type flags uint16
+
+const (
+	stamped  flags = 1 << iota // a runtime or a prefix gave the line its time
+	partial                    // the runtime split the line, and more of it follows
+	cut                        // the line was longer than MaxLine
+	inferred                   // the level comes from the message
+	carried                    // the body is inside a wrapper and still to be parsed
+	owned                      // the body is text that the lines after it may continue
+)
+
+// layer is the fields of one wrapper, header or structured line.
+type layer struct {
+	shape  *shape
+	text   []byte
+	values []value
+}
+
+// value is where a field's value stands in the text of its layer.
+type value struct {
+	start, end int32
+	kind       kind
+	escaped    bool
+	// plays is set when the value gave the record one of its roles.
+	plays bool
+}
+
+type kind uint8
+
+const (
+	absent  kind = iota // null, or a part that a header lacks
+	quoted              // a string, without its quotes
+	literal             // a JSON number, true or false
+	word                // text that ends at a blank
+	opaque              // JSON nested too deep to take apart
+)
+
+func (r *Record) reset(line []byte) {
+	r.Time, r.Level, r.Unfinished = logs.NoTime, 0, false
+	r.Service, r.Trace, r.Message, r.Stack, r.source = nil, nil, nil, nil, nil
+	r.Raw, r.body = line, line
+	r.form, r.flags, r.assumed, r.depth = bare, 0, 0, 0
+	r.scratch, r.joined = r.scratch[:0], r.joined[:0]
+}
+
+// Text is what patterns are mined from and words are searched in: the message,
+// then the stack on a line of its own, as valid UTF-8.
+func (r *Record) Text() []byte {
+	text := r.Message
+	if len(r.Stack) > 0 {
+		r.text = append(append(append(r.text[:0], r.Message...), '\n'), r.Stack...)
+		text = r.text
+	}
+	if !utf8.Valid(text) {
+		return bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	return text
+}
+
+// Field is a leaf of a record under its dotted path. An array repeats the path.
+type Field struct {
+	Path  string
+	Value []byte
+	// Literal is set for a JSON number or boolean, and Plays for the field of a role.
+	Literal, Plays bool
+}
+
+// Fields visits every field, from the outermost wrapper inwards.
+func (r *Record) Fields() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for i := range r.layers[:r.depth] {
+			l := &r.layers[i]
+			for j, v := range l.values {
+				if v.kind != absent && !yield(Field{l.shape.paths[j], r.bytesOf(l, j), v.kind == literal, v.plays}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AppendValues appends the values that the field has in the record.
+func (r *Record) AppendValues(values [][]byte, path string) [][]byte {
+	for i := range r.layers[:r.depth] {
+		l := &r.layers[i]
+		for j, name := range l.shape.paths {
+			if name == path && l.values[j].kind != absent {
+				values = append(values, r.bytesOf(l, j))
+			}
+		}
+	}
+	return values
+}
+
+func (r *Record) bytesOf(l *layer, i int) []byte {
+	v := &l.values[i]
+	if v.escaped {
+		return r.unescape(l.text[v.start:v.end])
+	}
+	return l.text[v.start:v.end]
+}
+
+// unescape keeps text with an invalid escape as it stands.
+func (r *Record) unescape(text []byte) []byte {
+	room := r.keep(text)
+	if plain, err := jsonparser.Unescape(text, room); err == nil {
+		return plain
+	}
+	return text
+}
+
+// keep copies text to memory that lives as long as the record.
+func (r *Record) keep(text []byte) []byte {
+	start := len(r.scratch)
+	r.scratch = append(r.scratch, text...)
+	return r.scratch[start:len(r.scratch):len(r.scratch)]
+}

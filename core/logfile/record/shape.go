@@ -1,0 +1,137 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// The roles as indices.
+const (
+	timeRole = iota
+	messageRole
+	serviceRole
+	levelRole
+	traceRole
+	stackRole
+	roleCount
+)
+
+var roles = [roleCount]logs.Role{logs.RoleTimestamp, logs.RoleMessage, logs.RoleService, logs.RoleLevel, logs.RoleTraceID, logs.RoleStack}
+
+// vague holds names that play a role in some layouts and are ordinary attributes
+// in others. They play it only in a file whose records nearly all have them.
+var vague = []string{"name", "source", "component", "logger", "app", "application", "s", "t", "date", "event", "line", "content", "text", "body", "priority", "trace", "error", "start_time", "created_at"}
+
+// carriers are the message fields in which a shipper puts an application's whole line.
+var carriers = []string{"log", "@message", "MESSAGE", "textPayload", "line"}
+
+// statusFields hold the response code of an access log.
+var statusFields = []string{"status", "status_code", "statusCode", "response_code", "http.response.status_code", "http.status_code", "httpRequest.status", "DownstreamStatus", "elb_status_code"}
+
+// shape is the fields of a line, and those among them that can play each role, best first.
+type shape struct {
+	paths   []string
+	players [roleCount][]player
+	// vague has a bit for each vague name among the players.
+	vague uint32
+	// carrier is set when the message may be a whole line with a header of its own.
+	carrier bool
+	// runtime is set for a container runtime's wrapper, which has a record for
+	// each line of an event. tag is the index of its mark for a split line, or -1.
+	runtime bool
+	tag     int
+	// status is the index of an HTTP status, or -1.
+	status int
+	// implied is the level of a line that states none.
+	implied uint8
+	// bytesMessage is set when journald wrote the message as an array of bytes.
+	bytesMessage bool
+}
+
+type player struct {
+	index int
+	vague uint32
+	used  bool
+}
+
+// shapeOf gives the shape for the NUL-terminated paths of a line.
+func (p *Parser) shapeOf(names []byte) *shape {
+	if sh := p.shapes[string(names)]; sh != nil {
+		return sh
+	}
+	if p.shapeBytes += len(names); p.shapeBytes > 16*maxPaths {
+		clear(p.shapes)
+		p.skeletons, p.shapeBytes = skeletons{}, 0
+	}
+	key := string(names)
+	sh := &shape{paths: strings.Split(key, "\x00")}
+	sh.paths = sh.paths[:len(sh.paths)-1]
+	var candidates [roleCount][]string
+	for i, path := range sh.paths {
+		path = strings.TrimPrefix(path, "_source.") // a search hit
+		sh.paths[i] = path
+		for role, plays := range p.rolesOf(path) {
+			if plays && !slices.Contains(candidates[role], path) {
+				candidates[role] = append(candidates[role], path)
+			}
+		}
+	}
+	for role, paths := range candidates {
+		named := p.profile[roles[role]] != ""
+		if len(paths) > 1 {
+			paths = logs.Players(roles[role], paths)
+		}
+		for _, path := range paths {
+			pl := player{index: slices.Index(sh.paths, path)}
+			if bit := slices.Index(vague, path); bit >= 0 && !named {
+				pl.vague = 1 << bit
+			}
+			sh.players[role], sh.vague = append(sh.players[role], pl), sh.vague|pl.vague
+		}
+	}
+	sh.recognise()
+	p.shapes[key] = sh
+	return sh
+}
+
+// rolesOf says which roles a path can play, and notes that the path exists.
+func (p *Parser) rolesOf(path string) [roleCount]bool {
+	plays, known := p.paths[path]
+	if known {
+		return plays
+	}
+	for i, role := range roles {
+		if named := p.profile[role]; named != "" {
+			plays[i] = path == named
+		} else { // a logger's class says less about the service than the file's name does
+			plays[i] = len(logs.Players(role, []string{path})) > 0 && !strings.EqualFold(strings.ReplaceAll(path, "_", ""), "loggerName")
+		}
+	}
+	if len(p.paths) < maxPaths {
+		path = strings.Clone(path)
+		p.paths[path], p.newPaths = plays, append(p.newPaths, path)
+	}
+	return plays
+}
+
+// recognise marks the layouts that need more than their roles.
+func (sh *shape) recognise() {
+	has := func(path string) bool { return slices.Contains(sh.paths, path) }
+	first := func(paths ...string) int {
+		return slices.IndexFunc(sh.paths, func(path string) bool { return slices.Contains(paths, path) })
+	}
+	sh.tag, sh.status = first("_p", "logtag"), first(statusFields...)
+	if has("@t") && len(sh.players[levelRole]) == 0 { // Serilog leaves out "Information"
+		sh.implied = infoRank
+	}
+	if len(sh.players[messageRole]) == 0 {
+		return
+	}
+	at := sh.players[messageRole][0].index
+	message := sh.paths[at]
+	sh.carrier = slices.Contains(carriers, message)
+	sh.runtime = has("stream") && len(sh.players[levelRole]) == 0 && (message == "log" || sh.tag >= 0)
+	sh.bytesMessage = message == "MESSAGE" && at+1 < len(sh.paths) && sh.paths[at+1] == message
+}

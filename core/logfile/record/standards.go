@@ -1,0 +1,146 @@
+package record
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// priority reads the "<34>" or "<34>1 " that opens a syslog packet.
+func (h *header) priority(at int) int {
+	end := digitsEnd(h.text, at+1)
+	if h.text[at] != '<' || end == at+1 || end > at+4 || peek(h.text, end) != '>' {
+		return at
+	}
+	number, _ := strconv.Atoi(string(h.text[at+1 : end]))
+	h.level = uint8(logs.Syslog.Level(int64(number % 8)).Rank())
+	if hasPrefix(h.text[end:], ">1 ") {
+		return end + 3
+	}
+	return end + 1
+}
+
+// syslog reads " host program[pid]: " after the time, or the longer header of RFC 5424.
+func (h *header) syslog() bool {
+	text := h.text
+	start := runEnd(text, h.at, isBlank)
+	end := tokenEnd(text, start)
+	if end == start || !isAlnum(text[start]) || h.p.words.rank(text[start:end]) > 0 && !h.p.format.syslog {
+		return false
+	}
+	if text[0] == '<' && bytes.Contains(text[:min(len(text), 7)], []byte(">1 ")) {
+		return h.rfc5424(start, end)
+	}
+	tag := runEnd(text, end, isBlank)
+	if text[end-1] == ':' { // no host
+		tag, end = start, start
+	}
+	tagEnd := runEnd(text, tag, func(c byte) bool { return isName(c) || c == '/' || c == '@' || c == '(' || c == ')' })
+	if h.p.format.syslog && peek(text, tagEnd) == ' ' { // "Google Chrome[12]:", "syslogd 1.4.1:"
+		tagEnd = runEnd(text[:min(len(text), tag+40)], tagEnd, func(c byte) bool { return isName(c) || c == ' ' })
+	}
+	pidEnd, colon := tagEnd, tagEnd
+	if peek(text, tagEnd) == '[' {
+		pidEnd = runEnd(text, tagEnd+1, isName)
+		if colon = pidEnd + 1; hasPrefix(text[min(colon, len(text)):], " (") { // macOS names a subsystem
+			colon = groupEnd(text, colon+1) + 1
+		}
+	}
+	sure := pidEnd > tagEnd+1 && end > start && isDigit(text[pidEnd-1]) || isLetter(peek(h.timeText, 0)) && len(h.timeText) == 15 && end > start
+	if tagEnd == tag || peek(text, colon) != ':' || colon+1 < len(text) && text[colon+1] != ' ' || !sure && !h.p.format.syslog {
+		if !h.p.format.syslog || end == start || h.timeText == nil {
+			return false
+		}
+		h.set(host, start, end)
+		h.at = end
+		return true
+	}
+	if h.p.survey != nil {
+		h.p.survey.syslogged++
+	}
+	h.set(host, start, end)
+	h.set(pid, tagEnd+1, pidEnd)
+	h.service, h.at = text[tag:tagEnd], colon+1
+	if at := bytes.IndexByte(h.service, '('); at > 0 { // "sshd(pam_unix)"
+		h.service = h.service[:at]
+	}
+	return true
+}
+
+func (h *header) rfc5424(start, end int) bool {
+	h.set(host, start, end)
+	for field := range 3 { // the application, its pid, and a message type
+		start = runEnd(h.text, end, isBlank)
+		if end = tokenEnd(h.text, start); field == 0 && end-start > 1 {
+			h.service = h.text[start:end]
+		} else if field == 1 {
+			h.set(pid, start, end)
+		}
+	}
+	if h.at = runEnd(h.text, end, isBlank); peek(h.text, h.at) == '-' {
+		h.at++
+	}
+	for peek(h.text, h.at) == '[' && groupEnd(h.text, h.at) > 0 {
+		h.at = groupEnd(h.text, h.at) + 1
+	}
+	if hasPrefix(h.text[h.at:], " \uFEFF") {
+		h.at += 4
+	}
+	return true
+}
+
+// access reads `] "GET /path HTTP/1.1" 200 12 "referer" "agent"` after the time.
+// The request and its status are the message.
+func (h *header) access() bool {
+	text := h.text
+	if !hasPrefix(text[h.at:], `] "`) {
+		return false
+	}
+	request := h.at + 3
+	end, _ := stringEnd(text, request)
+	if end < 0 || peek(text, end+1) != ' ' {
+		return false
+	}
+	code := tokenEnd(text, end+2)
+	rank := statusRank(text[end+2 : code])
+	if rank == 0 {
+		return false
+	}
+	h.parts, h.level, h.at, h.cutAt = parts{}, rank, request-1, code
+	if opening := bytes.LastIndex(text[:request], []byte(" [")); opening > 0 {
+		h.set(client, 0, tokenEnd(text, 0))
+		h.set(user, bytes.LastIndexByte(text[:opening], ' ')+1, opening)
+	}
+	if verb := runEnd(text, request, isUpper); peek(text, verb) == ' ' {
+		h.set(method, request, verb)
+		h.set(path, verb+1, runEnd(text[:end], verb+1, func(c byte) bool { return c != ' ' && c != '?' }))
+	}
+	h.set(status, end+2, code)
+	at := digitsEnd(text, code+1)
+	h.set(size, code+1, at)
+	if peek(text, at) == '-' {
+		at++
+	}
+	for _, part := range [...]int{referer, agent} {
+		if peek(text, at) == ' ' && peek(text, at+1) == '"' {
+			if end, _ := stringEnd(text, at+2); end > 0 {
+				h.set(part, at+2, end)
+				at = end + 1
+			}
+		}
+	}
+	return true
+}
+
+// redis reads the mark that stands for the level in "12:M 02 Jan 2006 15:04:05.000 # ".
+func (h *header) redis() bool {
+	digits := digitsEnd(h.text, 0)
+	mark := bytes.IndexByte([]byte("-.*#"), peek(h.text, h.at+1))
+	if digits == 0 || peek(h.text, digits) != ':' || !isUpper(peek(h.text, digits+1)) || mark < 0 || peek(h.text, h.at+2) != ' ' {
+		return false
+	}
+	h.set(pid, 0, digits)
+	h.level, h.at = [...]uint8{debugRank, debugRank, infoRank, warnRank}[mark], h.at+3
+	return true
+}

@@ -1,0 +1,192 @@
+package record
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+func opensObject(text []byte) bool {
+	return len(text) > 2 && text[0] == '{' && (text[1] == '"' || peek(text, runEnd(text, 1, isBlank)) == '"')
+}
+
+func opensPair(text []byte) bool {
+	end := keyEnd(text, 0)
+	return end > 0 && peek(text, end) == '='
+}
+
+// split takes a JSON or logfmt line apart into the record's next layer, which
+// the caller may then adopt. It gives nil for a line that is neither.
+func (p *Parser) split(r *Record, text []byte) *layer {
+	if r.depth == maxLayers {
+		return nil
+	}
+	l := &r.layers[r.depth]
+	l.text = text
+	if l.shape, l.values = p.skeletons.match(text, l.values[:0]); l.shape != nil {
+		return l
+	}
+	var whole bool
+	switch {
+	case text[0] != '{':
+		whole = p.leaves.logfmt(text)
+	case r.flags&cut == 0:
+		whole = p.leaves.json(text)
+	default: // most likely cut within its longest string; keep what stands before
+		l.text = slices.Concat(bytes.TrimRight(text, `\`), []byte(`"}`))
+		p.leaves.json(l.text)
+	}
+	if len(p.leaves.values) == 0 || !whole && (r.flags&cut == 0 || text[0] != '{') {
+		return nil
+	}
+	l.shape, l.values = p.shapeOf(p.leaves.names), append(l.values[:0], p.leaves.values...)
+	if whole && !p.plain {
+		p.skeletons.learn(text, l.values, l.shape)
+	}
+	return l
+}
+
+// has reports whether a field of the layer can play the role in this file.
+func (p *Parser) has(l *layer, role int) bool {
+	for _, pl := range l.shape.players[role] {
+		if pl.vague&p.format.ordinary == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// adopt makes the layer part of the record. Its roles replace those of a wrapper.
+func (p *Parser) adopt(r *Record, l *layer) {
+	r.depth++
+	r.form = structured
+	sh := l.shape
+	if p.survey != nil {
+		p.survey.structured(l)
+	}
+	message := l.text // a record with no message shows its fields
+	for role := range sh.players {
+		for i := range sh.players[role] {
+			pl := &sh.players[role][i]
+			v := &l.values[pl.index]
+			if v.kind == absent || pl.vague&p.format.ordinary != 0 || v.start == v.end && role != messageRole {
+				continue
+			}
+			text := r.bytesOf(l, pl.index)
+			if role == messageRole {
+				message = text
+			} else if !p.play(r, role, sh.paths[pl.index], text, v.kind) {
+				continue
+			}
+			if v.plays = true; !pl.used {
+				pl.used = true
+				p.use(role, sh.paths[pl.index])
+			}
+			break
+		}
+	}
+	if sh.bytesMessage {
+		message = r.journalBytes(l)
+	}
+	r.Message = message
+	if r.Level == 0 {
+		r.Level = sh.implied
+	}
+}
+
+// play gives the record a role's value, unless the value does not suit the role.
+func (p *Parser) play(r *Record, role int, path string, text []byte, k kind) bool {
+	switch role {
+	case timeRole:
+		var at int64
+		var ok bool
+		if p.clock.Assumed = 0; k == literal {
+			at, ok = logs.ParseEpoch(text)
+		} else {
+			at, ok = p.clock.Parse(text)
+		}
+		if ok {
+			p.setTime(r, at, text)
+		}
+		return ok
+	case levelRole:
+		rank := p.words.rank(text)
+		if rank == 0 {
+			rank = p.scaled(path, text)
+		}
+		if rank > 0 {
+			r.Level = rank
+		}
+		return rank > 0
+	case serviceRole:
+		r.Service = text
+	case traceRole:
+		if hasPrefix(text, "projects/") { // Google Cloud's projects/P/traces/ID
+			text = text[bytes.LastIndexByte(text, '/')+1:]
+		}
+		if isNullID(text) {
+			return false
+		}
+		r.Trace = text
+	case stackRole:
+		if k == literal {
+			return false
+		}
+		r.Stack = text
+	}
+	return true
+}
+
+// setTime prefers the application's time to a wrapper's, if it leaves nothing to assume.
+func (p *Parser) setTime(r *Record, at int64, text []byte) {
+	if r.Time == logs.NoTime || p.clock.Assumed == 0 {
+		r.Time, r.assumed = at, p.clock.Assumed
+		if p.survey != nil {
+			p.survey.times = append(p.survey.times, bytes.Clone(text))
+		}
+	}
+}
+
+// scaled reads a level that is no plain word.
+func (p *Parser) scaled(path string, text []byte) uint8 {
+	if p.survey != nil {
+		p.survey.level(path, text)
+	}
+	for i := range p.levels {
+		if known := &p.levels[i]; known.text == string(text) && known.path == path {
+			return known.rank
+		}
+	}
+	level := logs.ScaleFor(path, p.format.levelNumbers[path]).Parse(string(text))
+	if number, err := strconv.ParseInt(string(text), 10, 64); level == "" && err == nil && number != 0 {
+		level = logs.ScaleFor(path, []int64{number}).Level(number) // the start of the file misled
+	}
+	if len(p.levels) < 16 {
+		p.levels = append(p.levels, knownLevel{path, string(text), uint8(level.Rank())})
+	}
+	return uint8(level.Rank())
+}
+
+type knownLevel struct {
+	path, text string
+	rank       uint8
+}
+
+// journalBytes decodes a message that journald wrote as numbers because it holds
+// control characters, usually colours.
+func (r *Record) journalBytes(l *layer) []byte {
+	start := len(r.scratch)
+	for i, path := range l.shape.paths {
+		if v := &l.values[i]; path == "MESSAGE" {
+			v.plays = true
+			if c, err := strconv.ParseUint(string(l.text[v.start:v.end]), 10, 8); err == nil {
+				r.scratch = append(r.scratch, byte(c))
+			} else {
+				r.scratch = append(r.scratch, l.text[v.start:v.end]...)
+			}
+		}
+	}
+	return r.uncoloured(r.scratch[start:])
+}

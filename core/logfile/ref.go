@@ -1,0 +1,135 @@
+package logfile
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logfile/record"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// ref is where an event stands, which is enough to read it again.
+type ref struct {
+	time, offset int64
+	file         int32
+	// line counts from the start of the event's chunk.
+	line   int32
+	length uint32
+	// lot is the event's place in a random but repeatable order; only samples set it.
+	lot uint32
+}
+
+func refOf(r *record.Record, file int32) ref {
+	return ref{time: r.Time, offset: r.Offset, file: file, line: int32(r.Line), length: uint32(min(r.End-r.Offset, 8*record.MaxLine))}
+}
+
+// byTime is the order of events: by time, then as they stand in the input.
+func byTime(a, b ref) int {
+	if a.time != b.time {
+		return cmp.Compare(a.time, b.time)
+	}
+	return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.offset, b.offset))
+}
+
+func byLot(a, b ref) int {
+	if a.lot != b.lot {
+		return cmp.Compare(a.lot, b.lot)
+	}
+	return byTime(a, b)
+}
+
+// least keeps the limit least of the refs offered, as a heap with the greatest on top.
+type least []ref
+
+func (h *least) offer(r ref, limit int, order func(a, b ref) int) {
+	heap := *h
+	if len(heap) < limit {
+		heap = append(heap, r)
+		for at := len(heap) - 1; at > 0 && order(heap[at], heap[(at-1)/2]) > 0; at = (at - 1) / 2 {
+			heap[at], heap[(at-1)/2] = heap[(at-1)/2], heap[at]
+		}
+		*h = heap
+		return
+	}
+	if limit == 0 || order(r, heap[0]) >= 0 {
+		return
+	}
+	at := 0
+	for child := 1; child < len(heap); at, child = child, 2*child+1 {
+		if child+1 < len(heap) && order(heap[child+1], heap[child]) > 0 {
+			child++
+		}
+		if order(heap[child], r) <= 0 {
+			break
+		}
+		heap[at] = heap[child]
+	}
+	heap[at] = r
+}
+
+// reread visits the event that a pass over this snapshot found at a ref.
+func (s *snapshot) reread(ctx context.Context, parser *record.Parser, at ref, visit func(*record.Record)) error {
+	pt, found := s.parts[at.file], false
+	span := pt.span(ctx, at.offset, at.offset+int64(at.length))
+	span.Time = at.time
+	_, err := parser.Scan(span, func(r *record.Record) bool {
+		if found = r.Time == at.time; found {
+			visit(r)
+		}
+		return false
+	})
+	if err == nil && !found {
+		return fault.New(fault.FileUnreadable, "%s was rewritten while it was being read", pt.Name).WithHint("Try again.")
+	}
+	return readFailure(pt.Name, err)
+}
+
+func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref, withFields bool) ([]logs.Event, error) {
+	events := make([]logs.Event, 0, len(refs))
+	for _, at := range refs {
+		pt := s.parts[at.file]
+		index := min(int(at.offset/s.chunkBytes), len(pt.chunks)-1)
+		for pt.chunks[index].start > at.offset {
+			index--
+		}
+		err := s.reread(ctx, parser, at, func(r *record.Record) {
+			events = append(events, eventOf(r, pt.Name, pt.linesBefore[index]+int(at.line), withFields))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
+}
+
+func position(name string, linesBefore int) string { return name + ":" + strconv.Itoa(linesBefore+1) }
+
+func eventOf(r *record.Record, name string, linesBefore int, withFields bool) logs.Event {
+	event := logs.Event{
+		ID: position(name, linesBefore), Level: record.Level(r.Level),
+		Service: text(r.Service), Message: text(r.Message), TraceID: text(r.Trace), Stack: text(r.Stack),
+	}
+	if r.Time != logs.NoTime {
+		event.Time = time.Unix(0, r.Time).UTC()
+	}
+	if !withFields {
+		return event
+	}
+	values := map[string][]string{}
+	for field := range r.Fields() {
+		if !field.Plays {
+			values[field.Path] = append(values[field.Path], text(field.Value))
+		}
+	}
+	event.Fields = make(map[string]string, len(values))
+	for path, all := range values {
+		event.Fields[path] = strings.Join(all, ", ")
+	}
+	return event
+}
+
+func text(raw []byte) string { return strings.ToValidUTF8(string(raw), "\uFFFD") }
