@@ -21,6 +21,8 @@ type Connect func(*config.Source, Stream) (logs.Provider, error)
 type Stream struct {
 	Name   string
 	Reader io.Reader
+	// Impatient answers from what has arrived instead of waiting for the end.
+	Impatient bool
 }
 
 // StreamPath names standard input among files.
@@ -34,7 +36,7 @@ type Session struct {
 	// Zone, if set, overrides that of each source for times which state none.
 	Zone *time.Location
 	// Stdin is read by a source that names StreamPath.
-	Stdin io.Reader
+	Stdin Stream
 	// Flags go into every command line that the session writes.
 	Flags []string
 	// Budget, if set, is the most bytes of JSON that a result may have.

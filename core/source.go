@@ -28,7 +28,7 @@ func (s *Session) newSource(configured *config.Source, words ...string) *source 
 	settled := *configured
 	settled.Location = cmp.Or(s.Zone, configured.Location, time.Local)
 	return &source{name: settled.Name, config: &settled, words: words, open: func() (logs.Provider, error) {
-		return s.connect(&settled, Stream{Name: "stdin", Reader: s.Stdin})
+		return s.connect(&settled, s.Stdin)
 	}}
 }
 

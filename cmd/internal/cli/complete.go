@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/searchops-dev/searchops/core"
+)
+
+// completeWith offers values for a flag, and never file names.
+func completeWith(command *cobra.Command, flag string, choices func() []string) {
+	// This fails only for a flag that does not exist or already has its choices.
+	_ = command.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return choices(), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	})
+}
+
+// choices lists the values of a parameter that are known without asking a server.
+func (a *app) choices(op core.Operation, param core.Param) func() []string {
+	if param.Name == "source" && op.Describe().ReadsLogs {
+		return a.sourceNames
+	}
+	return func() []string { return param.Enum }
+}
+
+func (a *app) sourceNames() []string {
+	session, err := a.openSession()
+	if err != nil {
+		return nil
+	}
+	return session.SourceNames()
+}

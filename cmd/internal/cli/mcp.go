@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"io"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/searchops-dev/searchops/cmd/internal/mcpserver"
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/fault"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "mcp", GroupID: setupGroup, Args: cobra.ArbitraryArgs,
+		Short: "Serve the tools to an agent over MCP, on standard input and output",
+		Long: "Serve the tools to an agent over the Model Context Protocol, on standard input and output.\n\n" +
+			"The agent picks among the configured sources. Files, --url or --source set its default one.",
+		Example: examples("searchops mcp", "searchops mcp /var/log/app", "searchops mcp --source demo"),
+	}
+	choice := a.bindLogsChoice(command)
+	command.RunE = func(_ *cobra.Command, files []string) error {
+		a.stdoutIsTaken = true
+		if slices.Contains(files, core.StreamPath) {
+			return fault.New(fault.InvalidParameter, "standard input carries the protocol and cannot hold logs").WithHint("Save the logs to a file and name that.")
+		}
+		session, err := a.openSession()
+		if err != nil {
+			return err
+		}
+		if err := choice.apply(session, files); err != nil {
+			return err
+		}
+		server, err := mcpserver.New(session, a.Version)
+		if err != nil {
+			return err
+		}
+		return server.Run(command.Context(), &mcp.IOTransport{Reader: a.Stdin, Writer: keptOpen{a.Stdout}})
+	}
+	return command
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }

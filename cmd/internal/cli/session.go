@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+)
+
+const (
+	// stdinPatience is how long a silent pipe is waited on before the user is told.
+	stdinPatience = 3 * time.Second
+)
+
+// openSession loads the configuration on first use, so that help works with a broken one.
+func (a *app) openSession() (*core.Session, error) {
+	if a.session != nil {
+		return a.session, nil
+	}
+	loaded, err := config.Load(a.configPath)
+	if err != nil {
+		return nil, err
+	}
+	session := core.NewSession(loaded, a.Connect)
+	session.Stdin.Reader = a.Stdin
+	if a.configPath != "" {
+		session.Flags = append(session.Flags, "--config", loaded.Path)
+	}
+	if a.timezone != "" {
+		var known bool
+		if session.Zone, known = config.ParseZone(a.timezone); !known {
+			return nil, fault.New(fault.InvalidParameter, "--timezone %q is not a known zone", a.timezone).WithHint(config.ZoneHint)
+		}
+		session.Flags = append(session.Flags, "--timezone", a.timezone)
+	}
+	a.session = session
+	return session, nil
+}
+
+// logsChoice holds the ways of naming logs that only the command line has.
+type logsChoice struct {
+	app          *app
+	command      *cobra.Command
+	url, profile string
+}
+
+func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
+	choice := &logsChoice{app: a, command: command}
+	command.Use += " [FILE...]"
+	if command.Flags().Lookup("source") == nil {
+		command.Flags().String("source", "", "Name of a configured source")
+		completeWith(command, "source", a.sourceNames)
+	}
+	command.Flags().StringVar(&choice.url, "url", "", "A cluster that is not configured; logs in with $SEARCHOPS_USERNAME and $SEARCHOPS_PASSWORD, or $SEARCHOPS_TOKEN")
+	command.Flags().StringVar(&choice.profile, "profile", "", "A configured field profile for the files or the URL")
+	return choice
+}
+
+// apply makes the named logs the session's default source. With none named, a
+// command that reads events takes what is piped to it.
+func (c *logsChoice) apply(session *core.Session, files []string) error {
+	named, _ := c.command.Flags().GetString("source")
+	switch {
+	case len(files) > 0 && named+c.url != "", named != "" && c.url != "":
+		return fault.New(fault.InvalidParameter, "the logs are named in more than one way").
+			WithHint("Give files, or --source, or --url. Put quotes around a value that has spaces or a *.")
+	case c.url != "":
+		return session.UseURL(c.url, c.profile)
+	case len(files) > 0:
+		return session.UseFiles(files, c.profile)
+	case named == "" && c.command.Flags().Lookup("service") != nil && c.app.logsArePiped(c.command.Context(), session):
+		return session.UseFiles([]string{core.StreamPath}, c.profile)
+	case c.profile != "":
+		return fault.New(fault.InvalidParameter, "--profile goes with files or --url").WithHint("A configured source names its profile in the configuration.")
+	case named != "":
+		return session.Use(named)
+	}
+	return nil
+}
+
+// logsArePiped reports whether standard input holds logs. Programs often hand
+// their children an idle socket or a closed pipe, which must not hide a
+// configured source.
+func (a *app) logsArePiped(ctx context.Context, session *core.Session) bool {
+	info, err := a.Stdin.Stat()
+	switch {
+	case err != nil || info.Mode()&fs.ModeCharDevice != 0:
+		return false
+	case session.DefaultSource() == "":
+		return true
+	case info.Mode().IsRegular():
+		return info.Size() > 0
+	case info.Mode()&fs.ModeNamedPipe == 0:
+		return false
+	}
+	reminder := time.AfterFunc(stdinPatience, func() {
+		a.note(doc.Faint, "Waiting for logs on standard input; --source NAME reads a configured source instead.")
+	})
+	defer reminder.Stop()
+	piped := bufio.NewReader(a.Stdin)
+	session.Stdin.Reader = piped
+	_, err = await(ctx, func() ([]byte, error) { return piped.Peek(1) })
+	return err == nil
+}
+
+// mistypedCommand explains a first word that is no file and nearly a command.
+func mistypedCommand(root *cobra.Command, words []string) error {
+	if len(words) == 0 || words[0] == core.StreamPath || filepath.Ext(words[0]) != "" {
+		return nil
+	}
+	root.SuggestionsMinimumDistance = 2
+	if _, err := os.Stat(words[0]); os.IsNotExist(err) {
+		if meant := root.SuggestionsFor(words[0]); len(meant) > 0 {
+			return fault.New(fault.InvalidParameter, "%q is neither a command nor a file", words[0]).WithHint("Did you mean searchops %s?", meant[0])
+		}
+	}
+	return nil
+}

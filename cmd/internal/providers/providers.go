@@ -1,0 +1,21 @@
+// Package providers builds the provider that a source asks for.
+package providers
+
+import (
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logfile"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Connect is the core.Connect of the program.
+func Connect(source *config.Source, stream core.Stream) (logs.Provider, error) {
+	if source.Provider == config.ProviderFiles {
+		return logfile.New(logfile.Options{
+			Paths: source.Paths, Profile: source.Fields, Zone: source.Location,
+			Stdin: stream.Reader, StdinName: stream.Name, Impatient: stream.Impatient,
+		})
+	}
+	return nil, fault.New(fault.Unsupported, "this build reads only files")
+}
