@@ -118,7 +118,7 @@ func (s *Session) source(name string) (*source, error) {
 	case isDemo:
 		src = s.demoSource(name, scenario)
 	case name == "" && len(s.config.Sources) == 0:
-		return nil, fault.New(fault.SourceNotFound, "no logs were named, and no source is configured").
+		return nil, fault.New(fault.SourceNotFound, "no logs were named or piped in, and no source is configured").
 			WithHint("Name files, give --url, or add a source to %s. To look around first, run searchops demo.", s.config.Path)
 	default:
 		return nil, err

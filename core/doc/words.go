@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -67,8 +68,13 @@ func Counted(n int64, noun string) string {
 // Bytes writes a size such as "509 MB".
 func Bytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
 
-// Number writes a measurement with up to four decimals.
-func Number(value float64) string { return humanize.CommafWithDigits(value, 4) }
+// Number writes a measurement with up to three decimals, or three digits if it is small.
+func Number(value float64) string {
+	if math.Abs(value) < 1 {
+		return strconv.FormatFloat(value, 'g', 3, 64)
+	}
+	return humanize.Commaf(math.Round(value*1000) / 1000)
+}
 
 // Percent writes a share from 0 to 1, and never rounds a part to none or to all.
 func Percent(share float64) string {

@@ -92,18 +92,11 @@ func (c *logsChoice) apply(session *core.Session, files []string) error {
 // configured source.
 func (a *app) logsArePiped(ctx context.Context, session *core.Session) bool {
 	info, err := a.Stdin.Stat()
-	switch {
-	case err != nil || info.Mode()&fs.ModeCharDevice != 0:
-		return false
-	case session.DefaultSource() == "":
-		return true
-	case info.Mode().IsRegular():
-		return info.Size() > 0
-	case info.Mode()&fs.ModeNamedPipe == 0:
+	if err != nil || info.Mode()&fs.ModeCharDevice != 0 || info.Mode()&fs.ModeSocket != 0 && session.DefaultSource() != "" {
 		return false
 	}
 	reminder := time.AfterFunc(stdinPatience, func() {
-		a.note(doc.Faint, "Waiting for logs on standard input; --source NAME reads a configured source instead.")
+		a.note(doc.Faint, "Waiting for logs on standard input; to read others, name files, --source or --url.")
 	})
 	defer reminder.Stop()
 	piped := bufio.NewReader(a.Stdin)
