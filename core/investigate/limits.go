@@ -44,8 +44,13 @@ const (
 	falseAlarms = 0.002
 	// minFactor is how many times its usual rate a pattern must reach, or lose.
 	minFactor = 2
-	// beyondExtreme is how far a stretch must outdo the baseline's most extreme one.
+	// A stretch of n cells must outdo every other as long by beyondExtreme + beyondBlip/√n.
 	beyondExtreme = 1.5
+	beyondBlip    = 3
+	// loadSlack is the power of a change in load that a pattern may follow it by.
+	loadSlack = 1.25
+	// beyondPause is how many times longer than a pattern's pauses its absence must be to count.
+	beyondPause = 3
 	// silentFactor is how many times its usual rate a service must lose to be silent.
 	silentFactor = 10
 	// sureSurprise is the evidence that a change was under way by a certain time.

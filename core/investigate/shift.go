@@ -56,15 +56,10 @@ func (s *signal) exposures() []curve {
 // against finds the stretch of test that differs most from ref. A stretch lasts
 // at least shortest seconds.
 func (s *signal) against(dir direction, ref, test span, shortest float64) shift {
-	best := s.judge(dir, ref, test, 0)
+	best := s.judge(dir, ref, test, test)
 	for _, stretch := range s.candidates(dir, ref, test) {
-		// Every place where the stretch could have begun, or ended, is one more try.
-		tries := math.Log(float64(test.len()))
-		if stretch.to < test.to {
-			tries *= 1.5
-		}
 		if s.clock.sum(stretch) >= shortest {
-			best = stronger(best, s.judge(dir, ref, stretch, tries))
+			best = stronger(best, s.judge(dir, ref, test, stretch))
 		}
 	}
 	return best
@@ -87,65 +82,6 @@ func (s *signal) candidates(dir direction, ref, test span) (stretches []span) {
 		}
 	}
 	return stretches
-}
-
-// judge tests one stretch. It expects whatever explains the stretch best, the
-// time that passed or the load, so that neither alone can raise an alarm.
-func (s *signal) judge(dir direction, ref, stretch span, tries float64) shift {
-	found := shift{span: stretch, ref: ref, count: s.counts.sum(stretch), usual: s.counts.sum(ref), dispersion: 1}
-	ratio := math.Inf(-int(dir))
-	for _, exposure := range s.exposures() {
-		if r := exposure.sum(stretch) / exposure.sum(ref); float64(dir)*r > float64(dir)*ratio {
-			ratio = r
-		}
-	}
-	if ratio == 0 || math.IsInf(ratio, 0) {
-		return found
-	}
-	found.expected = found.usual * ratio
-	if dir == up && found.count < minFactor*found.expected || dir == down && found.count*minFactor > found.expected {
-		return found
-	}
-	surprise := rateSurprise(found.count, found.usual, ratio)
-	if surprise > tries && s.outdoes(dir, found) {
-		found.dispersion = s.dispersion(dir, found)
-		found.surprise = max(0, surprise/found.dispersion-tries)
-	}
-	return found
-}
-
-func (s *signal) dispersion(dir direction, found shift) float64 {
-	cells := s.clock.sum(found.span) / s.clock.sum(found.ref) * float64(s.clock.occupied(found.ref))
-	least := dispersion(s.counts, s.clock, found.ref, cells)
-	if s.load != nil && s.load.sum(found.ref) > 0 {
-		least = min(least, dispersion(s.counts, s.load, found.ref, cells))
-	}
-	if dir == up && found.usual/least < fewestBursts {
-		least = max(least, min(s.burst, found.count/float64(s.counts.occupied(found.span))))
-	}
-	return least
-}
-
-// outdoes reports whether the stretch is clearly more extreme than every
-// equally long one during ref. What the baseline has seen before is no news.
-func (s *signal) outdoes(dir direction, found shift) bool {
-	length := s.clock.sum(found.span)
-	var seconds, events float64
-	from := found.ref.from
-	for to := found.ref.from; to < found.ref.to; to++ {
-		seconds, events = seconds+s.clock[to], events+s.counts[to]
-		for from < to && seconds-s.clock[from] >= length {
-			seconds, events = seconds-s.clock[from], events-s.counts[from]
-			from++
-		}
-		if seconds < length {
-			continue
-		}
-		if seen := events * length / seconds; dir == up && found.count < beyondExtreme*seen || dir == down && found.count*beyondExtreme >= seen {
-			return false
-		}
-	}
-	return true
 }
 
 // unprompted finds a shift without a baseline: whatever precedes it serves as one.

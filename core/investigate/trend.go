@@ -33,7 +33,7 @@ func (a *analysis) settleTrends() {
 			if r.signal == nil {
 				break
 			}
-			if fall := r.signal.judge(down, a.ref, a.test, 0); fall.surprise >= threshold {
+			if fall := r.signal.judge(down, a.ref, a.test, a.test); fall.surprise >= threshold {
 				r.trend, r.factor = Falling, roundTo(fall.factor(), 2)
 			}
 		}
@@ -72,7 +72,7 @@ func (a *analysis) risingFactor(r *row) float64 {
 	}
 	rise := r.rise
 	if rise.expected == 0 {
-		rise = r.signal.judge(up, a.ref, a.test, 0)
+		rise = r.signal.judge(up, a.ref, a.test, a.test)
 	}
 	if rise.expected == 0 {
 		return 0

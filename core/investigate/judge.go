@@ -1,0 +1,133 @@
+package investigate
+
+import "math"
+
+// judge tests one stretch of test against ref.
+func (s *signal) judge(dir direction, ref, test, stretch span) shift {
+	found := shift{span: stretch, ref: ref, count: s.counts.sum(stretch), usual: s.counts.sum(ref), dispersion: 1}
+	byClock := s.clock.sum(stretch) / s.clock.sum(ref)
+	busier := s.loadFactor(dir, ref, stretch, byClock)
+	ratio := byClock * busier
+	if !(ratio > 0) || math.IsInf(ratio, 0) {
+		return found
+	}
+	found.expected = found.usual * ratio
+	// The load is itself a mix of lines that follow traffic and lines that do not.
+	allowed := math.Pow(busier, loadSlack)
+	if !exceeds(dir, found.count, found.usual*byClock*allowed, minFactor) {
+		return found
+	}
+	surprise, tries := rateSurprise(found.count, found.usual, byClock*allowed), triesFor(test, stretch)
+	others := []span{ref, {test.from, stretch.from}, {stretch.to, test.to}}
+	if surprise <= tries || !s.outdoes(dir, found, others, allowed) || dir == up && s.pausesAsLong(found) {
+		return found
+	}
+	found.dispersion = s.dispersion(dir, found, others, busier)
+	found.surprise = max(0, surprise/found.dispersion-tries)
+	return found
+}
+
+// loadFactor is how the load changed, if it changed in the direction tested.
+// A shift must be explained neither by the time that passed nor by the load.
+func (s *signal) loadFactor(dir direction, ref, stretch span, byClock float64) float64 {
+	if s.load == nil {
+		return 1
+	}
+	factor := s.load.sum(stretch) / s.load.sum(ref) / byClock
+	if dir == up && factor > 1 || dir == down && factor < 1 {
+		return factor
+	}
+	return 1
+}
+
+// exceeds reports whether count lies beyond usual by a factor.
+func exceeds(dir direction, count, usual, factor float64) bool {
+	if dir == up {
+		return count > 0 && count >= usual*factor
+	}
+	return usual > 0 && count*factor <= usual
+}
+
+// triesFor is the surprise that searching for the stretch's start, and end, finds by chance.
+func triesFor(test, stretch span) float64 {
+	switch {
+	case stretch == test:
+		return 0
+	case stretch.to == test.to:
+		return math.Log(float64(test.len()))
+	}
+	return 1.5 * math.Log(float64(test.len()))
+}
+
+// outdoes reports whether the stretch is clearly more extreme than every other
+// of its length. Bursts have heavy tails that no variance captures, so the
+// margin is widest for a short stretch.
+func (s *signal) outdoes(dir direction, found shift, others []span, allowed float64) bool {
+	length := s.clock.sum(found.span)
+	margin := beyondExtreme + beyondBlip/math.Sqrt(float64(s.clock.occupied(found.span)))
+	for _, other := range others {
+		var seconds, events float64
+		from := other.from
+		for to := other.from; to < other.to; to++ {
+			seconds, events = seconds+s.clock[to], events+s.counts[to]
+			for from < to && seconds-s.clock[from] >= length {
+				seconds, events = seconds-s.clock[from], events-s.counts[from]
+				from++
+			}
+			if seconds < length {
+				continue
+			}
+			seen := events * length / seconds
+			if other == found.ref {
+				seen *= allowed
+			}
+			if !exceeds(dir, found.count, seen, margin) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// pausesAsLong reports whether the stretch has pauses so long that ref could be one more.
+func (s *signal) pausesAsLong(found shift) bool {
+	var pause, longest, before float64
+	for i := found.from; i < found.to; i++ {
+		if s.counts[i] == 0 {
+			pause += s.clock[i]
+			continue
+		}
+		// A stray event does not make a pause of the time between it and a flood.
+		if min(before, found.count-before) >= found.count/10 {
+			longest = max(longest, pause)
+		}
+		pause, before = 0, before+s.counts[i]
+	}
+	return s.clock.sum(found.ref) < beyondPause*longest
+}
+
+// dispersion is the worst seen outside the stretch, around whichever exposure explains the counts better.
+func (s *signal) dispersion(dir direction, found shift, others []span, busier float64) float64 {
+	worst := 1.0
+	for _, other := range others {
+		cells := float64(s.clock.occupied(other))
+		if other != found.ref && cells < fewestBlocks {
+			continue
+		}
+		longest, least := s.clock.sum(found.span)/s.clock.sum(other)*cells, math.Inf(1)
+		for _, exposure := range s.exposures() {
+			if exposure.sum(other) > 0 {
+				least = min(least, dispersion(s.counts, exposure, other, longest))
+			}
+		}
+		if other == found.ref {
+			// A rate that drifts by a percentage varies more as the load grows.
+			least = 1 + (least-1)*max(1, busier)
+		}
+		worst = max(worst, least)
+	}
+	if dir == up && found.usual/worst < fewestBursts {
+		worst = max(worst, min(s.burst, found.count/float64(s.counts.occupied(found.span))))
+	}
+	return worst
+}
