@@ -32,12 +32,12 @@ type analysis struct {
 	*frame
 	comparison
 	// rows holds the patterns of both periods.
-	rows     []*row
-	ordinary ordinaryTraffic
-	burst    float64
-	chosen   *Baseline
-	quiet    []*lull
-	onset    time.Time
+	rows              []*row
+	regular, ordinary load
+	burst             float64
+	chosen            *Baseline
+	quiet             []*lull
+	onset             time.Time
 	// opener has the event at the onset; it is nil when a lull or many patterns set it.
 	opener *row
 }
@@ -54,7 +54,7 @@ func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseli
 		return a
 	}
 	a.lay(window, baseline)
-	if a.all.sum(a.window.span) == 0 {
+	if a.traffic.all.sum(a.window.span) == 0 {
 		return a
 	}
 	a.findRises()
@@ -87,7 +87,7 @@ func (a *analysis) lay(window logs.Range, baseline *Baseline) {
 		a.adjacent = r.To.Equal(window.From) && a.baseline.step <= 5*a.window.step
 		a.shortest = a.baseline.step.Seconds()
 	}
-	a.ordinary = a.ordinaryTraffic()
+	a.measureLoad()
 }
 
 // splitAtOnset makes the whole cells before the onset the baseline, if they hold any event.
@@ -96,7 +96,7 @@ func (a *analysis) splitAtOnset() bool {
 		return false
 	}
 	ref := span{a.window.from, a.cellAt(a.onset)}
-	if a.all.sum(ref) == 0 {
+	if a.traffic.all.sum(ref) == 0 {
 		return false
 	}
 	a.comparison = comparison{ref: ref, test: span{ref.to, a.window.to}}

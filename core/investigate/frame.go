@@ -64,23 +64,22 @@ type frame struct {
 	cells            []logs.Range
 	// clock holds the seconds of each cell, and 0 within a gap in the data.
 	clock curve
-	// all counts the events at every level, and byService splits them.
-	all       curve
-	byService map[string]curve
+	// traffic counts the events at every level.
+	traffic load
 }
 
 func newFrame(census *logs.Census, window logs.Range, baseline *logs.Range) *frame {
-	f := &frame{byService: map[string]curve{}}
+	f := &frame{traffic: load{byService: map[string]curve{}}}
 	windowStep, baselineStep := widestSteps(census)
 	if baseline != nil {
 		f.baseline = f.cut(*baseline, baselineStep)
 	}
 	f.window = f.cut(window, windowStep)
-	f.all = f.newCurve()
+	f.traffic.all = f.newCurve()
 	for i := range census.Traffic {
 		counts := f.curveOf(census.Traffic[i : i+1])
-		f.byService[census.Traffic[i].Service] = counts
-		f.all.add(counts)
+		f.traffic.byService[census.Traffic[i].Service] = counts
+		f.traffic.all.add(counts)
 	}
 	f.clock = f.newCurve()
 	for i, cell := range f.cells {
@@ -147,13 +146,13 @@ func (f *frame) gaps(within span) (gaps []span) {
 	const side = 3
 	for from := within.from; from < within.to; from++ {
 		to := from
-		for to < within.to && f.all[to] == 0 {
+		for to < within.to && f.traffic.all[to] == 0 {
 			to++
 		}
 		var usual []float64
 		for _, beside := range []span{{max(within.from, from-side), from}, {to, min(within.to, to+side)}} {
 			if to > from && beside.len() > 0 {
-				usual = append(usual, median(f.all[beside.from:beside.to]))
+				usual = append(usual, median(f.traffic.all[beside.from:beside.to]))
 			}
 		}
 		if len(usual) > 0 && slices.Min(usual)*float64(to-from) >= gapEvents {

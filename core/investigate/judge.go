@@ -2,28 +2,35 @@ package investigate
 
 import "math"
 
-// judge tests one stretch of test against ref.
-func (s *signal) judge(dir direction, ref, test, stretch span) shift {
+// measure compares a stretch with ref, without any safeguard but the size of the effect.
+func (s *signal) measure(dir direction, ref, stretch span) shift {
 	found := shift{span: stretch, ref: ref, count: s.counts.sum(stretch), usual: s.counts.sum(ref), dispersion: 1}
 	byClock := s.clock.sum(stretch) / s.clock.sum(ref)
-	busier := s.loadFactor(dir, ref, stretch, byClock)
-	ratio := byClock * busier
-	if !(ratio > 0) || math.IsInf(ratio, 0) {
+	found.busier = s.loadFactor(dir, ref, stretch, byClock)
+	if ratio := byClock * found.busier; ratio > 0 && !math.IsInf(ratio, 0) {
+		found.expected = found.usual * ratio
+		if exceeds(dir, found.count, found.expected, minFactor) {
+			found.likelihood = rateSurprise(found.count, found.usual, ratio)
+		}
+	}
+	return found
+}
+
+// judge tests one stretch of test against ref.
+func (s *signal) judge(dir direction, ref, test, stretch span) shift {
+	found, tries := s.measure(dir, ref, stretch), triesFor(test, stretch)
+	if found.likelihood <= tries {
 		return found
 	}
-	found.expected = found.usual * ratio
 	// The load is itself a mix of lines that follow traffic and lines that do not.
-	allowed := math.Pow(busier, loadSlack)
-	if !exceeds(dir, found.count, found.usual*byClock*allowed, minFactor) {
-		return found
-	}
-	surprise, tries := rateSurprise(found.count, found.usual, byClock*allowed), triesFor(test, stretch)
+	allowed := math.Pow(found.busier, loadSlack)
+	ratio := s.clock.sum(stretch) / s.clock.sum(ref) * allowed
 	others := []span{ref, {test.from, stretch.from}, {stretch.to, test.to}}
-	if surprise <= tries || !s.outdoes(dir, found, others, allowed) || dir == up && s.pausesAsLong(found) {
+	if !exceeds(dir, found.count, found.usual*ratio, minFactor) || !s.outdoes(dir, found, others, allowed) || dir == up && s.pausesAsLong(found) {
 		return found
 	}
-	found.dispersion = s.dispersion(dir, found, others, busier)
-	found.surprise = max(0, surprise/found.dispersion-tries)
+	found.dispersion = s.dispersion(dir, found, others)
+	found.surprise = max(0, rateSurprise(found.count, found.usual, ratio)/found.dispersion-tries)
 	return found
 }
 
@@ -107,7 +114,7 @@ func (s *signal) pausesAsLong(found shift) bool {
 }
 
 // dispersion is the worst seen outside the stretch, around whichever exposure explains the counts better.
-func (s *signal) dispersion(dir direction, found shift, others []span, busier float64) float64 {
+func (s *signal) dispersion(dir direction, found shift, others []span) float64 {
 	worst := 1.0
 	for _, other := range others {
 		cells := float64(s.clock.occupied(other))
@@ -122,7 +129,7 @@ func (s *signal) dispersion(dir direction, found shift, others []span, busier fl
 		}
 		if other == found.ref {
 			// A rate that drifts by a percentage varies more as the load grows.
-			least = 1 + (least-1)*max(1, busier)
+			least = 1 + (least-1)*max(1, found.busier)
 		}
 		worst = max(worst, least)
 	}

@@ -8,37 +8,60 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// ordinaryTraffic counts the events that show how busy a system is: neither
-// problems, which an incident multiplies, nor start-up chatter.
-type ordinaryTraffic struct {
+// load counts events that show how busy a system is.
+type load struct {
 	all       curve
 	byService map[string]curve
 }
 
-func (a *analysis) ordinaryTraffic() ordinaryTraffic {
-	leftOut := map[string][]logs.ServiceTally{}
+// measureLoad leaves out of the traffic what does not follow it: batch jobs and
+// start-up chatter. Ordinary load also lacks the problems, which an incident multiplies.
+func (a *analysis) measureLoad() {
+	apart, problems := map[string][]logs.ServiceTally{}, map[string][]logs.ServiceTally{}
 	for _, p := range slices.Concat(a.census.Patterns, a.census.Background) {
-		for _, tally := range p.Services {
-			if isProblem(p.Level) || a.onlyAtStartUp(&tally.Periods) {
-				leftOut[tally.Service] = append(leftOut[tally.Service], tally)
+		for i, tally := range p.Services {
+			if a.onlyAtStartUp(&tally.Periods) || a.comesInBatches(p.Services[i:i+1]) {
+				apart[tally.Service] = append(apart[tally.Service], tally)
+			} else if isProblem(p.Level) {
+				problems[tally.Service] = append(problems[tally.Service], tally)
 			}
 		}
 	}
-	traffic := ordinaryTraffic{all: a.newCurve(), byService: map[string]curve{}}
-	for _, service := range slices.Sorted(maps.Keys(a.byService)) {
-		traffic.byService[service] = a.byService[service].minus(a.curveOf(leftOut[service]))
-		traffic.all.add(traffic.byService[service])
+	a.regular = a.without(a.traffic, apart)
+	a.ordinary = a.without(a.regular, problems)
+}
+
+func (a *analysis) without(whole load, parts map[string][]logs.ServiceTally) load {
+	rest := load{all: a.newCurve(), byService: map[string]curve{}}
+	for _, service := range slices.Sorted(maps.Keys(whole.byService)) {
+		rest.byService[service] = whole.byService[service].minus(a.curveOf(parts[service]))
+		rest.all.add(rest.byService[service])
 	}
-	return traffic
+	return rest
 }
 
 func (a *analysis) onlyAtStartUp(p *logs.Periods) bool {
 	_, last := p.Window.Span()
 	startUp := time.Duration(startUpShare * float64(a.window.Length()))
-	return a.chosen == nil && last.Before(a.window.From.Add(startUp))
+	return a.baseline.len() == 0 && last.Before(a.window.From.Add(startUp))
 }
 
-// loadOf is the ordinary traffic of the pattern's services, or of all services
+// comesInBatches reports whether a pattern logs many lines at a time, and none most of the time.
+func (a *analysis) comesInBatches(tally []logs.ServiceTally) bool {
+	if tally[0].Window.Count+tally[0].Baseline.Count < fewestAsTraffic {
+		return false
+	}
+	counts := a.curveOf(tally)
+	var active float64
+	for i, n := range counts {
+		if n > 0 {
+			active += a.clock[i]
+		}
+	}
+	return 2*active < a.clock.total() && counts.total() >= usualBurst*float64(counts.occupied(span{0, len(counts)}))
+}
+
+// loadOf is the ordinary load of the pattern's services, or of all services
 // where they have too little.
 func (a *analysis) loadOf(r *row) curve {
 	own, all := a.newCurve(), a.ordinary.all
@@ -49,6 +72,15 @@ func (a *analysis) loadOf(r *row) curve {
 		own, all = own.minus(r.signal.counts), all.minus(r.signal.counts)
 	}
 	return a.firstUsable(own, all)
+}
+
+// loadBeside is the other events of a lull's service, or of all services where it has too few.
+func (a *analysis) loadBeside(l *lull, counts curve) curve {
+	others := a.regular.all.minus(counts)
+	if service, ok := a.regular.byService[l.tally.Service]; ok && l.template != nil {
+		return a.firstUsable(service.minus(counts), others)
+	}
+	return a.firstUsable(others)
 }
 
 // firstUsable picks the first load with enough events to compare with; nil if none has.

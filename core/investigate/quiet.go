@@ -63,11 +63,3 @@ func (a *analysis) suspects() (suspects []*lull) {
 	}
 	return suspects
 }
-
-func (a *analysis) loadBeside(l *lull, counts curve) curve {
-	others := a.all.minus(counts)
-	if service, ok := a.byService[l.tally.Service]; ok && l.template != nil {
-		return a.firstUsable(service.minus(counts), others)
-	}
-	return a.firstUsable(others)
-}

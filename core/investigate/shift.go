@@ -31,9 +31,13 @@ type shift struct {
 	// count and expected are the events in the stretch.
 	count, expected float64
 	// usual counts the events during ref.
-	usual      float64
+	usual float64
+	// busier is how many times the load of ref the stretch had, if that works against the shift; else 1.
+	busier float64
+	// likelihood is the surprise if events were independent; 0 unless the effect is large.
+	likelihood float64
 	dispersion float64
-	// surprise is 0 unless the effect is large, and is net of the search for the stretch.
+	// surprise is what remains of it after every safeguard.
 	surprise float64
 }
 
@@ -57,12 +61,46 @@ func (s *signal) exposures() []curve {
 // at least shortest seconds.
 func (s *signal) against(dir direction, ref, test span, shortest float64) shift {
 	best := s.judge(dir, ref, test, test)
+	judged := []shift{best}
 	for _, stretch := range s.candidates(dir, ref, test) {
 		if s.clock.sum(stretch) >= shortest {
-			best = stronger(best, s.judge(dir, ref, test, stretch))
+			judged = append(judged, s.judge(dir, ref, test, stretch))
+			best = stronger(best, judged[len(judged)-1])
 		}
 	}
-	return best
+	if best.surprise == 0 {
+		return best
+	}
+	// The safeguards decide whether there is a shift; where it lies is a matter of likelihood alone.
+	fit := func(found shift) float64 { return found.likelihood/best.dispersion - triesFor(test, found.span) }
+	placed := best
+	for _, found := range judged {
+		if found.from < best.to && best.from < found.to && fit(found) > fit(placed) {
+			placed = found
+		}
+	}
+	placed.surprise, placed.dispersion = best.surprise, best.dispersion
+	return placed
+}
+
+// withRunUp extends a shift over the milder change that leads straight into it.
+func (s *signal) withRunUp(dir direction, found shift, earliest int) shift {
+	for {
+		from, most := found.from, float64(sureSurprise)
+		for i := found.from - 1; i >= earliest; i-- {
+			runUp := s.measure(dir, found.ref, span{i, found.from})
+			if runUp.likelihood > most {
+				if surprise := runUp.likelihood / s.dispersion(dir, runUp, []span{found.ref}); surprise > most {
+					from, most = i, surprise
+				}
+			}
+		}
+		if from == found.from {
+			return found
+		}
+		longer := s.measure(dir, found.ref, span{from, found.to})
+		found.span, found.count, found.expected = longer.span, longer.count, longer.expected
+	}
 }
 
 // candidates lists the stretches that best fit a small, a large and a huge change.
@@ -148,10 +186,15 @@ type comparison struct {
 // find gives a signal's most surprising shift. One that is under way all
 // through the window may have begun in an adjacent baseline, and spoilt it.
 func (c comparison) find(s *signal, dir direction, threshold float64) shift {
+	var found shift
 	if c.ref.len() == 0 {
-		return s.unprompted(dir, c.test)
+		found = s.unprompted(dir, c.test)
+	} else {
+		found = s.against(dir, c.ref, c.test, c.shortest)
 	}
-	found := s.against(dir, c.ref, c.test, c.shortest)
+	if found.surprise >= threshold {
+		found = s.withRunUp(dir, found, found.ref.to)
+	}
 	if c.adjacent && (found.surprise < threshold || found.from == c.test.from) {
 		early := s.unprompted(dir, span{c.ref.from, c.test.to})
 		if early.surprise >= threshold && early.to > c.test.from+c.test.len()/2 && s.sureBy(early) <= c.test.from {

@@ -28,7 +28,7 @@ func (r *run) suggest() {
 // wholeWindow is the window with absolute times, unless they would leave out events that have none.
 func (r *run) wholeWindow() logs.Range {
 	traffic := windowTraffic(r.analysis.census)
-	if r.analysis.frame == nil || r.Range.Open() && r.analysis.all.sum(r.analysis.window.span) < float64(traffic.Count) {
+	if r.analysis.frame == nil || r.Range.Open() && r.analysis.traffic.all.sum(r.analysis.window.span) < float64(traffic.Count) {
 		return r.Range
 	}
 	return r.pkg.Summary.Window()
@@ -49,8 +49,8 @@ func (r *run) linesAroundOnset() (Step, bool) {
 	if a.opener == nil {
 		return Step{}, false
 	}
-	service, traffic := r.openingService(), a.all
-	if own, ok := a.byService[service]; ok && service != "" {
+	service, traffic := r.openingService(), a.traffic.all
+	if own, ok := a.traffic.byService[service]; ok && service != "" {
 		traffic = own
 	}
 	// Start so that the first page of a busy service reaches the onset.
@@ -131,7 +131,7 @@ func (r *run) linesOfLull() (Step, bool) {
 		return Step{}, false
 	}
 	a, l, q := r.analysis, r.analysis.quiet[0], &r.pkg.Quiet[0]
-	if service := a.byService[q.Service]; !q.WholeService && service != nil && service.sum(l.fall.span) > 0 {
+	if service := a.traffic.byService[q.Service]; !q.WholeService && service != nil && service.sum(l.fall.span) > 0 {
 		return Step{
 			Title: fmt.Sprintf("Read what %s while %s was quiet", logged(q.Service), quoted(q.Pattern)),
 			Kind:  StepLogs, Range: logs.Range{From: q.Since, To: q.Until}, Service: q.Service, OldestFirst: true,
