@@ -46,7 +46,7 @@ func groupEnd(text []byte, at int) int {
 	closing := opening + 2
 	if opening == '(' {
 		closing = ')'
-	} else if opening != '[' && opening != '<' {
+	} else if opening != '[' && opening != '<' && (opening != '{' || !isLetter(peek(text, at+1))) {
 		return 0
 	}
 	for depth, end := 0, min(len(text), at+256); at < end; at++ {
@@ -85,7 +85,7 @@ func (h *header) delimited(e element) bool {
 	rest := h.text[e.next:]
 	blanks := runEnd(rest, 0, func(c byte) bool { return c == ' ' })
 	mark := peek(rest, blanks)
-	return mark == '|' || mark == '\t' || mark == ']' || blanks > 0 && (mark == '-' || mark == ':') && peek(rest, blanks+1) == ' '
+	return mark == '|' || mark == '\t' || mark == ']' || blanks > 0 && hasAnyPrefix(rest[blanks:], "- ", "-- ", ": ")
 }
 
 // inColumns reports whether the element is a cell between tabs or bars, with
@@ -106,6 +106,20 @@ func (h *header) isProcess(e element) bool {
 	}
 	next := h.element(h.skipMarks(e.next))
 	return isCaller(h.text[next.start:next.end])
+}
+
+// isLogger knows the name of a logger after the level without help from other lines.
+func (h *header) isLogger(e element) bool {
+	content, rest := h.text[e.start:e.end], h.text[e.next:]
+	dots := bytes.Count(content, []byte("."))
+	switch {
+	case h.delimited(e):
+		return isQualified(content) || h.parts[thread].kind != absent
+	case e.colon:
+		return isQualified(content)
+	default:
+		return dots >= 2 && hasPrefix(rest, " [") || dots >= 3 && hasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
+	}
 }
 
 // levelOf reads an element as a level, and gives the end of the level's word.
@@ -147,6 +161,7 @@ func (h *header) place(e element) {
 		h.set(client, e.start+7, e.end)
 	case hasPrefix(content, "pid "):
 		h.set(pid, e.start+4, digitsEnd(h.text, e.start+4))
+	case isNumeric(content) && bytes.ContainsAny(content, ".-"):
 	case isNumeric(content):
 		if start := runEnd(h.text, e.start, func(c byte) bool { return c == '#' }); h.parts[pid].kind == absent {
 			h.set(pid, start, digitsEnd(h.text, start))
@@ -196,7 +211,7 @@ func isCaller(text []byte) bool {
 	case "go", "py", "java", "scala", "kt", "rb", "rs", "js", "ts", "c", "cc", "cpp", "h", "cs", "php", "ex", "lua", "swift":
 		return true
 	default:
-		return bytes.Count(place, []byte(":")) == 1 && !isDigit(place[0]) && !bytes.ContainsAny(place, "/=")
+		return bytes.Count(place, []byte(":")) == 1 && !isDigit(place[0]) && !bytes.ContainsAny(place, "/=@-")
 	}
 }
 

@@ -21,6 +21,8 @@ type Format struct {
 	multiline, headed bool
 	// leveled: headers have a level, so it is worth looking past a plain word for it.
 	leveled bool
+	// epochs: a count of seconds among the first words is the time.
+	epochs bool
 	// json: lines are JSON records, so an object that does not parse is a broken record.
 	json bool
 	// endsLines: Docker's wrapper keeps the newline, so a record without one was split.
@@ -39,24 +41,24 @@ type Format struct {
 // survey counts what the lines of a sample look like.
 type survey struct {
 	// lines leaves out those that can be part of a stack trace.
-	lines, withTime, objects     int
-	headed, stampedText, leveled int
-	composed, endedLines         int
-	syslogged, withLogger        int
-	loggers                      []string
-	records                      int
-	vague                        [32]int
-	times                        [][]byte
-	levelNumbers                 map[string][]int64
+	lines, withTime, objects             int
+	headed, stampedText, leveled, epochs int
+	composed, endedLines                 int
+	syslogged, withLogger                int
+	loggers                              []string
+	records                              int
+	vague                                [32]int
+	times                                [][]byte
+	levelNumbers                         map[string][]int64
 }
 
 // Learn finds the habits of a file from its first SampleBytes. Events that name
 // no service get the one given.
 func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*Format, error) {
-	f := &Format{service: []byte(service), clock: clock, json: true, leveled: true}
+	f := &Format{service: []byte(service), clock: clock, json: true, leveled: true, epochs: true}
 	s := p.take(f, sample)
 	if 2*s.composed > s.lines {
-		f = &Format{service: f.service, clock: clock, json: true, leveled: true, compose: true}
+		f = &Format{service: f.service, clock: clock, json: true, leveled: true, epochs: true, compose: true}
 		s = p.take(f, sample)
 	}
 	texts := s.headed + s.stampedText
@@ -67,8 +69,9 @@ func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*F
 		headed:       s.headed > 0 && 5*s.headed >= s.lines,
 		leveled:      2*s.leveled >= texts,
 		json:         2*s.objects >= s.lines,
+		epochs:       2*s.epochs > s.lines,
 		endsLines:    s.endedLines > 0,
-		syslog:       s.syslogged > 0 && 4*s.syslogged >= texts,
+		syslog:       s.syslogged > 0 && 3*s.syslogged >= texts,
 		namesLoggers: 10*s.withLogger >= 8*max(texts, s.leveled) && (len(s.loggers) > 1 || len(s.loggers) == 1 && isLower(s.loggers[0][0])),
 	}
 	for bit, count := range s.vague {

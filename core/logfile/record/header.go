@@ -50,36 +50,42 @@ type header struct {
 
 // parseHeader reads a text line into the record, if it has a header.
 func (p *Parser) parseHeader(r *Record, text []byte, needsTime bool) bool {
-	h := header{p: p, text: text}
 	indent := runEnd(text, 0, isBlank)
-	if indent > 2 || indent == len(text) || text[0] == '\t' || !isDigit(text[0]) && (isHeadline(text) || continuesTrace(text) || isFrame(text)) {
+	if indent > 2 || indent == len(text) || text[0] == '\t' || !isDigit(text[0]) && isTraceLine(text) {
 		return false
 	}
-	f := timed
+	h := header{p: p, text: text}
 	if h.findTime(indent) {
 		p.setTime(r, h.time, h.timeText)
 		p.textRoles |= 1 << timeRole
 		h.afterTime()
-	} else if needsTime {
+		h.fill(r, timed)
+		return true
+	}
+	h = header{p: p, text: text, at: indent}
+	switch {
+	case needsTime, indent > 0 && !isUpper(peek(text, indent+1)):
 		return false
-	} else if h, f = (header{p: p, text: text}), leveled; r.flags&stamped != 0 && (indent == 0 || isUpper(text[indent])) {
-		h.at = indent
-		if h.afterTime(); h.level == 0 && h.service == nil {
-			if f = bare; indent > 0 {
-				return false
-			}
-		}
-	} else if h.at = indent; indent > 0 && !isUpper(peek(text, indent+1)) || !h.findLevel(false) {
-		return false
-	} else {
+	case r.flags&stamped != 0: // the time came first, and was taken for a runtime's
+		h.afterTime()
+	case h.findLevel(false):
 		h.afterLevel()
 	}
-	r.form = f
-	h.fill(r)
+	if h.level > 0 || h.service != nil {
+		h.fill(r, leveled)
+	} else if indent == 0 && h.at > 0 {
+		h.fill(r, bare)
+	} else {
+		return false
+	}
 	return true
 }
 
-func (h *header) fill(r *Record) {
+func isTraceLine(text []byte) bool {
+	return isHeadline(text) || continuesTrace(text) || isFrame(text) || opensCrash(text)
+}
+
+func (h *header) fill(r *Record, f form) {
 	p := h.p
 	r.Message = h.text[runEnd(h.text, h.at, isBlank):cmp.Or(h.cutAt, len(h.text))]
 	if h.level > 0 {
@@ -95,11 +101,12 @@ func (h *header) fill(r *Record) {
 		p.textRoles |= 1 << traceRole
 	}
 	p.adoptParts(r, h.text, &h.parts)
-	if f := r.form; p.nested(r, r.Message) {
-		r.form = max(f, leveled)
+	if p.nested(r, r.Message) {
+		f = max(f, leveled)
 	} else {
 		p.describe(r)
 	}
+	r.form = f
 }
 
 // adoptParts makes the parts of a header fields of the record.
@@ -131,6 +138,10 @@ func (p *Parser) adoptParts(r *Record, text []byte, found *parts) {
 func (p *Parser) describe(r *Record) {
 	if r.Level == 0 {
 		p.infer(r)
+	}
+	if hasPrefix(r.Message, "Started ") && r.Time == logs.NoTime { // Rails dates a request at the end of its first line
+		_, text, _ := bytes.Cut(r.Message, []byte(" at "))
+		p.play(r, timeRole, "", text, word)
 	}
 	if r.Trace == nil {
 		if r.Trace = p.traceIn(r.Message); r.Trace != nil {
@@ -194,8 +205,8 @@ func (h *header) set(part, start, end int) {
 func (h *header) findTime(at int) bool {
 	text, indented := h.text, at > 0
 	at = h.priority(at)
-	epochAt, epochEnd, words := 0, 0, 0
-	for count := 0; count < 7 && at < len(text); count++ {
+	var epoch element
+	for count, words := 0, 0; count < 7 && at < len(text); count++ {
 		start := at
 		switch c := text[at]; {
 		case c == '[' || c == '(':
@@ -204,38 +215,62 @@ func (h *header) findTime(at int) bool {
 			h.level, start = initialRank(c), at+1
 		}
 		if h.timeAt(start) {
+			h.confirm(text[epoch.start:epoch.end])
 			return true
 		}
 		e := h.element(at)
 		content := text[e.start:e.end]
-		rank, end := h.levelOf(e, count == 0)
 		switch {
-		case rank > 0 && h.level == 0:
-			if h.level = rank; end < e.end && isBlank(text[end]) { // "[ERROR 2006-01-02 15:04:05]"
-				e.next = end
-			}
-		case count == 0 && len(content) > 0 && initialRank(content[0]) > 0 && (hasPrefix(text[e.start+1:], ", [") || e.grouped && peek(content, 1) == ' '):
-			h.level, e.next = initialRank(content[0]), e.start+2
+		case h.levelBeforeTime(&e, count == 0):
 		case indented && count == 0, e.grouped && len(content) > 80:
 			return false
-		case epochEnd == 0 && isEpoch(content):
-			epochAt, epochEnd = e.start, e.end
+		case epoch.end == 0 && isEpoch(content) && (count == 0 || h.p.format.epochs):
+			if epoch = e; h.p.survey != nil {
+				h.p.survey.epochs++
+			}
 		case !e.grouped && isProse(content) && (count > 0 || !e.colon && !hasPrefix(text[e.next:], " - ") || isUpper(content[0])):
-			if words++; count == 0 || words > 1 || h.level > 0 && !isDigit(peek(text, e.next+1)) {
+			if words++; count == 0 || words > 2 || !isDigit(text[0]) && (words > 1 || h.level > 0 && !isDigit(peek(text, e.next+1))) {
 				count = 7
 			}
-		default:
+		case e.grouped || e.colon || h.delimited(e):
 			h.place(e)
 		}
 		at = h.skipMarks(e.next)
 	}
-	if epochEnd == 0 {
+	if epoch.end == 0 {
 		return false
 	}
-	*h = header{p: h.p, text: text, at: epochEnd, timeText: text[epochAt:epochEnd]}
+	*h = header{p: h.p, text: text, at: epoch.end, timeText: text[epoch.start:epoch.end]}
 	h.time, _ = logs.ParseEpoch(h.timeText)
 	h.p.clock.Assumed = 0
 	return true
+}
+
+// levelBeforeTime takes a level, and moves the element's end to where a time
+// in the same word or group would start.
+func (h *header) levelBeforeTime(e *element, first bool) bool {
+	if rank, end := h.levelOf(*e, first); rank > 0 && h.level == 0 {
+		if h.level = rank; end < e.end && (isBlank(h.text[end]) || h.text[end] == '[') {
+			e.next = end
+		}
+		return true
+	}
+	if !first || initialRank(peek(h.text, e.start)) == 0 {
+		return false
+	}
+	if e.grouped && peek(h.text, e.start+1) == ' ' { // Tornado
+		h.level, e.next = initialRank(h.text[e.start]), e.start+2
+		return true
+	}
+	return hasPrefix(h.text[e.start+1:], ", [") // Ruby, which repeats it in full
+}
+
+// confirm corrects the zone and year of a spelled time by a count of seconds
+// that stood before it, if that is the same moment.
+func (h *header) confirm(epoch []byte) {
+	if at, ok := logs.ParseEpoch(epoch); ok && h.p.clock.Assumed != 0 && at/1e9%900 == h.time/1e9%900 {
+		h.time, h.p.clock.Assumed = at/1e9*1e9+h.time%1e9, 0
+	}
 }
 
 func (h *header) timeAt(start int) bool {
@@ -260,13 +295,11 @@ func isEpoch(text []byte) bool {
 
 // afterTime reads the rest of a header.
 func (h *header) afterTime() {
-	start := h.at
 	switch {
-	case h.access(), h.syslog(), h.redis():
+	case h.access(), h.gin(), h.syslog(), h.redis():
 	case h.level > 0 || h.findLevel(true):
 		h.afterLevel()
 	default:
-		h.at = start
 		h.columns()
 		h.afterLevel()
 	}
@@ -288,7 +321,7 @@ func (h *header) findLevel(afterTime bool) bool {
 		if afterTime && !e.grouped && (len(content) == 1 && numbers == 2 || peek(content, 1) == '/' && count == 0) && initialRank(content[0]) > 0 {
 			h.level, h.at = initialRank(content[0]), e.start+min(2, len(content)) // Android
 			if end := bytes.Index(h.text[h.at:], []byte(": ")); end > 0 && end < 64 {
-				h.set(logger, runEnd(h.text, h.at, isBlank), h.at+end)
+				h.set(logger, runEnd(h.text, h.at, isBlank), runEnd(h.text[:h.at+end], h.at, func(c byte) bool { return c != '(' }))
 				h.at += end + 1
 			}
 			return true
@@ -355,7 +388,7 @@ func (h *header) decorates(e element) bool {
 	closed := e.colon || h.delimited(e)
 	switch {
 	case e.grouped:
-		if h.level == 0 && !isNumeric(content) && !isID(content) || h.text[e.start-1] == '(' && !named ||
+		if h.level == 0 && !isNumeric(content) && !isID(content) || h.text[e.start-1] == '(' && !named || h.text[e.start-1] == '{' ||
 			h.closed && !h.delimited(e) && !isID(content) && !isCaller(content) {
 			return false
 		}
@@ -364,7 +397,7 @@ func (h *header) decorates(e element) bool {
 	case isCaller(content), h.isProcess(e), h.inColumns(e):
 	case named && h.parts[logger].start > 0 && h.text[h.parts[logger].start-1] != '[' || !isLoggerName(content):
 		return false
-	case closed && h.level > 0 && isQualified(content), h.level > 0 && bytes.Count(content, []byte(".")) >= 2 && hasPrefix(rest, " ["):
+	case h.level > 0 && h.isLogger(e):
 		h.set(logger, e.start, e.end)
 	case closed || h.level > 0 && hasPrefix(rest, "  "):
 		if h.p.survey != nil {

@@ -69,8 +69,8 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 	case opensTraceback(line):
 		// After a mild event it is an uncaught exception, which must not hide behind that level.
 		return text && prompt && (tail.inTrace || open.Level >= warnRank || open.Level == 0 && open.form == timed)
-	case next.flags&stamped == 0 && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0),
-		next.flags&stamped != 0 && p.format.headed && open.form == timed && prompt:
+	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0),
+		p.format.headed && open.form == timed && prompt:
 		return true
 	case continuesTrace(line):
 		return text || hasPrefix(line, "Caused by")

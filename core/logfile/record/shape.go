@@ -21,8 +21,9 @@ const (
 var roles = [roleCount]logs.Role{logs.RoleTimestamp, logs.RoleMessage, logs.RoleService, logs.RoleLevel, logs.RoleTraceID, logs.RoleStack}
 
 // vague holds names that play a role in some layouts and are ordinary attributes
-// in others. They play it only in a file whose records nearly all have them.
-var vague = []string{"name", "source", "component", "logger", "app", "application", "s", "t", "date", "event", "line", "content", "text", "body", "priority", "trace", "error", "start_time", "created_at"}
+// in others. They play it only in a file whose records mostly have them, or,
+// for the message, where nothing else would.
+var vague = []string{"name", "source", "component", "logger", "s", "t", "date", "event", "line", "content", "text", "body", "priority", "error", "start_time", "created_at"}
 
 // carriers are the message fields in which a shipper puts an application's whole line.
 var carriers = []string{"log", "@message", "MESSAGE", "textPayload", "line"}

@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"strconv"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -26,7 +27,7 @@ func (h *header) syslog() bool {
 	text := h.text
 	start := runEnd(text, h.at, isBlank)
 	end := tokenEnd(text, start)
-	if end == start || !isAlnum(text[start]) || h.p.words.rank(text[start:end]) > 0 && !h.p.format.syslog {
+	if end == start || !isAlnum(text[start]) || h.p.words.rank(text[start:end]) > 0 {
 		return false
 	}
 	if text[0] == '<' && bytes.Contains(text[:min(len(text), 7)], []byte(">1 ")) {
@@ -47,16 +48,17 @@ func (h *header) syslog() bool {
 			colon = groupEnd(text, colon+1) + 1
 		}
 	}
-	sure := pidEnd > tagEnd+1 && end > start && isDigit(text[pidEnd-1]) || isLetter(peek(h.timeText, 0)) && len(h.timeText) == 15 && end > start
+	classic := isLetter(peek(h.timeText, 0)) && len(h.timeText) == len(time.Stamp)
+	sure := pidEnd > tagEnd+1 && end > start && isDigit(text[pidEnd-1]) || pidEnd > tagEnd+1 && end == start && h.timeText == nil || classic && end > start
 	if tagEnd == tag || peek(text, colon) != ':' || colon+1 < len(text) && text[colon+1] != ' ' || !sure && !h.p.format.syslog {
-		if !h.p.format.syslog || end == start || h.timeText == nil {
+		if !h.p.format.syslog || end == start || !classic {
 			return false
 		}
 		h.set(host, start, end)
 		h.at = end
 		return true
 	}
-	if h.p.survey != nil {
+	if h.p.survey != nil && end > start {
 		h.p.survey.syslogged++
 	}
 	h.set(host, start, end)
@@ -130,6 +132,17 @@ func (h *header) access() bool {
 			}
 		}
 	}
+	return true
+}
+
+// gin reads the status in " | 500 | 1.2ms | 10.0.0.1 | GET /path", which stays in the message.
+func (h *header) gin() bool {
+	rest := h.text[h.at:]
+	if !hasPrefix(rest, " | ") || len(rest) < 8 || !hasPrefix(rest[6:], " |") || statusRank(rest[3:6]) == 0 {
+		return false
+	}
+	h.set(status, h.at+3, h.at+6)
+	h.level, h.at = statusRank(rest[3:6]), h.at+3
 	return true
 }
 

@@ -71,7 +71,7 @@ func (p *Parser) adopt(r *Record, l *layer) {
 		for i := range sh.players[role] {
 			pl := &sh.players[role][i]
 			v := &l.values[pl.index]
-			if v.kind == absent || pl.vague&p.format.ordinary != 0 || v.start == v.end && role != messageRole {
+			if v.kind == absent || role != messageRole && (v.start == v.end || pl.vague&p.format.ordinary != 0) || role == messageRole && pl.vague != 0 && v.kind == literal {
 				continue
 			}
 			text := r.bytesOf(l, pl.index)
@@ -126,7 +126,7 @@ func (p *Parser) play(r *Record, role int, path string, text []byte, k kind) boo
 		if hasPrefix(text, "projects/") { // Google Cloud's projects/P/traces/ID
 			text = text[bytes.LastIndexByte(text, '/')+1:]
 		}
-		if isNullID(text) {
+		if isNullID(text) || k == literal && !isDigit(text[0]) || len(text) > 128 {
 			return false
 		}
 		r.Trace = text
