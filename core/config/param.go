@@ -62,6 +62,31 @@ func (p *Param) Check(text string) (string, error) {
 	return text, nil
 }
 
+// DefaultText is the default as a caller would write it, and empty when there is none.
+func (p *Param) DefaultText() string {
+	if p.Default == nil {
+		return ""
+	}
+	return fmt.Sprint(p.Default)
+}
+
+// Usage describes the values, as in "integer, from 1, up to 50, default 10".
+func (p *Param) Usage() string {
+	notes := []string{cmp.Or(strings.Join(p.Values, " | "), p.Type)}
+	if p.Min != nil {
+		notes = append(notes, fmt.Sprint("from ", *p.Min))
+	}
+	if p.Max != nil {
+		notes = append(notes, fmt.Sprint("up to ", *p.Max))
+	}
+	if p.Default != nil {
+		notes = append(notes, "default "+p.DefaultText())
+	} else if p.Required {
+		notes = append(notes, "required")
+	}
+	return strings.Join(notes, ", ")
+}
+
 func (p *Param) checkRange(n float64) error {
 	switch {
 	case p.Min != nil && n < *p.Min:
@@ -100,7 +125,7 @@ func (p *Param) settle(name string, check *checker) {
 	}
 	if redact.SecretKey(name) {
 		check.refuse("default", "is a literal secret, which the configuration never holds", `Send it in a header with auth = "api-key-header".`)
-	} else if _, err := p.Check(fmt.Sprint(p.Default)); err != nil {
+	} else if _, err := p.Check(p.DefaultText()); err != nil {
 		check.refuse("default", err.Error(), "Make the default fit the parameter.")
 	}
 }

@@ -111,3 +111,15 @@ func secret(s string, start, end int) span {
 	}
 	return span{start, end}
 }
+
+// Shorten returns Text(s) cut to limit characters, with … for the rest. Redaction
+// comes first because half a secret would no longer be recognised.
+func Shorten(s string, limit int) (short string, cut bool) {
+	s = Text(s)
+	for at := range s {
+		if limit--; limit < 0 {
+			return s[:at] + "…", true
+		}
+	}
+	return s, false
+}

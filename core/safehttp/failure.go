@@ -28,11 +28,8 @@ func Excerpt(text string) string {
 		return ""
 	}
 	// Dropping escapes can join the halves of a secret, so it comes before redaction.
-	runes := []rune(strings.Join(strings.Fields(redact.Text(doc.Lines(text))), " "))
-	if len(runes) > maxDetailRunes {
-		return string(runes[:maxDetailRunes-1]) + "…"
-	}
-	return string(runes)
+	short, _ := redact.Shorten(doc.Lines(text), maxDetailRunes)
+	return strings.Join(strings.Fields(short), " ")
 }
 
 // StatusError explains a status that is not a success. The detail is the
