@@ -2,8 +2,10 @@ package logfile
 
 import (
 	"context"
+	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -101,14 +103,26 @@ func (c *counter) add(r *record.Record, file int32) {
 		c.background.Add(r.Text()).count(r, inWindow, inBaseline)
 	}
 	if share := g.count(r, inWindow, inBaseline); inWindow {
-		// The lot comes from the line itself, so line endings and blank lines do not change a sample.
-		lot := uint32(uint64(crc32.Checksum(r.Raw, c.checksum)) * 0x9E3779B97F4A7C15 >> 32)
+		lot := c.lot(r)
 		if r.Time <= share.first.time || share.first.time == logs.NoTime || len(share.sample) < sampleSize || lot <= share.sample[0].lot {
 			at := refOf(r, file)
 			at.lot = lot
 			share.keep(at)
 		}
 	}
+}
+
+// lot comes from the event itself, so line endings and blank lines do not change
+// a sample. Where there is a trace id, its end spares reading the whole line.
+func (c *counter) lot(r *record.Record) uint32 {
+	var key uint64
+	if len(r.Trace) >= 16 {
+		key = binary.LittleEndian.Uint64(r.Trace[len(r.Trace)-8:]) + uint64(len(r.Raw))
+	} else {
+		key = uint64(crc32.Checksum(r.Raw, c.checksum))
+	}
+	high, low := bits.Mul64(key*0x9E3779B97F4A7C15^uint64(r.Time), 0xD6E8FEB86659FD93)
+	return uint32((high ^ low) >> 32)
 }
 
 func (c *counter) merge(other *counter) {

@@ -51,9 +51,11 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 	consumers := make([]C, s.workers)
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i := range consumers {
-		consumers[i] = newConsumer()
-		w := &worker{pass: p, parser: record.NewParser(s.options.Profile), consumer: consumers[i]}
-		group.Go(func() error { return w.run(groupCtx) })
+		group.Go(func() error {
+			consumers[i] = newConsumer() // allocated here, workers do not share cache lines
+			w := &worker{pass: p, parser: record.NewParser(s.options.Profile), consumer: consumers[i]}
+			return w.run(groupCtx)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err

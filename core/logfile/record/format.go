@@ -120,8 +120,10 @@ func (s *survey) structured(l *layer) {
 		return
 	}
 	s.records++
-	for names := l.shape.vague; names != 0; names &= names - 1 {
-		s.vague[bits.TrailingZeros32(names)]++
+	for _, pl := range l.shape.players {
+		if pl.vague != 0 {
+			s.vague[bits.TrailingZeros32(pl.vague)]++
+		}
 	}
 }
 

@@ -34,9 +34,10 @@ var statusFields = []string{"status", "status_code", "statusCode", "response_cod
 // shape is the fields of a line, and those among them that can play each role, best first.
 type shape struct {
 	paths   []string
-	players [roleCount][]player
-	// vague has a bit for each vague name among the players.
-	vague uint32
+	players []player
+	// sure has a bit for each role with a player that is not vague, and vagueFor one for each vague name.
+	sure     uint8
+	vagueFor [roleCount]uint32
 	// carrier is set when the message may be a whole line with a header of its own.
 	carrier bool
 	// runtime is set for a container runtime's wrapper, which has a record for
@@ -52,9 +53,10 @@ type shape struct {
 }
 
 type player struct {
-	index int
-	vague uint32
-	used  bool
+	role, index int
+	path        string
+	vague       uint32
+	used        bool
 }
 
 // shapeOf gives the shape for the NUL-terminated paths of a line.
@@ -85,11 +87,13 @@ func (p *Parser) shapeOf(names []byte) *shape {
 			paths = logs.Players(roles[role], paths)
 		}
 		for _, path := range paths {
-			pl := player{index: slices.Index(sh.paths, path)}
+			pl := player{role: role, index: slices.Index(sh.paths, path), path: path}
 			if bit := slices.Index(vague, path); bit >= 0 && !named {
 				pl.vague = 1 << bit
+			} else {
+				sh.sure |= 1 << role
 			}
-			sh.players[role], sh.vague = append(sh.players[role], pl), sh.vague|pl.vague
+			sh.players, sh.vagueFor[role] = append(sh.players, pl), sh.vagueFor[role]|pl.vague
 		}
 	}
 	sh.recognise()
@@ -124,15 +128,16 @@ func (sh *shape) recognise() {
 		return slices.IndexFunc(sh.paths, func(path string) bool { return slices.Contains(paths, path) })
 	}
 	sh.tag, sh.status = first("_p", "logtag"), first(statusFields...)
-	if has("@t") && len(sh.players[levelRole]) == 0 { // Serilog leaves out "Information"
+	noLevel := sh.sure&(1<<levelRole) == 0
+	if has("@t") && noLevel { // Serilog leaves out "Information"
 		sh.implied = infoRank
 	}
-	if len(sh.players[messageRole]) == 0 {
+	best := slices.IndexFunc(sh.players, func(pl player) bool { return pl.role == messageRole })
+	if best < 0 {
 		return
 	}
-	at := sh.players[messageRole][0].index
-	message := sh.paths[at]
+	at, message := sh.players[best].index, sh.players[best].path
 	sh.carrier = slices.Contains(carriers, message)
-	sh.runtime = has("stream") && len(sh.players[levelRole]) == 0 && (message == "log" || sh.tag >= 0)
+	sh.runtime = has("stream") && noLevel && (message == "log" || sh.tag >= 0)
 	sh.bytesMessage = message == "MESSAGE" && at+1 < len(sh.paths) && sh.paths[at+1] == message
 }

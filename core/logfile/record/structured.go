@@ -50,50 +50,57 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 
 // has reports whether a field of the layer can play the role in this file.
 func (p *Parser) has(l *layer, role int) bool {
-	for _, pl := range l.shape.players[role] {
-		if pl.vague&p.format.ordinary == 0 {
-			return true
-		}
-	}
-	return false
+	return l.shape.sure&(1<<role) != 0 || l.shape.vagueFor[role]&^p.format.ordinary != 0
 }
 
 // adopt makes the layer part of the record. Its roles replace those of a wrapper.
 func (p *Parser) adopt(r *Record, l *layer) {
 	r.depth++
 	r.form = structured
-	sh := l.shape
+	r.Message = l.text // a record with no message shows its fields
+	sh, values := l.shape, l.values
 	if p.survey != nil {
 		p.survey.structured(l)
 	}
-	message := l.text // a record with no message shows its fields
-	for role := range sh.players {
-		for i := range sh.players[role] {
-			pl := &sh.players[role][i]
-			v := &l.values[pl.index]
-			if v.kind == absent || role != messageRole && (v.start == v.end || pl.vague&p.format.ordinary != 0) || role == messageRole && pl.vague != 0 && v.kind == literal {
-				continue
-			}
-			text := r.bytesOf(l, pl.index)
-			if role == messageRole {
-				message = text
-			} else if !p.play(r, role, sh.paths[pl.index], text, v.kind) {
-				continue
-			}
-			if v.plays = true; !pl.used {
-				pl.used = true
-				p.use(role, sh.paths[pl.index])
-			}
-			break
+	filled := -1
+	for i := range sh.players {
+		pl := &sh.players[i]
+		v := &values[pl.index]
+		if pl.role == filled || v.kind == absent || pl.vague != 0 && !p.mayPlay(pl, v) {
+			continue
+		}
+		text := l.text[v.start:v.end]
+		if v.escaped {
+			text = r.unescape(text)
+		}
+		switch {
+		case pl.role == messageRole:
+			r.Message = text
+		case len(text) == 0:
+			continue
+		case pl.role == serviceRole:
+			r.Service = text
+		case !p.play(r, pl.role, pl.path, text, v.kind):
+			continue
+		}
+		if filled, v.plays = pl.role, true; !pl.used {
+			pl.used = true
+			p.use(pl.role, pl.path)
 		}
 	}
 	if sh.bytesMessage {
-		message = r.journalBytes(l)
+		r.Message = r.journalBytes(l)
 	}
-	r.Message = message
 	if r.Level == 0 {
 		r.Level = sh.implied
 	}
+}
+
+func (p *Parser) mayPlay(vague *player, v *value) bool {
+	if vague.role == messageRole {
+		return v.kind != literal
+	}
+	return vague.vague&p.format.ordinary == 0
 }
 
 // play gives the record a role's value, unless the value does not suit the role.
