@@ -66,6 +66,9 @@ func (r *run) quietOf(l *lull) Quiet {
 	if l.template != nil {
 		quiet.ID, quiet.Pattern = l.template.ID(), l.template.String()
 	}
+	if l.companion != nil {
+		quiet.Companion = shorten(l.companion.String(), maxTraceMessageChars)
+	}
 	return quiet
 }
 

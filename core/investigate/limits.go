@@ -75,6 +75,19 @@ const (
 	startUpShare = 0.15
 )
 
+// The test of a line against a companion that it kept step with.
+const (
+	maxPartners = 100
+	pairBlocks  = 16
+	// A pair's ratio varies at most loosestPair times as much as that of
+	// independent lines, and is never trusted to vary less than tightestPair times.
+	loosestPair  = 0.15
+	tightestPair = 0.1
+	// pairFactor is how many times its count a line must have been expected, with fewestMissing lacking.
+	pairFactor    = 1.3
+	fewestMissing = 5
+)
+
 // The values that a pattern's events share.
 const (
 	minShare       = 0.4

@@ -15,26 +15,35 @@ type lull struct {
 	tally    *logs.ServiceTally
 	signal   *signal
 	fall     shift
+	// companion is set when the fall is against a line that the pattern kept step with.
+	companion *pattern.Template
 }
 
-// findLulls tests each pattern against its service's other events, and each
-// service against the other services.
+// findLulls tests each pattern against its service's other events and against
+// its companions, and each service against the other services.
 func (a *analysis) findLulls() {
 	suspects := a.suspects()
 	threshold := thresholdFor(len(suspects))
-	silent := map[string]bool{}
-	a.quiet = nil
+	byService := map[string][]*lull{}
 	for _, l := range suspects {
-		if l.template != nil && silent[l.tally.Service] {
-			continue
-		}
 		counts := a.curveOf([]logs.ServiceTally{*l.tally})
 		l.signal = &signal{counts: counts, clock: a.clock, load: a.loadBeside(l, counts)}
 		l.fall = a.find(l.signal, down, threshold)
-		if l.fall.surprise < threshold || l.template == nil && l.fall.count*silentFactor > l.fall.expected {
+		if l.template != nil {
+			byService[l.tally.Service] = append(byService[l.tally.Service], l)
+		}
+	}
+	pairs := a.newPairing()
+	for _, patterns := range byService {
+		pairs.compare(patterns)
+	}
+	silent := map[string]bool{}
+	a.quiet = nil
+	for _, l := range suspects {
+		if l.fall.surprise < threshold || silent[l.tally.Service] || l.template == nil && l.fall.count*silentFactor > l.fall.expected {
 			continue
 		}
-		silent[l.tally.Service] = silent[l.tally.Service] || l.template == nil
+		silent[l.tally.Service] = l.template == nil
 		a.quiet = append(a.quiet, l)
 	}
 	slices.SortStableFunc(a.quiet, func(x, y *lull) int { return cmp.Compare(y.fall.surprise, x.fall.surprise) })

@@ -1,0 +1,114 @@
+package investigate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// pairing finds lines that fell behind a companion: a line of the same service
+// that they kept step with, as "payment captured" does with "payment requested".
+// Such a pair varies far less than independent lines would, so a loss shows
+// that the service's whole traffic would hide.
+type pairing struct {
+	ref, test span
+	// blocks cuts ref into parts long enough that a request rarely straddles two.
+	blocks []span
+}
+
+// partner is a suspect's counts as a pairing sees them.
+type partner struct {
+	*lull
+	inBlocks      []float64
+	inRef, inTest float64
+}
+
+// newPairing learns from the baseline or, without one, from the start of the window.
+func (a *analysis) newPairing() *pairing {
+	p := &pairing{ref: a.ref, test: a.test}
+	if p.ref.len() == 0 {
+		split := a.test.from + int(leadInToFall*float64(a.test.len()))
+		p.ref, p.test = span{a.test.from, split}, span{split, a.test.to}
+	}
+	size := max(1, a.clock.occupied(p.ref)/pairBlocks)
+	for from, cells, i := p.ref.from, 0, p.ref.from; i < p.ref.to; i++ {
+		if a.clock[i] > 0 {
+			cells++
+		}
+		if cells == size || i+1 == p.ref.to {
+			p.blocks = append(p.blocks, span{from, i + 1})
+			from, cells = i+1, 0
+		}
+	}
+	return p
+}
+
+// compare tests the busiest patterns of one service against each other, and
+// keeps what it finds where that is stronger than the suspect's own fall.
+func (p *pairing) compare(suspects []*lull) {
+	var partners []partner
+	for _, l := range suspects {
+		if inRef := l.signal.counts.sum(p.ref); inRef >= fewestAsTraffic {
+			partners = append(partners, partner{lull: l, inRef: inRef, inTest: l.signal.counts.sum(p.test)})
+		}
+	}
+	slices.SortStableFunc(partners, func(x, y partner) int { return cmp.Compare(y.inRef, x.inRef) })
+	partners = first(partners, maxPartners)
+	for i := range partners {
+		for _, block := range p.blocks {
+			partners[i].inBlocks = append(partners[i].inBlocks, partners[i].signal.counts.sum(block))
+		}
+	}
+	for _, x := range partners {
+		for _, y := range partners {
+			if x.inTest/x.inRef >= y.inTest/y.inRef {
+				continue
+			}
+			if slack := slackBetween(&x, &y); slack <= loosestPair {
+				if fall := p.lag(&x, &y, max(slack, tightestPair)); fall.surprise > x.fall.surprise {
+					x.fall, x.companion = fall, y.template
+				}
+			}
+		}
+	}
+}
+
+// slackBetween is how much two patterns' ratio varies from block to block: 1 for
+// independent lines, and 0 for lines that always come together.
+func slackBetween(x, y *partner) float64 {
+	share := x.inRef / (x.inRef + y.inRef)
+	var squares, variance, blocks float64
+	for i, n := range x.inBlocks {
+		if both := n + y.inBlocks[i]; both > 0 {
+			squares += (n - both*share) * (n - both*share)
+			variance += both * share * (1 - share)
+			blocks++
+		}
+	}
+	if blocks < pairBlocks/2 {
+		return math.Inf(1)
+	}
+	return squares / variance
+}
+
+// lag finds the stretch in which x fell furthest behind y.
+func (p *pairing) lag(x, y *partner, slack float64) (best shift) {
+	counts, companion := x.signal.counts, y.signal.counts
+	stretches := []span{p.test}
+	for _, factor := range []float64{0.5, 0.02} {
+		if run := likeliestRun(counts, companion, p.test, x.inRef/y.inRef, factor); run.len() > 0 {
+			stretches = append(stretches, run, span{run.from, p.test.to})
+		}
+	}
+	for _, stretch := range stretches {
+		ratio := companion.sum(stretch) / y.inRef
+		found := shift{span: stretch, ref: p.ref, count: counts.sum(stretch), expected: x.inRef * ratio, usual: x.inRef, dispersion: slack}
+		// Work that is merely late catches up by the end of the window.
+		missing := x.inRef*y.inTest/y.inRef - x.inTest
+		if found.count*pairFactor <= found.expected && missing >= max(fewestMissing, (found.expected-found.count)/2) {
+			found.surprise = (rateSurprise(found.count, x.inRef, ratio) - triesFor(p.test, stretch)/2) / slack
+			best = stronger(best, found)
+		}
+	}
+	return best
+}
