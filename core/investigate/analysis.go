@@ -120,8 +120,10 @@ func (a *analysis) findRises() {
 	for _, r := range tested {
 		if r.total.Window.Count >= fewestToRise {
 			r.signal.burst = a.burst
-			r.rise = a.find(r.signal, up, threshold)
-			r.rose = r.rise.surprise >= threshold
+			// A rise that was found without a baseline stands, unless it lies in the one chosen since.
+			if rise := a.find(r.signal, up, threshold); rise.surprise >= threshold || !r.rose || r.rise.to <= a.test.from {
+				r.rise, r.rose = rise, rise.surprise >= threshold
+			}
 		}
 	}
 }

@@ -259,6 +259,8 @@ func (p *Package) traceTables(d *doc.Doc) {
 		heading := "Request " + c.TraceID
 		if at := slices.IndexFunc(p.Evidence, func(e Evidence) bool { return e.ID == c.PatternID }); at >= 0 {
 			heading += fmt.Sprintf(", hit by pattern %d", p.Evidence[at].Rank)
+		} else {
+			heading += ", while a line was quiet"
 		}
 		d.Heading(heading)
 		d.Line(doc.Faint, c.words())

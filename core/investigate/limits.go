@@ -41,7 +41,7 @@ const (
 const (
 	// falseAlarms is the chance allowed, over all patterns of a calm window,
 	// that one is found to rise; and again that one is found to fall.
-	falseAlarms = 0.002
+	falseAlarms = 0.001
 	// minFactor is how many times its usual rate a pattern must reach, or lose.
 	minFactor = 2
 	// A stretch of n cells must outdo every other as long by beyondExtreme + beyondBlip/√n.

@@ -28,7 +28,7 @@ func (a *analysis) onsetOfRises(ctx context.Context, locate locator) {
 		r := slices.MinFunc(blurred, func(x, y *row) int {
 			return cmp.Or(x.signal.sureBy(x.rise)-y.signal.sureBy(y.rise), x.rise.from-y.rise.from)
 		})
-		filter := logs.And(logs.Matches{Template: r.Template})
+		filter := logs.Matches{Template: r.Template}
 		if at := a.pinpoint(ctx, locate, filter, r.signal, r.rise); !at.IsZero() {
 			a.onset, a.opener = at, r
 		}
@@ -136,10 +136,7 @@ func (a *analysis) onsetOfLulls(ctx context.Context, locate locator) {
 		return
 	}
 	l := a.quiet[0]
-	var filter logs.Filter
-	if l.tally.Service != "" {
-		filter = logs.Equals{Field: string(logs.RoleService), Value: l.tally.Service}
-	}
+	filter := l.inService()
 	if l.template != nil {
 		filter = logs.And(filter, logs.Matches{Template: l.template})
 	}

@@ -187,7 +187,7 @@ type Correlation struct {
 	TraceID string `json:"traceId"`
 	// InText is set when TraceID is an id in the messages, not a trace field.
 	InText bool `json:"inText,omitempty"`
-	// PatternID is the ID of the evidence that led to the trace.
+	// PatternID is the ID of the evidence, or of the quiet row, that led to the trace.
 	PatternID string `json:"patternId"`
 	Events    int    `json:"events"`
 	// Partial is set when the trace may have more events than were read.

@@ -19,6 +19,13 @@ type lull struct {
 	companion *pattern.Template
 }
 
+func (l *lull) inService() logs.Filter {
+	if l.tally.Service == "" {
+		return nil
+	}
+	return logs.Equals{Field: string(logs.RoleService), Value: l.tally.Service}
+}
+
 // findLulls tests each pattern against its service's other events and against
 // its companions, and each service against the other services.
 func (a *analysis) findLulls() {
@@ -46,7 +53,16 @@ func (a *analysis) findLulls() {
 		silent[l.tally.Service] = l.template == nil
 		a.quiet = append(a.quiet, l)
 	}
-	slices.SortStableFunc(a.quiet, func(x, y *lull) int { return cmp.Compare(y.fall.surprise, x.fall.surprise) })
+	slices.SortStableFunc(a.quiet, func(x, y *lull) int { return cmp.Compare(a.strength(y), a.strength(x)) })
+}
+
+// strength is a lull's surprise. One that is over counts by how long it lasted.
+func (a *analysis) strength(l *lull) float64 {
+	whole := a.clock.sum(a.test)
+	if a.clock.sum(span{l.fall.to, a.test.to}) <= whole/10 {
+		return l.fall.surprise
+	}
+	return l.fall.surprise * a.clock.sum(l.fall.span) / whole / 2
 }
 
 // suspects lists what is frequent enough to be missed, the services first.

@@ -2,7 +2,7 @@ package investigate
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -15,9 +15,15 @@ func (r *run) suggest() {
 	if r.Suggest == nil {
 		return
 	}
-	for _, propose := range []func() (Step, bool){
-		r.widerWindow, r.linesAroundOnset, r.leadingLines, r.breakdown, r.firstTrace, r.linesOfLull, r.spreadOverServices, r.everyLevel,
-	} {
+	proposals := []func() (Step, bool){
+		r.widerWindow, r.linesAroundOnset, r.leadingLines, r.breakdown, r.firstTrace, r.linesOfLull, r.firstWithValue, r.spreadOverServices, r.everyLevel,
+	}
+	if len(r.shown) == 0 || !r.shown[0].changed() {
+		proposals = []func() (Step, bool){
+			r.widerWindow, r.linesOfLull, r.courseOfLull, r.firstTrace, r.leadingLines, r.breakdown, r.spreadOverServices, r.everyLevel,
+		}
+	}
+	for _, propose := range proposals {
 		// A query would not survive the redaction of a secret in it.
 		if step, ok := propose(); ok && len(r.pkg.Suggestions) < maxSuggestions && redact.Text(step.Template) == step.Template {
 			r.pkg.Suggestions = append(r.pkg.Suggestions, r.Suggest(step))
@@ -98,17 +104,34 @@ func (r *run) leadingLines() (Step, bool) {
 	}, true
 }
 
-func (r *run) breakdown() (Step, bool) {
-	at := slices.IndexFunc(r.pkg.Evidence, func(e Evidence) bool { return len(e.SharedFields) > 0 })
-	if at < 0 {
-		return Step{}, false
+// sharing gives the best-ranked pattern's shared value, and the service in which it stands out.
+func (r *run) sharing() (shared SharedField, service string, ok bool) {
+	for _, e := range r.pkg.Evidence {
+		if len(e.SharedFields) > 0 {
+			return e.SharedFields[0], strings.Join(first(e.Services, 1), ""), true
+		}
 	}
-	e := &r.pkg.Evidence[at]
-	field := e.SharedFields[0].Field
+	return shared, "", false
+}
+
+func (r *run) breakdown() (Step, bool) {
+	shared, service, ok := r.sharing()
+	what := "what " + logged(service)
+	if r.Level != "" {
+		what += " at " + string(r.Level) + " or worse"
+	}
 	return Step{
-		Title: fmt.Sprintf("Break %s down by %s", quoted(e.Pattern), field),
-		Kind:  StepAggregate, Range: r.wholeWindow(), Level: r.Level, Template: e.Pattern, GroupBy: field,
-	}, true
+		Title: fmt.Sprintf("Count %s by %s", what, shared.Field),
+		Kind:  StepAggregate, Range: r.wholeWindow(), Level: r.Level, Service: service, GroupBy: shared.Field,
+	}, ok
+}
+
+func (r *run) firstWithValue() (Step, bool) {
+	shared, service, ok := r.sharing()
+	return Step{
+		Title: fmt.Sprintf("Read the first that %s with %s=%s", logged(service), shared.Field, shared.Value),
+		Kind:  StepLogs, Range: r.wholeWindow(), Service: service, Field: shared.Field, Value: shared.Value, OldestFirst: true,
+	}, ok
 }
 
 func (r *run) firstTrace() (Step, bool) {
@@ -144,6 +167,23 @@ func (r *run) linesOfLull() (Step, bool) {
 	return Step{
 		Title: fmt.Sprintf("Read the last that %s before going quiet", logged(q.Service)),
 		Kind:  StepLogs, Range: logs.Range{From: before.From, To: q.Since}, Service: q.Service,
+	}, true
+}
+
+// courseOfLull charts what went quiet from the baseline on, if that precedes the window closely.
+func (r *run) courseOfLull() (Step, bool) {
+	a := r.analysis
+	if len(a.quiet) == 0 || a.baseline.len() > 0 && !a.adjacent {
+		return Step{}, false
+	}
+	q := &r.pkg.Quiet[0]
+	what := quoted(q.Pattern)
+	if q.WholeService {
+		what = "what " + logged(q.Service)
+	}
+	return Step{
+		Title: fmt.Sprintf("Count %s over time", what), Kind: StepAggregate, Range: a.rangeOf(span{0, len(a.cells)}),
+		Service: q.Service, Template: q.Pattern, Interval: time.Duration(r.pkg.Summary.Timeline.HistogramStepMs) * time.Millisecond,
 	}, true
 }
 

@@ -43,7 +43,7 @@ func around(t time.Time) logs.Range {
 // correlate follows the first failure and a request of each leading pattern,
 // through every service and level.
 func (r *run) correlate(ctx context.Context) {
-	leads := r.leads()
+	leads := r.leads(ctx)
 	if len(leads) == 0 {
 		return
 	}
@@ -66,31 +66,68 @@ func (r *run) correlate(ctx context.Context) {
 	}
 }
 
-func (r *run) leads() (leads []lead) {
-	order := make([]int, 0, len(r.shown))
-	for i, row := range r.shown {
-		if row == r.analysis.opener {
-			order = slices.Insert(order, 0, i)
-		} else {
-			order = append(order, i)
+// leads picks a request for each new or rising pattern, the opener first. Steady
+// patterns lead only when nothing else does.
+func (r *run) leads(ctx context.Context) (leads []lead) {
+	take := func(events []logs.Event, patternID string) {
+		for len(events) > 0 && len(leads) < maxCorrelations {
+			l, ok := leadAmong(events)
+			if !ok {
+				return
+			}
+			if !slices.ContainsFunc(leads, func(other lead) bool { return other.id == l.id }) {
+				l.patternID = patternID
+				leads = append(leads, l)
+				return
+			}
+			events = events[1:]
 		}
 	}
-	for _, i := range order {
-		if r.described[i] == nil || len(leads) == maxCorrelations {
-			continue
+	takeRows := func(wanted func(*row) bool) {
+		for i, row := range r.shown {
+			if r.described[i] != nil && wanted(row) {
+				take(r.failuresOf(row, r.described[i]), r.pkg.Evidence[i].ID)
+			}
 		}
-		events := eventsOf(r.described[i])
-		if r.shown[i].rose {
-			// The first events of a rising pattern are older than its rise.
-			since := later(r.analysis.cells[r.shown[i].rise.from].From, r.analysis.onset)
-			events = append(slices.DeleteFunc(slices.Clone(events), func(e logs.Event) bool { return e.Time.Before(since) }), events...)
-		}
-		if l, ok := leadAmong(events); ok && !slices.ContainsFunc(leads, func(other lead) bool { return other.id == l.id }) {
-			l.patternID = r.pkg.Evidence[i].ID
-			leads = append(leads, l)
-		}
+	}
+	opener := r.analysis.opener
+	takeRows(func(row *row) bool { return row == opener })
+	takeRows(func(row *row) bool { return row != opener && row.changed() })
+	if opener == nil && len(r.pkg.Quiet) > 0 {
+		take(r.duringLull(ctx, r.analysis.quiet[0]), r.pkg.Quiet[0].ID)
+	}
+	if len(leads) == 0 {
+		takeRows(func(row *row) bool { return !row.changed() })
 	}
 	return leads
+}
+
+// failuresOf lists a pattern's known events. Those of its rise come first, as
+// the earliest ones of a rising pattern are older than the incident.
+func (r *run) failuresOf(row *row, description *logs.Description) []logs.Event {
+	events := eventsOf(description)
+	if !row.rose {
+		return events
+	}
+	since := later(r.analysis.cells[row.rise.from].From, r.analysis.onset)
+	return append(slices.DeleteFunc(slices.Clone(events), func(e logs.Event) bool { return e.Time.Before(since) }), events...)
+}
+
+// duringLull reads the first events that a service still logged while one of its lines was quiet.
+func (r *run) duringLull(ctx context.Context, l *lull) []logs.Event {
+	if l.template == nil || l.fall.count > 0 {
+		return nil // there is no telling which requests lack the line
+	}
+	query := r.Query.During(r.analysis.rangeOf(l.fall.span)).With(l.inService())
+	if l.companion != nil {
+		query = query.With(logs.Matches{Template: l.companion})
+	}
+	page, err := r.provider.Search(ctx, logs.Search{Query: query, Limit: maxTraceSample, OldestFirst: true, SkipTotal: true})
+	if err != nil {
+		r.degrade("traces are missing", err)
+		return nil
+	}
+	return page.Events
 }
 
 func leadAmong(events []logs.Event) (lead, bool) {
