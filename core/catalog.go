@@ -5,6 +5,8 @@ func Catalog() []Operation {
 	return []Operation{
 		Investigate, Patterns, Slots, Logs, Context, Aggregate, Query,
 		Sources, Status, Indices, Mapping,
+		WorldSources, WorldStatus, WorldRead, WorldSnapshot, WorldHistory, WorldShow, WorldDiff, WorldPrune,
+		WebSearch, WebKeysList, WebKeysAdd, WebKeysReplace, WebKeysRemove, WebKeysTest,
 		CredentialsSet, CredentialsList, CredentialsRemove, Doctor,
 	}
 }

@@ -37,6 +37,7 @@ func (s *Session) UseDemo(scenario string) error {
 
 func (s *Session) demoSource(name, scenario string) *source {
 	src := s.newSource(&config.Source{Name: name, Description: "A built-in incident", Provider: config.ProviderFiles, Paths: []string{StreamPath}}, "--source", name)
+	src.stage = &stage{scenario: scenario}
 	src.open = func() (logs.Provider, error) {
 		var lines bytes.Buffer
 		if err := demo.Write(&lines, scenario); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
@@ -60,6 +61,9 @@ func runInvestigation(ctx context.Context, s *Session, in InvestigateInput) (*in
 	evidence, err := investigate.Run(ctx, t.Provider, request)
 	if err != nil {
 		return nil, err
+	}
+	if s.addStateChanges(ctx, t.source, evidence); fault.Is(ctx.Err(), fault.Interrupted) {
+		return nil, ctx.Err()
 	}
 	if in.MaxEvidence <= investigate.DefaultEvidence {
 		redact.Value(evidence) // before measuring, as a mask can be longer than its secret

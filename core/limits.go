@@ -40,4 +40,11 @@ const (
 	slotSampleParts = 4
 
 	parallelExams = 8
+
+	// worldTimeout leaves room for a source's longest timeout, and then the store.
+	worldTimeout       = 75 * time.Second
+	worldStatusTimeout = 30 * time.Second
+	// relatedTimeout is all that dead endpoints can cost an investigation.
+	relatedTimeout  = 2 * time.Second
+	maxStateChanges = 12
 )

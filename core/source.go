@@ -19,6 +19,8 @@ type source struct {
 	// adHoc is set for files and URLs, whose name means nothing to another process.
 	adHoc bool
 	open  func() (logs.Provider, error)
+	// stage is set for a demo.
+	stage *stage
 
 	mu       sync.Mutex
 	provider logs.Provider
@@ -53,6 +55,9 @@ func (src *source) close() {
 	defer src.mu.Unlock()
 	if src.provider != nil {
 		_ = src.provider.Close() // nothing was written that could be lost
+	}
+	if src.stage != nil {
+		src.stage.close()
 	}
 }
 

@@ -29,24 +29,8 @@ func Text(s string) string {
 }
 
 func hideShapes(s string) string {
-	spans := Spans(s)
-	if spans == nil {
-		return s
-	}
 	var out strings.Builder
 	copied := 0
-	for _, secret := range spans {
-		out.WriteString(s[copied:secret[0]])
-		out.WriteString(Mask)
-		copied = secret[1]
-	}
-	out.WriteString(s[copied:])
-	return out.String()
-}
-
-// Spans returns, in order, the byte ranges that Text hides by name or shape.
-// It depends on s alone: registered values are not among them.
-func Spans(s string) (spans [][2]int) {
 	for at := 0; at < len(s); {
 		var found span
 		next := at + 1
@@ -66,11 +50,17 @@ func Spans(s string) (spans [][2]int) {
 			found = element(s, at)
 		}
 		if found.start < found.end {
-			spans = append(spans, [2]int{found.start, found.end})
+			out.WriteString(s[copied:found.start])
+			out.WriteString(Mask)
+			copied = found.end
 		}
 		at = max(next, found.end)
 	}
-	return spans
+	if copied == 0 {
+		return s
+	}
+	out.WriteString(s[copied:])
+	return out.String()
 }
 
 // placeholder reports whether a value says nothing: it is made of masks,

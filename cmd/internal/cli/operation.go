@@ -31,6 +31,14 @@ func extend(c *operation) {
 		addAssign(c)
 	case core.CredentialsSet:
 		addSecretPrompt(c)
+	case core.WorldSnapshot:
+		addEvery(c)
+	case core.WebKeysAdd:
+		addKeyPrompt(c)
+	case core.WebKeysReplace:
+		addConfirmation(c, core.WebKeysReplace, "Replace")
+	case core.WebKeysRemove:
+		addConfirmation(c, core.WebKeysRemove, "Remove")
 	}
 }
 
