@@ -99,7 +99,7 @@ func (c *Canvas) Tint(area Rect, background Style) {
 
 // Dim fades an area that an overlay is about to lie on.
 func (c *Canvas) Dim(area Rect) {
-	c.restyle(area, func(style Style) Style { return style&Surface | Border })
+	c.restyle(area, func(style Style) Style { return style&(Surface|shade) | Border })
 }
 
 func (c *Canvas) restyle(area Rect, change func(Style) Style) {
@@ -126,9 +126,11 @@ func (c *Canvas) Render(palette *Palette) string {
 			}
 			if at.glyph == "" {
 				at.glyph = " "
+			} else if at.style&shade != 0 && palette.shade == "" {
+				at.glyph = "█"
 			}
 			// A space shows no ink, so most need no sequence of their own.
-			const shownBySpace = backgrounds | Badge | Underline
+			const shownBySpace = backgrounds | shade | Badge | Underline
 			inkless := at.glyph == " " && at.style&(Badge|Underline) == 0 && at.style&shownBySpace == current&shownBySpace
 			if at.style != current && !inkless {
 				current = at.style

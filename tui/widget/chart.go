@@ -6,10 +6,7 @@ import (
 	"strings"
 )
 
-var (
-	rising  = [...]string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
-	leaning = [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}
-)
+var rising = [...]string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 
 // Sparkline draws counts in exactly this many cells. Where there are none it
 // draws a faint rule, so that one event never looks like no event.
@@ -30,10 +27,14 @@ func Sparkline(counts []int64, cells int, ink Style) Line {
 	return line
 }
 
-// Bar draws a value as its share of most, in at most this many cells.
+// Bar draws a value as its share of most, in at most this many cells. It is not
+// as high as its row, which keeps the bars of a table apart.
 func Bar(value, most float64, cells int) string {
-	length := eighths(value, most, 8*max(cells, 0))
-	return strings.Repeat("█", length/8) + leaning[length%8]
+	length := eighths(value, most, 8*cells)
+	if length > 0 && length < 4 {
+		return "▏"
+	}
+	return strings.Repeat("▇", (length+4)/8)
 }
 
 // eighths scales a value to a length, and never rounds some to none.

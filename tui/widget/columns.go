@@ -40,6 +40,9 @@ func (cs Columns) Header() Line {
 	titles := make([]Line, len(cs))
 	for i, column := range cs {
 		titles[i] = Line{Muted.Of(column.Title)}
+		if column.Width > 0 {
+			titles[i], _ = titles[i].Split(column.Width)
+		}
 	}
 	return cs.Row(titles...)
 }

@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
@@ -78,14 +77,4 @@ func (in *Input) Line(cells int, focused bool) Line {
 		head = append(Line{Muted.Of(ellipsis)}, head...)
 	}
 	return append(head, (Accent | Badge).Of(under), ink.Of(strings.TrimSuffix(rest, " ")))
-}
-
-// History is what was entered before, oldest first.
-type History struct{ Entries []string }
-
-// Add makes text the newest entry.
-func (h *History) Add(text string) {
-	if text != "" {
-		h.Entries = append(slices.DeleteFunc(h.Entries, func(old string) bool { return old == text }), text)
-	}
 }

@@ -108,9 +108,9 @@ func (p *Pane) Draw(c *Canvas, focused bool) {
 	for i := p.top; i < min(p.top+p.rows.H, p.Count); i++ {
 		row := p.rows.Row(i - p.top)
 		if i == p.Cursor && !p.Prose {
-			mark := Muted.Of("▹")
+			mark := Border.Of("▌")
 			if focused {
-				mark = (Accent | Bold).Of("▸")
+				mark = Accent.Of("▌")
 				c.Tint(row, Selected)
 			}
 			c.Print(row, Line{mark})

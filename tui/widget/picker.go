@@ -19,8 +19,8 @@ type Choice struct {
 // Picker is a list that narrows as one types.
 type Picker struct {
 	Title string
-	// Blank stands in for the list while it is empty.
-	Blank Line
+	// Status stands in the frame while the list is loading or could not be had.
+	Status Line
 	// Other, if set, turns the typed text into a last choice.
 	Other func(typed string) Choice
 
@@ -31,7 +31,7 @@ type Picker struct {
 
 // NewPicker returns a picker with its first choice selected.
 func NewPicker(title string, choices []Choice) *Picker {
-	p := &Picker{Title: title, Blank: Line{Muted.Of("Nothing matches")}, input: NewInput("")}
+	p := &Picker{Title: title, input: NewInput("")}
 	p.input.Placeholder = "type to narrow"
 	p.SetChoices(choices)
 	return p
@@ -59,13 +59,9 @@ func (p *Picker) Selected() (choice Choice, ok bool) {
 // Pane is the list, for the mouse.
 func (p *Picker) Pane() *Pane { return &p.pane }
 
-// Key moves the selection or edits the typed text.
+// Key turns the page or edits the typed text.
 func (p *Picker) Key(key tea.KeyMsg) {
 	switch key.Type {
-	case tea.KeyUp, tea.KeyCtrlP, tea.KeyCtrlK, tea.KeyShiftTab:
-		p.pane.Move(-1)
-	case tea.KeyDown, tea.KeyCtrlN, tea.KeyCtrlJ, tea.KeyTab:
-		p.pane.Move(1)
 	case tea.KeyPgUp:
 		p.pane.Move(-p.pane.Page())
 	case tea.KeyPgDown:
@@ -118,7 +114,7 @@ func (p *Picker) Place(screen Rect) {
 	cells := box.W - Padding
 	p.pane.Title = p.Title
 	p.pane.Header = append(Line{(Accent | Bold).Of("› ")}, p.input.Line(cells-2, true)...)
-	p.pane.Blank = []Line{p.Blank}
+	p.pane.Note = p.Status.Truncate(cells - Width(p.Title) - Padding - 1)
 	p.pane.Row = func(i int) Line {
 		note := Line{Muted.Of(p.shown[i].Note)}.Truncate(max(cells/2, cells-Width(p.shown[i].Label)-gutter))
 		label := Line{Text.Of(p.shown[i].Label)}.Truncate(cells - note.Width() - 1)
@@ -130,12 +126,11 @@ func (p *Picker) Place(screen Rect) {
 // Draw draws the picker where it was placed.
 func (p *Picker) Draw(c *Canvas) {
 	c.Clear(p.pane.area)
-	pane := p.pane
-	if pane.Count == 0 {
-		inside := pane.area.Inset(Padding/2, 1)
-		c.Print(inside.CutTop(1), pane.Header)
-		c.PrintCentered(inside, p.Blank.Wrap(inside.W, 0))
-		pane.Blank = nil
+	p.pane.Draw(c, true)
+	if inside := p.pane.area.Inset(Padding/2, 1); p.pane.Count == 0 {
+		c.Print(inside.CutTop(1), p.pane.Header)
+		if p.Status == nil {
+			c.Print(inside, Line{Muted.Of("Nothing matches")})
+		}
 	}
-	pane.Draw(c, true)
 }

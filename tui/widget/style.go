@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"hash/crc32"
 	"io"
 	"strings"
 
@@ -42,14 +41,14 @@ const (
 	// Surface and Selected are backgrounds. Text that is printed over one keeps it.
 	Surface
 	Selected
+	// shade is the background of a chart's cell that two series share.
+	shade
 
 	backgrounds = Surface | Selected
 )
 
-// Series gives a name the same ink wherever it appears.
-func Series(name string) Style {
-	return firstSeries + Style(crc32.ChecksumIEEE([]byte(name))%seriesInks)
-}
+// Series is the ink of the nth of several things that need telling apart.
+func Series(n int) Style { return firstSeries + Style(n%seriesInks) }
 
 // Of returns text in this style.
 func (s Style) Of(text string) Span { return Span{Text: text, Style: s} }
@@ -57,9 +56,9 @@ func (s Style) Of(text string) Span { return Span{Text: text, Style: s} }
 // Palette holds the escape sequences of a theme. Styling each span through Lip
 // Gloss would take most of a frame's time, so it is asked once for each role.
 type Palette struct {
-	inks                           [inks]string
-	background, surface, selection string
-	bold, underline, reverse       string
+	inks                                  [inks]string
+	background, surface, selection, shade string
+	bold, underline, reverse              string
 }
 
 // NewPalette prepares a theme for a terminal. Without colour it still uses
@@ -73,7 +72,7 @@ func NewPalette(roles themes.Roles, profile termenv.Profile) *Palette {
 	plain := renderer.NewStyle()
 	paper := func(colour string) string { return opening(plain.Background(lipgloss.Color(colour))) }
 	p := &Palette{
-		background: paper(roles.Background), surface: paper(roles.Surface), selection: paper(roles.Selection),
+		background: paper(roles.Background), surface: paper(roles.Surface), selection: paper(roles.Selection), shade: paper(roles.Border),
 		bold: opening(plain.Bold(true)), underline: opening(plain.Underline(true)), reverse: opening(plain.Reverse(true)),
 	}
 	colours := []string{roles.Text, roles.Muted, roles.Border, roles.Accent, roles.Error, roles.Warning, roles.Success, roles.Quiet, roles.Slot}
@@ -98,6 +97,8 @@ const reset = "\x1b[0m"
 func (p *Palette) write(out *strings.Builder, style Style) {
 	paper := p.background
 	switch {
+	case style&shade != 0:
+		paper = p.shade
 	case style&Selected != 0 && p.selection == "":
 		// Reversed inks would make a patchwork of the row.
 		style = style&^inkBits | Badge

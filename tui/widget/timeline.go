@@ -13,6 +13,8 @@ type Timeline struct {
 	// Part is a share of Counts, drawn in Ink; the rest is drawn faint.
 	Part []int64
 	Ink  Style
+	// Legend stands above the bars where there is room.
+	Legend Line
 	// Mark is an instant to point at, and Label its name.
 	Mark  time.Time
 	Label string
@@ -61,6 +63,9 @@ func (t *Timeline) Draw(c *Canvas) {
 		return
 	}
 	axis := bars.CutBottom(1)
+	if bars.H >= 4 {
+		c.Print(bars.CutTop(1), t.Legend)
+	}
 	t.drawBars(c, bars)
 	t.drawAxis(c, axis)
 	if t.Picking {
@@ -81,7 +86,10 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 		}
 		for row := 0; 8*row < total; row++ {
 			fill, ink := min(total-8*row, 8), Border
-			if 2*(part-8*row) >= fill || row == 0 && part > 0 {
+			switch own := part - 8*row; {
+			case fill == 8 && own > 0 && own < 8:
+				fill, ink = own, t.Ink|shade
+			case 2*own >= fill || row == 0 && own > 0:
 				ink = t.Ink
 			}
 			c.put(area.X+x, area.Y+area.H-1-row, rising[fill], 1, ink)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/demo"
+	"github.com/searchops-dev/searchops/tui"
 )
 
 // consoleCommand is the root: the console, or an investigation where there is no terminal.
@@ -36,7 +37,7 @@ func (a *app) consoleCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.investigate(root.Context(), session, args, consoleOptions{Theme: *theme})
+		return a.investigate(root.Context(), session, args, tui.Options{Theme: *theme})
 	}
 	return root
 }
@@ -48,13 +49,13 @@ func themeFlag(command *cobra.Command) *string {
 func (a *app) wantsConsole() bool { return a.format == "" && isTerminal(a.Stdout) }
 
 // investigate shows an investigation in the console, or prints it.
-func (a *app) investigate(ctx context.Context, session *core.Session, args json.RawMessage, options consoleOptions) (err error) {
+func (a *app) investigate(ctx context.Context, session *core.Session, args json.RawMessage, options tui.Options) (err error) {
 	if options.Input, err = core.Investigate.Decode(args); err != nil {
 		return err
 	}
 	if a.wantsConsole() {
 		session.Stdin.Impatient = true // the pipe may be one that never ends
-		return runConsole(ctx, session, options)
+		return tui.Run(ctx, session, options)
 	}
 	return a.answer(ctx, func(ctx context.Context) (core.Result, error) {
 		return core.Investigate.Run(ctx, session, options.Input)
@@ -82,7 +83,7 @@ func (a *app) demoCommand() *cobra.Command {
 		if err := session.UseDemo(append(words, scenarios[0])[0]); err != nil {
 			return err
 		}
-		return a.investigate(command.Context(), session, nil, consoleOptions{Tour: *tour, Theme: *theme})
+		return a.investigate(command.Context(), session, nil, tui.Options{Tour: *tour, Theme: *theme})
 	}
 	return command
 }
@@ -124,7 +125,7 @@ func (a *app) openCommand() *cobra.Command {
 		if len(words) > 1 || command.Flags().Changed("url") || command.Flags().Changed("source") {
 			input.Source = session.DefaultSource()
 		}
-		return runConsole(command.Context(), session, consoleOptions{Input: input, Package: evidence, Theme: *theme})
+		return tui.Run(command.Context(), session, tui.Options{Input: input, Package: evidence, Theme: *theme})
 	}
 	return command
 }

@@ -1,0 +1,66 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// barChart counts events by value.
+type barChart struct {
+	name   string
+	groups []logs.Group
+	// rest holds the rows, after the groups, that stand for no single value.
+	rest  []logs.Group
+	total int64
+	// metric names the groups' values, which the bars then show in place of the counts.
+	metric string
+}
+
+func (b barChart) fill(pane *widget.Pane, cells int) {
+	rows := slices.Concat(b.groups, b.rest)
+	measure := func(g logs.Group) float64 {
+		switch {
+		case b.metric == "":
+			return float64(g.Count)
+		case g.Value == nil:
+			return 0
+		}
+		return *g.Value
+	}
+	value := func(g logs.Group) string {
+		if g.Value == nil {
+			return ""
+		}
+		return doc.Number(*g.Value)
+	}
+	most := 0.0
+	for _, g := range rows {
+		most = max(most, measure(g))
+	}
+	columns := widget.Columns{
+		{Title: doc.OneLine(b.name), Width: max(widget.Widest(rows, cells/2, func(g logs.Group) string { return g.Key }), min(widget.Width(b.name), cells/3), 7)},
+		{Title: "Events", Width: max(len(doc.Count(b.total)), 6), Right: true},
+		{Title: "Share", Width: 5, Right: true},
+		{Title: b.metric, Width: max(widget.Widest(rows, 20, value), len(b.metric)), Right: true},
+		{Width: widget.Rest},
+	}
+	pane.Header, pane.Count = columns.Header(), len(rows)
+	pane.Row = func(i int) line {
+		g, text, ink := rows[i], widget.Text, widget.Accent
+		if i >= len(b.groups) {
+			text, ink = widget.Muted, widget.Border
+		}
+		return columns.Row(line{styled(text, cmp.Or(g.Key, "(empty)"))}, line{text.Of(doc.Count(g.Count))}, line{muted(share(g.Count, b.total))},
+			line{text.Of(value(g))}, line{ink.Of(widget.Bar(measure(g), most, min(cells-columns.Fixed(), 80)))})
+	}
+}
+
+func (b *barChart) addRest(label string, count int64) {
+	if count > 0 {
+		b.rest = append(b.rest, logs.Group{Key: label, Count: count})
+	}
+}

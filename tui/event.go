@@ -1,0 +1,105 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// event shows one event whole: its message, its stack trace and every field.
+type event struct {
+	page
+	shownEvent logs.Event
+	fields     []eventField
+	// list, if set, is where the event was picked; stepping moves its selection too.
+	list *eventList
+
+	table, text widget.Pane
+	wrappedText cached[previewKey, []line]
+}
+
+func (a *app) newEvent(in *scope, e logs.Event) *event {
+	v := &event{}
+	v.table.Title, v.text.Title, v.text.Prose = "Fields", "Message", true
+	v.page = a.newPage("Event", in, &v.text, &v.table)
+	v.focus = 1
+	v.set(e)
+	v.table.Cursor = slices.IndexFunc(v.fields, func(f eventField) bool { return f.filter != "" })
+	return v
+}
+
+func (v *event) set(e logs.Event) {
+	v.shownEvent, v.fields = e, fieldsOf(e)
+	v.crumb = strings.TrimSpace("Event " + clock(e.Time, clockLayout(v.scope.window)+millis))
+	v.text.Rewind()
+}
+
+func (v *event) load() {}
+
+func (v *event) layout(body widget.Rect) {
+	e := v.shownEvent
+	v.text.Note = dotted(line{levelName(e.Level)}, line{v.app.services.name(e.Service)}, line{muted(clock(e.Time, fullTime))})
+	cells := v.room(&v.text, body)
+	v.text.SetLines(v.wrappedText.get(previewKey{e.ID, cells}, func() []line {
+		first, rest, _ := strings.Cut(e.Message, "\n")
+		lines := textLines(first, widget.Bold)
+		for _, more := range []string{rest, e.Stack} {
+			if more != "" {
+				lines = append(lines, stackLines(more)...)
+			}
+		}
+		return wrapped(lines, cells, 8*when(len(lines) > 1, 1))
+	}))
+	v.text.Place(body.CutTop(min(v.text.Count+2, max(body.H/2, body.H-len(v.fields)-2))))
+
+	columns := widget.Columns{{Width: widget.Widest(v.fields, body.W*2/5, func(f eventField) string { return f.name })}, {Width: widget.Rest}}
+	v.table.Count = len(v.fields)
+	v.table.Row = func(i int) line { return columns.Row(line{muted(v.fields[i].name)}, line{v.fields[i].span()}) }
+	v.table.Place(body)
+}
+
+// stackLines lets the lines that name an exception stand out from the indented frames.
+func stackLines(stack string) []line {
+	lines := textLines(stack, widget.Muted)
+	for _, l := range lines {
+		if !strings.HasPrefix(l[0].Text, " ") {
+			l[0].Style = widget.Text
+		}
+	}
+	return lines
+}
+
+func (v *event) selected() subject {
+	s := eventSubject(v.shownEvent)
+	if v.list != nil {
+		s.pattern, s.scope = v.list.events().Pattern, v.list.scope
+	}
+	if f, ok := chosen(&v.table, v.fields); ok && v.focused() == &v.table {
+		s.field, s.value, s.valued = f.filter, f.value, f.filter != ""
+	} else if v.shownEvent.Stack != "" {
+		s.text = v.shownEvent.Message + "\n" + v.shownEvent.Stack
+	}
+	return s
+}
+
+func (v *event) bindings() []binding {
+	step := func(by int) func() {
+		return func() {
+			v.list.list.Count = len(v.list.rows)
+			v.list.list.Move(by)
+			if e, ok := chosen(&v.list.list, v.list.rows); ok {
+				v.set(e)
+			}
+		}
+	}
+	listed := func() string { return unless(v.list != nil, "This event is not from a list.") }
+	f, _ := chosen(&v.table, v.fields)
+	return []binding{
+		{keys: "enter", help: "Copy the field's value", run: func() { v.app.copy(cmp.Or(f.filter, "the value"), f.value) }},
+		{keys: "n J", help: "Next event of the list", run: step(1), lacks: listed},
+		{keys: "N K", help: "Previous event of the list", run: step(-1), lacks: listed},
+	}
+}

@@ -1,0 +1,223 @@
+package tui
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// wholeEvents asks a list for all that the event screen shows, so that Enter costs no request.
+func wholeEvents() core.Detail {
+	return core.Detail{Fields: []string{core.AllFields}, MaxChars: maxEventChars}
+}
+
+// eventList is the part that the screens which list events share: the list, and
+// on a tall screen a preview of the selected event.
+type eventList struct {
+	page
+	list, preview widget.Pane
+	rows          []logs.Event
+	// serviceWidth and leveled are kept up as events come, as a layout must not read them all.
+	serviceWidth int
+	leveled      bool
+	// template, if set, has the values in its slots stand out.
+	template  *pattern.Template
+	previewed cached[previewKey, []line]
+}
+
+type previewKey struct {
+	id    string
+	cells int
+}
+
+func (l *eventList) init(a *app, kind string, in *scope) {
+	l.list.Title, l.preview.Title, l.preview.Prose = kind, "Event", true
+	l.page = a.newPage(kind, in, &l.list)
+}
+
+func (l *eventList) add(events []logs.Event) {
+	l.rows = append(l.rows, events...)
+	for i := range events {
+		l.serviceWidth = max(l.serviceWidth, widget.Width(events[i].Service))
+		l.app.services.meet(events[i].Service)
+		l.leveled = l.leveled || events[i].Level != ""
+	}
+}
+
+// replace shows other events, and keeps the selected one selected if it is among them.
+func (l *eventList) replace(events []logs.Event) {
+	was, selected := chosen(&l.list, l.rows)
+	l.rows, l.serviceWidth = nil, 0
+	l.add(events)
+	if at := l.find(was.ID); selected && at >= 0 {
+		l.list.Shift(at)
+	} else {
+		l.list.Rewind()
+	}
+}
+
+func (l *eventList) find(id string) int {
+	return slices.IndexFunc(l.rows, func(e logs.Event) bool { return e.ID == id })
+}
+
+// place lays out the list and its preview. mark, if set, gives a column before the others.
+func (l *eventList) place(body widget.Rect, mark widget.Column, marks func(i int) line) {
+	l.placePreview(&body)
+	cells := l.room(&l.list, body)
+	layout := clockLayout(l.scope.window) + millis
+	columns := widget.Columns{
+		mark,
+		{Title: "Time", Width: when(len(l.rows) > 0 && !l.rows[len(l.rows)-1].Time.IsZero() && mark.Width < cells/5, len(layout))},
+		{Title: "Level", Width: when(l.leveled, 5)},
+		{Title: "Service", Width: when(l.serviceWidth > 0, widget.Clamp(l.serviceWidth, 7, cells/7+1))},
+		{Title: "Message", Width: widget.Rest},
+	}
+	l.list.Header, l.list.Count = columns.Header(), len(l.rows)
+	l.list.Row = func(i int) line {
+		e := &l.rows[i]
+		var first line
+		if marks != nil {
+			first = marks(i)
+		}
+		return columns.Row(first, line{muted(clock(e.Time, layout))}, line{levelName(e.Level)}, line{l.app.services.name(e.Service)}, l.message(e))
+	}
+	l.list.Place(body)
+}
+
+func (l *eventList) placePreview(body *widget.Rect) {
+	e, selected := chosen(&l.list, l.rows)
+	l.panes, l.list.Key = []*widget.Pane{&l.list}, ""
+	if !selected || l.app.chrome.body.H < tallBody {
+		l.focus = 0
+		return
+	}
+	l.panes, l.list.Key, l.preview.Key = append(l.panes, &l.preview), "1", "2"
+	area := body.CutBottom(widget.Clamp(body.H/4, 8, 14))
+	cells := l.room(&l.preview, area)
+	l.preview.SetLines(l.previewed.get(previewKey{e.ID, cells}, func() []line {
+		l.preview.Rewind()
+		return previewLines(e, cells)
+	}))
+	l.preview.Place(area)
+}
+
+// previewLines shows the message, then the fields in as many columns as fit, then the stack.
+func previewLines(e logs.Event, cells int) []line {
+	lines := append(wrapped(textLines(e.Message, widget.Bold), cells, 2), nil)
+	fields := fieldsOf(e)
+	across := max(cells/62, 1)
+	down := (len(fields) + across - 1) / across
+	name := widget.Widest(fields, cells/across/2, func(f eventField) string { return f.name })
+	columns := widget.Columns{{Width: name}, {Width: cells/across - name - 4}}
+	for row := range down {
+		var text line
+		for i := row; i < len(fields); i += down {
+			text = append(text, columns.Row(line{muted(fields[i].name)}, line{fields[i].span()})...)
+		}
+		text, _ = text.Split(cells)
+		lines = append(lines, text)
+	}
+	if e.Stack != "" {
+		lines = append(append(lines, nil), wrapped(textLines(e.Stack, widget.Muted), cells, 8)...)
+	}
+	return lines
+}
+
+func (l *eventList) message(e *logs.Event) line {
+	var text line
+	if len(l.app.pins) > 0 && l.app.isPinned(eventSubject(*e)) {
+		text = line{pinMark()}
+	}
+	rest := rowText(e.Message)
+	if l.template != nil && len(rest) == len(e.Message) {
+		text, rest = append(text, slotSpans(l.template, rest)...), ""
+	}
+	text = append(text, plain(rest))
+	if e.Stack != "" {
+		text = append(text, muted("  ↵ stack trace"))
+	}
+	return text
+}
+
+// slotSpans sets the values of a template's slots apart in one of its messages.
+func slotSpans(template *pattern.Template, message string) line {
+	values := template.Slots([]byte(message))
+	var text line
+	rest, from := plain(message).Text, 0
+	for _, part := range template.Parts() {
+		// Passing over the template's words first keeps a short value from being found inside them.
+		if !part.Slot {
+			for word := range strings.FieldsSeq(part.Text) {
+				if at := strings.Index(rest[from:], word); at >= 0 {
+					from += at + len(word)
+				}
+			}
+			continue
+		}
+		if len(values) == 0 {
+			break
+		}
+		value := values[0].Value
+		if at := strings.Index(rest[from:], value); at >= 0 {
+			text = append(text, widget.Text.Of(rest[:from+at]), widget.Slot.Of(value))
+			rest, from = rest[from+at+len(value):], 0
+		}
+		values = values[1:]
+	}
+	return append(text, widget.Text.Of(rest))
+}
+
+func (l *eventList) selected() subject {
+	var s subject
+	if e, ok := chosen(&l.list, l.rows); ok {
+		s = eventSubject(e)
+	}
+	if pattern := l.events().Pattern; pattern != "" {
+		s.pattern, s.scope = pattern, l.scope
+	}
+	return s
+}
+
+func (l *eventList) bindings() []binding {
+	return []binding{{keys: "enter", help: "Open the event", label: "event", run: l.open,
+		lacks: func() string { return unless(len(l.rows) > 0, "Nothing is selected.") }}}
+}
+
+func (l *eventList) open() {
+	e := l.app.newEvent(l.scope, l.rows[l.list.Cursor])
+	e.list = l
+	l.app.push(e)
+}
+
+// eventField is one row of an event's fields. filter is the name by which a
+// scope knows it, and empty for what cannot be filtered on.
+type eventField struct {
+	name, value, filter string
+	ink                 widget.Style
+}
+
+func (f eventField) span() widget.Span { return styled(f.ink, rowText(f.value)) }
+
+func fieldsOf(e logs.Event) []eventField {
+	role := func(r logs.Role, value string, ink widget.Style) eventField {
+		return eventField{string(r), value, string(r), ink}
+	}
+	fields := slices.DeleteFunc([]eventField{
+		{name: string(logs.RoleTimestamp), value: clock(e.Time, fullTime)},
+		role(logs.RoleLevel, string(e.Level), levelStyle(e.Level)),
+		role(logs.RoleService, e.Service, widget.Text),
+		role(logs.RoleTraceID, e.TraceID, widget.Accent),
+	}, func(f eventField) bool { return f.value == "" })
+	for _, path := range slices.Sorted(maps.Keys(e.Fields)) {
+		fields = append(fields, eventField{name: path, value: e.Fields[path], filter: path})
+	}
+	if e.Index != "" {
+		fields = append(fields, eventField{name: "(index)", value: e.Index, ink: widget.Muted})
+	}
+	return append(fields, eventField{name: "(id)", value: e.ID, ink: widget.Muted})
+}

@@ -1,0 +1,161 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+func (a *app) handOverBindings() []binding {
+	p, s := a.page(), a.top().selected()
+	selected := func() string { return unless(s.text != "", "Nothing is selected.") }
+	return []binding{
+		{keys: "y", help: "Copy the selection", label: "copy", run: func() { a.copy("the "+s.kind, s.text) }, lacks: selected},
+		{keys: "C", help: "Copy the trace id", run: func() { a.copy("the trace id", s.trace.id) },
+			lacks: func() string { return unless(s.trace.id != "", "The selection has no trace id.") }},
+		{keys: "Y", help: "Copy the headless command for this view", run: func() { a.copy("the command", p.answer.command) },
+			lacks: func() string { return unless(p.answer.command != "", "No command gives this view.") }},
+		{keys: "p", help: "Pin the selection for the report, or unpin it", label: "pin", run: func() { a.togglePin(s) }, lacks: selected},
+		{keys: "P", help: "Pinned findings", run: func() { a.visit(a.newPinboard()) }},
+		{keys: "e", help: "Export as JSON or as a Markdown report", label: "export", run: a.pickExport,
+			lacks: func() string { return unless(len(a.exports()) > 0, "There is no finished answer to export yet.") }},
+	}
+}
+
+// copy puts text on the clipboard as it is shown, so that pasting it cannot act on a terminal.
+func (a *app) copy(what, text string) {
+	clipboard := a.clipboard
+	attempt(a, func(ctx context.Context) (struct{}, error) { return struct{}{}, clipboard(ctx, doc.Lines(text)) },
+		func(struct{}) { a.confirm("Copied " + what + ": " + brief(text, 200)) })
+}
+
+// export is something that can be saved or copied.
+type export struct {
+	title, name, extension string
+	// content runs off the model, on results that no longer change.
+	content func() ([]byte, error)
+}
+
+// exports offers the evidence from any screen, and beside it the screen's own answer.
+func (a *app) exports() []export {
+	var all []export
+	add := func(title string, from answer, prologue string) {
+		if from.result == nil {
+			return
+		}
+		name := strings.ReplaceAll(from.name, " ", "-")
+		all = append(all,
+			export{title + " as Markdown", name, ".md", func() ([]byte, error) { return []byte(markdownReport(from, prologue)), nil }},
+			export{title + " as JSON", name, ".json", func() ([]byte, error) { return core.Encode(from.result) }},
+		)
+	}
+	root := a.stack[0].base()
+	add("the evidence", root.answer, a.pinsMarkdown())
+	if p := a.page(); p != root {
+		add("this screen", p.answer, "")
+	}
+	return all
+}
+
+// markdownReport puts the pins right after the heading, where a reader in a channel sees them.
+func markdownReport(from answer, pins string) string {
+	text := from.result.Document().Markdown()
+	if heading := strings.Index(text, "\n## "); pins != "" && heading >= 0 {
+		text = text[:heading+1] + pins + text[heading:]
+	} else if pins != "" {
+		text += "\n" + pins
+	}
+	if from.command == "" {
+		return text
+	}
+	var again doc.Doc
+	again.Heading("To run this again")
+	again.Code(from.command)
+	return text + "\n" + again.Markdown()
+}
+
+func (a *app) pickExport() {
+	var saves, copies []widget.Choice
+	for _, e := range a.exports() {
+		note := "the bytes of headless mode"
+		if e.extension == ".md" {
+			note = "a report for an incident channel"
+		}
+		saves = append(saves, widget.Choice{Label: "Save " + e.title, Note: note, Pick: func() { a.promptSave(e) }})
+		copies = append(copies, widget.Choice{Label: "Copy " + e.title, Pick: func() {
+			attempt(a, func(context.Context) ([]byte, error) { return e.content() }, func(text []byte) { a.copy(e.title, string(text)) })
+		}})
+	}
+	a.pick("Export", append(saves, copies...))
+}
+
+func (a *app) promptSave(e export) {
+	name := fmt.Sprintf("searchops-%s-%s%s", e.name, time.Now().UTC().Format("20060102-150405"), e.extension)
+	p := a.prompt("Save "+e.title, name, func(text string) { a.save(e, expandHome(cmp.Or(strings.TrimSpace(text), name)), os.O_EXCL) })
+	p.complete = completePath
+}
+
+// save writes a file that only its owner can read, and asks before it replaces one.
+func (a *app) save(e export, path string, mode int) {
+	attempt(a, func(context.Context) (exists bool, err error) {
+		content, err := e.content()
+		if err != nil {
+			return false, err
+		}
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			return true, nil
+		}
+		if err == nil {
+			_, err = file.Write(content)
+			err = errors.Join(err, file.Close())
+		}
+		if err != nil {
+			return false, fault.New(fault.StorageFailed, "cannot save: %v", err).WithHint("Choose a folder that exists and can be written to.")
+		}
+		return false, nil
+	}, func(exists bool) {
+		if exists {
+			a.askFirst(doc.OneLine(filepath.Base(path))+" exists. Replace it?", "replace it", func() { a.save(e, path, os.O_TRUNC) })
+		} else {
+			a.confirm("Saved " + path)
+		}
+	})
+}
+
+func expandHome(path string) string {
+	rest, found := strings.CutPrefix(path, "~/")
+	if home, err := os.UserHomeDir(); found && err == nil {
+		return home + string(filepath.Separator) + rest
+	}
+	return path
+}
+
+// completePath offers the entries of the folder being typed.
+func completePath(before string) []completion {
+	dir, start := filepath.Split(before)
+	entries, _ := os.ReadDir(cmp.Or(expandHome(dir), ".")) // a folder that cannot be read has nothing to offer
+	var offers []completion
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, start) || start == "" && name[0] == '.' {
+			continue
+		}
+		if entry.IsDir() {
+			name += string(filepath.Separator)
+		}
+		offers = append(offers, completion{label: name, replacement: dir + name})
+	}
+	return offers
+}

@@ -1,0 +1,312 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// finding is a row of the Patterns pane: a pattern, something that went quiet,
+// or the events of the patterns that the package left out.
+type finding struct {
+	evidence *investigate.Evidence
+	quiet    *investigate.Quiet
+	rest     int64
+}
+
+func (f finding) isRest() bool { return f.rest > 0 }
+
+// id stays the same across refreshes.
+func (f finding) id() string {
+	switch {
+	case f.evidence != nil:
+		return f.evidence.ID
+	case f.quiet != nil:
+		return "quiet " + f.quiet.ID + " " + f.quiet.Service
+	}
+	return ""
+}
+
+func (f finding) isNoise() bool {
+	return f.evidence != nil && (f.evidence.Trend == investigate.Steady || f.evidence.Trend == investigate.Falling)
+}
+
+func (f finding) service() string {
+	switch {
+	case f.quiet != nil:
+		return f.quiet.Service
+	case f.evidence != nil && len(f.evidence.Services) > 0:
+		return f.evidence.Services[0]
+	}
+	return ""
+}
+
+func (f finding) began() time.Time {
+	if f.quiet != nil {
+		return f.quiet.Since
+	}
+	return f.evidence.FirstSeen
+}
+
+func (f finding) size() int64 {
+	if f.quiet != nil {
+		return f.quiet.Count
+	}
+	return f.evidence.Count
+}
+
+func (f finding) count() string {
+	switch {
+	case f.quiet != nil:
+		return doc.Count(f.quiet.Count) + "/" + doc.Count(f.quiet.Expected)
+	case f.evidence != nil:
+		return countText(f.evidence.Count, f.evidence.Accuracy)
+	}
+	return doc.Count(f.rest)
+}
+
+func countText(count int64, accuracy logs.Accuracy) string {
+	if accuracy == logs.Estimated {
+		return "~" + doc.Count(count)
+	}
+	return doc.Count(count)
+}
+
+func (f finding) ink() widget.Style {
+	switch {
+	case f.quiet != nil:
+		return widget.Quiet | widget.Bold
+	case f.evidence == nil, f.isNoise():
+		return widget.Muted
+	case f.evidence.Trend == investigate.New:
+		return widget.Error | widget.Bold
+	case f.evidence.Trend == investigate.Rising:
+		return widget.Warning | widget.Bold
+	}
+	return widget.Accent
+}
+
+// trend numbers the new patterns in the order in which they appeared.
+func (f finding) trend() string {
+	switch e := f.evidence; {
+	case f.quiet != nil:
+		return "QUIET"
+	case e == nil:
+		return ""
+	case e.Trend == investigate.New && e.Order > 0:
+		return "NEW #" + strconv.Itoa(e.Order)
+	case e.Trend == investigate.New:
+		return "NEW"
+	case e.Trend == investigate.Rising && e.Factor > 0:
+		return "↑ " + factor(e.Factor)
+	case e.Trend == investigate.Falling && e.Factor > 0:
+		return "↓ " + factor(e.Factor)
+	}
+	return string(f.evidence.Trend)
+}
+
+func factor(times float64) string {
+	if times >= 10 {
+		return fmt.Sprintf("×%.0f", times)
+	}
+	return fmt.Sprintf("×%.2g", times)
+}
+
+type findingOrder struct {
+	name    string
+	compare func(a, b finding) int
+}
+
+// findingOrders break their ties by the package's own ranking.
+func findingOrders() []findingOrder {
+	tier := func(f finding) int {
+		switch {
+		case f.quiet != nil:
+			return 1
+		case f.isNoise():
+			return 2
+		}
+		return 0
+	}
+	return []findingOrder{
+		{"surprise", func(a, b finding) int { return cmp.Compare(tier(a), tier(b)) }},
+		{"count", func(a, b finding) int { return cmp.Compare(b.size(), a.size()) }},
+		{"first event", func(a, b finding) int { return a.began().Compare(b.began()) }},
+		{"service", func(a, b finding) int { return cmp.Compare(a.service(), b.service()) }},
+	}
+}
+
+func (o *overview) nextOrder() {
+	o.order = (o.order + 1) % len(findingOrders())
+	o.list()
+}
+
+// list orders the findings, and keeps the selected one selected.
+func (o *overview) list() {
+	was, _ := chosen(&o.patterns, o.findings)
+	o.findings = nil
+	for i := range o.evidence.Evidence {
+		if f := (finding{evidence: &o.evidence.Evidence[i]}); !o.hideNoise || !f.isNoise() {
+			o.findings = append(o.findings, f)
+		}
+	}
+	for i := range o.evidence.Quiet {
+		o.findings = append(o.findings, finding{quiet: &o.evidence.Quiet[i]})
+	}
+	slices.SortStableFunc(o.findings, findingOrders()[o.order].compare)
+	if rest := o.evidence.Summary.OtherEvents; rest > 0 {
+		o.findings = append(o.findings, finding{rest: rest})
+	}
+	switch at := slices.IndexFunc(o.findings, func(f finding) bool { return f.id() == was.id() }); {
+	case at >= 0 && was.id() != "":
+		o.patterns.Shift(at)
+	case !was.isRest() && !o.live:
+		o.patterns.Rewind()
+	}
+	o.patterns.Cursor = widget.Clamp(o.patterns.Cursor, 0, len(o.findings)-1)
+}
+
+func (o *overview) fillPatterns(cells int, header bool) {
+	layout := clockLayout(o.scope.window)
+	columns := widget.Columns{
+		{Width: when(len(o.watch.fresh) > 0, 1)},
+		{Title: "Trend", Width: max(5, widget.Widest(o.findings, 8, finding.trend))},
+		{Title: "Events", Width: max(6, widget.Widest(o.findings, 17, finding.count)), Right: true},
+		{Title: "Shape", Width: widget.Clamp(cells/8-3, 6, 24)},
+		{Title: "  Since", Width: when(cells >= 96, len(layout)+2)},
+		{Title: "Level", Width: when(cells >= 112, 5)},
+		{Title: "Service", Width: widget.Widest(o.findings, cells/7+1, finding.service)},
+		{Title: "Pattern", Width: widget.Rest},
+	}
+	p := &o.patterns
+	p.Header, p.Note = nil, o.patternsNote()
+	if header {
+		p.Header = columns.Header()
+	}
+	p.Count, p.Blank = len(o.findings), o.blank("No event matches this scope")
+	if o.hideNoise && len(o.evidence.Evidence) > 0 {
+		p.Blank = []line{{strong("Nothing but steady noise")}, nil, keyHint("n", "show it")}
+	}
+	p.Row = func(i int) line { return columns.Row(o.cells(o.findings[i], columns[3].Width, layout)...) }
+}
+
+func (o *overview) cells(f finding, sparkWidth int, layout string) []line {
+	var flag, shape, since, level, text line
+	ink := widget.Text
+	if f.isNoise() || f.isRest() {
+		ink = widget.Muted
+	}
+	switch e, q := f.evidence, f.quiet; {
+	case e != nil:
+		shape, level, text = widget.Sparkline(e.Histogram, sparkWidth, f.ink()), line{levelName(e.Level)}, templateLine(e.Pattern, ink)
+		since = line{muted("  " + clock(e.FirstSeen, layout))}
+		if e.Opens {
+			since = line{(widget.Warning | widget.Bold).Of("▲ " + clock(e.FirstSeen, layout))}
+		}
+	case q != nil:
+		shape, since, text = widget.Sparkline(q.Histogram, sparkWidth, f.ink()), line{muted("  " + clock(q.Since, layout))}, templateLine(q.Pattern, ink)
+		if q.WholeService {
+			text = line{widget.Quiet.Of("the whole service")}
+		}
+	default:
+		text = line{muted("in other patterns")}
+		if more := o.evidence.Summary.DistinctPatterns - len(o.evidence.Evidence); more > 0 {
+			text = line{muted("in " + doc.Counted(int64(more), "more pattern"))}
+		}
+	}
+	if o.watch.fresh[f.id()] {
+		flag = line{(widget.Success | widget.Bold).Of("●")}
+	}
+	if o.app.isPinned(o.subjectOf(f)) {
+		text = append(line{pinMark()}, text...)
+	}
+	return []line{flag, {styled(f.ink(), f.trend())}, {ink.Of(f.count())}, shape, since, level, {o.app.services.name(f.service())}, text}
+}
+
+// patternsNote sums up the trends, which also says when nothing changed.
+func (o *overview) patternsNote() line {
+	if o.shown == 0 {
+		return nil
+	}
+	trends := map[investigate.Trend]int{}
+	for _, e := range o.evidence.Evidence {
+		trends[e.Trend]++
+	}
+	tally := func(n int, ink widget.Style, word string) line {
+		if n == 0 {
+			return nil
+		}
+		return line{ink.Of(fmt.Sprintf("%d %s", n, word))}
+	}
+	note := dotted(tally(trends[investigate.New], widget.Error, "new"), tally(trends[investigate.Rising], widget.Warning, "rising"),
+		tally(len(o.evidence.Quiet), widget.Quiet, "quiet"))
+	switch {
+	case note != nil, len(o.evidence.Evidence) == 0:
+	case o.evidence.Summary.Baseline == nil:
+		note = line{muted("no baseline to compare with")}
+	default:
+		note = line{widget.Success.Of("nothing new or rising")}
+	}
+	if o.hideNoise {
+		note = dotted(note, line{muted(fmt.Sprintf("%d hidden", trends[investigate.Steady]+trends[investigate.Falling]))})
+	}
+	if o.order > 0 {
+		note = dotted(note, line{muted("by " + findingOrders()[o.order].name)})
+	}
+	return note
+}
+
+func (o *overview) subjectOf(f finding) subject {
+	s := subject{kind: "pattern", scope: o.scope}
+	switch e, q := f.evidence, f.quiet; {
+	case e != nil:
+		s.text, s.pattern = e.Pattern, e.Pattern
+		s.event = &logs.Event{
+			ID: e.Sample.ID, Index: e.Sample.Index, Time: e.Sample.Time, Level: e.Level, Message: e.Sample.Message, Stack: e.Sample.Stack,
+		}
+		if len(e.Services) == 1 {
+			s.event.Service = e.Services[0]
+		}
+		s.note = strings.TrimSpace(f.trend() + ", " + doc.Counted(e.Count, "event") + " " + strings.Join(e.Services, " "))
+	case q != nil:
+		s.kind, s.text, s.pattern = "quiet", cmp.Or(q.Pattern, q.Service), q.Pattern
+		s.note = fmt.Sprintf("%s of %s expected in %s", doc.Count(q.Count), doc.Count(q.Expected), q.Service)
+		s.scope = o.scope.branch(func(in *core.Scope) {
+			// What stopped may have no event in the window, so its lines reach back into the baseline.
+			in.Service, in.Level = cmp.Or(q.Service, in.Service), ""
+			if b := o.evidence.Summary.Baseline; b != nil && in.From != "" && b.Origin == investigate.Previous {
+				in.From = core.FormatTime(b.From)
+			}
+		})
+	default:
+		return subject{}
+	}
+	return s
+}
+
+func (o *overview) openFinding() {
+	f, _ := chosen(&o.patterns, o.findings)
+	s := o.subjectOf(f)
+	switch {
+	case o.scope.saved && s.event != nil:
+		o.app.push(o.app.newEvent(o.scope, *s.event))
+	case o.scope.saved:
+		o.app.tell(o.app.lacksSource())
+	case f.isRest() && o.input.MaxEvidence < investigate.MaxEvidence:
+		o.input.MaxEvidence = investigate.MaxEvidence
+		o.load()
+	case f.isRest():
+		o.app.push(o.app.newCensus(o.scope))
+	default:
+		o.app.openLines(s)
+	}
+}

@@ -1,0 +1,137 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// traceRow is a row of the Traces pane: a trace that was followed, one of its
+// events, or an id alone.
+type traceRow struct {
+	id       string
+	followed *investigate.Correlation
+	event    *logs.Event
+	// own is set when the selected pattern is in the trace.
+	own bool
+}
+
+func (r traceRow) subject() subject {
+	ref := traceRef{id: r.id}
+	if r.followed != nil && len(r.followed.Sample) > 0 {
+		ref.at, ref.sample, ref.events = r.followed.Sample[0].Time, r.followed.Sample, r.followed.Events
+	}
+	if r.event != nil {
+		s := eventSubject(*r.event)
+		s.trace = ref
+		return s
+	}
+	return subject{kind: "trace", text: r.id, trace: ref}
+}
+
+// follow lists the selected pattern's traces and then those of the others, so
+// that the first screen always says which requests were hit.
+func (o *overview) follow() {
+	f, _ := chosen(&o.patterns, o.findings)
+	if f.id() != o.following {
+		o.following = f.id()
+		o.traces.Rewind()
+		o.detail.Rewind()
+	}
+	var ids []string
+	if f.evidence != nil {
+		ids = f.evidence.TraceIDs
+	}
+	o.traceRows = nil
+	add := func(c *investigate.Correlation, own bool) {
+		o.traceRows = append(o.traceRows, traceRow{id: c.TraceID, followed: c, own: own})
+		for i := range c.Sample {
+			o.traceRows = append(o.traceRows, traceRow{id: c.TraceID, followed: c, event: &c.Sample[i], own: own})
+		}
+	}
+	all := o.evidence.Correlations
+	for i, c := range all {
+		if f.evidence != nil && (c.PatternID == f.evidence.ID || slices.Contains(ids, c.TraceID)) {
+			add(&all[i], true)
+		}
+	}
+	for _, id := range ids {
+		if !slices.ContainsFunc(all, func(c investigate.Correlation) bool { return c.TraceID == id }) {
+			o.traceRows = append(o.traceRows, traceRow{id: id, own: true})
+		}
+	}
+	o.traces.Note = nil
+	if len(o.traceRows) == 0 && len(all) > 0 {
+		o.traces.Note = line{muted("of other patterns")}
+	}
+	for i, c := range all {
+		if !slices.ContainsFunc(o.traceRows, func(row traceRow) bool { return row.id == c.TraceID }) {
+			add(&all[i], false)
+		}
+	}
+}
+
+func (o *overview) fillTraces(cells int) {
+	columns := widget.Columns{
+		{Width: 7, Right: true},
+		{Width: when(cells >= 60, 5)},
+		{Width: widget.Widest(o.traceRows, cells/3, func(r traceRow) string {
+			if r.event == nil {
+				return ""
+			}
+			return r.event.Service
+		})},
+		{Width: widget.Rest},
+	}
+	o.traces.Count, o.traces.Blank = len(o.traceRows), o.awaited("These events carry no trace or request id")
+	if len(o.findings) == 0 {
+		o.traces.Blank = nil
+	}
+	o.traces.Row = func(i int) line {
+		switch row := o.traceRows[i]; {
+		case row.event != nil:
+			e := row.event
+			return columns.Row(line{muted(offset(row.followed.Sample[0].Time, e.Time))}, line{levelName(e.Level)}, line{o.app.services.name(e.Service)}, flagged(e, cells < 60))
+		case row.followed != nil:
+			return o.traceHeading(row, cells)
+		default:
+			return line{widget.Accent.Of("◇ "), styled(widget.Accent, row.id)}
+		}
+	}
+}
+
+func (o *overview) traceHeading(row traceRow, cells int) line {
+	c, ink, aside := row.followed, widget.Accent|widget.Bold, line(nil)
+	if !row.own {
+		ink, aside = widget.Muted, line{muted("(another pattern's)")}
+	}
+	id := line{ink.Of("◆ "), styled(ink, brief(c.TraceID, max(9, min(cells-76, 36))))}
+	size := line{muted(doc.Counted(int64(c.Events), "event") + "  " + elapsed(time.Duration(c.DurationMs)*time.Millisecond))}
+	if cells < 60 {
+		return widget.Join(widget.Gap(1), id, o.app.services.list(c.Services, " → "), size)
+	}
+	return widget.Join(widget.Gap(2), id, size, o.app.services.list(c.Services, " → "), aside)
+}
+
+// flagged is a message in its level's colour, with a sign where no column names the level.
+func flagged(e *logs.Event, signed bool) line {
+	if e.Level.Rank() < logs.Warn.Rank() {
+		return line{plain(rowText(e.Message))}
+	}
+	text := line{styled(levelStyle(e.Level), rowText(e.Message))}
+	if signed {
+		return append(line{levelSign(e.Level), widget.Gap(1)}, text...)
+	}
+	return text
+}
+
+func offset(start, at time.Time) string {
+	if start.IsZero() || at.IsZero() {
+		return ""
+	}
+	return "+" + elapsed(at.Sub(start))
+}

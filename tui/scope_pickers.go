@@ -1,0 +1,107 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+func (a *app) pickService() {
+	in := a.owner().scope
+	choice := func(label, note, service string) widget.Choice {
+		return widget.Choice{Label: doc.OneLine(label), Note: note, Pick: func() { a.changeScope(func(s *core.Scope) { s.Service = service }) }}
+	}
+	choices := []widget.Choice{choice("All services", "", "")}
+	p := a.pick("Service", choices)
+	p.Other = func(typed string) widget.Choice { return choice(typed, "as typed", typed) }
+	// Every level is counted, so that a service with no errors is offered too.
+	input := core.AggregateInput{Scope: in.pinned(), GroupBy: string(logs.RoleService), Limit: maxGroups}
+	input.Service, input.Level, input.Pattern = "", "", ""
+	run(a, &p.request, core.Aggregate, input, func(result *core.AggregateResult) {
+		for _, g := range result.Groups {
+			choices = append(choices, choice(g.Key, doc.Counted(g.Count, "line"), g.Key))
+		}
+		p.SetChoices(choices)
+		p.Select(in.Service)
+	})
+}
+
+// everyLevel is the level that lifts investigate's default.
+const everyLevel = "all"
+
+func (a *app) pickLevel() {
+	var choices []widget.Choice
+	add := func(level, note string) {
+		choices = append(choices, widget.Choice{Label: level, Note: note, Pick: func() { a.changeScope(func(s *core.Scope) { s.Level = level }) }})
+	}
+	for _, level := range slices.Backward(logs.Levels[1:]) {
+		add(string(level), "and worse")
+	}
+	add(everyLevel, "also lines that state none")
+	a.pick("Level", choices).Select(cmp.Or(a.owner().scope.pinned().Level, everyLevel))
+}
+
+func (a *app) pickIndex() {
+	choice := func(name, note string) widget.Choice {
+		return widget.Choice{Label: doc.OneLine(name), Note: note, Pick: func() { a.useIndex(name) }}
+	}
+	p := a.pick("Index", nil)
+	p.Other = func(typed string) widget.Choice { return choice(typed, "as typed; * is a wildcard") }
+	run(a, &p.request, core.Indices, core.IndicesInput{Source: a.owner().scope.Source, Limit: maxIndices}, func(result *core.IndicesResult) {
+		var choices []widget.Choice
+		for _, family := range families(result.Indices) {
+			choices = append(choices, choice(family, "all of them"))
+		}
+		for _, index := range result.Indices {
+			choices = append(choices, choice(index.Name, strings.TrimSpace(documents(index)+" "+index.Kind)))
+		}
+		p.SetChoices(choices)
+	})
+}
+
+// families gives a wildcard for each run of indices that differ only in a date or a number.
+func families(all []logs.Index) []string {
+	var wildcards []string
+	stem := func(name string) string {
+		cut := strings.LastIndexAny(strings.TrimRight(name, "0123456789."), "-_")
+		if cut < 0 || strings.Trim(name[cut+1:], "0123456789.") != "" {
+			return ""
+		}
+		return name[:cut+1]
+	}
+	for i := 1; i < len(all); i++ {
+		if s := stem(all[i].Name); s != "" && s == stem(all[i-1].Name) {
+			wildcards = append(wildcards, s+"*")
+		}
+	}
+	return slices.Compact(wildcards)
+}
+
+// useIndex leads back to the first screen, as a pattern of one index means nothing in another.
+func (a *app) useIndex(name string) {
+	a.popTo(1)
+	a.changeScope(func(s *core.Scope) { s.Index = name })
+}
+
+// pickField offers the fields that fit, and takes any name that is typed.
+func (a *app) pickField(title string, fits func(logs.FieldType) bool, picked func(field string)) {
+	choice := func(name, note string) widget.Choice {
+		return widget.Choice{Label: doc.OneLine(name), Note: note, Pick: func() { picked(name) }}
+	}
+	p := a.pick(title, nil)
+	p.Other = func(typed string) widget.Choice { return choice(typed, "as typed") }
+	a.withFields(func() {
+		var choices []widget.Choice
+		for _, f := range a.schema.fields {
+			if fits(f) {
+				choices = append(choices, choice(f.Path, f.Type))
+			}
+		}
+		p.SetChoices(choices)
+	})
+}
