@@ -2,10 +2,8 @@ package logfile
 
 import (
 	"context"
-	"encoding/binary"
 	"hash/crc32"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -113,16 +111,15 @@ func (c *counter) add(r *record.Record, file int32) {
 }
 
 // lot comes from the event itself, so line endings and blank lines do not change
-// a sample. Where there is a trace id, its end spares reading the whole line.
+// a sample. Where there is a trace id, it spares reading the whole line.
 func (c *counter) lot(r *record.Record) uint32 {
-	var key uint64
+	key := uint64(len(r.Raw))
 	if len(r.Trace) >= 16 {
-		key = binary.LittleEndian.Uint64(r.Trace[len(r.Trace)-8:]) + uint64(len(r.Raw))
+		key += hashTrace(r.Trace)
 	} else {
-		key = uint64(crc32.Checksum(r.Raw, c.checksum))
+		key += uint64(crc32.Checksum(r.Raw, c.checksum))
 	}
-	high, low := bits.Mul64(key*0x9E3779B97F4A7C15^uint64(r.Time), 0xD6E8FEB86659FD93)
-	return uint32((high ^ low) >> 32)
+	return uint32(mix(key, uint64(r.Time)) >> 32)
 }
 
 func (c *counter) merge(other *counter) {

@@ -1,8 +1,9 @@
 package logfile
 
 import (
-	"hash/maphash"
+	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -78,20 +79,35 @@ func (p period) covers(c *chunk) bool { return p.first <= c.earliest() && c.last
 // bits an id, it wrongly admits about one in a hundred.
 type traceFilter []uint64
 
-var traceSeed = maphash.MakeSeed()
+// hashTrace reads the ends of an id, which is where ids differ.
+func hashTrace(id []byte) uint64 {
+	var ends [2]uint64
+	if len(id) >= 8 {
+		ends = [2]uint64{binary.LittleEndian.Uint64(id), binary.LittleEndian.Uint64(id[len(id)-8:])}
+	} else {
+		for _, c := range id {
+			ends[0] = ends[0]<<8 | uint64(c)
+		}
+	}
+	return mix(ends[0], ends[1])
+}
 
-func hashTrace(id []byte) uint64 { return maphash.Bytes(traceSeed, id) }
+// mix spreads the bits of two numbers over one.
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a*0x9E3779B97F4A7C15^b, 0xD6E8FEB86659FD93)
+	return high ^ low
+}
 
 func newTraceFilter(hashes []uint64) traceFilter {
 	filter := make(traceFilter, len(hashes)*12/64+1)
 	for _, hash := range hashes {
-		word, bits := filter.locate(hash)
-		*word |= bits
+		word, marks := filter.locate(hash)
+		*word |= marks
 	}
 	return filter
 }
 
-func (f traceFilter) locate(hash uint64) (word *uint64, bits uint64) {
+func (f traceFilter) locate(hash uint64) (word *uint64, marks uint64) {
 	return &f[(hash>>32)*uint64(len(f))>>32], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63) | 1<<(hash>>24&63)
 }
 
@@ -99,6 +115,6 @@ func (f traceFilter) mayHold(hash uint64) bool {
 	if f == nil {
 		return true
 	}
-	word, bits := f.locate(hash)
-	return *word&bits == bits
+	word, marks := f.locate(hash)
+	return *word&marks == marks
 }

@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/record"
@@ -22,7 +25,7 @@ type describer struct {
 // label is one value of one field.
 type label struct{ path, value string }
 
-// inspection is one call of describe. Its samples overlap, so it remembers what it read.
+// inspection is one worker's part of describe. Samples overlap, so it remembers what it read.
 type inspection struct {
 	*describer
 	parser *record.Parser
@@ -30,16 +33,25 @@ type inspection struct {
 }
 
 func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, profiles bool) ([]logs.Description, error) {
-	in := &inspection{d, record.NewParser(d.options.Profile), map[ref][]label{}}
+	if slices.ContainsFunc(patterns, func(p *logs.Pattern) bool { return d.groups[p] == nil }) {
+		return nil, fault.New(fault.Internal, "a pattern to describe is not from this census")
+	}
 	descriptions := make([]logs.Description, len(patterns))
-	for i, p := range patterns {
-		g := d.groups[p]
-		if g == nil {
-			return nil, fault.New(fault.Internal, "the pattern to describe is not from this census")
-		}
-		if err := cmp.Or(ctx.Err(), in.fill(ctx, &descriptions[i], g, profiles)); err != nil {
-			return nil, err
-		}
+	var next atomic.Int64
+	workers, ctx := errgroup.WithContext(ctx)
+	for range min(d.workers, len(patterns)) {
+		workers.Go(func() error {
+			in := &inspection{d, record.NewParser(d.options.Profile), map[ref][]label{}}
+			for i := next.Add(1) - 1; i < int64(len(patterns)); i = next.Add(1) - 1 {
+				if err := cmp.Or(ctx.Err(), in.fill(ctx, &descriptions[i], d.groups[patterns[i]], profiles)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
 	}
 	return descriptions, nil
 }

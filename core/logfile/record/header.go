@@ -116,7 +116,7 @@ func (p *Parser) adoptParts(r *Record, text []byte, found *parts) {
 	}
 	l := &r.layers[r.depth]
 	r.depth++
-	l.shape, l.text, l.values = &headerShape, text, append(l.values[:0], found[:]...)
+	l.shape, l.text, l.usual, l.values = &headerShape, text, false, append(l.values[:0], found[:]...)
 	for i := range found {
 		if found[i].kind != absent {
 			p.headerParts |= 1 << i

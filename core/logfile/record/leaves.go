@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/buger/jsonparser"
 )
@@ -29,7 +30,7 @@ func (l *leaves) add(path []byte, start, end int, k kind, escaped bool) {
 func (l *leaves) json(text []byte) bool {
 	l.reset()
 	err := l.object(text, 0, 0)
-	if errors.Is(err, jsonparser.UnescapedControlCharacterError) {
+	if err != nil && slices.Min(text) < ' ' {
 		// Home-made loggers leave tabs and colours in strings. Blanking them keeps the offsets.
 		l.spare = append(l.spare[:0], text...)
 		for i, c := range l.spare {

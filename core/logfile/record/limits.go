@@ -19,6 +19,8 @@ const (
 	// maxNodes and maxBranches bound the skeletons that a parser remembers.
 	maxNodes    = 20_000
 	maxBranches = 48
+	// maxTraceID is the length past which a field named "trace" holds a stack, not an id.
+	maxTraceID = 128
 	// maxPaths bounds the field names that a parser remembers.
 	maxPaths = 20_000
 	// blockBytes is read at a time. It is small enough to stay in a core's cache.

@@ -88,8 +88,8 @@ func (l *lines) fill() bool {
 		l.buf = append(l.buf[:0], rest...)
 	}
 	l.at = 0
-	if cap(l.buf) < len(rest)+size {
-		l.buf = append(make([]byte, 0, 2*len(rest)+size+size/8), l.buf...)
+	if cap(l.buf) < len(rest)+size+slack {
+		l.buf = append(make([]byte, 0, 2*len(rest)+size+size/8+slack), l.buf...)
 	}
 	n, err := l.src.ReadAt(l.buf[len(rest):len(rest)+size], l.next)
 	l.buf, l.next = l.buf[:len(rest)+n], l.next+int64(n)

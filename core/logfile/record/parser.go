@@ -128,9 +128,10 @@ func (p *Parser) parseBody(r *Record) {
 
 // parse reads the application's line, given its fields if it has any.
 func (p *Parser) parse(r *Record, text []byte, l *layer) {
-	if l != nil && p.isRecord(l) {
-		p.adopt(r, l)
-		p.look(r, l.shape)
+	if l != nil && (p.format.json && text[0] == '{' || p.isRecord(l)) {
+		if p.adopt(r, l); l.shape.carrier || r.Level == 0 {
+			p.look(r, l)
+		}
 		return
 	}
 	r.Message = text
@@ -147,50 +148,46 @@ func (p *Parser) parse(r *Record, text []byte, l *layer) {
 // isRecord tells a log record from data that a program printed.
 func (p *Parser) isRecord(l *layer) bool {
 	if l.text[0] == '{' {
-		return p.format.json || p.has(l, messageRole) && (p.has(l, timeRole) || p.has(l, levelRole))
+		return p.has(l, messageRole) && (p.has(l, timeRole) || p.has(l, levelRole))
 	}
 	return p.has(l, timeRole) || p.has(l, levelRole) || p.has(l, messageRole)
 }
 
 // look finds what a structured record leaves to its message: a whole line of
 // an application, or at least its level.
-func (p *Parser) look(r *Record, sh *shape) {
-	if sh.carrier || r.Level == 0 {
-		if text := tidy(r.uncoloured(r.Message)); p.nested(r, text) {
-			return
-		} else if sh.carrier {
-			r.Message = text
+func (p *Parser) look(r *Record, l *layer) {
+	text := tidy(r.uncoloured(r.Message))
+	if l.shape.carrier {
+		r.Message = text
+	}
+	level, hasMessage := r.Level, p.has(l, messageRole)
+	switch {
+	case hasMessage && p.nested(r, text):
+	case hasMessage && p.parseHeader(r, text, true):
+		if r.form = structured; r.Level != level {
+			r.flags |= inferred
 		}
-		outer, level := &r.layers[r.depth-1], r.Level
-		if p.has(outer, messageRole) && p.parseHeader(r, r.Message, true) {
-			if r.form = structured; r.Level != level {
-				r.flags |= inferred
-			}
-			return
-		}
-		if r.Level == 0 && sh.status >= 0 {
-			if r.Level = statusRank(r.bytesOf(outer, sh.status)); r.Level > 0 {
-				r.flags |= inferred
-				p.use(levelRole, sh.paths[sh.status])
-			}
-		}
-		if r.Level == 0 && p.has(outer, messageRole) {
-			p.infer(r)
-		}
+	case level == 0 && l.shape.status >= 0 && statusRank(r.bytesOf(l, l.shape.status)) > 0:
+		r.Level = statusRank(r.bytesOf(l, l.shape.status))
+		r.flags |= inferred
+		p.use(levelRole, l.shape.paths[l.shape.status])
+	case level == 0 && hasMessage:
+		p.describe(r)
 	}
 }
 
 // nested reads text as a record inside the one parsed so far, if it is one.
 func (p *Parser) nested(r *Record, text []byte) bool {
-	if !opensObject(text) && !opensPair(text) || r.depth > 0 && len(text) == len(r.layers[r.depth-1].text) {
+	if !opensObject(text) && !opensPair(text) {
 		return false
 	}
 	l := p.split(r, text)
 	if l == nil || !p.has(l, messageRole) || !p.has(l, timeRole) && !p.has(l, levelRole) {
 		return false
 	}
-	p.adopt(r, l)
-	p.look(r, l.shape)
+	if p.adopt(r, l); l.shape.carrier || r.Level == 0 {
+		p.look(r, l)
+	}
 	return true
 }
 

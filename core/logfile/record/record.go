@@ -6,6 +6,7 @@ package record
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/buger/jsonparser"
@@ -71,6 +72,8 @@ type layer struct {
 	shape  *shape
 	text   []byte
 	values []value
+	// usual is set when the roles went to the shape's usual values, which are then not marked.
+	usual bool
 }
 
 // value is where a field's value stands in the text of its layer.
@@ -128,7 +131,8 @@ func (r *Record) Fields() iter.Seq[Field] {
 		for i := range r.layers[:r.depth] {
 			l := &r.layers[i]
 			for j, v := range l.values {
-				if v.kind != absent && !yield(Field{l.shape.paths[j], r.bytesOf(l, j), v.kind == literal, v.plays}) {
+				plays := v.plays || l.usual && slices.Contains(l.shape.usual.index[:], j)
+				if v.kind != absent && !yield(Field{l.shape.paths[j], r.bytesOf(l, j), v.kind == literal, plays}) {
 					return
 				}
 			}

@@ -77,13 +77,14 @@ func TestShortcutsNeverChangeMixedLogs(t *testing.T) {
 func TestSkeletonsAgreeWithTheLibraryOnDamagedLines(t *testing.T) {
 	const object = `{"time":"2026-03-10T10:15:34Z","level":"info","n":-1.5e3,"ok":true,"no":null,"a":[1,"x",{"b":[]}],"msg":"say \"hi\"\\"}`
 	const pairs = `time=2026-03-10T10:15:34Z level=info n=1 flag empty= msg="say \"hi\"\\" last=x`
+	const unescaped = `{"time":"2026-03-10T10:15:34Z","a key that is longer than four words":"x","app":"cart","trace_id":"4bf92f3577b34da6a3","level":"warn","msg":"said hi to all who came"}`
 	rapid.Check(t, func(t *rapid.T) {
-		whole := rapid.SampledFrom([]string{object, pairs}).Draw(t, "line")
+		whole := rapid.SampledFrom([]string{object, pairs, unescaped, strings.ReplaceAll(pairs, `\`, "")}).Draw(t, "line")
 		input := whole + "\n"
 		for range 40 {
 			at := rapid.IntRange(0, len(whole)-1).Draw(t, "at")
-			insert := rapid.SampledFrom([]string{"", `"`, `\`, " ", "\t", "{", "}", "[", "]", ",", ":", "=", "0", "e", ".", "null", "é", "\xff"}).Draw(t, "insert")
-			input += whole[:at] + insert + whole[min(len(whole), at+rapid.IntRange(0, 4).Draw(t, "cut")):] + "\n"
+			insert := rapid.SampledFrom([]string{"", `"`, `\`, " ", "\t", "{", "}", "[", "]", ",", ":", "=", "0", "e", ".", "null", `","x":"`, "é", "\xff"}).Draw(t, "insert")
+			input += whole[:at] + insert + whole[min(len(whole), at+rapid.IntRange(0, 4).Draw(t, "cut")):] + "\n" + whole + "\n"
 		}
 		checkShortcuts(t, []byte(input), 1<<20)
 	})

@@ -50,6 +50,7 @@ type shape struct {
 	implied uint8
 	// bytesMessage is set when journald wrote the message as an array of bytes.
 	bytesMessage bool
+	usual        usual
 }
 
 type player struct {

@@ -1,9 +1,7 @@
 package record
 
 import (
-	"bytes"
 	"encoding/binary"
-	"math"
 	"math/bits"
 )
 
@@ -19,76 +17,31 @@ type skeletons struct {
 // node is a gap between values, and the kind of value after it. A node with a
 // shape ends the line.
 type node struct {
-	// words holds the gap eight bytes at a time from its end. The last of them
-	// has only the bytes under mask.
-	words          []uint64
-	mask           uint64
 	gap            string
 	kind           kind
 	child, sibling *node
 	shape          *shape
-}
-
-func newNode(gap []byte, k kind) *node {
-	n := &node{gap: string(gap), kind: k}
-	padding := (8 - len(gap)%8) % 8
-	padded := append(make([]byte, padding), gap...)
-	for end := len(padded); end > 0; end -= 8 {
-		n.words = append(n.words, binary.LittleEndian.Uint64(padded[end-8:]))
-	}
-	n.mask = math.MaxUint64 << (8 * padding)
-	return n
+	hints
 }
 
 // match fills values and gives the line's shape, or nil for a new structure.
-// Most of the time of a pass is spent here, so the common case makes no call.
 func (s *skeletons) match(text []byte, values []value) (*shape, []value) {
-	escapes := bytes.IndexByte(text, '\\') >= 0
 	at := 0
-next:
 	for n := s.root.child; n != nil; {
-		start := at + len(n.gap)
-		if start > len(text) {
-			n = n.sibling
-			continue
-		}
-		if last := len(n.words) - 1; last < 0 || start < 8*len(n.words) {
-			if string(text[at:start]) != n.gap {
-				n = n.sibling
-				continue
+		start, end := at+len(n.gap), -1
+		v := value{start: int32(start)}
+		if hasPrefix(text[at:], n.gap) {
+			if n.shape != nil && start == len(text) {
+				return n.shape, values
 			}
-		} else {
-			from := start - 8
-			for _, w := range n.words[:last] {
-				if wordAt(text, from) != w {
-					n = n.sibling
-					continue next
-				}
-				from -= 8
-			}
-			if wordAt(text, from)&n.mask != n.words[last] {
-				n = n.sibling
-				continue
-			}
-		}
-		end, k, escaped := start, n.kind, false
-		if k == quoted && !escapes {
-			end = indexFrom(text, start, '"')
-		} else if k != absent {
-			end, k, escaped = valueEnd(text, start, k)
-		} else if start == len(text) {
-			return n.shape, values
-		} else {
-			end = -1
+			end, v.kind, v.escaped = valueEnd(text, start, n.kind)
 		}
 		if end < 0 {
 			n = n.sibling
 			continue
 		}
-		values = append(values, value{})
-		v := &values[len(values)-1]
-		v.start, v.end, v.kind, v.escaped = int32(start), int32(end), k, escaped
-		at, n = end, n.child
+		v.end = int32(end)
+		values, at, n = append(values, v), end, n.child
 	}
 	return nil, values
 }
@@ -109,15 +62,6 @@ func valueEnd(text []byte, start int, expected kind) (end int, k kind, escaped b
 	default:
 		return -1, expected, false
 	}
-}
-
-func wordAt(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
-
-func indexFrom(text []byte, at int, c byte) int {
-	if i := bytes.IndexByte(text[at:], c); i >= 0 {
-		return at + i
-	}
-	return -1
 }
 
 // learn adds the structure of a line that was parsed the plain way.
@@ -151,7 +95,10 @@ func (s *skeletons) branch(parent *node, gap []byte, k kind) *node {
 		}
 	}
 	s.nodes += 1 + len(gap)/128
-	*link = newNode(gap, k)
+	*link = &node{gap: string(gap), kind: k, hints: hintsFor(parent, gap, k)}
+	if parent.way == last { // no longer always
+		parent.way = searched
+	}
 	return *link
 }
 

@@ -25,6 +25,10 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 	}
 	l := &r.layers[r.depth]
 	l.text = text
+	if sh, count := p.skeletons.guess(text, l.values[:cap(l.values)]); sh != nil {
+		l.shape, l.values = sh, l.values[:count]
+		return l
+	}
 	if l.shape, l.values = p.skeletons.match(text, l.values[:0]); l.shape != nil {
 		return l
 	}
@@ -57,16 +61,26 @@ func (p *Parser) has(l *layer, role int) bool {
 func (p *Parser) adopt(r *Record, l *layer) {
 	r.depth++
 	r.form = structured
+	if l.usual = l.shape.usual.format == p.format && p.adoptUsual(r, l); !l.usual {
+		p.cast(r, l)
+	}
+}
+
+// cast gives each role to the best of its players whose value suits it.
+func (p *Parser) cast(r *Record, l *layer) {
 	r.Message = l.text // a record with no message shows its fields
 	sh, values := l.shape, l.values
 	if p.survey != nil {
 		p.survey.structured(l)
 	}
-	filled := -1
+	index, tried, roles := [roleCount]int{-1, -1, -1, -1, -1, -1}, 0, 0
 	for i := range sh.players {
 		pl := &sh.players[i]
 		v := &values[pl.index]
-		if pl.role == filled || v.kind == absent || pl.vague != 0 && !p.mayPlay(pl, v) {
+		if index[pl.role] >= 0 || pl.role != messageRole && pl.vague&p.format.ordinary != 0 {
+			continue
+		}
+		if tried++; v.kind == absent || pl.role == messageRole && pl.vague != 0 && v.kind == literal {
 			continue
 		}
 		text := l.text[v.start:v.end]
@@ -83,10 +97,13 @@ func (p *Parser) adopt(r *Record, l *layer) {
 		case !p.play(r, pl.role, pl.path, text, v.kind):
 			continue
 		}
-		if filled, v.plays = pl.role, true; !pl.used {
+		if index[pl.role], v.plays, roles = pl.index, true, roles+1; !pl.used {
 			pl.used = true
 			p.use(pl.role, pl.path)
 		}
+	}
+	if tried == roles {
+		p.remember(r, l, index)
 	}
 	if sh.bytesMessage {
 		r.Message = r.journalBytes(l)
@@ -94,13 +111,6 @@ func (p *Parser) adopt(r *Record, l *layer) {
 	if r.Level == 0 {
 		r.Level = sh.implied
 	}
-}
-
-func (p *Parser) mayPlay(vague *player, v *value) bool {
-	if vague.role == messageRole {
-		return v.kind != literal
-	}
-	return vague.vague&p.format.ordinary == 0
 }
 
 // play gives the record a role's value, unless the value does not suit the role.
@@ -133,7 +143,7 @@ func (p *Parser) play(r *Record, role int, path string, text []byte, k kind) boo
 		if hasPrefix(text, "projects/") { // Google Cloud's projects/P/traces/ID
 			text = text[bytes.LastIndexByte(text, '/')+1:]
 		}
-		if isNullID(text) || k == literal && !isDigit(text[0]) || len(text) > 128 {
+		if isNullID(text) || k == literal && !isDigit(text[0]) || len(text) > maxTraceID {
 			return false
 		}
 		r.Trace = text

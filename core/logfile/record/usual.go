@@ -1,0 +1,94 @@
+package record
+
+import (
+	"encoding/binary"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// usual remembers which values of a shape played the roles when the best player
+// of each did, so that the next line need not go through the players again.
+type usual struct {
+	// format is the one for which this holds; nil before the first such line.
+	format *Format
+	// index is -1 for a role with no player.
+	index [roleCount]int
+	// levels maps short values of the level's field to their rank.
+	levels [16]struct {
+		key  uint64
+		rank uint8
+	}
+}
+
+// levelKey packs a value of up to seven bytes, and gives its slot in usual.levels.
+func levelKey(text []byte) (key uint64, slot int) {
+	if len(text) > 7 || cap(text) < 8 {
+		return 0, 0
+	}
+	key = binary.LittleEndian.Uint64(text[:8])<<((64-8*len(text))&63) | uint64(len(text))
+	return key, int(key * 0x9E3779B97F4A7C15 >> 60)
+}
+
+// adoptUsual is adopt for a line in which the best player of each role has an
+// ordinary value. If it gives up, it has done nothing that adopt would not do.
+func (p *Parser) adoptUsual(r *Record, l *layer) bool {
+	u, text, values := &l.shape.usual, l.text, l.values
+	if i := u.index[levelRole]; i >= 0 {
+		v := &values[i]
+		key, slot := levelKey(text[v.start:v.end])
+		if v.kind == absent || v.start == v.end || key == 0 || u.levels[slot].key != key {
+			return false
+		}
+		r.Level = u.levels[slot].rank
+	}
+	if i := u.index[serviceRole]; i >= 0 {
+		v := &values[i]
+		if !v.ordinary() {
+			return false
+		}
+		r.Service = text[v.start:v.end]
+	}
+	if i := u.index[traceRole]; i >= 0 {
+		v := &values[i]
+		if id := text[v.start:v.end]; v.ordinary() && len(id) >= 8 && len(id) <= maxTraceID && isHex(id[0]) && id[0] != '0' {
+			r.Trace = id
+		} else if !v.ordinary() || !p.play(r, traceRole, "", id, v.kind) {
+			return false
+		}
+	}
+	if v := &values[u.index[messageRole]]; v.kind == absent || v.kind == literal {
+		return false
+	} else if r.Message = text[v.start:v.end]; v.escaped {
+		r.Message = r.unescape(r.Message)
+	}
+	if i := u.index[timeRole]; i >= 0 {
+		v := &values[i]
+		if v.kind != quoted || v.escaped || r.Time != logs.NoTime {
+			return v.kind != absent && !v.escaped && p.play(r, timeRole, "", text[v.start:v.end], v.kind)
+		}
+		p.clock.Assumed = 0
+		at, ok := p.clock.Parse(text[v.start:v.end])
+		if !ok {
+			return false
+		}
+		r.Time, r.assumed = at, p.clock.Assumed
+	}
+	return true
+}
+
+func (v *value) ordinary() bool { return v.kind != absent && !v.escaped && v.start < v.end }
+
+// remember makes the players of a line that adopt has just read the usual ones.
+func (p *Parser) remember(r *Record, l *layer, index [roleCount]int) {
+	u := &l.shape.usual
+	if p.plain || p.survey != nil || index[messageRole] < 0 || index[stackRole] >= 0 || l.shape.bytesMessage || l.shape.implied > 0 {
+		return
+	}
+	if u.format != p.format {
+		*u = usual{format: p.format, index: index}
+	}
+	if i := index[levelRole]; i >= 0 {
+		key, slot := levelKey(l.text[l.values[i].start:l.values[i].end])
+		u.levels[slot].key, u.levels[slot].rank = key, r.Level
+	}
+}
