@@ -15,7 +15,7 @@ import (
 // Follow polls the paths. A pipe that no call has read yet is followed from its
 // first line, since which lines were there before is a matter of chance.
 func (p *Provider) Follow(ctx context.Context, query logs.Query, backlog int, emit func([]logs.Event) error) error {
-	f := &follower{Provider: p, parser: record.NewParser(p.options.Profile), selection: p.selectionOf(query), emit: emit}
+	f := p.newFollower(query, emit)
 	if err := f.begin(ctx, query, backlog); err != nil {
 		return err
 	}
@@ -40,6 +40,10 @@ type follower struct {
 	emit      func([]logs.Event) error
 	tails     []*tail
 	batch     []logs.Event
+}
+
+func (p *Provider) newFollower(query logs.Query, emit func([]logs.Event) error) *follower {
+	return &follower{Provider: p, parser: record.NewParser(p.options.Profile), selection: p.selectionOf(query), emit: emit}
 }
 
 // tail is how far one file has been emitted.

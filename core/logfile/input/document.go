@@ -13,7 +13,8 @@ import (
 // envelope matches the start of a saved response that lists its records inside:
 // of a search, or of CloudWatch's get-log-events.
 var envelope = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^\{\s*(?:"(?:took|_scroll_id|pit_id|timed_out|_shards|id|rawResponse)"\s*:.*)?"hits"\s*:\s*[{\[]|^\{\s*"(?:events|logEvents)"\s*:\s*\[\s*\{`)
+	return regexp.MustCompile(`(?s)^\{\s*(?:"(?:took|_scroll_id|pit_id|timed_out|_shards|id|rawResponse)"\s*:.*)?"hits"\s*:\s*\{.*"hits"\s*:\s*\[\s*(?:\]|\{\s*"_)` +
+		`|^\{\s*"(?:events|logEvents)"\s*:\s*\[\s*\{\s*"(?:timestamp|logStreamName)"`)
 })
 
 // documentConverter knows JSON that is not one record a line: an array, a saved

@@ -104,9 +104,10 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above int) error
 		for start, _ := table.FieldPos(0); line < start; line++ {
 			object = append(object, '\n')
 		}
-		if _, err := dst.Write(appendRow(object, names, cells)); err != nil {
+		if _, err := dst.Write(append(appendRow(object, names, cells), '\n')); err != nil {
 			return err
 		}
+		line++
 	}
 }
 

@@ -1,0 +1,27 @@
+package input
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAFileNamesItsService(t *testing.T) {
+	for name, want := range map[string]string{
+		"/var/log/cart.log": "cart", "cart.log.3.gz": "cart", "cart.log-20260310": "cart", "cart-2026-03-10.2.log.zst": "cart",
+		"cart.2026-03-10_10.json": "cart", "web-1.log": "web-1", "syslog.1": "syslog", "cart.v2.log": "cart.v2", "7.log": "7",
+		"2026-03-10.log": "2026-03-10", ".log": ".log", "pods/shop_cart-7d9f_0f8f/api/0.log.20260310-101534.gz": "api",
+		"containers/cart-7d9f_shop_api-" + strings.Repeat("0f", 32) + ".log": "api",
+	} {
+		if got := serviceOf(name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestRotatedSetsGoOldestFirst(t *testing.T) {
+	want := []string{"a.log.10.gz", "a.log.2.gz", "a.log.1", "a.log", "b-2026-03-09.log", "b-2026-03-10.0.log", "b-2026-03-10.1.log", "b.log"}
+	if got := oldestFirst(slices.Sorted(slices.Values(want))); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
