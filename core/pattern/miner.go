@@ -3,13 +3,45 @@ package pattern
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
-// Miner groups messages and keeps a value of the caller's for each group.
+// Miner groups messages and keeps a value of the caller's for each group. Its
+// result depends only on which messages it was given: not on their order or
+// number, nor on how they were shared among miners. It is for one goroutine.
 type Miner[T any] struct {
-	merge  func(dst, src *T)
-	shapes map[string]*T
-	key    []byte
+	merge   func(dst, src *T)
+	scanner scanner
+	shapes  map[string]*entry[T]
+	// bound is nil until there are more than maxShapes.
+	bound    *bound[T]
+	overflow *T
+}
+
+// entry is what a miner knows about the messages of one shape.
+type entry[T any] struct {
+	slots []filler
+	value T
+}
+
+// filler sums up the values that were seen in one place.
+type filler struct {
+	// forms are those that all the values have. formTerm means that each was text.
+	forms form
+	text  string
+}
+
+func newFiller[S text](forms form, text S) filler {
+	if forms&formTerm == 0 {
+		return filler{forms: forms}
+	}
+	return filler{forms, string(text)}
+}
+
+func widen[S text](f *filler, forms form, text S) {
+	if f.forms &= forms; f.text != "" && (f.forms&formTerm == 0 || f.text != string(text)) {
+		*f = filler{forms: f.forms &^ formTerm}
+	}
 }
 
 // Group is a template with the merged values of its messages.
@@ -21,56 +53,95 @@ type Group[T any] struct {
 // NewMiner returns an empty miner. merge adds src to dst, which may be a zero
 // T; it must leave src unchanged and share no memory with it.
 func NewMiner[T any](merge func(dst, src *T)) *Miner[T] {
-	return &Miner[T]{merge: merge, shapes: map[string]*T{}}
+	return &Miner[T]{merge: merge, shapes: map[string]*entry[T]{}}
 }
 
-// Add gives the value for the message's shape, valid until the next call.
+// Add gives the value for the message's shape, valid until the next call. It
+// keeps no reference to the message, and allocates only for a new shape.
 func (m *Miner[T]) Add(message []byte) *T {
-	m.key = m.key[:0]
-	for i := 0; i < len(message); {
-		end, digit := i, false
-		for ; end < len(message); end++ {
-			c := message[end]
-			if c >= '-' && c <= '9' {
-				digit = digit || c >= '0'
-			} else if c != '@' && (c|32 < 'a' || c|32 > 'z') {
-				break
-			}
+	s := &m.scanner
+	s.scan(message)
+	s.shorten()
+	var value *T
+	if e := m.shapes[string(s.shape)]; e != nil {
+		for i, v := range s.values {
+			widen(&e.slots[i], v.forms, s.text(v))
 		}
-		end = max(end, i+1)
-		if digit && (end-i != 3 || i < 5 || string(message[i-5:i]) != "HTTP ") {
-			m.key = append(m.key, "<id>"...)
-		} else {
-			m.key = append(m.key, message[i:end]...)
-		}
-		i = end
+		value = &e.value
+	} else {
+		value = m.addShape()
 	}
-	value := m.shapes[string(m.key)]
-	if value == nil {
-		value = new(T)
-		m.shapes[string(m.key)] = value
-	}
+	s.src = nil
 	return value
+}
+
+func (m *Miner[T]) addShape() *T {
+	s := &m.scanner
+	for {
+		if value := m.coarseValue(); value != nil {
+			return value
+		}
+		e := &entry[T]{slots: make([]filler, len(s.values))}
+		for i, v := range s.values {
+			e.slots[i] = newFiller(v.forms, s.text(v))
+		}
+		m.insert(string(s.shape), e)
+		if m.shapes[string(s.shape)] == e {
+			return &e.value
+		}
+	}
+}
+
+func (m *Miner[T]) mergeEntry(dst, src *entry[T]) {
+	for i, f := range src.slots {
+		widen(&dst.slots[i], f.forms, f.text)
+	}
+	m.merge(&dst.value, &src.value)
 }
 
 // Merge moves other's messages into m. other must not be used afterwards.
 func (m *Miner[T]) Merge(other *Miner[T]) {
-	for key, value := range other.shapes {
-		if mine := m.shapes[key]; mine != nil {
-			m.merge(mine, value)
-		} else {
-			m.shapes[key] = value
-		}
+	if other.bound != nil {
+		m.mergeBound(other)
+	}
+	for _, shape := range slices.Sorted(maps.Keys(other.shapes)) {
+		m.insert(shape, other.shapes[shape])
 	}
 }
 
-// Groups gives the patterns by template text, and the value of the messages
-// that overflowed, or nil. The miner can be used further.
+// Groups gives the patterns by template text. No message, added or not, matches
+// two of them. overflow is the value of the messages that fit in none for lack
+// of memory, or nil. The miner can be used further.
 func (m *Miner[T]) Groups() (groups []Group[T], overflow *T) {
-	for _, key := range slices.Sorted(maps.Keys(m.shapes)) {
-		value := new(T)
-		m.merge(value, m.shapes[key])
-		groups = append(groups, Group[T]{build(key), value})
+	entries := maps.Clone(m.shapes)
+	var flooded func([]token) bool
+	if m.bound != nil {
+		m.bound.addCollapsed(entries)
+		if m.overflow != nil {
+			overflow, flooded = new(T), mayLieInAnyDistrict
+			m.merge(overflow, m.overflow)
+		}
 	}
-	return groups, nil
+	shapes := slices.Sorted(maps.Keys(entries))
+	drafts := make([]*draft, len(shapes))
+	for i, shape := range shapes {
+		drafts[i] = newDraft(i, shape, entries[shape].slots)
+	}
+	for _, d := range refine(drafts, flooded) {
+		value := overflow
+		if !d.hidden || overflow == nil {
+			value = new(T)
+		}
+		slices.Sort(d.shapes)
+		for _, i := range d.shapes {
+			m.merge(value, &entries[shapes[i]].value)
+		}
+		if d.hidden {
+			overflow = value
+		} else {
+			groups = append(groups, Group[T]{d.template(), value})
+		}
+	}
+	slices.SortFunc(groups, func(a, b Group[T]) int { return strings.Compare(a.Template.text, b.Template.text) })
+	return groups, overflow
 }

@@ -1,22 +1,33 @@
 // Package pattern turns messages into templates. It is pure: no I/O, no clock.
+//
+// A scanner masks the values that their form gives away, which leaves a
+// message's shape. A Miner counts shapes; Groups then learns which words vary,
+// and keeps the resulting templates from overlapping. A Template's text says
+// all there is to know about it, so another process finds the same messages.
 package pattern
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/searchops-dev/searchops/core/fault"
+	"unicode/utf8"
 )
 
-// Template is a message with its variable parts replaced by named slots.
+// Template is a message with its variable parts replaced by named slots. It is
+// safe for concurrent use.
 type Template struct {
-	text    string
-	parts   []Part
-	expr    string
-	matcher *regexp.Regexp
+	text   string
+	pieces []piece
+	// freeform, if set, does the matching: it is for typed templates with a slot
+	// inside a token, such as order-<num>. Its groups are the slots.
+	freeform *regexp.Regexp
+}
+
+// piece is a slot, or else literal text as it stands in a shape.
+type piece struct {
+	literal string
+	slot    *slotType
 }
 
 // Part is a piece of a template: literal text, or a slot such as "<ip>".
@@ -25,94 +36,60 @@ type Part struct {
 	Slot bool
 }
 
-// Slot is the text that a message has in one slot. Name has no brackets.
-type Slot struct{ Name, Value string }
-
-// Fit says how a regular expression relates to Match.
-type Fit int
-
-// The fits.
-const (
-	// Exact accepts the same messages as Match.
-	Exact Fit = iota
-	// Subset accepts only messages that Match accepts, but may miss some.
-	Subset
-	// Superset accepts every message that Match accepts, and maybe others.
-	Superset
-)
-
-// Parse reads a template as String prints it.
-func Parse(text string) (*Template, error) {
-	if text == "" {
-		return nil, fault.New(fault.InvalidParameter, "the pattern is empty").WithHint("Copy one from `searchops patterns`.")
+func newTemplate(pieces []piece) *Template {
+	t := &Template{pieces: pieces}
+	var text strings.Builder
+	for _, part := range t.Parts() {
+		text.WriteString(part.Text)
 	}
-	return build(text), nil
-}
-
-func build(text string) *Template {
-	t := &Template{text: text}
-	for i, literal := range strings.Split(text, "<id>") {
-		if i > 0 {
-			t.parts = append(t.parts, Part{"<id>", true})
-			t.expr += `([-.@/A-Za-z0-9]*[0-9][-.@/A-Za-z0-9]*)`
-		}
-		if literal != "" {
-			t.parts = append(t.parts, Part{Text: literal})
-			t.expr += strings.NewReplacer(`"`, `\"`, "<", `\<`, "@", `\@`, "#", `\#`, "&", `\&`, "~", `\~`).Replace(regexp.QuoteMeta(strings.ToValidUTF8(literal, "\ufffd")))
-		}
-	}
-	t.matcher = regexp.MustCompile("^" + t.expr + "$")
+	t.text = text.String()
 	return t
 }
 
-// String gives the template as users see and type it.
+// String gives the template as users see and type it: one line of printable text.
 func (t *Template) String() string { return t.text }
 
-// ID is a short, stable hash of the template.
+// ID is a short hash of the template. It stays the same when more events widen
+// a value's slot, as from <ip> to <host>.
 func (t *Template) ID() string {
-	sum := sha256.Sum256([]byte(t.text))
+	var text []byte
+	for _, p := range t.pieces {
+		text = append(text, p.literal...)
+		if p.slot != nil {
+			if text = append(text, valueMark); !p.slot.isValue() {
+				text = append(append(text, p.slot.name...), restMark)
+			}
+		}
+	}
+	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:6])
 }
 
-// Match reports whether the message is one of the template's.
-func (t *Template) Match(message []byte) bool { return t.matcher.Match(message) }
-
-// Slots gives the message's value for each slot, or nil if it does not match.
-func (t *Template) Slots(message []byte) []Slot {
-	var slots []Slot
-	for i, value := range t.matcher.FindSubmatch(message) {
-		if i > 0 {
-			slots = append(slots, Slot{"id", string(value)})
+// Parts gives the pieces that, joined, make String.
+func (t *Template) Parts() []Part {
+	if len(t.pieces) == 0 {
+		return []Part{{emptyText, true}}
+	}
+	parts := make([]Part, len(t.pieces))
+	for i, p := range t.pieces {
+		if p.slot != nil {
+			parts[i] = Part{"<" + p.slot.name + ">", true}
+		} else {
+			parts[i].Text = quote(p.literal, i+1 < len(t.pieces))
 		}
 	}
-	return slots
+	return parts
 }
 
-// Parts gives the pieces that, joined, make String.
-func (t *Template) Parts() []Part { return slices.Clone(t.parts) }
-
 // Literals gives substrings that every matching message contains, in order.
+// They hold no blanks, since a space in a template matches any run of those.
 func (t *Template) Literals() []string {
 	var literals []string
-	for _, part := range t.parts {
-		if !part.Slot {
-			literals = append(literals, strings.Fields(part.Text)...)
-		}
+	for _, p := range t.pieces {
+		literals = append(literals, strings.FieldsFunc(p.literal, standsForOthers)...)
 	}
 	return literals
 }
 
-// Regexp gives an expression for whole messages, without anchors, that Lucene
-// and RE2 (with the s flag) read alike.
-func (t *Template) Regexp() (string, Fit) { return t.expr, Exact }
-
-// Set finds a message's template among many.
-type Set struct{ templates []*Template }
-
-// NewSet indexes templates.
-func NewSet(templates []*Template) *Set { return &Set{slices.Clone(templates)} }
-
-// Find gives the index of the first template that matches, or -1.
-func (s *Set) Find(message []byte) int {
-	return slices.IndexFunc(s.templates, func(t *Template) bool { return t.Match(message) })
-}
+// standsForOthers reports the characters of a shape that a message may spell otherwise.
+func standsForOthers(r rune) bool { return r == ' ' || r == '\n' || r == escape || r == utf8.RuneError }

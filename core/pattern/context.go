@@ -1,0 +1,229 @@
+package pattern
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
+
+// A slot's expression describes its values, but the scanner reads a value in
+// its context: 502 after HTTP is a word, and 5 before "ms" is half a duration.
+// This file finds the places where that makes a difference.
+
+// In a sketch, which is the shape of a template, each slot is one of these or a valueMark.
+const (
+	wildMark = wordMark // it may hold any word
+	idMark   = restMark // it may hold a word such as HTTP/1.1
+)
+
+// sketchOf gives the sketch, and where each piece starts in it.
+func sketchOf(pieces []piece) (sketch []byte, starts []int) {
+	var s scanner
+	for _, p := range pieces {
+		starts = append(starts, len(sketch))
+		switch {
+		case p.slot == nil:
+			s.read([]byte(p.literal), true)
+			sketch = append(sketch, s.shape...)
+		case !p.slot.isValue():
+			sketch = append(sketch, wildMark)
+		case p.slot.forms&^formID == 0:
+			sketch = append(sketch, idMark)
+		default:
+			sketch = append(sketch, valueMark)
+		}
+	}
+	return sketch, starts
+}
+
+func slotAt(sketch []byte, at int) bool { return byteAt(sketch, at) >= wildMark }
+
+// asShape reads every slot of a sketch as a value.
+func asShape(sketch []byte) []byte {
+	shape := bytes.Clone(sketch)
+	for i := range shape {
+		if slotAt(shape, i) {
+			shape[i] = valueMark
+		}
+	}
+	return shape
+}
+
+// hasLongRun reports slots that the scanner could read as one list.
+func hasLongRun(sketch []byte) bool {
+	shape, run := asShape(sketch), 0
+	for i := range shape {
+		if shape[i] != valueMark {
+			continue
+		}
+		if !endsInList(shape[:i]) {
+			run = 0
+		}
+		if run++; run > maxRun {
+			return true
+		}
+	}
+	return false
+}
+
+// regexpBetween gives the slot's expression between two parts of a sketch.
+func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
+	if s.isValue() && s.forms == formNumber && hasSuffix(before, "...") && len(after) == 0 {
+		return reUnsigned, Exact // a leader of dots, after which a minus is no sign
+	}
+	if s.fit == Superset || !s.startsCleanly(before) || !s.endsCleanly(after) || s.joinsColons(before, after) {
+		return "", Superset
+	}
+	takesNumber := s.forms&^(formNumber|formID|formToken) == 0
+	if (takesNumber || s.forms&(formDuration|formSize) != 0) && mayFollowMonth(before, s.many) {
+		return "", Superset
+	}
+	if !s.isValue() && is(before, len(bytes.TrimSuffix(before, []byte(" ")))-1, digit) {
+		return "", Superset // it could be the unit of a status code
+	}
+	if (takesNumber || s.forms == formHex) && mayTakeUnit(after) || s == &valuesSlot && followsRequest(append(asShape(before), valueMark, ' ')) {
+		return "", Superset
+	}
+	if !takesNumber {
+		return s.expr, s.fit
+	}
+	return s.withoutStatus(before, after)
+}
+
+func (s *slotType) startsCleanly(before []byte) bool {
+	end := len(before)
+	last := byteAt(before, end-1)
+	switch {
+	case slotAt(before, end-1), wordBefore(before, end), charsOf[last]&connector != 0, last == '\\':
+		return false
+	case s.many:
+		return (end == 0 || strings.IndexByte(` "'=[(`, last) >= 0) && !endsInList(asShape(before))
+	case s.forms == formPath:
+		drive := last == ':' && (slotAt(before, end-2) || is(before, end-2, letter) && !tokenBefore(before, end-2))
+		return last != '<' && !drive
+	}
+	return true
+}
+
+func (s *slotType) endsCleanly(after []byte) bool {
+	if len(after) == 0 {
+		return true
+	}
+	switch {
+	case s == &textSlot:
+		return after[0] == '"'
+	case s.forms == formURL:
+		at := len(after) - len(bytes.TrimLeft(after, urlClosers))
+		return at == len(after) || strings.IndexByte(urlStops, after[at]) >= 0
+	case s.many && slotAt(after, len(after)-len(bytes.TrimLeft(after, ",;|: "))):
+		return false
+	case s.forms == formPath, s == &secretSlot:
+		at := len(after) - len(bytes.TrimLeft(after, `.\`))
+		return !slotAt(after, at) && !wordAt(after, at) && !is(after, at, connector|pathMark)
+	}
+	if is(after, 0, connector) {
+		return !wordAt(after, 1) && !slotAt(after, 1)
+	}
+	return !wordAt(after, 0) && !slotAt(after, 0) && !hasAt(after, 0, "://") && !hasAt(after, 0, `:\`)
+}
+
+// joinsColons reports whether the slot and its neighbours could together be a
+// time of day or an address.
+func (s *slotType) joinsColons(before, after []byte) bool {
+	if hasSuffix(before, "::") || hasAt(after, 0, "::") {
+		return true
+	}
+	colons := 0
+	for end := len(before); byteAt(before, end-1) == ':'; colons++ {
+		start := skipBack(before, end-1, hexDigit)
+		if slotAt(before, end-2) {
+			start = end - 2
+		} else if start == end-1 && byteAt(before, end-2) != ':' || wordBefore(before, start) {
+			break
+		}
+		end = start
+	}
+	for at := 0; byteAt(after, at) == ':' && (slotAt(after, at+1) || is(after, at+1, hexDigit) || byteAt(after, at+1) == ':'); colons++ {
+		if at++; slotAt(after, at) {
+			at++
+		} else {
+			at = skip(after, at, hexDigit)
+		}
+	}
+	return colons >= 2 || colons == 1 && s.forms&(formTime|formMAC) != 0
+}
+
+func mayFollowMonth(before []byte, orWeekday bool) bool {
+	end := len(before)
+	return hasSuffix(before, "\xfd ") || hasSuffix(before, "\xfd, ") || nameBefore(before, end, months) < end ||
+		orWeekday && nameBefore(before, end, weekdays) < end
+}
+
+// mayTakeUnit reports whether a number could run on into what follows.
+func mayTakeUnit(after []byte) bool {
+	unitEnd, _ := withUnit(after, 0, 0)
+	return unitEnd > 0 || hasAt(after, 0, " \xfd") || byteAt(after, 0) == ' ' && oneOf(months, after[1:skip(after, 1, letter)])
+}
+
+// Numbers that are not status codes.
+const (
+	reNoHTTPStatus = `(\-` + reUnsigned + `|[0-9]+\.[0-9]+|[0-9]{1,2}|[06-9][0-9]{2}|[0-9]{4,})`
+	reNoExitStatus = `(\-` + reUnsigned + `|[0-9]+\.[0-9]+|[0-9]{4,})`
+)
+
+// withoutStatus gives the expression of a slot that takes numbers, less those
+// that are status codes in this place.
+func (s *slotType) withoutStatus(before, after []byte) (string, Fit) {
+	shape := asShape(before)
+	isStatusHere := func(code string) bool { return isStatus(shape, []byte(code), after) }
+	word, rest, _ := wordBeforeValue(before)
+	near := rest[max(0, len(rest)-len("? with ")-1):]
+	wildNear := bytes.IndexByte(near, wildMark) >= 0
+	unknown := len(word) == 0 || endsFold(word, "code|status|with")
+	number := s.forms == formNumber
+	switch {
+	case isStatusHere("00000"), unknown && wildNear && (len(word) > 0 || byteAt(rest, len(rest)-1) == wildMark):
+		if number {
+			return `[0-9]{4}([0-9]{2,})?`, Subset
+		}
+	case isStatusHere("7"):
+		if number {
+			return reNoExitStatus, Exact
+		}
+	case isStatus(shape, []byte("599"), []byte(" x")):
+		if number {
+			return reNoHTTPStatus, Exact
+		}
+	case isStatusHere("599"), isStatus(shape, []byte("599"), nil) && slotAt(after, skip(after, 0, blank)),
+		unknown && (wildNear || bytes.IndexByte(near, idMark) >= 0 && !hasSuffix(before, "\xfe:")), mayPrecedeReason(after):
+		if number {
+			return reNoHTTPStatus, Subset
+		}
+	default:
+		return s.expr, s.fit
+	}
+	switch s {
+	case &nameSlot, &anySlot:
+		return reLetters + `(` + reJoin + `?` + reWord + `)*`, Subset
+	case &wordsSlot:
+		return s.expr, Subset
+	}
+	return "", Superset
+}
+
+// mayPrecedeReason reports whether text like "Bad Gateway" could follow.
+func mayPrecedeReason(after []byte) bool {
+	at := len(after) - len(bytes.TrimLeft(after, " ("))
+	if !isUpper(byteAt(after, at)) {
+		return byteAt(after, at) == wildMark
+	}
+	if end := skip(after, at, letter); hasAt(after, end, " \xfd") {
+		return true
+	}
+	for code := 100; code < 600; code++ {
+		if isStatus(nil, strconv.AppendInt(nil, int64(code), 10), after) {
+			return true
+		}
+	}
+	return false
+}

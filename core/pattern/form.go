@@ -1,0 +1,363 @@
+package pattern
+
+import (
+	"bytes"
+	"strings"
+)
+
+// form is a set of descriptions that all fit a value: 12345678 is a number, a
+// hexadecimal string and an id. A slot is named after the narrowest form that
+// all its values share. The expressions in slot.go state the same forms.
+type form uint32
+
+const (
+	formNumber form = 1 << iota
+	formIP
+	formUUID
+	formHex
+	formDuration
+	formSize
+	formDate
+	formTime
+	formVersion
+	formRatio
+	formEmail
+	formHost
+	formFile
+	formPath
+	formURL
+	formIPv6
+	formMAC
+	formTimestamp
+	formList
+	// formID is any token with a digit.
+	formID
+	// formToken is any value that is a single token.
+	formToken
+	// formTerm may be a word of the sentence, as ssh2 and UTF-8 are. It stays in
+	// the template unless another value is seen in its place.
+	formTerm
+)
+
+// Lists of alternatives, as they stand in a regular expression.
+const (
+	timeUnits       = "ns|us|µs|ms|s|m|h|d"
+	spacedTimeUnits = "ns|us|µs|ms|s|sec|secs|min"
+	sizeUnits       = "B|kB|KB|MB|GB|TB|KiB|MiB|GiB|TiB|bytes"
+	domains         = "com|net|org|edu|gov|io|dev|cloud|local|internal|svc|lan|example|info|biz|au|br|ca|ch|cn|co|de|es|eu|fr|hk|it|jp|kr|nl|ru|se|tv|tw|uk"
+	extensions      = "log|txt|json|xml|yaml|yml|conf|csv|html|js|ts|py|go|java|rb|php|cpp|sh|sql|jar|dll|exe|so|zip|gz|tmp|pdf|png|jpg"
+)
+
+// oneOf reports whether word is among the alternatives.
+func oneOf[S text](alternatives string, word S) bool {
+	if len(word) == 0 {
+		return false
+	}
+	for at := 0; at+len(word) <= len(alternatives); at++ {
+		if alternatives[at] == word[0] && (at == 0 || alternatives[at-1] == '|') {
+			end := at + len(word)
+			if (end == len(alternatives) || alternatives[end] == '|') && alternatives[at:end] == string(word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// formsOf describes a token that holds these characters. A word has no form.
+func formsOf(token []byte, seen chars) form {
+	var forms form
+	switch {
+	case seen == digit && len(token) < 8:
+		return formNumber | formID | formToken
+	case seen == digit:
+		return formNumber | formHex | formID | formToken
+	case seen&^hexDigit == 0 && len(token) >= 8:
+		if forms = formHex; is(token, 0, digit) && oneOf("d|B", token[len(token)-1:]) {
+			forms |= measureForms(token)
+		}
+	case seen&(letter|underscore) == 0:
+		forms = numericForms(token, seen)
+	case seen&atSign != 0 && seen&slash == 0:
+		forms = emailForm(token)
+	case seen&(dot|slash) != 0:
+		forms = dottedForms(token, seen)
+	}
+	if seen&^(hexDigit|dash) == 0 && len(token) == 36 && fits(token, 0, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") {
+		forms |= formUUID
+	}
+	switch {
+	case seen&digit == 0:
+	case forms != 0:
+		forms |= formID
+	case is(token, 0, digit):
+		forms = formID | measureForms(token)
+	case isNamed(token) && len(token) < maxWord:
+		return 0
+	case isTerm(token, seen):
+		forms = formID | formTerm
+	default:
+		forms = formID
+	}
+	if forms != 0 || len(token) >= maxWord {
+		forms |= formToken
+	}
+	return forms
+}
+
+// fits compares s from at on with a layout in which 9 is any digit and x any
+// hexadecimal one.
+func fits(s []byte, at int, layout string) bool {
+	if at+len(layout) > len(s) {
+		return false
+	}
+	for i, c := range s[at : at+len(layout)] {
+		switch want := layout[i]; {
+		case want == 'x' && charsOf[c]&hexDigit != 0, want == '9' && charsOf[c]&digit != 0:
+		case want != c || want == 'x':
+			return false
+		}
+	}
+	return true
+}
+
+// numericForms describes digits with connectors.
+func numericForms(token []byte, seen chars) form {
+	groups, longest := 0, 0
+	for at := 0; at < len(token); groups++ {
+		end := skip(token, at, digit)
+		longest, at = max(longest, end-at), end+1
+	}
+	switch {
+	case seen == digit|dot && groups == 2:
+		return formNumber
+	case seen == digit|dot && groups == 4 && longest <= 3:
+		return formIP | formHost | formVersion
+	case seen == digit|dot:
+		return formVersion
+	case seen == digit|slash && groups == 2:
+		return formRatio
+	case len(token) == 10 && (fits(token, 0, "9999-99-99") || fits(token, 0, "9999/99/99")):
+		return formDate
+	}
+	return 0
+}
+
+func emailForm(token []byte) form {
+	at, last := bytes.IndexByte(token, '@'), skipBack(token, len(token), letter)
+	if len(token)-last >= 2 && byteAt(token, last-1) == '.' && bytes.IndexByte(token[at+1:], '@') < 0 {
+		return formEmail
+	}
+	return 0
+}
+
+// dottedForms finds host names and file names by their endings.
+func dottedForms(token []byte, seen chars) form {
+	last := skipBack(token, len(token), letter)
+	ending := token[last:]
+	if byteAt(token, last-1) != '.' {
+		ending = nil
+	}
+	var forms form
+	if oneOf(extensions, ending) || seen&slash != 0 && bytes.Count(token, []byte("/")) >= 2 {
+		forms = formFile
+	}
+	if seen&(slash|plus|atSign) == 0 && oneOf(domains, ending) {
+		forms |= formHost
+	}
+	return forms
+}
+
+// numberEnd gives the end of the digits, with their fraction, at s[at].
+func numberEnd(s []byte, at int) int {
+	end := skip(s, at, digit)
+	if end > at && byteAt(s, end) == '.' && is(s, end+1, digit) {
+		return skip(s, end+1, digit)
+	}
+	return end
+}
+
+// measureForms describes a token that starts with a digit: 0x1f, 5MB, 1m30s.
+func measureForms(token []byte) form {
+	if hasAt(token, 0, "0x") && len(token) > 2 && skip(token, 2, hexDigit) == len(token) {
+		return formHex
+	}
+	for at := 0; ; {
+		unit := numberEnd(token, at)
+		end := unit
+		for end < len(token) && !is(token, end, digit) {
+			end++
+		}
+		switch {
+		case !oneOf(timeUnits, token[unit:end]):
+			if at == 0 && oneOf(sizeUnits, token[unit:]) {
+				return formSize
+			}
+			return 0
+		case end == len(token):
+			return formDuration
+		}
+		at = end
+	}
+}
+
+// withUnit extends a number that ends at s[end] over a unit after a space, so
+// that 900 KB and 1.2 MB have one shape.
+func withUnit(s []byte, end int, forms form) (int, form) {
+	start := end
+	for is(s, start, blank) && s[start] != '\n' {
+		start++
+	}
+	after := skip(s, start, letter)
+	if hasAt(s, start, "µs") {
+		after += len("µs")
+	}
+	switch unit := s[start:after]; {
+	case start == end || len(unit) > len("bytes") || tokenGoesOn(s, after) || hasAt(s, after, "://") || hasAt(s, after, `:\`):
+	case oneOf(spacedTimeUnits, unit):
+		return after, formDuration
+	case oneOf(sizeUnits, unit):
+		return after, formSize
+	}
+	return end, forms
+}
+
+// isException reports the name of an exception or an error type.
+func isException[S text](word S) bool {
+	return hasSuffix(word, "Exception") || hasSuffix(word, "Error") && len(word) > len("Error")
+}
+
+// isNamed reports a token that stays a word even if it holds digits.
+func isNamed[S text](token S) bool {
+	return isException(token) || hasAt(token, 0, "HTTP/") && len(token) <= len("HTTP/1.1") ||
+		hasAt(token, 0, "ORA-") && len(token) == len("ORA-00942")
+}
+
+// isTerm tells ssh2, log4j and SHA-256 from worker-3 and x7k2p9.
+func isTerm(token []byte, seen chars) bool {
+	if seen&otherLetter == 0 && len(token) > 2 || seen&(atSign|plus|slash) != 0 || len(token) >= maxWord {
+		return false
+	}
+	if oneOf("UTF-8|utf-8|UTF-16|SHA-1|SHA-256|sha256|SHA256|x509|X509|X.509|x86_64|TLSv1.2|TLSv1.3", token) {
+		return true
+	}
+	runs := 0
+	for at := 0; at < len(token); at++ {
+		if end := skip(token, at, digit); end > at {
+			if runs++; end-at > 2 || !is(token, at-1, letter) {
+				return false
+			}
+			at = end
+		}
+	}
+	return runs == 1 || seen&dot != 0
+}
+
+// pathEnd gives the end of the path that starts with punctuation at s[at], or at.
+func pathEnd(s []byte, at int) int {
+	first := at + 1
+	switch {
+	case hasAt(s, at, "../"):
+		first += 2
+	case hasAt(s, at, "./"), hasAt(s, at, "~/"), hasAt(s, at, `\\`):
+		first++
+	case s[at] != '/' || byteAt(s, at-1) == '<':
+		return at
+	}
+	if !wordAt(s, first) && (byteAt(s, first) != '.' || !wordAt(s, first+1)) {
+		return at
+	}
+	return pathRest(s, first)
+}
+
+// pathRest leaves out full stops, and the backslash of an escaped quote.
+func pathRest(s []byte, at int) int {
+	for at = skip(s, at, wordChar|connector|pathMark); wideLetterAt(s, at); {
+		at = skip(s, at+2, wordChar|connector|pathMark)
+	}
+	for s[at-1] == '.' || s[at-1] == '\\' {
+		at--
+	}
+	return at
+}
+
+// Characters that end a URL, and those that cannot be its last.
+const (
+	urlStops   = " \t\r\n\"<>\x1b"
+	urlClosers = `.,;:!?)]}'\`
+)
+
+// urlEnd gives the end of the URL whose "://" ends at s[at], or at.
+func urlEnd(s []byte, at int) int {
+	end := at
+	for end < len(s) && (charsOf[s[end]]&wordChar != 0 || strings.IndexByte(urlStops, s[end]) < 0) {
+		if s[end] >= 0x80 {
+			if !wideLetterAt(s, end) {
+				break
+			}
+			end++
+		}
+		end++
+	}
+	for end > at && strings.IndexByte(urlClosers, s[end-1]) >= 0 {
+		end--
+	}
+	return end
+}
+
+// pastColon extends the token s[start:end] over the colon that follows it, if
+// together they start a value.
+func pastColon(s []byte, start, end int, seen chars) (int, form) {
+	switch {
+	case hasAt(s, end, "://"):
+		if longer := urlEnd(s, end+3); longer > end+3 {
+			return longer, formURL
+		}
+	case end-start == 1 && seen&letter != 0 && byteAt(s, end+1) == '\\':
+		if first := end + 2; wordAt(s, first) || byteAt(s, first) == '\\' && wordAt(s, first+1) {
+			return pathRest(s, first), formPath
+		}
+	case end-start <= 4 && seen&^hexDigit == 0:
+		return colonValue(s, start)
+	case end-start == len("2026-03-10T10") && fits(s, start, "9999-99-99T99:99:99"):
+		if longer := clockEnd(s, end-2); longer > 0 {
+			return longer, formTime
+		}
+	case end-start == len("10/Mar/2026") && fits(s, start, "99/") && oneOf(months, s[start+3:start+6]):
+		if longer := clockEnd(s, end+1); longer > 0 {
+			return longer, formTimestamp
+		}
+	}
+	return end, 0
+}
+
+// colonValue reads a time of day, a MAC address or an IPv6 address.
+func colonValue(s []byte, start int) (int, form) {
+	end, colons, pairs, digits := start, 0, true, false
+	for ; colons < 32; colons++ {
+		next := skip(s, end, hexDigit)
+		pairs = pairs && next-end == 2
+		digits = digits || bytes.ContainsAny(s[end:next], "0123456789")
+		if next-end > 4 {
+			return start, 0
+		}
+		if end = next; byteAt(s, end) != ':' || !is(s, end+1, hexDigit) && byteAt(s, end+1) != ':' && byteAt(s, end-1) != ':' {
+			break
+		}
+		end++
+	}
+	switch {
+	case colons < 2:
+	case pairs && colons >= 5 && !tokenGoesOn(s, end):
+		return end, formMAC
+	case digits && (colons == 7 || bytes.Count(s[start:end], []byte("::")) == 1):
+		if end, _ = tokenEnd(s, end); !tokenGoesOn(s, end) { // past the dots of ::ffff:10.0.0.1
+			return end, formIPv6
+		}
+	default:
+		if end = clockEnd(s, start); end > 0 {
+			return end, formTime
+		}
+	}
+	return start, 0
+}

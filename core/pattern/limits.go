@@ -1,0 +1,47 @@
+package pattern
+
+// Reading a message.
+const (
+	// maxMessage is how much of a message is read. It exceeds the longest keyword
+	// that Lucene indexes, so Match and a server's regexp see the same text.
+	maxMessage = 32 << 10
+	// maxShape is the length from which the rest of a shape becomes one slot.
+	maxShape = 480
+	// maxWord is the length from which a token is a value, whatever it holds.
+	maxWord = 128
+	// maxRun is the most values in a row that keep a slot each.
+	maxRun = 8
+	// topFrames is how many frames tell stack traces apart.
+	topFrames = 3
+	// maxTraceLine keeps a trace's first line from crowding out its frames.
+	maxTraceLine = 200
+)
+
+// Bounding a miner. With maxShape, these also bound its bytes.
+const (
+	maxShapes = 20_000
+	// maxFamily is the most shapes that differ only in unfamiliar words and stay
+	// apart once maxShapes is passed.
+	maxFamily = 64
+	// districts is the number of parts into which shapes are divided by their
+	// opening, so that a flood overflows alone.
+	districts = 1024
+	// openingTokens is the length of that opening.
+	openingTokens = 3
+)
+
+// Learning names.
+const (
+	maxRounds = 4
+	// maxComparisons bounds the search for templates that overlap.
+	maxComparisons = 40_000_000
+	// maxNameWords and maxNameSigns bound a name, in words and in ideographs.
+	maxNameWords = 3
+	maxNameSigns = 6
+	// crowd is the number of different words at one place that makes it variable
+	// even if a few of them would otherwise keep their own pattern.
+	crowd = 50
+)
+
+// maxTemplate is the longest text that Parse accepts. No mined template is longer.
+const maxTemplate = 32 << 10

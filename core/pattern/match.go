@@ -1,0 +1,243 @@
+package pattern
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/searchops-dev/searchops/core/redact"
+)
+
+// Slot is the text that a message has in one slot. Name has no brackets.
+type Slot struct{ Name, Value string }
+
+// place is a position in a scanned message.
+type place struct{ shape, value int }
+
+// matcher compares one scanned message with templates.
+type matcher struct {
+	scanner
+	pieces []piece
+	// starts holds, after a match, the place of each piece and of the end.
+	starts []place
+	// failed has a bit for each slot and position from which that slot, having
+	// begun, found no way on. It keeps the search linear for each slot.
+	failed []uint64
+	line   []byte
+	tried  []int
+}
+
+var matchers = sync.Pool{New: func() any { return new(matcher) }}
+
+func matcherFor(message []byte) *matcher {
+	m := matchers.Get().(*matcher)
+	m.scan(message)
+	return m
+}
+
+func (m *matcher) release() {
+	m.src = nil
+	matchers.Put(m)
+}
+
+// Match reports whether the message is one of the template's.
+func (t *Template) Match(message []byte) bool {
+	if len(t.pieces) > 0 {
+		// Most messages differ from the template in its first word.
+		at, opening := skip(message, 0, blank), t.pieces[0].literal
+		if !hasAt(message, at, opening[:skip(opening, 0, wordChar)]) {
+			return false
+		}
+	}
+	m := matcherFor(message)
+	defer m.release()
+	return m.matches(t)
+}
+
+// Slots gives the message's value for each slot, or nil if it does not match.
+// A value that is or holds a secret comes redacted.
+func (t *Template) Slots(message []byte) []Slot {
+	m := matcherFor(message)
+	defer m.release()
+	if !m.matches(t) {
+		return nil
+	}
+	line := string(m.appendText(nil, place{}, len(m.shape)))
+	secrets := secretSpans(line)
+	var slots []Slot
+	for i, bounds := range m.slotBounds(t, line) {
+		if slot := t.pieces[i].slot; slot != nil {
+			value := hideSpans(line, bounds, secrets)
+			if slot == &secretSlot {
+				value = redact.Mask
+			}
+			slots = append(slots, Slot{slot.name, value})
+		}
+	}
+	return slots
+}
+
+// slotBounds gives, by piece, where each slot lies in the matched line.
+func (m *matcher) slotBounds(t *Template, line string) []span {
+	bounds := make([]span, len(t.pieces))
+	if t.freeform != nil {
+		groups := t.freeform.FindStringSubmatchIndex(line)
+		for i, p := range t.pieces {
+			if p.slot != nil {
+				groups = groups[2:]
+				bounds[i] = span{groups[0], groups[1]}
+			}
+		}
+		return bounds
+	}
+	end := 0
+	for i := range bounds {
+		m.line = m.appendText(m.line[:0], m.starts[i], m.starts[i+1].shape)
+		bounds[i] = span{end, end + len(m.line)}
+		end += len(m.line)
+	}
+	return bounds
+}
+
+// appendText adds a stretch of the shape with its values put back.
+func (m *matcher) appendText(dst []byte, from place, end int) []byte {
+	for _, c := range m.shape[from.shape:end] {
+		if c == valueMark {
+			dst = append(dst, m.text(m.values[from.value])...)
+			from.value++
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+func (m *matcher) matches(t *Template) bool {
+	if t.freeform != nil {
+		m.line = m.appendText(m.line[:0], place{}, len(m.shape))
+		return t.freeform.Match(m.line)
+	}
+	m.pieces, m.failed = t.pieces, m.failed[:0]
+	if len(m.starts) <= len(t.pieces) {
+		m.starts = make([]place, len(t.pieces)+1)
+	}
+	return m.from(0, place{})
+}
+
+// from matches the pieces from i on with the rest of the message.
+func (m *matcher) from(i int, at place) bool {
+	for ok := true; i < len(m.pieces); i++ {
+		m.starts[i] = at
+		switch p := &m.pieces[i]; {
+		case p.slot == nil:
+			at, ok = m.literal(p.literal, at)
+		case at.shape == len(m.shape) || insideWord(m.shape, at.shape):
+			return false
+		case p.slot.many:
+			return m.stretch(i, at)
+		default:
+			at, ok = m.single(p.slot, at)
+		}
+		if !ok {
+			return false
+		}
+	}
+	m.starts[i] = at
+	return at.shape == len(m.shape)
+}
+
+// literal may spell out whole values, as in a template with ssh2 or a typed address.
+func (m *matcher) literal(literal string, at place) (place, bool) {
+	if hasAt(m.shape, at.shape, literal) {
+		return place{at.shape + len(literal), at.value}, true
+	}
+	for ; literal != "" && at.shape < len(m.shape); at.shape++ {
+		text := m.shape[at.shape : at.shape+1]
+		if text[0] == valueMark {
+			text = m.text(m.values[at.value])
+			at.value++
+		}
+		if !hasAt(literal, 0, string(text)) {
+			return at, false
+		}
+		literal = literal[len(text):]
+	}
+	return at, literal == ""
+}
+
+func (m *matcher) single(slot *slotType, at place) (place, bool) {
+	if m.shape[at.shape] == valueMark {
+		return place{at.shape + 1, at.value + 1}, slot.forms == 0 || slot.forms&m.values[at.value].forms != 0
+	}
+	end, kind := nextToken(m.shape, at.shape)
+	word := m.shape[at.shape:end]
+	var ok bool
+	switch {
+	case kind != classWord:
+	case slot == &statusSlot:
+		ok = skip(word, 0, digit) == len(word)
+	case slot.isValue():
+		ok = (slot.forms == 0 || slot.forms == formID) && passesForID(word)
+	default:
+		ok = slot.forms == 0 || wordAt(word, 0)
+	}
+	return place{end, at.value}, ok
+}
+
+// stretch gives slot i one token after another until the rest matches.
+func (m *matcher) stretch(i int, at place) bool {
+	width := len(m.shape) + 1
+	if len(m.failed) == 0 {
+		m.failed = append(m.failed, make([]uint64, len(m.pieces)*width/64+1)...)
+	}
+	for at.shape < len(m.shape) {
+		end, kind := nextToken(m.shape, at.shape)
+		bit := i*width + end
+		accepted := kind&m.pieces[i].slot.accepts != 0 || kind == classWord && passesForID(m.shape[at.shape:end])
+		if !accepted || m.failed[bit/64]&(1<<(bit%64)) != 0 {
+			return false
+		}
+		m.failed[bit/64] |= 1 << (bit % 64)
+		if at.shape = end; kind == classValue {
+			at.value++
+		}
+		if m.from(i+1, at) {
+			return true
+		}
+	}
+	return false
+}
+
+// nextToken gives the end and the class of the token at shape[at].
+func nextToken[S text](shape S, at int) (end int, kind class) {
+	switch c := shape[at]; {
+	case wordAt(shape, at):
+		end, _ = tokenEnd(shape, at)
+		return end, classWord
+	case c == valueMark:
+		return at + 1, classValue
+	case c == ' ':
+		return at + 1, classSpace
+	case c == '\n':
+		return at + 1, classNewline
+	case c == '"':
+		return at + 1, classQuote
+	case c < utf8.RuneSelf:
+		return at + 1, classPunctuation
+	}
+	r, size := utf8.DecodeRuneInString(string(shape[at:min(len(shape), at+utf8.UTFMax)]))
+	if isSign(r) {
+		return at + size, classWord
+	}
+	return at + size, classPunctuation
+}
+
+func insideWord(shape []byte, at int) bool {
+	return shape[at] != valueMark && (wordBefore(shape, at) && tokenGoesOn(shape, at) || wordAt(shape, at) && tokenBefore(shape, at))
+}
+
+// passesForID reports a word that no short regular expression can tell from an
+// id, such as AmazonS3Exception. Slots for values therefore accept it.
+func passesForID[S text](word S) bool {
+	return isNamed(word) && strings.ContainsAny(string(word), "0123456789")
+}

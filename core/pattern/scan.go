@@ -1,0 +1,244 @@
+package pattern
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// Bytes with a meaning in a shape. UTF-8 has no use for the first three.
+const (
+	valueMark = 0xFF // a value
+	restMark  = 0xFE // the rest of a long message
+	wordMark  = 0xFD // an unfamiliar word, in the shape of a family
+	escape    = 0x1B // a terminal escape sequence
+)
+
+// value is a piece of a message that its form shows to be variable.
+type value struct {
+	start, end int32
+	forms      form
+}
+
+// scanner reduces a message to its shape: valid UTF-8 with a valueMark for each
+// value, and one space or newline for each run of blanks. Mining and matching
+// both go through it, which is what makes them agree.
+type scanner struct {
+	shape  []byte
+	values []value
+	// src is the text that values refer to: the message, or its digest.
+	src []byte
+	// copied is how much of src the shape accounts for.
+	copied int
+	// run counts the values since the last word; the first is at shape[runStart].
+	run, runStart int
+	multiline     bool
+	digest        []byte
+}
+
+func (s *scanner) text(v value) []byte { return s.src[v.start:v.end] }
+
+func (s *scanner) scan(message []byte) {
+	message = trimBlanks(message[:min(len(message), maxMessage)])
+	s.read(message, false)
+	if s.multiline {
+		var isTrace bool
+		if s.digest, isTrace = appendDigest(s.digest[:0], message); isTrace {
+			message = s.digest
+		}
+		s.read(message, true)
+	}
+}
+
+func trimBlanks(s []byte) []byte {
+	s = s[skip(s, 0, blank):]
+	return s[:skipBack(s, len(s), blank)]
+}
+
+// read gives up at the first newline unless it is told to read all lines.
+func (s *scanner) read(src []byte, allLines bool) {
+	s.shape, s.values, s.src, s.copied, s.run, s.multiline = s.shape[:0], s.values[:0], src, 0, 0, false
+	for at := 0; at < len(src); {
+		floor := at
+		if at = skipProse(src, at); at >= len(src) {
+			break
+		}
+		start := at
+		for start > floor && charsOf[src[start-1]]&letter != 0 {
+			start--
+		}
+		switch {
+		case start < at || wordAt(src, at):
+			at = s.token(start)
+		case charsOf[src[at]]&blank != 0:
+			if at = s.blanks(at); s.multiline && !allLines {
+				return
+			}
+		default:
+			at = s.punctuation(at)
+		}
+	}
+	s.copyTo(len(src))
+}
+
+func (s *scanner) copyTo(end int) {
+	s.shape = append(s.shape, s.src[s.copied:end]...)
+	s.copied = end
+}
+
+// replace puts other text in the shape for src[start:end].
+func (s *scanner) replace(start, end int, with string) int {
+	s.copyTo(start)
+	s.shape, s.copied = append(s.shape, with...), end
+	return end
+}
+
+func (s *scanner) blanks(at int) int {
+	start, end := max(s.copied, skipBack(s.src, at, blank)), skip(s.src, at, blank)
+	if bytes.IndexByte(s.src[start:end], '\n') >= 0 {
+		s.multiline = true
+		return s.replace(start, end, "\n")
+	}
+	return s.replace(start, end, " ")
+}
+
+// punctuation reads what starts with neither a word character nor a blank.
+func (s *scanner) punctuation(at int) int {
+	src := s.src
+	switch c := src[at]; c {
+	case '/', '.', '~', '\\':
+		if end := pathEnd(src, at); end > at {
+			return s.emit(at, end, formPath)
+		}
+	case '-':
+		if is(src, at+1, digit) && !wordBefore(src, at) && !is(src, at-1, connector) {
+			if end, seen := tokenEnd(src, at+1); seen&^(digit|dot) == 0 && numberEnd(src, at+1) == end {
+				end, forms := withUnit(src, end, formNumber)
+				return s.emit(at, end, forms)
+			}
+		}
+	case ':':
+		if byteAt(src, at+1) == ':' && !tokenBefore(src, at) {
+			if end, forms := colonValue(src, at); forms != 0 {
+				return s.emit(at, end, forms)
+			}
+		}
+	case escape:
+		return s.replace(at, escapeEnd(src, at), "\x1b")
+	default:
+		if c >= utf8.RuneSelf {
+			r, size := utf8.DecodeRune(src[at:])
+			if r == utf8.RuneError {
+				return s.replace(at, at+size, string(utf8.RuneError))
+			}
+			return at + size
+		}
+	}
+	return at + 1
+}
+
+// escapeEnd gives the end of the control sequence, such as a colour, at s[at].
+func escapeEnd[S text](s S, at int) int {
+	if byteAt(s, at+1) != '[' {
+		return at + 1
+	}
+	end := at + 2
+	for is(s, end, digit) || byteAt(s, end) == ';' {
+		end++
+	}
+	if !is(s, end, letter) {
+		return at + 1
+	}
+	return end + 1
+}
+
+// token reads a word or a value, and gives its end.
+func (s *scanner) token(start int) int {
+	src := s.src
+	end, seen := tokenEnd(src, start)
+	if byteAt(src, end) == ':' {
+		if longer, forms := pastColon(src, start, end, seen); forms != 0 {
+			return s.emit(start, longer, forms)
+		}
+	}
+	forms := formsOf(src[start:end], seen)
+	switch {
+	case forms == 0:
+		return end
+	case forms&formNumber != 0:
+		return s.number(start, end, forms)
+	case forms&formTerm != 0:
+		if s.copyTo(start); namesFrame(s.shape) {
+			return end
+		}
+	}
+	return s.emit(start, end, forms)
+}
+
+// number reads a number in its context: a date, a quantity or a status code.
+func (s *scanner) number(start, end int, forms form) int {
+	s.copyTo(start)
+	if end-start <= 2 {
+		if longer, named := writtenDateEnd(s.shape, s.src, end); longer > 0 {
+			s.shape = s.shape[:skipDateNames(s.shape, len(s.shape), named)]
+			s.copied = skipDateNames(s.src, start, named)
+			return s.emit(s.copied, longer, formTimestamp)
+		}
+	}
+	if longer, quantity := withUnit(s.src, end, forms); longer > end {
+		return s.emit(start, longer, quantity)
+	}
+	if end-start <= longestStatus && isStatus(s.shape, s.src[start:end], s.src[end:]) {
+		return end
+	}
+	return s.emit(start, end, forms)
+}
+
+// emit records a value. A long run of values becomes one, so that lists of any
+// length have few shapes.
+func (s *scanner) emit(start, end int, forms form) int {
+	s.copyTo(start)
+	s.copied = end
+	if s.run == 0 || !endsInList(s.shape) {
+		s.run, s.runStart = 0, len(s.shape)
+	}
+	if s.run++; s.run <= maxRun {
+		s.shape = append(s.shape, valueMark)
+		s.values = append(s.values, value{int32(start), int32(end), forms})
+		return end
+	}
+	if s.run == maxRun+1 {
+		s.values = s.values[:len(s.values)-maxRun+1]
+	}
+	s.shape = s.shape[:s.runStart+1]
+	list := &s.values[len(s.values)-1]
+	list.end, list.forms = int32(end), formList
+	return end
+}
+
+// endsInList reports whether only a list's separator follows the last value.
+func endsInList(shape []byte) bool {
+	end := len(shape)
+	if c := byteAt(shape, end-1); c == ' ' || c == '\n' {
+		end--
+	}
+	if c := byteAt(shape, end-1); c == ',' || c == ';' || c == '|' || c == ':' {
+		end--
+	}
+	return byteAt(shape, end-1) == valueMark
+}
+
+// shorten replaces the end of a long shape with a restMark. The place depends
+// only on what precedes it, so no shape is the beginning of a shortened one.
+func (s *scanner) shorten() {
+	if len(s.shape) <= maxShape {
+		return
+	}
+	for at := maxShape; at < len(s.shape); at++ {
+		afterValue := s.shape[at-1] == valueMark || s.shape[at-2] == valueMark && is(s.shape, at-1, connector)
+		if utf8.RuneStart(s.shape[at]) && !afterValue && !tokenBefore(s.shape, at) {
+			s.values = s.values[:bytes.Count(s.shape[:at], []byte{valueMark})]
+			s.shape = append(s.shape[:at], restMark)
+			return
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package pattern
+
+import (
+	"net/http"
+	"strings"
+)
+
+// longestStatus is the length of an SQLSTATE.
+const longestStatus = 5
+
+// isStatus reports whether a number is a status code, which stays in the
+// template. before is the shape up to it, and after the text that follows.
+func isStatus(before, code, after []byte) bool {
+	if skip(code, 0, digit) < len(code) || len(code) == 4 {
+		return false
+	}
+	word, rest, assigned := wordBeforeValue(before)
+	if len(code) == longestStatus {
+		return endsFold(word, "sqlstate")
+	}
+	if endsFold(word, "errno") || isExit(word, rest) {
+		return true
+	}
+	if len(code) != 3 || code[0] < '1' || code[0] > '5' {
+		return false
+	}
+	earlier, _, _ := wordBeforeValue(rest)
+	switch {
+	case endsFold(word, "status|http|statuscode|errorcode|responsecode|httpcode"), followsRequest(before):
+		return true
+	case equalsFold(word, "code"):
+		return assigned || endsFold(earlier, "status|http|error|response|with|returned")
+	case equalsFold(word, "returned|responded|replied|answered|response|error") && !tokenBefore(rest, len(rest)),
+		equalsFold(word, "with") && equalsFold(earlier, "responded|replied|answered|failed|rejected"):
+		if !countsSomething(after) {
+			return true
+		}
+	}
+	reason := http.StatusText(int(code[0]-'0')*100 + int(code[1]-'0')*10 + int(code[2]-'0'))
+	at := skip(after, 0, blank)
+	if byteAt(after, at) == '(' {
+		at++
+	}
+	return reason != "" && hasAt(after, at, reason) && !wordAt(after, at+len(reason))
+}
+
+// wordBeforeValue gives the letters that introduce a value at the end of a
+// shape, the shape before them, and whether the two are written as a pair.
+func wordBeforeValue(shape []byte) (word, rest []byte, assigned bool) {
+	end := len(shape)
+	for ; end > 0 && len(shape)-end < 6; end-- {
+		switch shape[end-1] {
+		case '=', '"':
+			assigned = true
+			continue
+		case ' ', ':', '\'', '(', '[', '\\', '_', '.', '-':
+			continue
+		}
+		break
+	}
+	start := skipBack(shape, end, letter)
+	return shape[start:end], shape[:start], assigned
+}
+
+// isExit finds "exit code", "exitCode" and "exited with status".
+func isExit(word, rest []byte) bool {
+	if !endsFold(word, "code|status") {
+		return false
+	}
+	earlier, rest, _ := wordBeforeValue(rest)
+	if equalsFold(earlier, "with") {
+		earlier, _, _ = wordBeforeValue(rest)
+	}
+	return equalsFold(word, "exitcode|exitstatus") || equalsFold(earlier, "exit|exited")
+}
+
+// followsRequest finds the places of a status in an access log: after the
+// protocol, or after a method and its path.
+func followsRequest(shape []byte) bool {
+	end := len(shape)
+	for end > 0 && len(shape)-end < 4 && strings.IndexByte(` "\->:`, shape[end-1]) >= 0 {
+		end--
+	}
+	if byteAt(shape, end-1) == valueMark && byteAt(shape, end-2) == ' ' {
+		return oneOf("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS", shape[skipBack(shape, end-2, letter):end-2])
+	}
+	return hasSuffix(shape, " ") && hasAt(shape, skipBack(shape, end, digit|dot)-len("HTTP/"), "HTTP/")
+}
+
+// countsSomething tells "returned 200 rows" from "returned 200 for the order".
+func countsSomething(after []byte) bool {
+	at := skip(after, 0, blank)
+	next := after[at:skip(after, at, letter)]
+	return len(next) > 0 && !oneOf("for|from|on|to|in|at|after|while|when|with|and|during", next) && byteAt(after, at+len(next)) != '='
+}
+
+// endsFold reports whether word ends, in any case, in one of the lower-case alternatives.
+func endsFold[S text](word S, alternatives string) bool {
+	return foldedSuffix(word, alternatives, 0)
+}
+
+// equalsFold reports whether word is, in any case, one of the lower-case alternatives.
+func equalsFold[S text](word S, alternatives string) bool {
+	return foldedSuffix(word, alternatives, len(word))
+}
+
+func foldedSuffix[S text](word S, alternatives string, shortest int) bool {
+	for end := len(alternatives); end > 0 && len(word) > 0; end-- {
+		n := 0
+		for n < len(word) && n < end && word[len(word)-1-n]|0x20 == alternatives[end-1-n] {
+			n++
+		}
+		if end -= n; n > 0 && n >= shortest && (end == 0 || alternatives[end-1] == '|') {
+			return true
+		}
+		for end > 0 && alternatives[end-1] != '|' {
+			end--
+		}
+	}
+	return false
+}

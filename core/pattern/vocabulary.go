@@ -1,0 +1,77 @@
+package pattern
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+)
+
+// vocabularyText lists words from which English log messages are built. Where
+// such words differ, the messages differ; other words may be names.
+//
+//go:embed vocabulary.txt
+var vocabularyText string
+
+// alarmingWords say that something went wrong, so no slot should swallow them.
+const alarmingWords = "fail failed failing fails failure error errors fatal panic denied refused rejected invalid timeout timed crash crashed corrupt corrupted"
+
+var vocabulary = sync.OnceValue(func() map[string]bool {
+	alarming := map[string]bool{}
+	for word := range strings.FieldsSeq(vocabularyText) {
+		alarming[word] = false
+	}
+	for word := range strings.FieldsSeq(alarmingWords) {
+		alarming[word] = true
+	}
+	return alarming
+})
+
+const longestCommon = 20
+
+// lowerCase gives nothing for a word that has more than ASCII letters.
+func lowerCase[S text](buffer *[longestCommon]byte, word S) []byte {
+	if len(word) > len(buffer) || skip(word, 0, letter) < len(word) {
+		return nil
+	}
+	for i := range len(word) {
+		buffer[i] = word[i] | 0x20
+	}
+	return buffer[:len(word)]
+}
+
+func isAlarming(word string) bool {
+	var buffer [longestCommon]byte
+	return vocabulary()[string(lowerCase(&buffer, word))]
+}
+
+// isCommon reports a word of the vocabulary, its plural, or any word that is
+// inflected like a verb or derived like an abstract noun.
+func isCommon[S text](word S) bool {
+	var buffer [longestCommon]byte
+	lower, words := lowerCase(&buffer, word), vocabulary()
+	if _, known := words[string(lower)]; known || len(lower) < 4 {
+		return known
+	}
+	switch last := lower[len(lower)-1]; {
+	case last == 's':
+		_, known := words[string(lower[:len(lower)-1])]
+		if !known && hasSuffix(lower, "es") {
+			_, known = words[string(lower[:len(lower)-2])]
+		}
+		return known
+	case hasSuffix(lower, "ed"):
+		return len(lower) >= 6 || string(lower) == "used" || string(lower) == "died" || isStem(lower[:len(lower)-2])
+	case hasSuffix(lower, "ing"):
+		return isStem(lower[:len(lower)-3])
+	}
+	return len(lower) >= 8 && endsFold(lower, "tion|sion|ment|able|ible|ally|ully|edly")
+}
+
+// isStem reports the stem of a known verb: sav(ing), start(ed), runn(ing).
+func isStem(stem []byte) bool {
+	words := vocabulary()
+	_, plain := words[string(stem)]
+	_, silent := words[string(stem)+"e"]
+	_, doubled := words[string(stem[:len(stem)-1])]
+	return plain || silent || doubled && len(stem) > 2 && stem[len(stem)-1] == stem[len(stem)-2]
+}
