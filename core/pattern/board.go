@@ -89,7 +89,7 @@ func (b *board) overlapping(tokens []token) (found []*draft, ok bool) {
 // declines if it would take only some of a draft's messages, or if allow, given
 // a draft and what one slot would take of it, says no.
 func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken []token) bool) bool {
-	if countWords(tokens) == 0 || b.flooded != nil && b.flooded(tokens) {
+	if countWords(tokens) == 0 && hasSlot(tokens) || b.flooded != nil && b.flooded(tokens) {
 		return false
 	}
 	covered, ok := b.overlapping(tokens)
