@@ -20,7 +20,7 @@ func (a *app) sharedGroups() []group {
 		{"Selection", a.selectionBindings()},
 		{"Scope", append(a.scopeBindings(), a.timeBindings()...)},
 		{"Hand over", a.handOverBindings()},
-		{"Tools", a.toolBindings()},
+		{"Tools", append(a.toolBindings(), a.webBindings()...)},
 		{"Moving", a.movingBindings()},
 		{"General", a.generalBindings()},
 	}
@@ -65,7 +65,8 @@ func (a *app) toolBindings() []binding {
 		{keys: "M", help: "Mapping: fields and their roles", run: visit(a.newMapping), lacks: a.lacksSource},
 		{keys: "D", help: "Indices or files of the source", run: visit(a.newIndices), lacks: a.lacksSource},
 		{keys: "H", help: "Status and health of the source", run: visit(a.newStatus), lacks: a.lacksSource},
-		//WORLD
+		{help: "Doctor: check the configuration, the login and the fields", run: visit(a.newDoctor)},
+		{keys: "W", help: "World state: status APIs, their history and diffs", run: visit(a.newEndpoints)},
 	}
 }
 

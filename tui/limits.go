@@ -23,6 +23,7 @@ const (
 	maxFields      = 5000
 	maxCompletions = 8
 	maxServiceInks = 1000
+	maxSnapshots   = 100
 	maxHistory     = 100
 )
 

@@ -64,7 +64,10 @@ func (o *overview) load() {
 			staging.Preview = func(part *investigate.Package) { early(func() { o.preview(part) }) }
 		}
 		return core.Investigate.Run(ctx, session, staging)
-	}, func(evidence *investigate.Package) { o.show(evidence, input) })
+	}, func(evidence *investigate.Package) {
+		o.show(evidence, input)
+		o.watchOpenPipe()
+	})
 }
 
 // preview shows an early stage, which cannot be exported and says so if the rest never comes.
@@ -265,7 +268,7 @@ func (o *overview) open() {
 	case &o.suggested:
 		o.runSuggestion(o.evidence.Suggestions[o.suggested.Cursor])
 	case &o.changes:
-		//CHANGES
+		o.openChange(o.evidence.StateChanges[o.changes.Cursor])
 	default:
 		o.openFinding()
 	}
@@ -291,6 +294,13 @@ func (o *overview) selected() subject {
 		s.trace = o.traceRows[at].subject().trace
 	}
 	return s
+}
+
+// openChange shows the same comparison in the endpoint's history.
+func (o *overview) openChange(change investigate.StateChange) {
+	s := o.app.newSnapshots(change.Source, change.Endpoint)
+	s.wanted, s.against = change.SnapshotAt, core.FreshRead
+	o.app.push(s)
 }
 
 // runSuggestion opens the screen of the suggested operation, on a scope of its own.

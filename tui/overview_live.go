@@ -6,6 +6,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 )
 
@@ -45,6 +46,14 @@ func (o *overview) toggleLive() {
 		o.scope.change(o.scope.endingNow)
 	}
 	o.tick(o.watch.round)
+}
+
+// watchOpenPipe turns live mode on, once, when the logs come from a pipe that is still open.
+func (o *overview) watchOpenPipe() {
+	open := slices.ContainsFunc(o.evidence.Warnings, func(w fault.Warning) bool { return w.Code == "input_open" })
+	if open && o.watch.round == 0 && o.scope.To == "" {
+		o.toggleLive()
+	}
 }
 
 // endingNow keeps the length of a cluster's window and the start of a file's.

@@ -16,7 +16,6 @@ type report struct {
 	ask      func()
 	document *doc.Doc
 	laidOut  cached[laidOutKey, []line]
-	extra    []binding
 }
 
 type laidOutKey struct {
@@ -43,6 +42,14 @@ func (a *app) newStatus() screen {
 	return reportOn(a, "Status", core.Status, core.Place{Source: in.Source, Index: in.Index})
 }
 
+func (a *app) newDoctor() screen {
+	var place core.Place
+	if a.lacksSource() == "" {
+		place = core.Place{Source: a.owner().scope.Source, Index: a.owner().scope.Index}
+	}
+	return reportOn(a, "Doctor", core.Doctor, place)
+}
+
 func (a *app) newWarnings() screen {
 	r := a.newReport("Warnings", a.page().scope)
 	for _, warning := range a.page().answer.warnings {
@@ -57,8 +64,6 @@ func (r *report) load() {
 		r.ask()
 	}
 }
-
-func (r *report) bindings() []binding { return r.extra }
 
 func (r *report) layout(body widget.Rect) {
 	cells := body.W - widget.Padding

@@ -56,7 +56,6 @@ func (a *app) selectionBindings() []binding {
 		{keys: "b", help: "Break down by this field, or the pattern by a field", label: label("break down", s.field != ""), run: func() { a.breakDown(s) }, lacks: a.lacksSource},
 		{keys: "V", help: "Values: the most common in each slot of the pattern", label: label("values", !on[*event](a)), run: func() { a.push(a.newSlots(s.scope, s.pattern)) },
 			lacks: needs(s.pattern != "", "Select a pattern first.")},
-		//WEB
 	}
 }
 

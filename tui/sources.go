@@ -29,7 +29,7 @@ func (a *app) investigate(input core.InvestigateInput) {
 
 func (a *app) openPackage(saved *investigate.Package, input core.InvestigateInput) {
 	in := a.newScope(input.Scope)
-	if input.Source == "" {
+	if input.Source == "" || a.session.Use(input.Source) != nil {
 		in.saved, in.cluster, in.Source = true, false, saved.Summary.Source
 	}
 	o := a.newOverview(in, input)
