@@ -193,6 +193,9 @@ func (s *snapshot) warnOfLines(warn warner, byTime, byLevel bool) {
 	if n, at := s.noted(func(n *record.Notes) record.Note { return n.NoLevel }); n > 0 && byLevel {
 		warn(false, "no_level", "%s no level and cannot match a level filter, first at %s.", counted(n, "event shows", "events show"), at)
 	}
+	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Borrowed }); n > 0 {
+		warn(false, "time_from_neighbour", "%s no readable time and took that of the event before, first at %s.", counted(n, "record has", "records have"), at)
+	}
 	if n, at := s.noted(func(n *record.Notes) record.Note { return n.NoTime }); n > 0 && byTime {
 		warn(s.hasTimelessFile(), "no_time", "%s no time and cannot lie in a time range, first at %s.", counted(n, "event has", "events have"), at)
 	}
@@ -211,7 +214,7 @@ func (s *snapshot) warnOfTimes(warn warner) {
 	}{
 		{logs.AssumedYear, "assumed_year", "The times in %s have no year; it was taken from when the file was last written."},
 		{logs.AssumedDate, "assumed_date", "The times in %s have no date; it was taken from when the file was last written."},
-		{logs.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 could have the day or the month first; the month was assumed."},
+		{logs.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 can be read in more than one order; check the times in this answer against the file."},
 	} {
 		var names []string
 		for _, pt := range s.parts {

@@ -52,6 +52,9 @@ type tail struct {
 	// offset starts the next event, after lines lines and an event at time.
 	offset, time int64
 	lines        int
+	// held is the last event if it was held back and selected, and heldLines the lines up to length.
+	held      []logs.Event
+	heldLines int
 	// length is the file's at the last poll.
 	length int64
 	// format was learned from sampled bytes; head is the first of them.
@@ -117,7 +120,9 @@ func (f *follower) poll(ctx context.Context) (over bool, err error) {
 		} else if t.absent++; t.absent <= drainPolls && !t.overwritten {
 			var same bool
 			t.view, same = t.view.Grown()
-			t.overwritten = !same
+			if t.overwritten = !same; !same && t.offset < t.length {
+				f.batch, t.offset, t.lines = append(f.batch, t.held...), t.length, t.heldLines
+			}
 		}
 		over = over && t.view.Pipe && t.view.Finished()
 		if err := f.advance(ctx, t); err != nil {
@@ -198,21 +203,22 @@ func (f *follower) advance(ctx context.Context, t *tail) error {
 func (f *follower) read(ctx context.Context, t *tail, span record.Span, holdLast bool) error {
 	var stop error
 	before, held := t.lines, false
+	t.held = nil
 	notes, err := f.parser.Scan(span, func(r *record.Record) bool {
+		events := &f.batch
 		if held = holdLast && r.Unfinished; held {
-			t.offset, t.lines = r.Offset, before+r.Line
-			return false
+			events, t.offset, t.lines = &t.held, r.Offset, before+r.Line
 		}
 		if t.time = r.Time; f.selection.takes(r) {
-			f.batch = append(f.batch, eventOf(r, t.view.Name, before+r.Line, true))
+			*events = append(*events, eventOf(r, t.view.Name, before+r.Line, true))
 		}
-		if stop = ctx.Err(); stop == nil && len(f.batch) == maxBatch {
+		if stop = ctx.Err(); stop == nil && len(f.batch) >= maxBatch {
 			stop = f.flush()
 		}
 		return stop == nil
 	})
-	if !held {
-		t.offset, t.lines = span.End, before+notes.Lines
+	if t.heldLines = before + notes.Lines; !held {
+		t.offset, t.lines = span.End, t.heldLines
 	}
 	if stop != nil {
 		return stop

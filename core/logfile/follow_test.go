@@ -96,6 +96,11 @@ func TestFollowWaitsForTheRestOfAnEvent(t *testing.T) {
 	must(f.poll(t.Context()))
 	appendTo(t, "app.log", "\tat a.B.c(B.java:1)\n")
 	f.expect("app.log:1 first", "app.log:2 failed\n\tat a.B.c(B.java:1)")
+
+	appendTo(t, "app.log", "2026-03-10 10:00:02 INFO held back\n")
+	must(f.poll(t.Context()))
+	check(t, os.Truncate("app.log", 0))
+	f.expect("app.log:4 held back")
 }
 
 func TestFollowAPipeUntilItEnds(t *testing.T) {

@@ -30,11 +30,11 @@ const (
 	maxNamed = 5
 
 	// pollEvery is the pause between looks at followed files.
-	pollEvery = 200 * time.Millisecond
+	pollEvery = 100 * time.Millisecond
 	// drainPolls is how long a file that left its path is still watched after its last line.
-	drainPolls = 25
+	drainPolls = 100
 	// recallPolls is how long it is then remembered, in case it returns under another name.
-	recallPolls = 1500
+	recallPolls = 3000
 	// identityBytes at the start of a rotated file tell whose copy it is.
 	identityBytes = 1 << 10
 	// maxBatch events are emitted at a time.

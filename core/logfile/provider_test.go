@@ -124,6 +124,8 @@ func TestEveryPackagingGivesTheSameEvents(t *testing.T) {
 	for name, content := range map[string]string{
 		"lines.log":       lines,
 		"windows.log":     "\uFEFF" + a + "\r\n\r\n" + b,
+		"old-mac.log":     a + "\r" + b + "\r",
+		"commas.log":      a + ",\n" + b + ",\n",
 		"powershell.log":  must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(lines)),
 		"packed.gz":       gzipped(a+"\n") + gzipped(b+"\n"),
 		"misnamed.log":    gzipped(gzipped(lines)),
@@ -209,7 +211,7 @@ func TestBadPathsAreErrorsWithHints(t *testing.T) {
 }
 
 func TestCoverageSaysWhatIsMissing(t *testing.T) {
-	inFolder(t, "app.log", `{"ts":1773136801,"message":"ERROR no stock","kubernetes":{"pod_name":"p"}}`+"\n"+`{"message":"hello"}`+"\n", "bare.log", "one\ntwo\n", "empty.log", "")
+	inFolder(t, "app.log", `{"ts":1773136801,"message":"ERROR no stock","kubernetes":{"pod_name":"p"}}`+"\n"+`{"ts":1773136802,"message":"hello"}`+"\n", "bare.log", "one\ntwo\n", "empty.log", "")
 	p := open(t, paths("app.log"))
 	page := everything(t, p, logs.MinLevel{Level: logs.Error})
 	equal(t, []string{"ERROR no stock"}, each(page.Events, message))
@@ -226,6 +228,9 @@ func TestCoverageSaysWhatIsMissing(t *testing.T) {
 	if page := everything(t, p, logs.Equals{Field: "kubernetes.pod_name", Value: "q"}); page.Total != 0 || len(page.Warnings) != 1 {
 		t.Errorf("no match is not a missing field: %v", page.Warnings)
 	}
+
+	appendTo(t, "app.log", `{"ts":"soon","message":"INFO late"}`+"\n")
+	warned(t, everything(t, p).Coverage, "time_from_neighbour", "app.log:3")
 
 	bare := open(t, paths("bare.log"))
 	equal(t, 2, len(must(bare.Census(t.Context(), logs.CensusRequest{})).Patterns))

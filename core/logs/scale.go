@@ -120,3 +120,26 @@ func ScaleFor(field string, numbers []int64) Scale {
 		return OTel
 	}
 }
+
+// ScaleAmong is ScaleFor for one number of a field that several programs may
+// write to. Only the numbers that could be on one scale with it have a say.
+func ScaleAmong(field string, number int64, seen []int64) Scale {
+	syslog := slices.ContainsFunc(seen, func(n int64) bool { return n == 2 || n == 3 || n == 6 || n == 7 })
+	tens := slices.ContainsFunc(seen, func(n int64) bool { return n > 24 && n < 100 })
+	family := func(n int64) int {
+		switch {
+		case n >= 1000:
+			return 4
+		case n >= 100:
+			return 3
+		case n > 24, tens && (n == 10 || n == 20):
+			return 2
+		case syslog && n >= 0 && n <= 7:
+			return 1
+		default:
+			return 0
+		}
+	}
+	peers := slices.DeleteFunc(slices.Clone(seen), func(n int64) bool { return family(n) != family(number) })
+	return ScaleFor(field, append(peers, number))
+}

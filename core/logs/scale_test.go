@@ -38,3 +38,12 @@ func TestRangesInvertLevels(t *testing.T) {
 		}
 	}
 }
+
+func TestScalesMixedInOneField(t *testing.T) {
+	seen := []int64{50, 20, 17, 9, 3, 6, 400}
+	for number, want := range map[int64]Level{50: Error, 20: Debug, 17: Error, 9: Info, 3: Error, 6: Info, 0: Fatal, 400: Error, 13: Warn} {
+		if got := ScaleAmong("level", number, seen).Level(number); got != want {
+			t.Errorf("%d: got %q, want %q", number, got, want)
+		}
+	}
+}

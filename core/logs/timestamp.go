@@ -33,12 +33,23 @@ type Clock struct {
 	zone *time.Location
 	// A time with no year, or no date, is the latest one before these Unix seconds.
 	yearEnd, dayEnd int64
-	order           dateOrder
+	habit
 
 	minuteText [2]uint64
 	minute     int64
 	quarter    int64
 	offset     int64
+}
+
+// habit is how a file writes dates such as 03/04/05.
+type habit struct {
+	order dateOrder
+	// guessed is set when no date showed the order.
+	guessed bool
+	// yearLast is set when a year of two digits comes last. Otherwise it is taken
+	// to come first, where that gives a year from 2013 to thisYear.
+	yearLast bool
+	thisYear int
 }
 
 type dateOrder uint8
@@ -54,7 +65,7 @@ const (
 // wrongly assumed zone.
 func NewClock(zone *time.Location, written time.Time) Clock {
 	const hour = 3600
-	return Clock{zone: zone, yearEnd: written.Unix() + 26*hour, dayEnd: written.Unix() + hour, quarter: -1}
+	return Clock{zone: zone, yearEnd: written.Unix() + 26*hour, dayEnd: written.Unix() + hour, habit: habit{thisYear: written.Year()}, quarter: -1}
 }
 
 // Learn settles what the spellings of one file leave open. Given its times in
@@ -63,8 +74,15 @@ func NewClock(zone *time.Location, written time.Time) Clock {
 // only one way fixes the order of day and month.
 func (c *Clock) Learn(times [][]byte) {
 	for _, text := range times {
-		if r := (reading{text: text}); c.order == unknownOrder && r.scan(unknownOrder) {
-			c.order = r.order
+		if r := (reading{text: text}); c.order == unknownOrder && r.scan(c.habit) {
+			c.order, c.yearLast = r.order, c.yearLast || r.yearLast
+		}
+	}
+	if c.order == unknownOrder && len(times) > 0 { // the day comes first if that makes the file a recent one
+		const recent = 5 * 86400
+		c.order, c.guessed = dayFirst, true
+		if at, _ := c.Scan(times[0]); at/1e9 > c.yearEnd || at/1e9 < c.yearEnd-recent {
+			c.order = monthFirst
 		}
 	}
 	for _, text := range times {
@@ -98,7 +116,7 @@ func (c *Clock) Parse(text []byte) (at int64, ok bool) {
 		return at, true
 	}
 	r := reading{text: text, whole: true}
-	if !r.scan(c.order) {
+	if !r.scan(c.habit) {
 		return 0, false
 	}
 	if r.at < len(text) && text[r.at] == '[' && text[len(text)-1] == ']' { // Java's "[Europe/Paris]"
@@ -117,7 +135,7 @@ func (c *Clock) Scan(text []byte) (at int64, length int) {
 		return at, length
 	}
 	r := reading{text: text}
-	if r.scan(c.order) {
+	if r.scan(c.habit) {
 		if at, ok := c.resolve(&r); ok {
 			return at, r.at
 		}
@@ -133,7 +151,7 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 	minuteText := [2]uint64{binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[8:])}
 	if minuteText != c.minuteText || minuteText[0] == 0 {
 		r := reading{text: text[:16], whole: true}
-		if text[4]-'0' <= 9 || text[13] != ':' || !r.scan(unknownOrder) || r.at != 16 || !r.yearFirst || !r.valid() {
+		if text[4]-'0' <= 9 || text[13] != ':' || !r.scan(habit{}) || r.at != 16 || !r.yearFirst || !r.valid() {
 			return 0, 0
 		}
 		c.minuteText, c.minute = minuteText, r.civil()

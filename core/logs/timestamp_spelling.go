@@ -8,33 +8,33 @@ type reading struct {
 	whole bool
 
 	// year is 0 when the spelling has none, and month when it has no date.
-	year, month, day     int
-	hour, minute, second int
-	nanos, offset        int64
-	zoned, yearFirst     bool
-	order                dateOrder
-	assumed              Assumption
+	year, month, day           int
+	hour, minute, second       int
+	nanos, offset              int64
+	zoned, yearFirst, yearLast bool
+	order                      dateOrder
+	assumed                    Assumption
 }
 
-func (r *reading) scan(order dateOrder) bool {
+func (r *reading) scan(h habit) bool {
 	if isDigit(r.peek(0)) {
 		if r.peek(1) == ':' || r.peek(2) == ':' {
 			return r.timeOfDay()
 		}
-		return r.numericDate(order) && r.afterDate()
+		return r.numericDate(h) && r.afterDate()
 	}
 	if r.name(weekdays) > 0 {
 		r.skipAny(",")
 		r.skipSpaces()
 		if isDigit(r.peek(0)) {
-			return r.numericDate(order) && r.afterDate()
+			return r.numericDate(h) && r.afterDate()
 		}
 	}
 	return r.monthNameDate() && r.afterDate()
 }
 
 // numericDate reads a date that starts with a digit.
-func (r *reading) numericDate(order dateOrder) bool {
+func (r *reading) numericDate(h habit) bool {
 	first, width := r.number(1, 8)
 	separator := r.peek(0)
 	switch {
@@ -66,28 +66,32 @@ func (r *reading) numericDate(order dateOrder) bool {
 	switch {
 	case width == 4 && thirdWidth <= 2:
 		r.year, r.month, r.day, r.yearFirst = first, second, third, true
-	case width == 2 && secondWidth == 2 && thirdWidth == 2 && separator != '.' && second <= 12: // log4j's 06/01/02
-		r.year, r.month, r.day = 2000+first, second, third
+	case width == 2 && secondWidth == 2 && thirdWidth == 2 && separator != '.' &&
+		!h.yearLast && second <= 12 && first > 12 && 2000+first <= h.thisYear:
+		if r.year, r.month, r.day = 2000+first, second, third; third > first && 2000+third == h.thisYear {
+			r.assumed |= AssumedOrder
+		}
 	case width <= 2 && thirdWidth == 4:
-		r.dayAndMonth(first, second, third, separator, order)
+		r.dayAndMonth(first, second, third, separator, h)
 	case width <= 2 && thirdWidth == 2:
-		r.dayAndMonth(first, second, 2000+third, separator, order)
+		r.dayAndMonth(first, second, 2000+third, separator, h)
+		r.yearLast = true
 	default:
 		return false
 	}
 	return r.month > 0 && r.year > 0
 }
 
-func (r *reading) dayAndMonth(first, second, year int, separator byte, order dateOrder) {
+func (r *reading) dayAndMonth(first, second, year int, separator byte, h habit) {
 	switch {
 	case first > 12, separator == '.':
 		r.order = dayFirst
 	case second > 12:
 		r.order = monthFirst
-	case order == unknownOrder && first != second:
-		r.assumed |= AssumedOrder
 	default:
-		r.order = order
+		if r.order = h.order; (h.order == unknownOrder || h.guessed) && first != second {
+			r.assumed |= AssumedOrder
+		}
 	}
 	r.year, r.month, r.day = year, first, second
 	if r.order == dayFirst {

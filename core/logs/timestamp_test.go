@@ -117,6 +117,10 @@ func TestLearnKeepsAFileTogether(t *testing.T) {
 		"into a new year":         {[]string{"Dec 31 23:00:00"}, "Jan  1 10:00:00", "2026-01-01T08:00:00Z", AssumedYear},
 		"past midnight":           {[]string{"23:59:00"}, "00:01:00", "2026-03-31T22:01:00Z", AssumedDate},
 		"day first":               {[]string{"01/03/2026 10:00:00", "28/02/2026 10:00:00"}, "02/03/2026 10:00:00", "2026-03-02T08:00:00Z", 0},
+		"day first, as of today":  {[]string{"01/04/2026 10:00:00"}, "02/04/2026 10:00:00", "2026-04-02T08:00:00Z", AssumedOrder},
+		"year last":               {[]string{"03/25/26 10:00:00"}, "04/01/26 10:00:00", "2026-04-01T08:00:00Z", 0},
+		"year last, day first":    {[]string{"28/02/26 10:00:00"}, "14/03/26 10:00:00", "2026-03-14T08:00:00Z", 0},
+		"year first or last":      {nil, "14/03/26 10:00:00", "2014-03-26T08:00:00Z", AssumedOrder},
 		"order unknown":           {[]string{"01/03/2026 10:00:00"}, "02/03/2026 10:00:00", "2026-02-03T08:00:00Z", AssumedOrder},
 	} {
 		clock := testClock()
@@ -158,7 +162,7 @@ func FuzzClock(f *testing.F) {
 		at, length := clock.Scan(text)
 		var want int64
 		r, plain := reading{text: text}, testClock()
-		ok := r.scan(unknownOrder)
+		ok := r.scan(plain.habit)
 		if ok {
 			want, ok = plain.resolve(&r)
 		}

@@ -72,7 +72,7 @@ func (s *spool) update(change func()) {
 	s.grew = make(chan struct{})
 }
 
-// Write is called by the unpacking goroutine alone.
+// Write is called by one goroutine at a time.
 func (s *spool) Write(p []byte) (n int, err error) {
 	if s.written+int64(len(p)) > maxSpool {
 		return 0, fmt.Errorf("it is larger than %d GiB", maxSpool>>30)

@@ -3,6 +3,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"io"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -36,9 +39,18 @@ func decoderFor(start []byte) decoder {
 		return func(r io.Reader) (io.Reader, error) {
 			return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 		}
+	case bytes.Count(start, []byte{'\r'}) > 1 && bytes.IndexByte(start, '\n') < 0 && !isBinary(start):
+		return func(r io.Reader) (io.Reader, error) { return transform.NewReader(r, runes.Map(returnToNewline)), nil }
 	default:
 		return nil
 	}
+}
+
+func returnToNewline(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 // converter rewrites an export as JSON lines.
@@ -74,7 +86,7 @@ func isBinary(start []byte) bool {
 	return controls > 2 && controls*25 > text || len(start) > 262 && string(start[257:263]) == "ustar\x00" || bytes.HasPrefix(start[min(257, len(start)):], []byte("ustar  \x00"))
 }
 
-var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, spoolBlock) }}
+var blocks = sync.Pool{New: func() any { return new([2][spoolBlock]byte) }}
 
 // unpack writes an input to dst as plain lines.
 func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
@@ -96,23 +108,43 @@ func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
 	}
 	src = &failingAfter{in, err}
 	convert := converterFor(start, name)
-	if convert == nil && !complete {
+	switch {
+	case convert == nil && complete:
+		return copyOverlapped(dst, src)
+	case convert == nil:
 		_, err = io.CopyBuffer(dst, src, make([]byte, spoolBlock))
 		return err
+	case bytes.HasPrefix(start, []byte(byteOrderMark)):
+		_, _ = in.Discard(len(byteOrderMark)) // they were peeked, so they are there
 	}
-	out := writers.Get().(*bufio.Writer)
-	defer writers.Put(out)
-	defer out.Reset(nil)
-	out.Reset(dst)
-	if convert == nil {
-		_, err = out.ReadFrom(src)
-	} else {
-		if bytes.HasPrefix(start, []byte(byteOrderMark)) {
-			_, _ = in.Discard(len(byteOrderMark)) // they were peeked, so they are there
+	out := bufio.NewWriterSize(dst, spoolBlock)
+	return cmp.Or(convert(out, &flushingReader{src, out, complete}), out.Flush())
+}
+
+// copyOverlapped writes one block while it decompresses the next.
+func copyOverlapped(dst io.Writer, src io.Reader) error {
+	pair := blocks.Get().(*[2][spoolBlock]byte)
+	defer blocks.Put(pair)
+	var writing errgroup.Group
+	for i := 0; ; i++ {
+		block, n := pair[i%2][:], 0
+		var err error
+		for more := 0; n < len(block) && err == nil; n += more { // io.ReadFull would hide an unexpected end
+			more, err = src.Read(block[n:])
 		}
-		err = convert(out, &flushingReader{src, out, complete})
+		if err := writing.Wait(); err != nil {
+			return err
+		}
+		writing.Go(func() error {
+			_, err := dst.Write(block[:n])
+			return err
+		})
+		if errors.Is(err, io.EOF) {
+			return writing.Wait()
+		} else if err != nil {
+			return cmp.Or(writing.Wait(), err)
+		}
 	}
-	return errors.Join(err, out.Flush())
 }
 
 // sniff gives the first bytes without consuming them. It does not wait for more

@@ -74,6 +74,7 @@ func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*F
 		syslog:       s.syslogged > 0 && 3*s.syslogged >= texts,
 		namesLoggers: 10*s.withLogger >= 8*max(texts, s.leveled) && (len(s.loggers) > 1 || len(s.loggers) == 1 && isLower(s.loggers[0][0])),
 	}
+	learned.json = learned.json || s.objects > 0 && !learned.multiline
 	for bit, count := range s.vague {
 		if 10*count < 7*s.records || count == 0 {
 			learned.ordinary |= 1 << bit

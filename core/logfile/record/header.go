@@ -14,6 +14,7 @@ const (
 	thread
 	logger
 	caller
+	pod
 	stream
 	client
 	user
@@ -26,7 +27,7 @@ const (
 	partCount
 )
 
-var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent"}}
+var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent"}}
 
 type parts [partCount]value
 

@@ -51,7 +51,7 @@ func (l *leaves) object(text []byte, base, depth int) error {
 		l.path, last = append(l.path, key...), end
 		return l.value(raw, t, base+end, depth)
 	})
-	if l.path = l.path[:parent]; err == nil && string(bytes.TrimSpace(text[last:])) != "}" {
+	if l.path = l.path[:parent]; err == nil && string(bytes.TrimSpace(bytes.TrimSuffix(text[last:], []byte(",")))) != "}" {
 		return errMalformed
 	}
 	return err
@@ -97,33 +97,37 @@ func (l *leaves) value(raw []byte, t jsonparser.ValueType, end, depth int) error
 	return nil
 }
 
-// logfmt reports whether text is two or more key=value pairs. A key may stand
-// alone, as long as the pairs outnumber such keys: prose does not pass.
+// logfmt reports whether text opens with a key=value pair and has two or more.
+// Words that are no pair continue the value before them, as in msg=not quoted.
 func (l *leaves) logfmt(text []byte) bool {
 	l.reset()
-	alone := 0
+	pairs := 0
 	for at := 0; at < len(text); at = runEnd(text, at, func(c byte) bool { return c == ' ' }) {
 		start := keyEnd(text, at) + 1
 		key := text[at : start-1]
-		switch mark := peek(text, start-1); {
-		case len(key) == 0:
-			return false
-		case mark == ' ' || start > len(text):
-			alone, at = alone+1, start-1
-		case mark != '=':
-			return false
-		case peek(text, start) == '"':
+		switch isPair := len(key) > 0 && peek(text, start-1) == '='; {
+		case isPair && peek(text, start) == '"':
 			end, escaped := stringEnd(text, start+1)
 			if at = end + 1; end < 0 || at < len(text) && text[at] != ' ' {
 				return false
 			}
 			l.add(key, start+1, end, quoted, escaped)
-		default:
+			pairs++
+		case isPair:
 			at = wordEnd(text, start)
 			l.add(key, start, at, word, false)
+			pairs++
+		case pairs == 0:
+			return false
+		default:
+			if l.values[len(l.values)-1].kind == quoted {
+				l.add([]byte("unparsed"), at, at, opaque, false)
+			}
+			at = runEnd(text, at, func(c byte) bool { return c != ' ' })
+			l.values[len(l.values)-1].end = int32(at)
 		}
 	}
-	return len(l.values) >= 2 && 2*alone < len(l.values)
+	return pairs >= 2
 }
 
 func keyEnd(text []byte, at int) int {

@@ -103,6 +103,9 @@ func (p *Parser) unwrap(r *Record, line []byte, f flags) {
 	p.adopt(r, l)
 	r.form, r.body, r.source = bare, r.Message, r.Service
 	r.flags |= stamped | carried
+	if r.Level == infoRank { // what journald gives to all that a service prints
+		r.Level, r.defaultLevel = 0, infoRank
+	}
 	ended := hasSuffix(r.body, "\n")
 	if tag := l.shape.tag; tag >= 0 && hasPrefix(r.bytesOf(l, tag), "P") || p.format.endsLines && !ended {
 		r.flags |= partial

@@ -5,38 +5,48 @@ import "bytes"
 // unprefix takes off what tools put before each line of an application:
 // kubectl's and Compose's names, a time, and the header of a CRI log.
 func (p *Parser) unprefix(r *Record) {
-	text := r.uncoloured(r.body)
-	if source, service, rest := kubectlPrefix(text); source != nil {
-		r.source, r.Service, text = source, service, rest
-		p.textRoles |= 1 << serviceRole
-	} else if source, rest := composePrefix(text); source != nil && p.survey != nil && !p.format.compose {
+	line := r.uncoloured(r.body)
+	r.body = line
+	var found [2]value
+	if source, service, rest := kubectlPrefix(line); source != nil {
+		r.source, r.Service, r.body = source, service, rest
+		found[0] = value{start: int32(len("[pod/")), end: int32(len("[pod/") + max(0, len(source)-len(service)-1)), kind: word}
+	} else if source, rest := composePrefix(line); source != nil && p.format.compose {
+		r.source, r.Service, r.body = source, withoutReplica(source), rest
+		found[0] = value{end: int32(len(source)), kind: word}
+	} else if source != nil && p.survey != nil {
 		p.survey.composed++
-	} else if source != nil && p.format.compose {
-		r.source, r.Service, text = source, withoutReplica(source), rest
+	}
+	if p.unstamp(r) && hasAnyPrefix(r.body, "stdout ", "stderr ") && tokenEnd(r.body, 7) == 8 && (r.body[7] == 'F' || r.body[7] == 'P') {
+		if r.body[7] == 'P' {
+			r.flags |= partial
+		}
+		at := int32(len(line) - len(r.body))
+		found[1], r.body = value{start: at, end: at + 6, kind: word}, r.body[min(9, len(r.body)):]
+	}
+	if r.source != nil {
 		p.textRoles |= 1 << serviceRole
 	}
-	r.body = text
+	if found != [2]value{} {
+		p.adoptParts(r, line, &parts{pod: found[0], stream: found[1]})
+	}
+}
+
+// unstamp takes off an RFC 3339 time with its zone.
+func (p *Parser) unstamp(r *Record) bool {
+	text := r.body
 	if len(text) < 20 || text[10] != 'T' {
-		return
+		return false
 	}
 	p.clock.Assumed = 0
 	at, end := p.clock.Scan(text)
 	if end == 0 || p.clock.Assumed != 0 || end < len(text) && text[end] != ' ' {
-		return
+		return false
 	}
 	r.Time, r.body = at, text[min(end+1, len(text)):]
 	r.flags |= stamped
 	p.textRoles |= 1 << timeRole
-	if rest := r.body; len(rest) >= 8 && hasAnyPrefix(rest, "stdout ", "stderr ") && (len(rest) == 8 || rest[8] == ' ') {
-		switch rest[7] {
-		case 'P':
-			r.flags |= partial
-			fallthrough
-		case 'F':
-			r.body = rest[min(9, len(rest)):]
-			p.adoptParts(r, rest, &parts{stream: {end: 6, kind: word}})
-		}
-	}
+	return true
 }
 
 // kubectlPrefix reads "[pod/NAME/CONTAINER] ".

@@ -35,6 +35,8 @@ type Record struct {
 	body, source []byte
 	form         form
 	flags        flags
+	// defaultLevel is a wrapper's, which says nothing of the line inside.
+	defaultLevel uint8
 	assumed      logs.Assumption
 
 	depth  int
@@ -92,14 +94,14 @@ const (
 	quoted              // a string, without its quotes
 	literal             // a JSON number, true or false
 	word                // text that ends at a blank
-	opaque              // JSON nested too deep to take apart
+	opaque              // JSON nested too deep, or stray words in logfmt
 )
 
 func (r *Record) reset(line []byte) {
 	r.Time, r.Level, r.Unfinished = logs.NoTime, 0, false
 	r.Service, r.Trace, r.Message, r.Stack, r.source = nil, nil, nil, nil, nil
 	r.Raw, r.body = line, line
-	r.form, r.flags, r.assumed, r.depth = bare, 0, 0, 0
+	r.form, r.flags, r.defaultLevel, r.assumed, r.depth = bare, 0, 0, 0, 0
 	r.scratch, r.joined = r.scratch[:0], r.joined[:0]
 }
 

@@ -36,7 +36,9 @@ type Notes struct {
 	Broken, Cut Note
 	// Inferred events take their level from their text.
 	Inferred, NoLevel, NoTime Note
-	Assumed                   logs.Assumption
+	// Borrowed counts the structured records that took the time of the event before.
+	Borrowed Note
+	Assumed  logs.Assumption
 }
 
 // Scan visits each event of a span in order, until visit returns false.
@@ -58,8 +60,10 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 		}
 		if next.Time != logs.NoTime {
 			lastTime = next.Time
-		} else if p.format.timed {
-			next.Time = lastTime
+		} else if p.format.timed && lastTime != logs.NoTime {
+			if next.Time = lastTime; next.form == structured {
+				notes.Borrowed.add(next.Line)
+			}
 		}
 		open, next, isOpen, p.lines.pinned = next, open, true, true
 		if tail = (ending{time: open.Time}); open.form == bare {
@@ -77,6 +81,9 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
 	if len(r.joined) > 0 {
 		p.attach(r)
+	}
+	if r.Level == 0 {
+		r.Level = r.defaultLevel
 	}
 	if len(r.Service) == 0 {
 		r.Service = p.format.service

@@ -139,6 +139,6 @@ func (sh *shape) recognise() {
 	}
 	at, message := sh.players[best].index, sh.players[best].path
 	sh.carrier = slices.Contains(carriers, message)
-	sh.runtime = has("stream") && noLevel && (message == "log" || sh.tag >= 0)
+	sh.runtime = has("stream") && noLevel && (message == "log" || sh.tag >= 0) || message == "MESSAGE" && has("_STREAM_ID")
 	sh.bytesMessage = message == "MESSAGE" && at+1 < len(sh.paths) && sh.paths[at+1] == message
 }

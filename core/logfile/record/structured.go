@@ -176,10 +176,8 @@ func (p *Parser) scaled(path string, text []byte) uint8 {
 			return known.rank
 		}
 	}
-	level := logs.ScaleFor(path, p.format.levelNumbers[path]).Parse(string(text))
-	if number, err := strconv.ParseInt(string(text), 10, 64); level == "" && err == nil && number != 0 {
-		level = logs.ScaleFor(path, []int64{number}).Level(number) // the start of the file misled
-	}
+	number, _ := strconv.ParseFloat(string(text), 64)
+	level := logs.ScaleAmong(path, int64(number), p.format.levelNumbers[path]).Parse(string(text))
 	if len(p.levels) < 16 {
 		p.levels = append(p.levels, knownLevel{path, string(text), uint8(level.Rank())})
 	}
