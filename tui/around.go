@@ -40,8 +40,8 @@ func (v *around) load() {
 }
 
 func (v *around) layout(body widget.Rect) {
-	v.list.Blank, v.list.Note = v.blank("No line is near this moment"), line{muted("all levels")}
-	v.place(body, widget.Column{Width: 8, Right: true}, func(i int) line {
+	v.list.Blank = v.blank("No line is near this moment")
+	v.place(body, line{muted("all levels")}, widget.Column{Title: "Offset", Width: 8, Right: true}, func(i int) line {
 		switch e := v.rows[i]; {
 		case e.ID == v.anchor.ID:
 			return line{(widget.Warning | widget.Bold).Of("this ►")}

@@ -36,7 +36,7 @@ func (a *app) newBreakdown(in *scope, template string, input core.AggregateInput
 }
 
 func (a *app) pickBreakdown(in *scope, template string) {
-	a.pickField("Break down by", func(f logs.FieldType) bool { return f.Groupable }, func(field string) {
+	a.pickField("Break down by", isCategory, func(field string) {
 		a.push(a.newBreakdown(in, template, core.AggregateInput{GroupBy: field}))
 	})
 }
@@ -129,7 +129,7 @@ func (b *breakdown) bindings() []binding {
 		{keys: "enter", help: "Open the lines with this value", label: "lines", run: func() { a.push(a.newLines(b.only(s.value), b.pattern)) },
 			lacks: func() string { return unless(s.valued, "Select a value first.") }},
 		{keys: "b", help: "Break down by another field", label: "field", run: func() {
-			a.pickField("Break down by", func(f logs.FieldType) bool { return f.Groupable }, func(field string) {
+			a.pickField("Break down by", isCategory, func(field string) {
 				b.input.GroupBy, b.crumb = field, "By "+field
 				b.load()
 			})
@@ -154,6 +154,8 @@ func (b *breakdown) pickMetric() {
 	}
 	b.app.pick("Statistic", choices)
 }
+
+func isCategory(f logs.FieldType) bool { return f.Groupable && !strings.HasPrefix(f.Type, "date") }
 
 func isNumeric(fieldType string) bool {
 	return slices.ContainsFunc([]string{"number", "long", "integer", "short", "byte", "double", "float"}, func(name string) bool {

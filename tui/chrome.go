@@ -193,26 +193,32 @@ func (a *app) placeCrumbs() {
 		return
 	}
 	first, limit := 0, 64
+	crumb := func(i int) string {
+		if i == len(a.stack)-1 {
+			return brief(a.stack[i].base().crumb, max(limit, 24))
+		}
+		return brief(a.stack[i].base().crumb, limit)
+	}
 	width := func() (sum int) {
-		for _, s := range a.stack[first:] {
-			sum += min(widget.Width(s.base().crumb), limit) + widget.Width(separator)
+		for i := first; i < len(a.stack); i++ {
+			sum += widget.Width(crumb(i)) + widget.Width(separator)
 		}
 		return sum
 	}
 	for width() > area.W && first < len(a.stack)-1 {
 		if limit > shortest {
-			limit--
+			limit -= 2
 		} else {
 			first++
 		}
 	}
 	for i := first; i < len(a.stack); i++ {
-		text := line{muted(brief(a.stack[i].base().crumb, limit))}
+		text := line{muted(crumb(i))}
 		if i == len(a.stack)-1 {
 			text[0].Style = widget.Bold
 		}
 		if i > 0 {
-			text = append(line{widget.Border.Of(separator)}, text...)
+			text = append(line{widget.Muted.Of(separator)}, text...)
 		}
 		a.chrome.targets = append(a.chrome.targets, target{area.CutLeft(text.Width()), text, func() { a.popTo(i + 1) }})
 	}

@@ -44,14 +44,7 @@ func (v *event) layout(body widget.Rect) {
 	v.text.Note = dotted(line{levelName(e.Level)}, line{v.app.services.name(e.Service)}, line{muted(clock(e.Time, fullTime))})
 	cells := v.room(&v.text, body)
 	v.text.SetLines(v.wrappedText.get(previewKey{e.ID, cells}, func() []line {
-		first, rest, _ := strings.Cut(e.Message, "\n")
-		lines := textLines(first, widget.Bold)
-		for _, more := range []string{rest, e.Stack} {
-			if more != "" {
-				lines = append(lines, stackLines(more)...)
-			}
-		}
-		return wrapped(lines, cells, 8*when(len(lines) > 1, 1))
+		return messageLines(e.Message, e.Stack, cells)
 	}))
 	v.text.Place(body.CutTop(min(v.text.Count+2, max(body.H/2, body.H-len(v.fields)-2))))
 
@@ -61,15 +54,25 @@ func (v *event) layout(body widget.Rect) {
 	v.table.Place(body)
 }
 
+func messageLines(message, stack string, cells int) []line {
+	first, rest, _ := strings.Cut(message, "\n")
+	return append(line{strong(first)}.Wrap(cells, 0), stackLines(rest+"\n"+stack, cells)...)
+}
+
 // stackLines lets the lines that name an exception stand out from the indented frames.
-func stackLines(stack string) []line {
-	lines := textLines(stack, widget.Muted)
-	for _, l := range lines {
-		if !strings.HasPrefix(l[0].Text, " ") {
+func stackLines(stack string, cells int) []line {
+	if stack = strings.Trim(stack, "\n"); stack == "" {
+		return nil
+	}
+	var rows []line
+	for _, l := range textLines(stack, widget.Muted) {
+		indent := len(l[0].Text) - len(strings.TrimLeft(l[0].Text, " "))
+		if indent == 0 {
 			l[0].Style = widget.Text
 		}
+		rows = append(rows, l.Wrap(cells, indent+2)...)
 	}
-	return lines
+	return rows
 }
 
 func (v *event) selected() subject {

@@ -22,9 +22,9 @@ type eventList struct {
 	page
 	list, preview widget.Pane
 	rows          []logs.Event
-	// serviceWidth and leveled are kept up as events come, as a layout must not read them all.
-	serviceWidth int
-	leveled      bool
+	// These are kept up as events come, as a layout must not read them all.
+	serviceWidth                               int
+	timed, leveled, mixedLevels, mixedServices bool
 	// template, if set, has the values in its slots stand out.
 	template  *pattern.Template
 	previewed cached[previewKey, []line]
@@ -45,14 +45,16 @@ func (l *eventList) add(events []logs.Event) {
 	for i := range events {
 		l.serviceWidth = max(l.serviceWidth, widget.Width(events[i].Service))
 		l.app.services.meet(events[i].Service)
-		l.leveled = l.leveled || events[i].Level != ""
+		l.timed, l.leveled = l.timed || !events[i].Time.IsZero(), l.leveled || events[i].Level != ""
+		l.mixedLevels = l.mixedLevels || events[i].Level != l.rows[0].Level
+		l.mixedServices = l.mixedServices || events[i].Service != l.rows[0].Service
 	}
 }
 
 // replace shows other events, and keeps the selected one selected if it is among them.
 func (l *eventList) replace(events []logs.Event) {
 	was, selected := chosen(&l.list, l.rows)
-	l.rows, l.serviceWidth = nil, 0
+	l.rows, l.serviceWidth, l.mixedLevels, l.mixedServices = nil, 0, false, false
 	l.add(events)
 	if at := l.find(was.ID); selected && at >= 0 {
 		l.list.Shift(at)
@@ -65,18 +67,27 @@ func (l *eventList) find(id string) int {
 	return slices.IndexFunc(l.rows, func(e logs.Event) bool { return e.ID == id })
 }
 
-// place lays out the list and its preview. mark, if set, gives a column before the others.
-func (l *eventList) place(body widget.Rect, mark widget.Column, marks func(i int) line) {
+// place lays out the list and its preview. marks, if set, fills a first column.
+// On a narrow screen, what all rows share moves to the frame to leave room for the message.
+func (l *eventList) place(body widget.Rect, note line, mark widget.Column, marks func(i int) line) {
 	l.placePreview(&body)
 	cells := l.room(&l.list, body)
+	narrow := cells < 100
 	layout := clockLayout(l.scope.window) + millis
 	columns := widget.Columns{
 		mark,
-		{Title: "Time", Width: when(len(l.rows) > 0 && !l.rows[len(l.rows)-1].Time.IsZero() && mark.Width < cells/5, len(layout))},
+		{Title: "Time", Width: when(l.timed && (marks == nil || !narrow), len(layout))},
 		{Title: "Level", Width: when(l.leveled, 5)},
 		{Title: "Service", Width: when(l.serviceWidth > 0, widget.Clamp(l.serviceWidth, 7, cells/7+1))},
 		{Title: "Message", Width: widget.Rest},
 	}
+	if narrow && len(l.rows) > 0 && !l.mixedServices {
+		columns[3].Width, note = 0, dotted(line{l.app.services.name(l.rows[0].Service)}.Truncate(20), note)
+	}
+	if narrow && len(l.rows) > 0 && !l.mixedLevels {
+		columns[2].Width, note = 0, dotted(line{levelName(l.rows[0].Level)}, note)
+	}
+	l.list.Note = note
 	l.list.Header, l.list.Count = columns.Header(), len(l.rows)
 	l.list.Row = func(i int) line {
 		e := &l.rows[i]
@@ -108,7 +119,8 @@ func (l *eventList) placePreview(body *widget.Rect) {
 
 // previewLines shows the message, then the fields in as many columns as fit, then the stack.
 func previewLines(e logs.Event, cells int) []line {
-	lines := append(wrapped(textLines(e.Message, widget.Bold), cells, 2), nil)
+	first, rest, _ := strings.Cut(e.Message, "\n")
+	lines := append(line{strong(first)}.Wrap(cells, 0), nil)
 	fields := fieldsOf(e)
 	across := max(cells/62, 1)
 	down := (len(fields) + across - 1) / across
@@ -122,8 +134,8 @@ func previewLines(e logs.Event, cells int) []line {
 		text, _ = text.Split(cells)
 		lines = append(lines, text)
 	}
-	if e.Stack != "" {
-		lines = append(append(lines, nil), wrapped(textLines(e.Stack, widget.Muted), cells, 8)...)
+	if more := stackLines(rest+"\n"+e.Stack, cells); more != nil {
+		lines = append(append(lines, nil), more...)
 	}
 	return lines
 }
@@ -135,7 +147,7 @@ func (l *eventList) message(e *logs.Event) line {
 	}
 	rest := rowText(e.Message)
 	if l.template != nil && len(rest) == len(e.Message) {
-		text, rest = append(text, slotSpans(l.template, rest)...), ""
+		text, rest = append(text, slotSpans(l.template, e)...), ""
 	}
 	text = append(text, plain(rest))
 	if e.Stack != "" {
@@ -145,10 +157,13 @@ func (l *eventList) message(e *logs.Event) line {
 }
 
 // slotSpans sets the values of a template's slots apart in one of its messages.
-func slotSpans(template *pattern.Template, message string) line {
-	values := template.Slots([]byte(message))
+func slotSpans(template *pattern.Template, e *logs.Event) line {
+	values := template.Slots([]byte(e.Message))
+	if values == nil && e.Stack != "" {
+		values = template.Slots([]byte(e.Message + "\n" + e.Stack))
+	}
 	var text line
-	rest, from := plain(message).Text, 0
+	rest, from := plain(e.Message).Text, 0
 	for _, part := range template.Parts() {
 		// Passing over the template's words first keeps a short value from being found inside them.
 		if !part.Slot {

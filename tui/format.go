@@ -46,7 +46,7 @@ func (inks serviceInks) list(services []string, separator string) line {
 }
 
 // dotted joins the parts that are not empty.
-func dotted(parts ...line) line { return widget.Join(widget.Border.Of(" · "), parts...) }
+func dotted(parts ...line) line { return widget.Join(widget.Muted.Of(" · "), parts...) }
 
 func keyHint(key, label string) line {
 	return line{(widget.Accent | widget.Bold).Of(key), widget.Muted.Of(" " + label)}

@@ -36,7 +36,7 @@ func (h *help) load() {}
 
 // layout deals the groups into as many columns as fit, each to the shortest.
 func (h *help) layout(body widget.Rect) {
-	const columnWidth, keysWidth = 62, 18
+	const columnWidth, keysWidth = 62, 16
 	cells := body.W - widget.Padding
 	columns := make([][]line, max(cells/columnWidth, 1))
 	width := cells/len(columns) - when(len(columns) > 1, 2)

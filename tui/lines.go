@@ -83,19 +83,19 @@ func (l *lines) layout(body widget.Rect) {
 	}
 	l.placeTimeline(&body)
 	l.list.Blank = l.blank("No event matches this scope")
-	l.list.Note = line{muted(l.order + " first")}
+	note := line{muted(l.order + " first")}
 	switch {
 	case l.live:
-		l.list.Note = line{widget.Success.Of("following")}
+		note = line{widget.Success.Of("following")}
 		if l.request.running() {
 			l.list.Blank = []line{{muted("Waiting for lines…")}}
 		}
 	case l.next.Cursor != "" && len(l.rows) >= maxLines:
-		l.list.Note = line{widget.Warning.Of("the list is full: narrow the scope to see the rest")}
+		note = line{widget.Warning.Of("the list is full: narrow the scope to see the rest")}
 	case l.next.Cursor != "":
-		l.list.Note = dotted(l.list.Note, line{muted(doc.Count(int64(len(l.rows))) + " of " + doc.Count(l.total) + " loaded")})
+		note = dotted(note, line{muted(doc.Count(int64(len(l.rows))) + " of " + doc.Count(l.total) + " loaded")})
 	}
-	l.place(body, widget.Column{}, nil)
+	l.place(body, note, widget.Column{}, nil)
 	l.more()
 }
 

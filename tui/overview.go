@@ -1,14 +1,12 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -128,7 +126,7 @@ func (o *overview) layout(body widget.Rect) {
 
 	var beside widget.Rect
 	tall, wide := body.H >= tallBody-8, body.W >= wideScreen
-	body.CutTop(when(changed && !wide, 1)) // draw puts the first change here
+	body.CutTop(when(changed && !wide, 1)) // draw puts the changes here
 	bottom := body.CutBottom(2 + widget.Clamp(len(o.evidence.Suggestions), 1, max(body.H/8, 2)))
 	if changed && wide {
 		beside = bottom.CutRight(bottom.W * 2 / 5)
@@ -152,90 +150,6 @@ func (o *overview) layout(body widget.Rect) {
 	o.changes.Place(beside)
 }
 
-func (o *overview) draw(c *widget.Canvas) {
-	if changes := o.evidence.StateChanges; len(changes) > 0 && o.changes.Area().Empty() && !o.filled() {
-		strip := o.patterns.Area().Inset(1, 0)
-		strip.Y--
-		strip = c.PrintRight(strip, keyHint(" "+o.changes.Key, doc.Counted(int64(len(changes)), "state change")))
-		c.Print(strip, changeLine(changes[0]))
-	}
-	o.page.draw(c)
-}
-
-// fillTimeline draws all matches with the selected pattern's share in colour.
-// Lines that went quiet are not among the matches, and get the timeline to themselves.
-func (o *overview) fillTimeline() {
-	source, t := &o.evidence.Summary.Timeline, &o.timeline
-	step, wide := source.Step(), time.Duration(source.HistogramStepMs)*time.Millisecond
-	t.Counts, t.Part, t.Mark = source.Counts, nil, time.Time{}
-	part, whole := "", "all matches"
-	switch f, _ := chosen(&o.patterns, o.findings); {
-	case f.evidence != nil:
-		t.Part, t.Ink, part = spread(f.evidence, source), f.ink()&^widget.Bold, "this pattern"
-	case f.quiet != nil && len(f.quiet.Histogram) > 0:
-		t.Counts, t.Part, t.Ink, step = f.quiet.Histogram, f.quiet.Histogram, widget.Quiet, wide
-		part, whole = "the lines that went quiet", ""
-	}
-	t.Legend = legend(t, step, part, whole)
-	t.From, t.To = source.Start, source.Start.Add(step*time.Duration(len(t.Counts)))
-	if onset := o.evidence.Summary.Onset; onset != nil {
-		t.Mark, t.Label = *onset, "onset "+clock(*onset, clockLayout(o.scope.window))
-		if onset.Before(t.From) {
-			t.Label += ", before this window"
-		}
-	}
-}
-
-// spread divides a pattern's coarse histogram among the timeline's buckets in
-// which it can have events, in proportion to their totals.
-func spread(e *investigate.Evidence, timeline *investigate.Timeline) []int64 {
-	if timeline.StepMs <= 0 || timeline.HistogramStepMs < timeline.StepMs {
-		return nil
-	}
-	per := int(timeline.HistogramStepMs / timeline.StepMs)
-	first, last := int(e.FirstSeen.Sub(timeline.Start)/timeline.Step()), int(e.LastSeen.Sub(timeline.Start)/timeline.Step())
-	part := make([]int64, len(timeline.Counts))
-	for b, count := range e.Histogram {
-		from, to := max(b*per, first), min((b+1)*per, last+1, len(part))
-		var total int64
-		for i := from; i < to; i++ {
-			total += timeline.Counts[i]
-		}
-		for i := from; i < to && total > 0; i++ {
-			part[i] = (timeline.Counts[i]*count + total - 1) / total
-		}
-	}
-	return part
-}
-
-func (o *overview) fillSuggestions(cells int) {
-	suggestions := o.evidence.Suggestions
-	columns := widget.Columns{
-		{Width: widget.Widest(suggestions, cells, func(s investigate.Suggestion) string { return s.Title })},
-		{Width: widget.Rest},
-	}
-	o.suggested.Count, o.suggested.Blank = len(suggestions), o.awaited("Nothing to suggest")
-	o.suggested.Row = func(i int) line {
-		if cells-columns.Fixed() < 50 {
-			return line{plain(suggestions[i].Title)}
-		}
-		return columns.Row(line{plain(suggestions[i].Title)}, line{muted(suggestions[i].Command)})
-	}
-}
-
-func (o *overview) fillChanges() {
-	changes := o.evidence.StateChanges
-	o.changes.Count, o.changes.Row = len(changes), func(i int) line { return changeLine(changes[i]) }
-}
-
-func changeLine(change investigate.StateChange) line {
-	return line{
-		(widget.Warning | widget.Bold).Of("Δ "), plain(change.Field), widget.Gap(1),
-		styled(widget.Error, cmp.Or(change.Before, "(absent)")), muted(" → "), styled(widget.Success, cmp.Or(change.After, "(absent)")),
-		muted("  " + change.Source + "/" + change.Endpoint),
-	}
-}
-
 // awaited is what a pane says while its stage has yet to come, or came empty.
 func (o *overview) awaited(nothing string) []line {
 	switch {
@@ -253,7 +167,7 @@ func (o *overview) bindings() []binding {
 		label = "show all"
 	}
 	return []binding{
-		{keys: "enter", help: "Open the pattern's lines, the trace, the suggestion or the state change", label: label, run: o.open,
+		{keys: "enter", help: "Open: the lines, the trace, the suggestion, the change", label: label, run: o.open,
 			lacks: func() string { return unless(o.focused().Count > 0, "Nothing is selected.") }},
 		{keys: "o", help: "Sort by surprise, count, first event or service", run: o.nextOrder},
 		{keys: "n", help: "Hide or show steady noise", run: func() { o.hideNoise = !o.hideNoise; o.list() }},
@@ -284,7 +198,7 @@ func (o *overview) selected() subject {
 		return subject{kind: "command", text: suggestion.Command}
 	case &o.changes:
 		if change, ok := chosen(&o.changes, o.evidence.StateChanges); ok {
-			return subject{kind: "state change", text: changeLine(change).String()}
+			return subject{kind: "state change", text: changeRow(change).String()}
 		}
 		return subject{}
 	}
@@ -294,56 +208,4 @@ func (o *overview) selected() subject {
 		s.trace = o.traceRows[at].subject().trace
 	}
 	return s
-}
-
-// openChange shows the same comparison in the endpoint's history.
-func (o *overview) openChange(change investigate.StateChange) {
-	s := o.app.newSnapshots(change.Source, change.Endpoint)
-	s.wanted, s.against = change.SnapshotAt, core.FreshRead
-	o.app.push(s)
-}
-
-// runSuggestion opens the screen of the suggested operation, on a scope of its own.
-func (o *overview) runSuggestion(suggestion investigate.Suggestion) {
-	a := o.app
-	if o.scope.saved {
-		a.copy("the command, as its source cannot be reached from here", suggestion.Command)
-		return
-	}
-	branch := func(of core.Scope) *scope {
-		of.Source = o.scope.Source
-		return o.scope.branch(func(s *core.Scope) { *s = of })
-	}
-	var next screen
-	var err error
-	switch suggestion.Tool {
-	case core.Logs.Tool:
-		next, err = decoded(core.Logs, suggestion, func(in core.LogsInput) screen {
-			l := a.newLines(branch(in.Scope), "")
-			l.order = cmp.Or(in.Order, core.NewestFirst)
-			return l
-		})
-	case core.Context.Tool:
-		next, err = decoded(core.Context, suggestion, func(in core.ContextInput) screen { return a.newTrace(branch(in.Scope), traceRef{id: in.TraceID}) })
-	case core.Aggregate.Tool:
-		next, err = decoded(core.Aggregate, suggestion, func(in core.AggregateInput) screen { return a.newBreakdown(branch(in.Scope), "", in) })
-	case core.Investigate.Tool:
-		next, err = decoded(core.Investigate, suggestion, func(in core.InvestigateInput) screen { return a.newOverview(branch(in.Scope), in) })
-	default:
-		err = fault.New(fault.Unsupported, "the console cannot run %s", suggestion.Tool).WithHint("Press y to copy the command.")
-	}
-	if err != nil {
-		a.complain(err)
-		return
-	}
-	next.base().crumb = suggestion.Title
-	a.push(next)
-}
-
-func decoded[I any, O core.Result](op *core.Op[I, O], suggestion investigate.Suggestion, open func(I) screen) (screen, error) {
-	input, err := op.Decode(suggestion.Args)
-	if err != nil {
-		return nil, err
-	}
-	return open(input), nil
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -35,7 +36,8 @@ func (o *overview) describe(f finding, cells int) []line {
 		lines = append(lines, more...)
 	}
 	part(sharedLines(e.SharedFields, cells)...)
-	part(wrapped(textLines(e.Sample.Message, widget.Bold), cells, 0)...)
+	first, rest, _ := strings.Cut(e.Sample.Message, "\n")
+	part(line{strong(first)}.Wrap(cells, 0)...)
 
 	layout := clockLayout(o.scope.window) + millis
 	facts := []line{fact("trend", styled(f.ink(), string(e.Trend)), plain(o.trendWords(e)))}
@@ -56,11 +58,9 @@ func (o *overview) describe(f finding, cells int) []line {
 	if len(e.Services) > 0 {
 		facts = append(facts, fact("services", o.app.services.list(e.Services, ", ")...))
 	}
-	facts = append(facts, fact("pattern", templateLine(e.Pattern, widget.Text)...))
+	facts = append(facts, fact("pattern", templateLine(e.Pattern, widget.Text).Truncate(3*cells)...))
 	part(wrapped(append(facts, o.baselineFact()...), cells, factIndent)...)
-	if e.Sample.Stack != "" {
-		part(wrapped(textLines(e.Sample.Stack, widget.Muted), cells, 8)...)
-	}
+	part(stackLines(rest+"\n"+e.Sample.Stack, cells)...)
 	return lines
 }
 

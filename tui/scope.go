@@ -143,7 +143,7 @@ func (s *scope) filters() []string {
 
 // describe writes the scope for the header, with names cut to a width.
 func (s *scope) describe(cells int, events bool) line {
-	place := widget.Join(widget.Border.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index), cells))})
+	place := widget.Join(widget.Muted.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index), cells))})
 	if s.saved {
 		place = append(place, muted(" (saved)"))
 	}

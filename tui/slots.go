@@ -89,6 +89,9 @@ func (s *slots) placeValues(area widget.Rect, slot core.SlotValues) {
 // heading is the pattern, with the selected slot marked.
 func (s *slots) heading() []line {
 	text, slot := templateLine(s.pattern, widget.Bold), 0
+	if last := len(text) - 1; last > 0 && text[last].Style != widget.Slot {
+		text = append(text[:last], text[last:].Truncate(20)...) // what follows the last slot may be a whole stack trace
+	}
 	for i := range text {
 		if text[i].Style == widget.Slot {
 			if slot == s.names.Cursor {

@@ -20,6 +20,8 @@ type trace struct {
 	start, end time.Time
 	stays      []stay
 	waterfall  widget.Pane
+	// cut says so when the trace has more events than are listed.
+	cut line
 }
 
 // stay is one service's part in a trace.
@@ -82,9 +84,9 @@ func (t *trace) show(events []logs.Event, total int64) {
 		t.stays[at].events = append(t.stays[at].events, e)
 	}
 	t.answer.totals = []string{doc.Counted(total, "event"), doc.Counted(int64(len(t.stays)), "service")}
-	t.list.Note = nil
+	t.cut = nil
 	if int64(len(events)) < total {
-		t.list.Note = line{widget.Warning.Of(fmt.Sprintf("only %d of %s", len(events), doc.Counted(total, "event")))}
+		t.cut = line{widget.Warning.Of(fmt.Sprintf("only %d of %s", len(events), doc.Counted(total, "event")))}
 	}
 }
 
@@ -94,7 +96,7 @@ func (t *trace) layout(body widget.Rect) {
 		t.list.Blank = []line{{muted("The package holds only the id of this trace.")}}
 	}
 	t.placeWaterfall(body.CutTop(when(len(t.stays) > 0 && !t.maximized, min(len(t.stays)+3, body.H/2))))
-	t.place(body, widget.Column{Title: "Offset", Width: 8, Right: true}, func(i int) line { return line{muted(offset(t.start, t.rows[i].Time))} })
+	t.place(body, t.cut, widget.Column{Title: "Offset", Width: 8, Right: true}, func(i int) line { return line{muted(offset(t.start, t.rows[i].Time))} })
 }
 
 func (t *trace) placeWaterfall(area widget.Rect) {
