@@ -4,9 +4,9 @@ import "strings"
 
 // assigned finds the value of a secret key, given the separator s[at:after].
 func assigned(s string, at, after int) span {
-	keyEnd := skipBack(s, at, isBlank)
+	keyEnd := beforeColour(s, skipBack(s, at, isBlank))
 	closed := skipBack(s, keyEnd, func(c byte) bool { return isQuote(c) || c == '\\' || c == ']' })
-	keyStart := skipBack(s, closed, isName)
+	keyStart := keyBefore(s, closed)
 	key := s[keyStart:closed]
 	if !endsSecret(key) && (key != "sig" || byteAt(s, keyStart-1) != '&') {
 		return span{}
@@ -25,7 +25,29 @@ func assigned(s string, at, after int) span {
 	if strings.HasSuffix(key, "PWD") && len(key) <= len("OLDPWD") && byteAt(s, start) == '/' {
 		return span{} // the shell's working directory
 	}
+	if !certain && byteAt(s, keyStart-1) == '/' && start > after && plainWord(s[start:skip(s, start, isName)]) {
+		return span{} // open /etc/passwd: operation not permitted
+	}
 	return valueAt(s, start, key, certain)
+}
+
+// keyBefore returns the start of the key that ends at end. "API key" is one key.
+func keyBefore(s string, end int) int {
+	start := skipBack(s, end, isName)
+	if byteAt(s, start-1) == ' ' && strings.EqualFold(s[start:end], "key") {
+		return skipBack(s, start-1, isLetter)
+	}
+	return start
+}
+
+// beforeColour steps back over the escape with which a coloured log ends a key.
+func beforeColour(s string, end int) int {
+	if byteAt(s, end-1) == 'm' {
+		if start := skipBack(s, end-1, func(c byte) bool { return isDigit(c) || c == ';' }); strings.HasSuffix(s[:start], "\x1b[") {
+			return start - len("\x1b[")
+		}
+	}
+	return end
 }
 
 // valueAt finds the value of a secret key at s[start]. Unless the syntax makes
@@ -47,13 +69,8 @@ func valueAt(s string, start int, key string, certain bool) span {
 	end := bareEnd(s, start)
 	value := s[start:end]
 	if next := skip(s, end, isBlank); next > end && next < len(s) {
-		switch strings.ToLower(value) {
-		case "bearer", "basic", "apikey", "token", "negotiate", "ntlm", "splunk", "ssws", "bot":
-			if _, header := cutSuffixFold(key, "authorization"); header || strings.EqualFold(value, "bearer") {
-				return afterHeaderScheme(s, next)
-			}
-		case "digest", "oauth", "aws4-hmac-sha256":
-			return secret(s, next, skip(s, next, func(c byte) bool { return c != '\n' }))
+		if found, ok := afterHeaderScheme(s, key, value, next); ok {
+			return found
 		}
 	}
 	if harmless(key, value) || !certain && prose(s, key, start, end) {
@@ -67,15 +84,29 @@ func valueAt(s string, start int, key string, certain bool) span {
 	return secret(s, start, end)
 }
 
-func afterHeaderScheme(s string, start int) span {
+// afterHeaderScheme finds the credential at s[start], if the word before it is a scheme.
+func afterHeaderScheme(s, key, word string, start int) (_ span, isScheme bool) {
+	_, header := cutSuffixFold(key, "authorization")
+	if !header && !strings.EqualFold(word, "bearer") {
+		return span{}, false
+	}
 	if isQuote(s[start]) {
-		return quoted(s, start, 0)
+		return quoted(s, start, 0), plainWord(word)
 	}
-	end := bareEnd(s, start)
-	if sentenceWord(s[start:end]) {
-		return span{}
+	end := skip(s, start, isName)
+	switch strings.ToLower(word) {
+	case "digest", "oauth", "aws4-hmac-sha256":
+		return secret(s, start, skip(s, start, func(c byte) bool { return c != '\n' })), true
+	case "bearer", "basic", "apikey", "token", "negotiate", "ntlm":
+	default:
+		if !plainWord(word) || sentenceWord(word) || !random(s[start:end], shortestPassword) {
+			return span{}, false
+		}
 	}
-	return secret(s, start, end)
+	if end = bareEnd(s, start); sentenceWord(s[start:end]) {
+		return span{}, true
+	}
+	return secret(s, start, end), true
 }
 
 // quoted finds the content of the string that opens at s[quote]. In JSON that
@@ -146,34 +177,4 @@ func harmless(key, value string) bool {
 		return true
 	}
 	return strings.EqualFold(key, "pass") && len(value) < 4 && skip(value, 0, isDigit) == len(value)
-}
-
-// prose reports whether s[start:end] carries on a sentence, as in "cannot
-// refresh token: connection refused". A password can be any word, so after
-// one only the words that error messages start with count.
-func prose(s, key string, start, end int) bool {
-	value := s[start:end]
-	if sentenceWord(value) {
-		return true
-	}
-	switch strings.ToLower(key) {
-	case "token", "credential", "credentials", "authorization", "cookie", "cookies", "secret", "secrets", "jwt", "pass":
-		next := skip(s, end, func(c byte) bool { return c == ':' || c == ',' })
-		return plainWord(value) && byteAt(s, next) == ' ' && next+1 < len(s) && !startsPair(s, next+1)
-	}
-	return false
-}
-
-// plainWord reports whether s is written like a word: token, Token or TOKEN.
-func plainWord(s string) bool {
-	const longest = 15
-	return s != "" && len(s) <= longest && isLetter(s[0]) && (skip(s, 1, isLower) == len(s) || skip(s, 0, isUpper) == len(s))
-}
-
-func sentenceWord(word string) bool {
-	const words = " a access an authentication bad can cannot can't changed connection context could denied does done empty eof error " +
-		"expired failed failure field forbidden granted has header illegal incorrect invalid is malformed mismatch missing must " +
-		"no not ok permission rejected required revoked should signature success the timeout token too unable " +
-		"unauthorized unexpected unknown user valid value was wrong yes "
-	return word != "" && len(word) < 16 && strings.Contains(words, " "+strings.ToLower(word)+" ")
 }

@@ -19,7 +19,7 @@ var (
 	// secretSuffixes count even when run together with what precedes them, as in PGPASSWORD.
 	secretSuffixes = [...]string{
 		"password", "passwords", "passwd", "passphrase", "passcode", "secret", "secrets", "token",
-		"authorization", "cookie", "cookies", "credential", "credentials",
+		"authorization", "cookie", "cookies", "credential", "credentials", "jsessionid", "phpsessid",
 	}
 	// secretWords are too short for that: bypass is not a pass.
 	secretWords = [...]string{"pwd", "pass", "pw", "jwt"}

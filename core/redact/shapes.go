@@ -2,6 +2,8 @@ package redact
 
 import "strings"
 
+const slackWebhook = "hooks.slack.com/services/"
+
 // tokenPrefixes start the keys of well-known services.
 var tokenPrefixes = [...]string{
 	"sk-", "sk_live_", "sk_test_", "rk_live_", "tvly-", "ghp_", "gho_", "ghs_", "ghu_", "ghr_",
@@ -14,6 +16,11 @@ func fromWord(s string, start, end int) span {
 	switch {
 	case after == ' ' && (strings.EqualFold(word, "bearer") || strings.EqualFold(word, "basic") || word == "ApiKey"):
 		return afterScheme(s, word, end)
+	case after == ' ' && len(word) <= len("passphrase"):
+		return mentioned(s, start, end)
+	case word == "hooks" && strings.HasPrefix(s[start:], slackWebhook):
+		start += len(slackWebhook)
+		return secret(s, start, skip(s, start, func(c byte) bool { return isAlnum(c) || c == '/' }))
 	case len(word) >= 10 && word[:3] == "eyJ":
 		return jwt(s, start)
 	case len(word) == 20 && (word[:4] == "AKIA" || word[:4] == "ASIA") && word == strings.ToUpper(word):
@@ -69,7 +76,9 @@ func afterScheme(s, scheme string, at int) span {
 	switch {
 	case padded > end && (isAlnum(byteAt(s, padded)) || byteAt(s, padded) == '"' || byteAt(s, padded) == '<' || byteAt(s, padded) == '['):
 		return span{} // a parameter, as in Basic realm="x"
-	case len(value) < 6, plainWord(value), hyphenatedWords(value) && len(value) < 16:
+	case len(value) < shortestPassword, hyphenatedWords(value) && scheme != "Bearer":
+		return span{}
+	case plainWord(value) && (scheme != "Bearer" || sentenceWord(value) || strings.HasSuffix(value, "ed") || strings.HasSuffix(value, "ing")):
 		return span{}
 	case strings.EqualFold(scheme, "basic") && (len(value) < 8 || strings.ContainsAny(value, "._-") || value == strings.ToLower(value)):
 		return span{} // "basic" is an everyday word, and its credential is base64
@@ -81,6 +90,9 @@ func afterScheme(s, scheme string, at int) span {
 // Passwords are often left unescaped, so the last @ ends it.
 func urlPassword(s string, at int) span {
 	user := skip(s, at, func(c byte) bool { return c > ' ' && c != ':' && c != '/' && c != '"' })
+	if token, _, found := strings.Cut(s[at:user], "@"); found && random(token, 2*shortestToken) && byteAt(s, user) != ':' {
+		return span{at, at + len(token)}
+	}
 	if byteAt(s, user) != ':' {
 		return span{}
 	}
@@ -103,6 +115,36 @@ func urlPassword(s string, at int) span {
 		return span{}
 	}
 	return secret(s, start, end)
+}
+
+// login finds the password in user:password, whose colon is s[at], where that
+// follows curl's -u or starts a Go MySQL address.
+func login(s string, at int) span {
+	before := s[:skipBack(s, skipBack(s, at, isName), isQuote)]
+	const reach = 200
+	if (strings.HasSuffix(before, " -u ") || strings.HasSuffix(before, " --user ")) && strings.Contains(before[max(0, len(before)-reach):], "curl ") {
+		return secret(s, at+1, bareEnd(s, at+1))
+	}
+	end := skip(s, at+1, func(c byte) bool { return c > ' ' && c != ':' && c != '(' })
+	if password, found := strings.CutSuffix(s[at+1:end], "@tcp"); found && byteAt(s, end) == '(' {
+		return secret(s, at+1, at+1+len(password))
+	}
+	return span{}
+}
+
+// tuple finds the value in ("x-api-key", "value"), whose comma is s[at].
+func tuple(s string, at int) span {
+	name, value := skipBack(s, at-1, isName), skip(s, at+1, isBlank)
+	if !isQuote(byteAt(s, name-1)) || byteAt(s, name-2) != '(' && byteAt(s, name-2) != 'b' || !endsSecret(s[name:at-1]) {
+		return span{}
+	}
+	if byteAt(s, value) == 'b' {
+		value++
+	}
+	if !isQuote(byteAt(s, value)) {
+		return span{}
+	}
+	return quoted(s, value, 0)
 }
 
 // fromDashes finds a PEM private key, or the value in "--password value".

@@ -41,7 +41,11 @@ func hideShapes(s string) string {
 		case c == ':' && strings.HasPrefix(s[at:], "://"):
 			found = urlPassword(s, at+len("://"))
 		case c == '=' || c == ':':
-			found = assigned(s, at, at+1)
+			if found = assigned(s, at, at+1); found.end == 0 && c == ':' {
+				found = login(s, at)
+			}
+		case c == ',' && isQuote(byteAt(s, at-1)):
+			found = tuple(s, at)
 		case c == '%' && byteAt(s, at+1) == '3' && byteAt(s, at+2)|0x20 == 'd':
 			found = assigned(s, at, at+len("%3D"))
 		case c == '-' && byteAt(s, at+1) == '-':

@@ -47,6 +47,11 @@ var hidden = []string{
 	"key «-----BEGIN PRIVATE KEY-----\nMIIE»",
 	`using «sk-proj-abcDEF123456» and «tvly-dev-abc123def456» and «AKIAIOSFODNN7EXAMPLE»`,
 	`run mysql --password «hunter2» --host db`,
+	`API key: «9f8e7d6c5b4a»`, `bad api key «9f8e7d6c5b4a» given`, `token «abcDEF1234567890» rejected`, `the password is «hunter2».`,
+	`CREATE USER bob WITH PASSWORD '«two words»';`, `CREATE USER bob IDENTIFIED BY '«x»';`, `sent Bearer «abcdefghijkl»`,
+	`curl -s -u bob:«hunter2» https://a.example`, `app:«hunter2»@tcp(db:3306)/shop`, `[("x-api-key", "«abc»"), ("host", "a")]`,
+	`https://«0123456789abcdef0123456789abcdef»@a.example/1`, `https://hooks.slack.com/services/«T0/B0/XyZ» failed`,
+	`Authorization: Splunk «abc123def»`, `/cart;jsessionid=«ABC123»`, "\x1b[36mpassword\x1b[0m=«hunter2» next",
 	`<db:password>«hunter2»</db:password>`,
 }
 
@@ -61,7 +66,10 @@ var kept = []string{
 	"TTY=pts/0 ; PWD=/home/bob ; USER=root", "password= user=bob", "token=null has_password=true",
 	"https://example.com:8443/users/a@b.example", "http://[::1]:80/a@b", "ssh://git@example.com/repo",
 	"task-1234567890123 on sk-payment-worker", "-----BEGIN CERTIFICATE-----",
-	"password=<*>", "password=<*> user=<*>", `"token":"<hex>"`, "Bearer <token>", "Authorization: Bearer <*>",
+	"cannot hash password: bcrypt: too long", "cannot fetch access_token: dial tcp", "Failed to get token: 401 Unauthorized",
+	"Unexpected token: <", "open /etc/passwd: operation not permitted", "connect to auth-token:8080", `secret "db-login-v2" not found`,
+	"password is required", "duplicate key 9f8e7d6c5b4a3928", "docker run -u 1000:1000", "Bearer realm refused", "Bearer authorization failed",
+	"password=<*>", "password '<*>'", "password=<*> user=<*>", `"token":"<hex>"`, "Bearer <token>", "Authorization: Bearer <*>",
 	"postgres://<*>:<*>@<ip>:<port>", "password=******", "token=[REDACTED]", "password=[redacted],", "",
 }
 
@@ -142,7 +150,7 @@ func FuzzText(f *testing.F) {
 func BenchmarkText(b *testing.B) {
 	for _, unit := range []string{
 		ordinaryLine, "token:", "token: a ", "pass=1,", "a://b:", "eyJhbGciOi-", "AIza-", "sk-", "--", "<token>", "Bearer ",
-		`token="`, "token=[", "-----BEGIN ", "a:", "token=null&", "a%3D", "cookie: ",
+		`token="`, "token=[", "-----BEGIN ", "a:", "token=null&", "a%3D", "cookie: ", "token a ", "key ", "/token: ", "authorization:a ", "m=", `',`, "a:b@",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit[:min(len(unit), 12)], func(b *testing.B) {
