@@ -1,35 +1,22 @@
 package core
 
-import (
-	"unicode/utf8"
+import "github.com/searchops-dev/searchops/core/redact"
 
-	"github.com/searchops-dev/searchops/core/redact"
-)
-
-// shorten cuts text to limit characters and marks the cut. It redacts first,
-// because half a secret would no longer be recognised.
+// shorten redacts text, cuts it to limit characters and marks the cut.
 func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	text = redact.Text(text)
-	if utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	end := 0
-	for range limit {
-		_, size := utf8.DecodeRuneInString(text[end:])
-		end += size
-	}
-	return text[:end] + "…"
+	short, _ := redact.Shorten(text, limit)
+	return short
 }
 
 // clipper shortens the texts of a result and counts those that it cut.
 type clipper struct{ cut int }
 
 func (c *clipper) clip(text *string, limit int) {
-	if utf8.RuneCountInString(*text) > limit {
-		*text = shorten(*text, limit)
+	if len(*text) <= limit {
+		return
+	}
+	var cut bool
+	if *text, cut = redact.Shorten(*text, limit); cut {
 		c.cut++
 	}
 }

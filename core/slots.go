@@ -108,7 +108,8 @@ func (r *SlotsResult) count(slots []pattern.Slot) {
 		if i == len(r.Slots) {
 			r.Slots = append(r.Slots, SlotValues{Name: slot.Name, counts: map[string]int64{}})
 		}
-		values, value := &r.Slots[i], shorten(slot.Value, maxValueChars)
+		values, value := &r.Slots[i], slot.Value
+		new(clipper).clip(&value, maxValueChars)
 		switch {
 		case values.counts[value] > 0:
 			values.counts[value]++
