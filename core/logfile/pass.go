@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"math"
+	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -122,6 +123,7 @@ func (w *worker) run(ctx context.Context) error {
 		if err != nil {
 			return readFailure(pt.Name, err)
 		}
+		runtime.Gosched() // lets a collection finish, during which every pointer written costs more
 		w.storing.Lock()
 		pt.chunks = append(pt.chunks, make([]*chunk, max(0, index+1-len(pt.chunks)))...)
 		pt.chunks[index] = c

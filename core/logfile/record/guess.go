@@ -37,7 +37,7 @@ func hintsFor(parent *node, gap []byte, k kind) hints {
 // guesses: if the gaps account for every quote, no value has run past its end.
 // It fills values in place, and gives nil whenever it is not sure.
 func (s *skeletons) guess(text []byte, values []value) (sh *shape, count int) {
-	if cap(text)-len(text) < slack || bytes.IndexByte(text, '\\') >= 0 {
+	if cap(text)-len(text) < slack {
 		return nil, 0
 	}
 	le, at := binary.LittleEndian, 0

@@ -20,6 +20,9 @@ type lines struct {
 	at         int
 	pinned     bool
 
+	// backslash is the offset of a backslash or of the end of buf, with none between the last line and it.
+	backslash int64
+
 	// start and cut describe the last line; count is the number of lines read.
 	start int64
 	cut   bool
@@ -35,6 +38,18 @@ func (l *lines) reset(src io.ReaderAt, start, end int64, block int) {
 
 // offset is where the next line starts.
 func (l *lines) offset() int64 { return l.next - int64(len(l.buf)-l.at) }
+
+// unescaped reports whether the last line, which was not cut, has no backslash. One
+// search serves all the lines of a block that has none.
+func (l *lines) unescaped() bool { return l.backslash >= l.offset() || l.findBackslash() }
+
+func (l *lines) findBackslash() bool {
+	l.backslash = l.next
+	if i := bytes.IndexByte(l.buf[l.at-int(l.offset()-l.start):], '\\'); i >= 0 {
+		l.backslash = l.start + int64(i)
+	}
+	return l.backslash >= l.offset()
+}
 
 // unread makes read give line, the last one, again.
 func (l *lines) unread(line []byte) { l.last, l.replay = line, true }

@@ -4,10 +4,8 @@
 package record
 
 import (
-	"bytes"
 	"iter"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/buger/jsonparser"
 
@@ -61,12 +59,13 @@ const (
 type flags uint16
 
 const (
-	stamped  flags = 1 << iota // a runtime or a prefix gave the line its time
-	partial                    // the runtime split the line, and more of it follows
-	cut                        // the line was longer than MaxLine
-	inferred                   // the level comes from the message
-	carried                    // the body is inside a wrapper and still to be parsed
-	owned                      // the body is text that the lines after it may continue
+	stamped   flags = 1 << iota // a runtime or a prefix gave the line its time
+	partial                     // the runtime split the line, and more of it follows
+	cut                         // the line was longer than MaxLine
+	unescaped                   // the line has no backslash
+	inferred                    // the level comes from the message
+	carried                     // the body is inside a wrapper and still to be parsed
+	owned                       // the body is text that the lines after it may continue
 )
 
 // layer is the fields of one wrapper, header or structured line.
@@ -106,17 +105,13 @@ func (r *Record) reset(line []byte) {
 }
 
 // Text is what patterns are mined from and words are searched in: the message,
-// then the stack on a line of its own, as valid UTF-8.
+// then the stack on a line of its own.
 func (r *Record) Text() []byte {
-	text := r.Message
-	if len(r.Stack) > 0 {
-		r.text = append(append(append(r.text[:0], r.Message...), '\n'), r.Stack...)
-		text = r.text
+	if len(r.Stack) == 0 {
+		return r.Message
 	}
-	if !utf8.Valid(text) {
-		return bytes.ToValidUTF8(text, []byte("\uFFFD"))
-	}
-	return text
+	r.text = append(append(append(r.text[:0], r.Message...), '\n'), r.Stack...)
+	return r.text
 }
 
 // Field is a leaf of a record under its dotted path. An array repeats the path.

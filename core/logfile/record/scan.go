@@ -134,6 +134,8 @@ func (p *Parser) readWrapper(r *Record) bool {
 		var f flags
 		if p.lines.cut {
 			f = cut
+		} else if p.lines.unescaped() {
+			f = unescaped
 		}
 		p.unwrap(r, line, f)
 		if r.flags&partial != 0 { // the blanks at its end are in the middle of the whole line
@@ -170,6 +172,7 @@ func (p *Parser) reassemble(r *Record) {
 		}
 	}
 	r.body = r.keep(p.fragments)
+	r.flags &^= unescaped
 }
 
 // Boundary finds an offset after from at which an event starts whatever came

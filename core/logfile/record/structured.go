@@ -25,9 +25,11 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 	}
 	l := &r.layers[r.depth]
 	l.text = text
-	if sh, count := p.skeletons.guess(text, l.values[:cap(l.values)]); sh != nil {
-		l.shape, l.values = sh, l.values[:count]
-		return l
+	if r.flags&unescaped != 0 || bytes.IndexByte(text, '\\') < 0 {
+		if sh, count := p.skeletons.guess(text, l.values[:cap(l.values)]); sh != nil {
+			l.shape, l.values = sh, l.values[:count]
+			return l
+		}
 	}
 	if l.shape, l.values = p.skeletons.match(text, l.values[:0]); l.shape != nil {
 		return l
@@ -192,6 +194,7 @@ type knownLevel struct {
 // journalBytes decodes a message that journald wrote as numbers because it holds
 // control characters, usually colours.
 func (r *Record) journalBytes(l *layer) []byte {
+	r.flags &^= unescaped
 	start := len(r.scratch)
 	for i, path := range l.shape.paths {
 		if v := &l.values[i]; path == "MESSAGE" {

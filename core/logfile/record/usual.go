@@ -50,7 +50,7 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	}
 	if i := u.index[traceRole]; i >= 0 {
 		v := &values[i]
-		if id := text[v.start:v.end]; v.ordinary() && len(id) >= 8 && len(id) <= maxTraceID && isHex(id[0]) && id[0] != '0' {
+		if id := text[v.start:v.end]; v.kind != literal && v.ordinary() && len(id) >= 8 && len(id) <= maxTraceID && id[0] != 'p' && !mayBeNull(id) {
 			r.Trace = id
 		} else if !v.ordinary() || !p.play(r, traceRole, "", id, v.kind) {
 			return false
@@ -74,6 +74,12 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 		r.Time, r.assumed = at, p.clock.Assumed
 	}
 	return true
+}
+
+// mayBeNull is true when the first eight bytes could each be "0" or "-". It has
+// no branch on a single byte, which for a random id would be hard to predict.
+func mayBeNull(id []byte) bool {
+	return binary.LittleEndian.Uint64(id)&^(lowBits*('0'^'-')) == lowBits*('0'&'-')
 }
 
 func (v *value) ordinary() bool { return v.kind != absent && !v.escaped && v.start < v.end }
