@@ -43,55 +43,60 @@ func (s *skeletons) guess(text []byte, values []value) (sh *shape, count int) {
 	le, at := binary.LittleEndian, 0
 	for n := s.root.child; n != nil; {
 		w, start := text[at:at+slack:at+slack], at+len(n.gap)
-		if (le.Uint64(w)^n.words[0])&n.masks[0]|(le.Uint64(w[8:])^n.words[1])&n.masks[1]|
-			(le.Uint64(w[16:])^n.words[2])&n.masks[2]|(le.Uint64(w[24:])^n.words[3])&n.masks[3] != 0 || start > len(text) {
+		if (le.Uint64(w)^n.words[0])&n.masks[0]|(le.Uint64(w[8:])^n.words[1])&n.masks[1] != 0 || start > len(text) ||
+			len(n.gap) > 16 && (le.Uint64(w[16:])^n.words[2])&n.masks[2]|(le.Uint64(w[24:])^n.words[3])&n.masks[3] != 0 {
 			n = n.sibling
 			continue
 		}
-		if n.way == done && start == len(text) {
-			if bytes.Count(text, []byte{'"'}) != n.quotes {
-				break
-			}
-			return n.shape, count
-		}
-		if uint(count) >= uint(len(values)) {
-			break
-		}
-		v, end := &values[count], start+n.length
-		v.start, v.kind, v.escaped, v.plays = int32(start), quoted, false, false
-		if n.way == near {
+		end, k := start+n.length, quoted
+		switch n.way {
+		case near:
 			w := text[start : start+16 : start+16]
-			first, second := bits.TrailingZeros64(matching(le.Uint64(w), '"')), bits.TrailingZeros64(matching(le.Uint64(w[8:]), '"'))
-			end = start + (first+second&-(first>>6))>>3
-		} else if n.way == last {
+			if found := matching(le.Uint64(w), '"'); found != 0 {
+				end = start + bits.TrailingZeros64(found)>>3
+			} else {
+				end = start + 8 + bits.TrailingZeros64(matching(le.Uint64(w[8:]), '"'))>>3
+			}
+		case last:
 			end = max(start, len(text)-n.length)
+		case done:
+			if start == len(text) && bytes.Count(text, []byte{'"'}) == n.quotes {
+				return n.shape, count
+			}
+			end = -1
+		case searched:
+			end = -1
 		}
-		if n.way < near || uint(end) >= uint(len(text)) || text[end] != '"' {
-			if end = n.search(text, at, v); end < 0 {
+		if uint(end) >= uint(len(text)) || text[end] != '"' {
+			if end, k = n.search(text, at); end < 0 {
 				n = n.sibling
 				continue
 			}
 		}
-		v.end, at, count, n = int32(end), end, count+1, n.child
+		if uint(count) >= uint(len(values)) {
+			break
+		}
+		values[count] = value{start: int32(start), end: int32(end), kind: k}
+		at, count, n = end, count+1, n.child
 	}
 	return nil, 0
 }
 
 // search finds the end of the node's value without guessing, or gives -1, and
 // picks the way to guess next time.
-func (n *node) search(text []byte, at int, v *value) (end int) {
+func (n *node) search(text []byte, at int) (end int, k kind) {
 	start := at + len(n.gap)
 	if len(n.gap) > slack && string(text[at:start]) != n.gap {
-		return -1
+		return -1, absent
 	}
 	if n.kind != quoted {
-		end, v.kind, _ = valueEnd(text, start, n.kind)
-		return end
+		end, k, _ = valueEnd(text, start, n.kind)
+		return end, k
 	}
 	length := bytes.IndexByte(text[start:], '"')
 	switch next := n.child; {
 	case length < 0:
-		return -1
+		return -1, absent
 	case len(n.gap) > slack:
 	case next != nil && next.kind == absent && next.sibling == nil:
 		n.way, n.length = last, len(next.gap)
@@ -100,7 +105,7 @@ func (n *node) search(text []byte, at int, v *value) (end int) {
 	default:
 		n.way, n.length = again, length
 	}
-	return start + length
+	return start + length, quoted
 }
 
 // way is how guess finds the end of a node's value.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -97,4 +98,36 @@ func (p *Parser) remember(r *Record, l *layer, index [roleCount]int) {
 		key, slot := levelKey(l.text[l.values[i].start:l.values[i].end])
 		u.levels[slot].key, u.levels[slot].rank = key, r.Level
 	}
+}
+
+// readUsual is read for the line that fills most large files: a JSON record of
+// a known shape, with no escapes and nothing around it. For any other line it
+// gives up and consumes nothing.
+func (p *Parser) readUsual(r *Record) bool {
+	in, l := &p.lines, &r.layers[0]
+	rest := in.buf[in.at:]
+	end := bytes.IndexByte(rest, '\n')
+	start := in.offset()
+	if end <= 0 || end > MaxLine || rest[0] != '{' || in.backslash < start+int64(end) || in.replay || !p.format.json {
+		return false
+	}
+	line := rest[:end]
+	if line[end-1] == '\r' {
+		line = line[:end-1]
+	}
+	sh, count := p.skeletons.guess(line, l.values[:cap(l.values)])
+	if sh == nil || sh.usual.format != p.format || sh.runtime {
+		return false
+	}
+	r.reset(line)
+	if l.shape, l.text, l.values, l.usual = sh, line, l.values[:count], true; !p.adoptUsual(r, l) {
+		return false
+	}
+	r.depth, r.form, r.flags = 1, structured, unescaped
+	r.Offset, r.End, r.Line = start, start+int64(end)+1, in.count
+	in.at, in.count = in.at+end+1, in.count+1
+	if sh.carrier || r.Level == 0 {
+		p.look(r, l)
+	}
+	return true
 }
