@@ -164,7 +164,7 @@ func (r *row) alarm() float64 {
 	if !r.changed() {
 		return 0
 	}
-	return r.weigh(1 + r.rise.surprise)
+	return r.weigh(1 + r.rise.strength())
 }
 
 // weigh doubles a surprise for each level above warn, and halves it below.

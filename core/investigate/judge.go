@@ -29,8 +29,15 @@ func (s *signal) judge(dir direction, ref, test, stretch span) shift {
 	if !exceeds(dir, found.count, found.usual*ratio, minFactor) || !s.outdoes(dir, found, others, allowed) || dir == up && s.pausesAsLong(found) {
 		return found
 	}
-	found.dispersion = s.dispersion(dir, found, others)
-	found.surprise = max(0, rateSurprise(found.count, found.usual, ratio)/found.dispersion-tries)
+	measured := s.dispersion(found, others)
+	found.dispersion = s.orBurst(dir, found, measured)
+	surprise := rateSurprise(found.count, found.usual, ratio) / found.dispersion
+	if measured > burstyDispersion && dir == up {
+		// The few cells of a short stretch could be one outsized burst, so it gets the tails of Student's t.
+		freedom := float64(fewestBursts + s.counts.occupied(stretch))
+		surprise = freedom * math.Log1p(surprise/freedom)
+	}
+	found.surprise = max(0, surprise-tries)
 	return found
 }
 
@@ -114,7 +121,7 @@ func (s *signal) pausesAsLong(found shift) bool {
 }
 
 // dispersion is the worst seen outside the stretch, around whichever exposure explains the counts better.
-func (s *signal) dispersion(dir direction, found shift, others []span) float64 {
+func (s *signal) dispersion(found shift, others []span) float64 {
 	worst := 1.0
 	for _, other := range others {
 		cells := float64(s.clock.occupied(other))
@@ -133,8 +140,13 @@ func (s *signal) dispersion(dir direction, found shift, others []span) float64 {
 		}
 		worst = max(worst, least)
 	}
-	if dir == up && found.usual/worst < fewestBursts {
-		worst = max(worst, min(s.burst, found.count/float64(s.counts.occupied(found.span))))
-	}
 	return worst
+}
+
+// orBurst raises a dispersion that rests on too few bursts to that of a usual one.
+func (s *signal) orBurst(dir direction, found shift, measured float64) float64 {
+	if dir == down || found.usual/measured >= fewestBursts {
+		return measured
+	}
+	return max(measured, min(s.burst, found.count/float64(s.counts.occupied(found.span))))
 }

@@ -64,6 +64,8 @@ const (
 	fewestBlocks = 6
 	// fewestBursts is the number of bursts that tell how large a pattern's bursts get.
 	fewestBursts = 8
+	// burstyDispersion is the dispersion above which a pattern comes in bursts.
+	burstyDispersion = 2
 	// usualBurst is the number of lines that one mishap is assumed to log.
 	usualBurst = 4
 	// gapEvents is the number of events that must be missing from a gap in the data.
@@ -79,10 +81,12 @@ const (
 const (
 	maxPartners = 100
 	pairBlocks  = 16
-	// A pair's ratio varies at most loosestPair times as much as that of
-	// independent lines, and is never trusted to vary less than tightestPair times.
-	loosestPair  = 0.15
+	// pairSurprise is the evidence that two lines keep step, beyond the number of pairs tried.
+	pairSurprise = 6
+	// tightestPair is the least variance that a pair is trusted to have, where independent lines have 1.
 	tightestPair = 0.1
+	// leastSwing is the variance that a line needs over time to be seen following another.
+	leastSwing = 0.3
 	// pairFactor is how many times its count a line must have been expected, with fewestMissing lacking.
 	pairFactor    = 1.3
 	fewestMissing = 5

@@ -43,7 +43,7 @@ func (a *analysis) incident() []*row {
 	if len(rises) == 0 {
 		return nil
 	}
-	lead := slices.MaxFunc(rises, func(x, y *row) int { return cmp.Compare(x.weigh(x.rise.surprise), y.weigh(y.rise.surprise)) })
+	lead := slices.MaxFunc(rises, func(x, y *row) int { return cmp.Compare(x.weigh(x.rise.strength()), y.weigh(y.rise.strength())) })
 	start := a.rangeOf(lead.rise.span).From
 	slices.SortStableFunc(rises, func(x, y *row) int { return y.rise.to - x.rise.to })
 	for i, r := range rises {

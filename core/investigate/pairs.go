@@ -14,12 +14,14 @@ type pairing struct {
 	ref, test span
 	// blocks cuts ref into parts long enough that a request rarely straddles two.
 	blocks []span
+	// clock holds the seconds of each block.
+	clock curve
 }
 
 // partner is a suspect's counts as a pairing sees them.
 type partner struct {
 	*lull
-	inBlocks      []float64
+	inBlocks      curve
 	inRef, inTest float64
 }
 
@@ -37,6 +39,7 @@ func (a *analysis) newPairing() *pairing {
 		}
 		if cells == size || i+1 == p.ref.to {
 			p.blocks = append(p.blocks, span{from, i + 1})
+			p.clock = append(p.clock, a.clock.sum(span{from, i + 1}))
 			from, cells = i+1, 0
 		}
 	}
@@ -59,12 +62,17 @@ func (p *pairing) compare(suspects []*lull) {
 			partners[i].inBlocks = append(partners[i].inBlocks, partners[i].signal.counts.sum(block))
 		}
 	}
+	threshold := pairSurprise + 2*math.Log(float64(len(partners)))
 	for _, x := range partners {
+		// Two lines that each tick like a clock keep step without belonging together.
+		if p.swing(&x) < leastSwing {
+			continue
+		}
 		for _, y := range partners {
 			if x.inTest/x.inRef >= y.inTest/y.inRef {
 				continue
 			}
-			if slack := slackBetween(&x, &y); slack <= loosestPair {
+			if slack, surprise := slackBetween(&x, &y); surprise >= threshold {
 				if fall := p.lag(&x, &y, max(slack, tightestPair)); fall.surprise > x.fall.surprise {
 					x.fall, x.companion = fall, y.template
 				}
@@ -73,9 +81,19 @@ func (p *pairing) compare(suspects []*lull) {
 	}
 }
 
-// slackBetween is how much two patterns' ratio varies from block to block: 1 for
-// independent lines, and 0 for lines that always come together.
-func slackBetween(x, y *partner) float64 {
+// swing is the variance of a pattern over time: 1 for random events, 0 for a heartbeat.
+func (p *pairing) swing(x *partner) float64 {
+	var squares float64
+	for i, n := range x.inBlocks {
+		excess := n - x.inRef*p.clock[i]/p.clock.total()
+		squares += excess * excess
+	}
+	return squares / x.inRef
+}
+
+// slackBetween is how much two patterns' ratio varies from block to block, 1 for
+// independent lines and 0 for inseparable ones, and the surprise at so little.
+func slackBetween(x, y *partner) (slack, surprise float64) {
 	share := x.inRef / (x.inRef + y.inRef)
 	var squares, variance, blocks float64
 	for i, n := range x.inBlocks {
@@ -85,10 +103,12 @@ func slackBetween(x, y *partner) float64 {
 			blocks++
 		}
 	}
-	if blocks < pairBlocks/2 {
-		return math.Inf(1)
+	// Whole numbers can agree exactly by chance, as a chi-squared variable never would.
+	slack = (squares + 1.0/12) / variance
+	if slack >= 1 {
+		return slack, 0
 	}
-	return squares / variance
+	return slack, (blocks - 1) / 2 * (slack - 1 - math.Log(slack))
 }
 
 // lag finds the stretch in which x fell furthest behind y.
@@ -106,7 +126,8 @@ func (p *pairing) lag(x, y *partner, slack float64) (best shift) {
 		// Work that is merely late catches up by the end of the window.
 		missing := x.inRef*y.inTest/y.inRef - x.inTest
 		if found.count*pairFactor <= found.expected && missing >= max(fewestMissing, (found.expected-found.count)/2) {
-			found.surprise = (rateSurprise(found.count, x.inRef, ratio) - triesFor(p.test, stretch)/2) / slack
+			found.likelihood = rateSurprise(found.count, x.inRef, ratio)
+			found.surprise = (found.likelihood - triesFor(p.test, stretch)/2) / slack
 			best = stronger(best, found)
 		}
 	}

@@ -43,6 +43,14 @@ type shift struct {
 
 func (s shift) factor() float64 { return s.count / s.expected }
 
+// strength ranks shifts. Unlike surprise, it keeps growing with a burst's size.
+func (s shift) strength() float64 {
+	if s.surprise == 0 {
+		return 0
+	}
+	return s.likelihood / s.dispersion
+}
+
 func stronger(a, b shift) shift {
 	if b.surprise > a.surprise {
 		return b
@@ -90,7 +98,7 @@ func (s *signal) withRunUp(dir direction, found shift, earliest int) shift {
 		for i := found.from - 1; i >= earliest; i-- {
 			runUp := s.measure(dir, found.ref, span{i, found.from})
 			if runUp.likelihood > most {
-				if surprise := runUp.likelihood / s.dispersion(dir, runUp, []span{found.ref}); surprise > most {
+				if surprise := runUp.likelihood / s.orBurst(dir, runUp, s.dispersion(runUp, []span{found.ref})); surprise > most {
 					from, most = i, surprise
 				}
 			}
