@@ -34,10 +34,12 @@ type analysis struct {
 	// rows holds the patterns of both periods.
 	rows              []*row
 	regular, ordinary load
-	burst             float64
-	chosen            *Baseline
-	quiet             []*lull
-	onset             time.Time
+	// harmless counts all events but problems and start-up chatter.
+	harmless curve
+	burst    float64
+	chosen   *Baseline
+	quiet    []*lull
+	onset    time.Time
 	// opener has the event at the onset; it is nil when a lull or many patterns set it.
 	opener *row
 }
@@ -47,7 +49,7 @@ func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseli
 	a := &analysis{census: census}
 	for _, p := range census.Patterns {
 		r := &row{Pattern: p, total: p.Total(), trend: Unknown}
-		r.first, r.last = r.total.Window.Span()
+		r.first, r.last = spanOf(p)
 		a.rows = append(a.rows, r)
 	}
 	if !window.Bounded() {
@@ -73,6 +75,20 @@ func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseli
 	}
 	a.settleTrends()
 	return a
+}
+
+// spanOf gives the times of a pattern's first and last event in the window, also
+// where a zoom has emptied their series.
+func spanOf(p *logs.Pattern) (first, last time.Time) {
+	for i := range p.Services {
+		if t := &p.Services[i].Window; len(t.Series.Counts) > 0 || t.Last != 0 {
+			if at := time.Unix(0, t.First).UTC(); first.IsZero() || at.Before(first) {
+				first = at
+			}
+			last = later(last, time.Unix(0, t.Last).UTC())
+		}
+	}
+	return first, last
 }
 
 // lay sets up the frame, with the baseline if it holds any event.

@@ -26,7 +26,7 @@ func TestCalmWindowsRaiseNoAlarm(t *testing.T) {
 		case len(a.quiet) > 0:
 			t.Logf("%s: fell: %+v", s.shape, a.quiet[0].fall)
 		default:
-			t.Logf("%s: all problems rose", s.shape)
+			t.Logf("%s: the rare problems rose", s.shape)
 		}
 	}
 	t.Logf("%d of %d calm windows have an onset", alarms, *windows)

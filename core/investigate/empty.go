@@ -20,7 +20,14 @@ func ExplainEmpty(ctx context.Context, provider logs.Provider, query logs.Query,
 	if err != nil {
 		return []fault.Warning{fault.Warn("empty_unexplained", "Nothing matched, and whether the window holds any data is unknown: %s", fault.From(err).Message)}
 	}
-	return warnings
+	return unlessKnown(coverage, warnings...)
+}
+
+// unlessKnown leaves out the warnings of a kind that the provider has given itself.
+func unlessKnown(coverage logs.Coverage, warnings ...fault.Warning) []fault.Warning {
+	return slices.DeleteFunc(warnings, func(w fault.Warning) bool {
+		return slices.ContainsFunc(coverage.Warnings, func(known fault.Warning) bool { return known.Code == w.Code })
+	})
 }
 
 type emptiness struct {
@@ -39,7 +46,7 @@ func (e *emptiness) explain(ctx context.Context, level logs.Level) ([]fault.Warn
 			return nil, err
 		}
 		if event != nil {
-			return []fault.Warning{fault.Warn("no_level_field",
+			return []fault.Warning{fault.Warn("no_level",
 				"There are events, but none states a level in %q, so none can be %s or worse. Use --level all, or name the field as level_field in a profile.",
 				e.fields[logs.RoleLevel].Name, level)}, nil
 		}
@@ -116,7 +123,7 @@ func (e *emptiness) unknownField(ctx context.Context, field string) []fault.Warn
 	if err != nil || slices.ContainsFunc(schema.Types, func(t logs.FieldType) bool { return t.Path == strings.TrimSuffix(field, ".keyword") || t.Path == field }) {
 		return nil
 	}
-	return []fault.Warning{fault.Warn("unknown_field", "No field named %q was seen; searchops mapping lists those that were.", shorten(field, maxValueChars))}
+	return []fault.Warning{fault.Warn(string(fault.FieldNotFound), "No field named %q was seen; searchops mapping lists those that were.", shorten(field, maxValueChars))}
 }
 
 // nearestData says where there are events, given that the window has none.
@@ -147,11 +154,11 @@ func (e *emptiness) nearestData(ctx context.Context) (fault.Warning, error) {
 	}
 	if !window.Open() {
 		if event, err := oneEvent(ctx, e.provider, e.unfiltered(logs.Range{}), oldest); err != nil || event != nil {
-			return fault.Warn("no_times", "There are events, but none has a time in %q, so no window holds any. Name the field as timestamp_field in a profile, or read a file without --from and --to.",
+			return fault.Warn("no_time", "There are events, but none has a time in %q, so no window holds any. Name the field as timestamp_field in a profile, or read a file without --from and --to.",
 				e.fields[logs.RoleTimestamp].Name), err
 		}
 	}
-	return fault.Warn("no_data", "The source holds no events at all."), nil
+	return fault.Warn("empty_input", "The source holds no events at all."), nil
 }
 
 // end is the end of a range from which to take an event.

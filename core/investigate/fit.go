@@ -149,12 +149,16 @@ func (p *Package) shortenPatterns(limit int) {
 		p.Evidence[i].Pattern = shorten(p.Evidence[i].Pattern, limit)
 	}
 	for i := range p.Quiet {
-		p.Quiet[i].Pattern = shorten(p.Quiet[i].Pattern, limit)
+		q := &p.Quiet[i]
+		q.Pattern, q.Companion = shorten(q.Pattern, limit), shorten(q.Companion, limit)
 	}
 }
 
 func (p *Package) shortenNames() {
 	names := []*string{&p.Summary.Source, &p.Summary.Index, &p.Summary.Service, &p.Summary.Query, &p.Summary.Pattern}
+	if len(p.Summary.Where) > 4 {
+		p.Summary.Where = append(p.Summary.Where[:3:3], "…")
+	}
 	for i := range p.Summary.Where {
 		names = append(names, &p.Summary.Where[i])
 	}
@@ -170,6 +174,9 @@ func (p *Package) shortenNames() {
 	}
 	for i := range p.Quiet {
 		names = append(names, &p.Quiet[i].Service)
+	}
+	for i := range p.StateChanges {
+		names = append(names, &p.StateChanges[i].Field)
 	}
 	for _, name := range names {
 		*name = shorten(*name, maxValueChars)

@@ -106,8 +106,9 @@ func (s *signal) outdoes(dir direction, found shift, others []span, allowed floa
 // pausesAsLong reports whether the stretch has pauses so long that ref could be one more.
 func (s *signal) pausesAsLong(found shift) bool {
 	var pause, longest, before float64
+	idle := found.count / s.clock.sum(found.span) / 4
 	for i := found.from; i < found.to; i++ {
-		if s.counts[i] == 0 {
+		if s.counts[i] <= idle*s.clock[i] {
 			pause += s.clock[i]
 			continue
 		}

@@ -73,6 +73,15 @@ const (
 	// The least share of a log that must precede a rise, or a fall, found without a baseline.
 	leadInToRise = 0.05
 	leadInToFall = 0.2
+	// A window is too coarse when crowdedShare of at least fewestCrowded events
+	// fall into crowdedCells adjacent cells, and the rest into as few.
+	crowdedShare  = 0.95
+	fewestCrowded = 100
+	crowdedCells  = 8
+	// mostWhenRare is the count up to which a pattern is also tested together with the other rare ones.
+	mostWhenRare = 20
+	// forerunnerChance is the greatest chance that a pattern opens an incident by coincidence.
+	forerunnerChance = 0.1
 	// startUpShare is the part of a log in which lines that never recur are start-up chatter.
 	startUpShare = 0.15
 )

@@ -15,18 +15,25 @@ type load struct {
 }
 
 // measureLoad leaves out of the traffic what does not follow it: batch jobs and
-// start-up chatter. Ordinary load also lacks the problems, which an incident multiplies.
+// start-up chatter. Ordinary load also lacks the problems, which an incident
+// multiplies. Where nothing else is left, batches stand for the load after all.
 func (a *analysis) measureLoad() {
 	apart, problems := map[string][]logs.ServiceTally{}, map[string][]logs.ServiceTally{}
+	var leftOut []logs.ServiceTally
 	for _, p := range slices.Concat(a.census.Patterns, a.census.Background) {
 		for i, tally := range p.Services {
-			if a.onlyAtStartUp(&tally.Periods) || a.comesInBatches(p.Services[i:i+1]) {
+			startUp := a.onlyAtStartUp(&tally.Periods)
+			if startUp || isProblem(p.Level) {
+				leftOut = append(leftOut, tally)
+			}
+			if startUp || a.comesInBatches(p.Services[i:i+1]) {
 				apart[tally.Service] = append(apart[tally.Service], tally)
 			} else if isProblem(p.Level) {
 				problems[tally.Service] = append(problems[tally.Service], tally)
 			}
 		}
 	}
+	a.harmless = a.traffic.all.minus(a.curveOf(leftOut))
 	a.regular = a.without(a.traffic, apart)
 	a.ordinary = a.without(a.regular, problems)
 }
@@ -64,14 +71,14 @@ func (a *analysis) comesInBatches(tally []logs.ServiceTally) bool {
 // loadOf is the ordinary load of the pattern's services, or of all services
 // where they have too little.
 func (a *analysis) loadOf(r *row) curve {
-	own, all := a.newCurve(), a.ordinary.all
+	own, all, harmless := a.newCurve(), a.ordinary.all, a.harmless
 	for i := range r.Services {
 		own.add(a.ordinary.byService[r.Services[i].Service])
 	}
 	if !isProblem(r.Level) {
-		own, all = own.minus(r.signal.counts), all.minus(r.signal.counts)
+		own, all, harmless = own.minus(r.signal.counts), all.minus(r.signal.counts), harmless.minus(r.signal.counts)
 	}
-	return a.firstUsable(own, all)
+	return a.firstUsable(own, all, harmless)
 }
 
 // loadBeside is the other events of a lull's service, or of all services where it has too few.

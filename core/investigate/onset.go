@@ -13,7 +13,7 @@ import (
 func (a *analysis) onsetOfRises(ctx context.Context, locate locator) {
 	incident := a.incident()
 	if len(incident) == 0 {
-		a.onsetOfAllProblems(ctx, locate)
+		a.onsetOfRareProblems(ctx, locate)
 		return
 	}
 	var blurred []*row
@@ -48,7 +48,7 @@ func (a *analysis) incident() []*row {
 	slices.SortStableFunc(rises, func(x, y *row) int { return y.rise.to - x.rise.to })
 	for i, r := range rises {
 		during := a.rangeOf(r.rise.span)
-		if start.Sub(during.To) > a.reach(start, 2) {
+		if start.Sub(during.To) > a.reach(start, together) {
 			return rises[:i]
 		}
 		start = earlier(start, during.From)
@@ -59,18 +59,18 @@ func (a *analysis) incident() []*row {
 // beginsWithFirstEvent reports whether nothing of the pattern, not even a stray
 // event, precedes its rise.
 func (a *analysis) beginsWithFirstEvent(r *row) bool {
-	return r.rise.from >= a.window.from && r.signal.counts.sum(span{0, r.rise.from}) == 0
+	return r.rise.from >= a.window.from && a.window.Contains(r.first) && r.signal.counts.sum(span{0, r.rise.from}) == 0
 }
 
-// onsetOfAllProblems finds a rise that is spread too thinly for any one pattern to show it.
-func (a *analysis) onsetOfAllProblems(ctx context.Context, locate locator) {
+// onsetOfRareProblems finds a rise that is spread too thinly for any one pattern to show it.
+func (a *analysis) onsetOfRareProblems(ctx context.Context, locate locator) {
 	tallies := []logs.ServiceTally{{Periods: a.census.Unassigned}}
 	for _, r := range a.rows {
-		if isProblem(r.Level) {
+		if isProblem(r.Level) && r.total.Window.Count <= mostWhenRare {
 			tallies = append(tallies, r.Services...)
 		}
 	}
-	all := &signal{counts: a.curveOf(tallies), clock: a.clock, load: a.firstUsable(a.ordinary.all), burst: a.burst}
+	all := &signal{counts: a.curveOf(tallies), clock: a.clock, load: a.firstUsable(a.ordinary.all, a.harmless), burst: a.burst}
 	if all.counts.total() < fewestToRise {
 		return
 	}
@@ -87,46 +87,61 @@ func (a *analysis) takeInForerunner() {
 	if onset.Before(a.window.From) {
 		return
 	}
-	oneOffs := a.oneOffRate(onset)
+	newcomers := a.newcomerRates(onset)
 	for _, r := range a.rows {
-		if r.total.Baseline.Count > 0 || r.first.IsZero() || !r.first.Before(a.onset) {
+		if r.total.Baseline.Count > 0 || !a.window.Contains(r.first) || !r.first.Before(a.onset) {
 			continue
 		}
-		lead, events := onset.Sub(r.first), min(r.total.Window.Count, 2)
-		if lead <= a.reach(onset, events) && oneOffs[events-1]*lead.Seconds() <= 0.1 {
+		lead := onset.Sub(r.first)
+		if _, kind := a.arrival(r, onset); lead <= a.reach(onset, kind) && newcomers[kind]*lead.Seconds() <= forerunnerChance {
 			a.onset, a.opener = r.first, r
 		}
 	}
 }
 
-// reach is how long before t something may have happened and still belong to
-// it: a small part of the calm that was observed, and less for a single event.
-func (a *analysis) reach(t time.Time, events int64) time.Duration {
-	calm := time.Duration(a.clock.sum(span{0, a.cellAt(t)}) * float64(time.Second))
-	if events == 1 {
-		return min(max(calm/200, 5*time.Second), 30*time.Second)
+// arrival says whether a pattern first came as one event or as several.
+type arrival int
+
+const (
+	alone arrival = iota
+	together
+)
+
+// arrival gives the cell of a pattern's first event in either period, -1 if it has none, and how it came.
+func (a *analysis) arrival(r *row, onset time.Time) (int, arrival) {
+	counts := a.curveOf(r.Services)
+	cell := slices.IndexFunc(counts, func(n float64) bool { return n > 0 })
+	cells := 1 + int(a.reach(onset, together)/a.window.step)
+	if cell < 0 || counts.sum(span{cell, min(len(counts), cell+cells+1)}) < 2 {
+		return cell, alone
 	}
-	return min(max(calm/25, time.Minute), 5*time.Minute)
+	return cell, together
 }
 
-// oneOffRate is how many short-lived patterns appeared per second of the calm
-// before t: those of any size, and those with several events.
-func (a *analysis) oneOffRate(t time.Time) (rates [2]float64) {
-	calm := span{0, a.cellAt(t.Add(-a.reach(t, 2)))}
-	seconds := a.clock.sum(calm)
-	if seconds == 0 {
-		return rates
-	}
+// newcomerRates is how many patterns first appeared per second, by how they
+// came, in the later half of the calm. Chronic ones have all appeared by then.
+func (a *analysis) newcomerRates(onset time.Time) (rates [2]float64) {
+	end := a.cellAt(onset.Add(-a.reach(onset, together)))
+	seconds := a.clock.sum(span{end / 2, end})
 	for _, r := range a.rows {
-		counts := a.curveOf(r.Services)
-		if counts.occupied(calm) == 1 {
-			rates[0] += 1 / seconds
-			if counts.sum(calm) > 1 {
-				rates[1] += 1 / seconds
+		if cell, kind := a.arrival(r, onset); cell >= end/2 && cell < end && seconds > 0 {
+			rates[alone] += 1 / seconds
+			if kind == together {
+				rates[together] += 1 / seconds
 			}
 		}
 	}
 	return rates
+}
+
+// reach is how long before t something may have happened and still belong to
+// it: a small part of the calm that was observed, and less for a single event.
+func (a *analysis) reach(t time.Time, kind arrival) time.Duration {
+	calm := time.Duration(a.clock.sum(span{0, a.cellAt(t)}) * float64(time.Second))
+	if kind == alone {
+		return min(max(calm/200, 5*time.Second), 30*time.Second)
+	}
+	return min(max(calm/25, time.Minute), 5*time.Minute)
 }
 
 // onsetOfLulls sets the onset of a failure that logs no problem: the last event

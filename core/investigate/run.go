@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -44,6 +43,7 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 	r.cover(census.Coverage)
 	window := closedWindow(r.Range, census)
 	r.analysis = analyse(ctx, census, window, baseline, r.wantsQuiet(), r.locate)
+	r.zoom(ctx)
 	r.summarise(window)
 	r.explain(ctx, baseline)
 	r.preview()
@@ -114,7 +114,7 @@ func (r *run) count(ctx context.Context, baseline *Baseline) (*logs.Census, erro
 		return census, err
 	}
 	r.Level, request.Level = "", ""
-	r.warn(fault.Warn("no_levels", "No event states a level, so all events were investigated."))
+	r.warn(fault.Warn("all_levels", "No event states a level, so all events were investigated."))
 	return r.provider.Census(ctx, request)
 }
 
@@ -155,32 +155,6 @@ func closedWindow(window logs.Range, census *logs.Census) logs.Range {
 }
 
 func justAfter(t time.Time) time.Time { return floor(t, time.Millisecond).Add(time.Millisecond) }
-
-// explain warns of whatever would make the package easy to misread.
-func (r *run) explain(ctx context.Context, planned *Baseline) {
-	a, summary := r.analysis, &r.pkg.Summary
-	if summary.TotalMatches == 0 {
-		r.warn(ExplainEmpty(ctx, r.provider, r.Query, r.Level, a.census.Coverage)...)
-	}
-	switch {
-	case windowTraffic(a.census).Count == 0:
-		return
-	case a.frame == nil:
-		r.warn(fault.Warn("no_times", "No event has a time, so there is no onset, baseline or trend."))
-		return
-	case planned != nil && planned.Origin == Given && a.chosen != planned:
-		r.warn(fault.Warn("empty_baseline", "The given baseline, %s, holds no events and was not used.", between(planned.Range)))
-	}
-	if !a.onset.IsZero() && a.onset.Before(summary.From) {
-		r.warn(fault.Warn("onset_before_window", "The change began at %s, before this window, so the baseline holds part of it.", doc.Time(a.onset)))
-	}
-	if gaps := a.gaps(a.window.span); len(gaps) > 0 {
-		longest := slices.MaxFunc(gaps, func(x, y span) int { return x.len() - y.len() })
-		if longest.len()*10 >= a.window.len() {
-			r.warn(fault.Warn("data_gap", "Nothing was logged at any level %s; comparisons leave that time out.", between(a.rangeOf(longest))))
-		}
-	}
-}
 
 func (r *run) cover(coverage logs.Coverage) {
 	r.warn(coverage.Warnings...)

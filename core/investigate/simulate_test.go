@@ -223,9 +223,10 @@ func (s *system) fill(tally *logs.Tally, r logs.Range, events func(int) int, n i
 	}
 }
 
-// analyse has no events to look at, so an onset is as exact as a cell.
+// blind has no events to look at, so an onset is only as exact as a cell.
+func blind(context.Context, turning) (time.Time, float64) { return time.Time{}, 0 }
+
 func (s *system) analyse() *analysis {
-	blind := func(context.Context, turning) (time.Time, float64) { return time.Time{}, 0 }
 	return analyse(context.Background(), s.census(), s.window, s.baseline, true, blind)
 }
 

@@ -56,6 +56,9 @@ func (r *run) correlate(ctx context.Context) {
 			own, ownCut, err = r.readTraces(ctx, leads[i:i+1])
 		}
 		own = slices.DeleteFunc(slices.Clone(own), func(event logs.Event) bool { return !leads[i].holds(&event) })
+		if ownCut && !slices.ContainsFunc(own, func(event logs.Event) bool { return event.ID == leads[i].event.ID }) {
+			own = append(own, leads[i].event)
+		}
 		// An id in the text that no other line has is not that of a request.
 		if len(own) > 1 || len(own) == 1 && !leads[i].inText {
 			r.pkg.Correlations = append(r.pkg.Correlations, correlationOf(&leads[i], own, ownCut))

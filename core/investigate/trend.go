@@ -23,6 +23,8 @@ func (a *analysis) settleTrends() {
 	for _, r := range a.rows {
 		switch {
 		case r.total.Window.Count == 0:
+		case r.last.Before(a.window.From) && !r.last.IsZero():
+			r.trend = Steady // older than the busy part of the window
 		case r.baselineCount == 0 && (!missesSome || a.standsOut(r)):
 			r.trend = New
 			fresh = append(fresh, r)
