@@ -46,7 +46,7 @@ func (e *emptiness) explain(ctx context.Context, level logs.Level) ([]fault.Warn
 			return nil, err
 		}
 		if event != nil {
-			return []fault.Warning{fault.Warn("no_level",
+			return []fault.Warning{fault.Warn("no_level_field",
 				"There are events, but none states a level in %q, so none can be %s or worse. Use --level all, or name the field as level_field in a profile.",
 				e.fields[logs.RoleLevel].Name, level)}, nil
 		}

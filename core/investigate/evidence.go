@@ -67,7 +67,7 @@ func (r *run) quietOf(l *lull) Quiet {
 		quiet.ID, quiet.Pattern = l.template.ID(), l.template.String()
 	}
 	if l.companion != nil {
-		quiet.Companion = shorten(l.companion.String(), maxTraceMessageChars)
+		quiet.Companion = shorten(l.companion.template.String(), maxTraceMessageChars)
 	}
 	return quiet
 }

@@ -73,7 +73,7 @@ func TestFitLeavesASmallPackageAlone(t *testing.T) {
 func TestFitShortensStackTracesBeforeItDropsPatterns(t *testing.T) {
 	b := busyLogbook()
 	for i := range 15 {
-		b.flow(90, 120, 2, "api", "error", prose(i), "stack_trace", strings.Repeat("\tat shop.Cart.add(Cart.java:41)\n", 60), "trace_id", "t"+strconv.Itoa(i))
+		b.flow(90, 120, 2, "api", "error", prose(i), "stack_trace", strings.Repeat("\tat shop.Cart.add"+letters(i)+"(Cart.java:41)\n", 60), "trace_id", "t"+strconv.Itoa(i))
 	}
 	p := b.investigate(t, secondHour())
 	p.Fit(16 << 10)

@@ -85,9 +85,8 @@ func newFrame(census *logs.Census, window logs.Range, baseline *logs.Range) *fra
 	for i, cell := range f.cells {
 		f.clock[i] = cell.Length().Seconds()
 	}
-	for _, gap := range append(f.gaps(f.baseline.span), f.gaps(f.window.span)...) {
-		clear(f.clock[gap.from:gap.to])
-	}
+	f.stopClockInGaps(f.baseline.span)
+	f.stopClockInGaps(f.window.span)
 	return f
 }
 
@@ -140,8 +139,23 @@ func (p *period) spread(counts curve, series *logs.Series) {
 	}
 }
 
+// stopClockInGaps also shortens the cells next to a gap, which are partly in it,
+// by as much as they hold less than the cells beyond them.
+func (f *frame) stopClockInGaps(within span) {
+	for _, gap := range f.gaps(within) {
+		clear(f.clock[gap.from:gap.to])
+		for _, cells := range [][2]int{{gap.from - 1, gap.from - 2}, {gap.to, gap.to + 1}} {
+			edge, beyond := cells[0], cells[1]
+			if beyond >= within.from && beyond < within.to && f.traffic.all[beyond] > f.traffic.all[edge] {
+				f.clock[edge] *= f.traffic.all[edge] / f.traffic.all[beyond]
+			}
+		}
+	}
+}
+
 // gaps finds the runs of cells in which nothing was logged although the cells
-// on both sides are steadily busy. Silence between bursts is no gap.
+// on both sides are steadily busy. Silence between bursts is no gap, nor is one
+// too short to show in the cells of the baseline.
 func (f *frame) gaps(within span) (gaps []span) {
 	const side = 3
 	for from := within.from; from < within.to; from++ {
@@ -155,7 +169,7 @@ func (f *frame) gaps(within span) (gaps []span) {
 				usual = append(usual, median(f.traffic.all[beside.from:beside.to]))
 			}
 		}
-		if len(usual) > 0 && slices.Min(usual)*float64(to-from) >= gapEvents {
+		if len(usual) > 0 && slices.Min(usual)*float64(to-from) >= gapEvents && f.rangeOf(span{from, to}).Length() >= f.baseline.step {
 			gaps = append(gaps, span{from, to})
 		}
 		from = to

@@ -9,7 +9,7 @@ func (s *signal) measure(dir direction, ref, stretch span) shift {
 	found.busier = s.loadFactor(dir, ref, stretch, byClock)
 	if ratio := byClock * found.busier; ratio > 0 && !math.IsInf(ratio, 0) {
 		found.expected = found.usual * ratio
-		if exceeds(dir, found.count, found.expected, minFactor) {
+		if exceeds(dir, found.count, found.expected, s.leastFactor(dir, ref)) {
 			found.likelihood = rateSurprise(found.count, found.usual, ratio)
 		}
 	}
@@ -26,8 +26,10 @@ func (s *signal) judge(dir direction, ref, test, stretch span) shift {
 	allowed := math.Pow(found.busier, loadSlack)
 	ratio := s.clock.sum(stretch) / s.clock.sum(ref) * allowed
 	others := []span{ref, {test.from, stretch.from}, {stretch.to, test.to}}
-	if !exceeds(dir, found.count, found.usual*ratio, minFactor) || !s.outdoes(dir, found, others, allowed) || dir == up && s.pausesAsLong(found) {
-		return found
+	if dir == up || !s.tracksLoad(ref) {
+		if !exceeds(dir, found.count, found.usual*ratio, minFactor) || !s.outdoes(dir, found, others, allowed) || dir == up && s.pausesAsLong(found) {
+			return found
+		}
 	}
 	measured := s.dispersion(found, others)
 	found.dispersion = s.orBurst(dir, found, measured)
@@ -39,6 +41,25 @@ func (s *signal) judge(dir direction, ref, test, stretch span) shift {
 	}
 	found.surprise = max(0, surprise-tries)
 	return found
+}
+
+// tracksLoad reports whether the counts followed the ups and downs of the load
+// more closely than independent events could. Such a line needs no safeguard against bursts.
+func (s *signal) tracksLoad(ref span) bool {
+	if s.tracked.ref != ref {
+		whole := float64(ref.len())
+		s.tracked.ref = ref
+		s.tracked.closely = s.load != nil && s.load.sum(ref) > 0 &&
+			dispersion(s.counts, s.load, ref, whole) < 1 && dispersion(s.counts, s.clock, ref, whole) >= 1
+	}
+	return s.tracked.closely
+}
+
+func (s *signal) leastFactor(dir direction, ref span) float64 {
+	if dir == down && s.tracksLoad(ref) {
+		return trackedFactor
+	}
+	return minFactor
 }
 
 // loadFactor is how the load changed, if it changed in the direction tested.
@@ -123,7 +144,7 @@ func (s *signal) pausesAsLong(found shift) bool {
 
 // dispersion is the worst seen outside the stretch, around whichever exposure explains the counts better.
 func (s *signal) dispersion(found shift, others []span) float64 {
-	worst := 1.0
+	worst := steadiestDispersion
 	for _, other := range others {
 		cells := float64(s.clock.occupied(other))
 		if other != found.ref && cells < fewestBlocks {
@@ -137,7 +158,7 @@ func (s *signal) dispersion(found shift, others []span) float64 {
 		}
 		if other == found.ref {
 			// A rate that drifts by a percentage varies more as the load grows.
-			least = 1 + (least-1)*max(1, found.busier)
+			least += max(0, least-1) * max(0, found.busier-1)
 		}
 		worst = max(worst, least)
 	}
@@ -146,7 +167,10 @@ func (s *signal) dispersion(found shift, others []span) float64 {
 
 // orBurst raises a dispersion that rests on too few bursts to that of a usual one.
 func (s *signal) orBurst(dir direction, found shift, measured float64) float64 {
-	if dir == down || found.usual/measured >= fewestBursts {
+	if dir == down {
+		return measured
+	}
+	if measured = max(measured, 1); found.usual/measured >= fewestBursts {
 		return measured
 	}
 	return max(measured, min(s.burst, found.count/float64(s.counts.occupied(found.span))))

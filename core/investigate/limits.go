@@ -44,6 +44,8 @@ const (
 	falseAlarms = 0.001
 	// minFactor is how many times its usual rate a pattern must reach, or lose.
 	minFactor = 2
+	// trackedFactor replaces it for the fall of a line that tracks the load closely.
+	trackedFactor = 1.5
 	// A stretch of n cells must outdo every other as long by beyondExtreme + beyondBlip/√n.
 	beyondExtreme = 1.5
 	beyondBlip    = 3
@@ -66,6 +68,8 @@ const (
 	fewestBursts = 8
 	// burstyDispersion is the dispersion above which a pattern comes in bursts.
 	burstyDispersion = 2
+	// steadiestDispersion is the least that a line which ticks like a clock is trusted to have.
+	steadiestDispersion = 0.25
 	// usualBurst is the number of lines that one mishap is assumed to log.
 	usualBurst = 4
 	// gapEvents is the number of events that must be missing from a gap in the data.
@@ -94,6 +98,8 @@ const (
 	pairSurprise = 6
 	// tightestPair is the least variance that a pair is trusted to have, where independent lines have 1.
 	tightestPair = 0.1
+	// otherServiceWeight discounts a companion in another service.
+	otherServiceWeight = 0.15
 	// leastSwing is the variance that a line needs over time to be seen following another.
 	leastSwing = 0.3
 	// pairFactor is how many times its count a line must have been expected, with fewestMissing lacking.

@@ -151,11 +151,7 @@ func (a *analysis) onsetOfLulls(ctx context.Context, locate locator) {
 		return
 	}
 	l := a.quiet[0]
-	filter := l.inService()
-	if l.template != nil {
-		filter = logs.And(filter, logs.Matches{Template: l.template})
-	}
-	a.onset = a.pinpoint(ctx, locate, filter, l.signal, l.fall)
+	a.onset = a.pinpoint(ctx, locate, l.filter(), l.signal, l.fall)
 }
 
 // pinpoint finds the event at which a shift begins. Where an onset is already

@@ -177,8 +177,8 @@ type Quiet struct {
 	Since     time.Time `json:"since"`
 	Until     time.Time `json:"until"`
 	Histogram []int64   `json:"histogram"`
-	// Companion is set when Expected follows from one line of the same service
-	// that the pattern kept step with, instead of from all its traffic.
+	// Companion is set when Expected follows from one line that the pattern kept
+	// step with, instead of from all its service's traffic.
 	Companion string `json:"companion,omitempty"`
 }
 

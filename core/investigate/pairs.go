@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// pairing finds lines that fell behind a companion: a line of the same service
+// pairing finds lines that fell behind a companion: a line
 // that they kept step with, as "payment captured" does with "payment requested".
 // Such a pair varies far less than independent lines would, so a loss shows
 // that the service's whole traffic would hide.
@@ -46,36 +46,58 @@ func (a *analysis) newPairing() *pairing {
 	return p
 }
 
-// compare tests the busiest patterns of one service against each other, and
-// keeps what it finds where that is stronger than the suspect's own fall.
-func (p *pairing) compare(suspects []*lull) {
-	var partners []partner
-	for _, l := range suspects {
-		if inRef := l.signal.counts.sum(p.ref); inRef >= fewestAsTraffic {
-			partners = append(partners, partner{lull: l, inRef: inRef, inTest: l.signal.counts.sum(p.test)})
-		}
-	}
-	slices.SortStableFunc(partners, func(x, y partner) int { return cmp.Compare(y.inRef, x.inRef) })
-	partners = first(partners, maxPartners)
-	for i := range partners {
-		for _, block := range p.blocks {
-			partners[i].inBlocks = append(partners[i].inBlocks, partners[i].signal.counts.sum(block))
-		}
-	}
-	threshold := pairSurprise + 2*math.Log(float64(len(partners)))
+// compare tests patterns against the busiest others, and keeps what it finds
+// where that is stronger than a pattern's own fall.
+func (p *pairing) compare(patterns []*lull) {
+	partners := p.partners(patterns)
+	byService := map[string][]*partner{}
 	for _, x := range partners {
-		// Two lines that each tick like a clock keep step without belonging together.
-		if p.swing(&x) < leastSwing {
-			continue
+		if service := x.tally.Service; len(byService[service]) < maxPartners {
+			byService[service] = append(byService[service], x)
 		}
-		for _, y := range partners {
-			if x.inTest/x.inRef >= y.inTest/y.inRef {
+	}
+	for _, own := range byService {
+		for _, x := range own {
+			// Two lines that each tick like a clock keep step without belonging together.
+			if p.swing(x) < leastSwing {
 				continue
 			}
-			if slack, surprise := slackBetween(&x, &y); surprise >= threshold {
-				if fall := p.lag(&x, &y, max(slack, tightestPair)); fall.surprise > x.fall.surprise {
-					x.fall, x.companion = fall, y.template
-				}
+			p.tryCompanions(x, own, 1)
+			// A caller's line can show that a fall against the service's own traffic
+			// is more than a change in the mix of requests. It counts for less, as
+			// it also falls behind when the caller is at fault.
+			if x.companion == nil && x.signal.measure(down, p.ref, p.test).likelihood > 0 {
+				p.tryCompanions(x, first(partners, 2*maxPartners), otherServiceWeight)
+			}
+		}
+	}
+}
+
+// partners lists the patterns with enough events, the busiest first.
+func (p *pairing) partners(patterns []*lull) (partners []*partner) {
+	for _, l := range patterns {
+		counts := l.signal.counts
+		if x := (&partner{lull: l, inRef: counts.sum(p.ref), inTest: counts.sum(p.test)}); x.inRef >= fewestAsTraffic {
+			for _, block := range p.blocks {
+				x.inBlocks = append(x.inBlocks, counts.sum(block))
+			}
+			partners = append(partners, x)
+		}
+	}
+	slices.SortStableFunc(partners, func(x, y *partner) int { return cmp.Compare(y.inRef, x.inRef) })
+	return partners
+}
+
+func (p *pairing) tryCompanions(x *partner, candidates []*partner, weight float64) {
+	threshold := pairSurprise + 2*math.Log(float64(len(candidates)))
+	for _, y := range candidates {
+		if x.inRef*y.inTest/y.inRef-x.inTest < fewestMissing {
+			continue
+		}
+		if slack, surprise := slackBetween(x, y); surprise >= threshold {
+			fall := p.lag(x, y, max(slack, tightestPair))
+			if fall.surprise *= weight; fall.surprise > x.fall.surprise {
+				x.fall, x.companion = fall, y.lull
 			}
 		}
 	}
@@ -125,7 +147,7 @@ func (p *pairing) lag(x, y *partner, slack float64) (best shift) {
 		found := shift{span: stretch, ref: p.ref, count: counts.sum(stretch), expected: x.inRef * ratio, usual: x.inRef, dispersion: slack}
 		// Work that is merely late catches up by the end of the window.
 		missing := x.inRef*y.inTest/y.inRef - x.inTest
-		if found.count*pairFactor <= found.expected && missing >= max(fewestMissing, (found.expected-found.count)/2) {
+		if found.count*pairFactor <= found.expected && missing >= (found.expected-found.count)/2 {
 			found.likelihood = rateSurprise(found.count, x.inRef, ratio)
 			found.surprise = (found.likelihood - triesFor(p.test, stretch)/2) / slack
 			best = stronger(best, found)

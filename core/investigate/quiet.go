@@ -16,7 +16,7 @@ type lull struct {
 	signal   *signal
 	fall     shift
 	// companion is set when the fall is against a line that the pattern kept step with.
-	companion *pattern.Template
+	companion *lull
 }
 
 func (l *lull) inService() logs.Filter {
@@ -26,24 +26,29 @@ func (l *lull) inService() logs.Filter {
 	return logs.Equals{Field: string(logs.RoleService), Value: l.tally.Service}
 }
 
+// filter selects the events that fell.
+func (l *lull) filter() logs.Filter {
+	if l.template == nil {
+		return l.inService()
+	}
+	return logs.And(l.inService(), logs.Matches{Template: l.template})
+}
+
 // findLulls tests each pattern against its service's other events and against
 // its companions, and each service against the other services.
 func (a *analysis) findLulls() {
 	suspects := a.suspects()
 	threshold := thresholdFor(len(suspects))
-	byService := map[string][]*lull{}
+	var patterns []*lull
 	for _, l := range suspects {
 		counts := a.curveOf([]logs.ServiceTally{*l.tally})
 		l.signal = &signal{counts: counts, clock: a.clock, load: a.loadBeside(l, counts)}
 		l.fall = a.find(l.signal, down, threshold)
 		if l.template != nil {
-			byService[l.tally.Service] = append(byService[l.tally.Service], l)
+			patterns = append(patterns, l)
 		}
 	}
-	pairs := a.newPairing()
-	for _, patterns := range byService {
-		pairs.compare(patterns)
-	}
+	a.newPairing().compare(patterns)
 	silent := map[string]bool{}
 	a.quiet = nil
 	for _, l := range suspects {
@@ -58,8 +63,8 @@ func (a *analysis) findLulls() {
 
 // strength is a lull's surprise. One that is over counts by how long it lasted.
 func (a *analysis) strength(l *lull) float64 {
-	whole := a.clock.sum(a.test)
-	if a.clock.sum(span{l.fall.to, a.test.to}) <= whole/10 {
+	whole, after := a.clock.sum(a.test), span{l.fall.to, a.test.to}
+	if a.clock.sum(after) <= whole/10 || l.companion == nil && l.signal.measure(down, l.fall.ref, after).likelihood > 0 {
 		return l.fall.surprise
 	}
 	return l.fall.surprise * a.clock.sum(l.fall.span) / whole / 2

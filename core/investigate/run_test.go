@@ -36,7 +36,7 @@ func TestLogsWithoutLevels(t *testing.T) {
 	}
 
 	asked := b.investigate(t, Request{Level: logs.Warn})
-	if asked.Summary.TotalMatches != 0 || asked.warning("no_level") == "" {
+	if asked.Summary.TotalMatches != 0 || asked.warning("no_level_field") == "" {
 		t.Errorf("a level that was asked for: %+v", asked.Warnings)
 	}
 }

@@ -22,6 +22,11 @@ type signal struct {
 	// burst is the number of lines that one mishap may log, for a pattern too
 	// rare in the baseline to tell.
 	burst float64
+	// tracked remembers the last answer of tracksLoad.
+	tracked struct {
+		ref     span
+		closely bool
+	}
 }
 
 // shift is a stretch in which a signal left the rate that it had during ref.

@@ -28,12 +28,13 @@ func shareSurprise(a, n, b, m float64) float64 {
 // dispersion is how many times more the counts vary around their share of the
 // exposure than independent events would. It takes the worst of several block
 // sizes up to longest, because bursts show in short blocks and drift in long ones.
+// A result below 1 is an upper bound, since a low variance is easily luck.
 func dispersion(counts, exposure curve, ref span, longest float64) float64 {
 	events, exposed := counts.sum(ref), exposure.sum(ref)
 	if events == 0 {
 		return 1
 	}
-	worst, cells := 1.0, exposure.occupied(ref)
+	worst, cells := steadiestDispersion, exposure.occupied(ref)
 	for size := 1; size == 1 || cells/size >= fewestBlocks && float64(size) <= 2*longest; size *= 2 {
 		var squares, variance float64
 		for from := ref.from; from < ref.to; from += size {
@@ -43,9 +44,12 @@ func dispersion(counts, exposure curve, ref span, longest float64) float64 {
 			squares += excess * excess
 			variance += events * share * (1 - share)
 		}
-		if variance > 0 {
-			worst = max(worst, squares/variance)
+		estimate, luck := 1.0, 1.0
+		if freedom := float64(cells/size - 1); variance > 0 && freedom > 0 {
+			// The lowest twentieth of a chi-squared variable, by Wilson and Hilferty.
+			estimate, luck = squares/variance, math.Pow(max(0.1, 1-2/(9*freedom)-1.645*math.Sqrt(2/(9*freedom))), 3)
 		}
+		worst = max(worst, estimate, min(1, estimate/luck))
 	}
 	return worst
 }

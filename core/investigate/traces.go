@@ -121,10 +121,11 @@ func (r *run) duringLull(ctx context.Context, l *lull) []logs.Event {
 	if l.template == nil || l.fall.count > 0 {
 		return nil // there is no telling which requests lack the line
 	}
-	query := r.Query.During(r.analysis.rangeOf(l.fall.span)).With(l.inService())
+	filter := l.inService()
 	if l.companion != nil {
-		query = query.With(logs.Matches{Template: l.companion})
+		filter = l.companion.filter()
 	}
+	query := r.Query.During(r.analysis.rangeOf(l.fall.span)).With(filter)
 	page, err := r.provider.Search(ctx, logs.Search{Query: query, Limit: maxTraceSample, OldestFirst: true, SkipTotal: true})
 	if err != nil {
 		r.degrade("traces are missing", err)
