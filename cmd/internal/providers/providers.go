@@ -4,9 +4,9 @@ package providers
 import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/opensearch"
 )
 
 // Connect is the core.Connect of the program.
@@ -17,5 +17,9 @@ func Connect(source *config.Source, stream core.Stream) (logs.Provider, error) {
 			Stdin: stream.Reader, StdinName: stream.Name, Impatient: stream.Impatient,
 		})
 	}
-	return nil, fault.New(fault.Unsupported, "this build reads only files")
+	client, err := source.Client()
+	if err != nil {
+		return nil, err
+	}
+	return opensearch.New(client, opensearch.Options{Profile: source.Fields, Zone: source.Location, DefaultIndex: source.Index}), nil
 }

@@ -1,0 +1,191 @@
+package census
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/opensearch/internal/compile"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/peel"
+)
+
+// backdrop is the sample of a service's events that its patterns are set against.
+// Profiles come from sampled documents, not from terms aggregations, which would
+// build ordinals for every id field of the index.
+type backdrop struct {
+	rate float64
+	// flood is a pattern that makes up most of the service. The rate does not
+	// apply to it, so that there are still enough of the other events.
+	flood *subject
+}
+
+// planProfiles sets the rates at which patterns and services are sampled.
+func (d *describing) planProfiles() {
+	byService := map[string][]*subject{}
+	for _, s := range d.subjects {
+		byService[s.service] = append(byService[s.service], s)
+	}
+	shrink := min(1, maxProfiled/float64(len(d.subjects)*insideSample+len(byService)*outsideSample))
+	inside, outside := max(shrink*insideSample, examples), shrink*outsideSample
+	for _, s := range d.subjects {
+		rows := slices.DeleteFunc(slices.Clone(s.Rows), func(row *peel.Row) bool { return d.outside(row) == 1 || row.Service() != s.service })
+		if len(s.Cells) > 0 && int64(len(rows)) < s.count/2 {
+			s.rate = min(1, inside/float64(s.count))
+			continue
+		}
+		slices.SortFunc(rows, func(a, b *peel.Row) int { return cmp.Or(cmp.Compare(lot(a.ID), lot(b.ID)), byRef(a.Ref(), b.Ref())) })
+		s.picked = rows[:min(len(rows), int(inside))]
+	}
+	d.backdrops = map[string]*backdrop{}
+	for service, subjects := range byService {
+		largest := slices.MaxFunc(subjects, func(a, b *subject) int { return cmp.Compare(a.count, b.count) })
+		all := float64(max(d.trafficOf(service), largest.count, 1))
+		b := &backdrop{rate: min(1, outside/max(all-float64(largest.count), 1))}
+		if largest.rate > 0 && float64(largest.count) > all/2 {
+			b.flood, largest.rate = largest, max(largest.rate, min(1, outside/all))
+		} else {
+			b.rate = min(b.rate, maxOversample*outside/all)
+		}
+		d.backdrops[service] = b
+	}
+}
+
+// trafficOf falls back on the unsplit traffic, where the service cannot be aggregated.
+func (d *describing) trafficOf(service string) int64 {
+	if periods := cmp.Or(d.traffic[service], d.traffic[""]); periods != nil {
+		return periods.Window.Count
+	}
+	return 0
+}
+
+// drawProfiles samples every pattern and service at its own rate in one request.
+// An event scores its rate plus a random number below 1, and passes at 1.
+func (d *describing) drawProfiles(ctx context.Context, scope *compile.Scope) error {
+	l := scope.Layout
+	var strata []dsl.Object
+	room := maxStrataClauses - dsl.Leaves(scope.Filter)
+	add := func(clause dsl.Object, rate float64) {
+		if room -= dsl.Leaves(clause); room >= 0 && !dsl.IsNothing(clause) {
+			strata = append(strata, dsl.Scored(clause, rate))
+		}
+	}
+	for _, service := range slices.Sorted(maps.Keys(d.backdrops)) {
+		b, clause := d.backdrops[service], scope.Candidates(logs.RoleService, service)
+		if b.flood != nil {
+			clause = dsl.Without(clause, d.events(b.flood, l))
+		}
+		add(clause, b.rate)
+	}
+	for _, s := range d.subjects {
+		if s.rate > 0 {
+			add(dsl.All(scope.Candidates(logs.RoleService, s.service), d.events(s, l)), s.rate)
+		}
+	}
+	if len(strata) == 0 {
+		return nil
+	}
+	query := dsl.Object{"bool": dsl.Object{
+		"filter": dsl.All(l.Clock.During(d.periods[0]), scope.Filter), "must": dsl.Object{"dis_max": dsl.Object{"queries": strata}},
+	}}
+	read := layout.Read{Query: dsl.Shuffled(query, 0), Size: 2 * maxProfiled, Detail: layout.Everything, Within: d.periods[:1], Options: dsl.Object{"min_score": 1}}
+	batch, err := l.Read(ctx, d.call, read)
+	if fault.Is(err, fault.ResponseTooLarge) { // very wide documents: the best scores still make a few examples
+		read.Size = outsideSample
+		batch, err = l.Read(ctx, d.call, read)
+	}
+	if err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sampled = append(d.sampled, batch.Docs...)
+	return nil
+}
+
+// events matches what the server counted for a pattern in one layout.
+func (d *describing) events(s *subject, l *layout.Layout) dsl.Object {
+	var clauses []dsl.Object
+	for _, cell := range s.Cells {
+		if cell.Part.Layout == l {
+			clauses = append(clauses, cell.Clause)
+		}
+	}
+	return dsl.All(d.candidates(l), dsl.Any(clauses...))
+}
+
+// profile shares the sampled documents out among the descriptions.
+func (d *describing) profile(descriptions []logs.Description) {
+	slices.SortFunc(d.sampled, func(a, b layout.Doc) int { return cmp.Or(cmp.Compare(lot(a.ID), lot(b.ID)), byRef(a.Ref(), b.Ref())) })
+	templates := make([]*pattern.Template, len(d.subjects))
+	for i, s := range d.subjects {
+		templates[i] = s.Template
+	}
+	set, owners := pattern.NewSet(templates), make([]*subject, len(d.sampled))
+	for i := range d.sampled {
+		if at := set.Find([]byte(d.sampled[i].Text())); at >= 0 && d.atLevel(d.sampled[i].Level) {
+			owners[i] = d.subjects[at]
+		}
+	}
+	for i, s := range d.subjects {
+		var inside, outside []*layout.Doc
+		for _, row := range s.picked {
+			if doc := d.fetched[row.Ref()]; doc != nil {
+				inside = append(inside, doc)
+			}
+		}
+		b := d.backdrops[s.service]
+		for at, owner := range owners {
+			switch doc := &d.sampled[at]; {
+			case doc.Service != s.service:
+			case owner == s && s.rate > 0:
+				inside = append(inside, doc)
+			case owner != s && lot(doc.ID)*b.rateOf(owner, s.service) < b.evenRate(s):
+				outside = append(outside, doc)
+			}
+		}
+		descriptions[i].Inside, descriptions[i].Outside = profileOf(inside), profileOf(outside)
+		for _, doc := range inside {
+			if doc.ID != descriptions[i].First.ID && len(descriptions[i].Examples) < examples {
+				descriptions[i].Examples = append(descriptions[i].Examples, bare(doc))
+			}
+		}
+	}
+}
+
+// rateOf gives the rate at which the service's events of a pattern, or of none, were drawn.
+func (b *backdrop) rateOf(owner *subject, service string) float64 {
+	switch {
+	case owner == nil || owner.service != service:
+		return b.rate
+	case owner == b.flood:
+		return owner.rate
+	}
+	return max(owner.rate, b.rate)
+}
+
+// evenRate is the lowest rate among the events outside a pattern, to which the others are thinned.
+func (b *backdrop) evenRate(s *subject) float64 {
+	if b.flood == nil || b.flood == s {
+		return b.rate
+	}
+	return min(b.rate, b.flood.rate)
+}
+
+func profileOf(docs []*layout.Doc) logs.FieldProfile {
+	profile := logs.FieldProfile{Events: int64(len(docs)), Values: map[string]map[string]int64{}}
+	for _, doc := range docs {
+		for field, value := range doc.Fields {
+			if profile.Values[field] == nil {
+				profile.Values[field] = map[string]int64{}
+			}
+			profile.Values[field][value]++
+		}
+	}
+	return profile
+}

@@ -1,0 +1,172 @@
+package census
+
+import (
+	"context"
+	"time"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/opensearch/internal/compile"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/rest"
+)
+
+// side picks the window's tally for period 0, and the baseline's for 1.
+func side(periods *logs.Periods, period int) *logs.Tally {
+	if period == 0 {
+		return &periods.Window
+	}
+	return &periods.Baseline
+}
+
+// add counts n events at one time, in each period that holds it.
+func (t *taker) add(periods *logs.Periods, at, n int64) {
+	for i, period := range t.periods {
+		if tally := side(periods, i); n > 0 && period.Contains(time.Unix(0, at)) {
+			if tally.Count == 0 {
+				tally.Series.Step = logs.StepFor(period)
+			}
+			tally.Add(at)
+			tally.Count += n - 1
+			tally.Series.Add(at, uint32(n-1))
+		}
+	}
+}
+
+// grid is how a bucket's events in one period are split by service and time.
+type grid struct {
+	layout *layout.Layout
+	period logs.Range
+	// services is how many are expected at most; 0 does not split by service.
+	services int
+	// coarseness widens the steps by about this factor.
+	coarseness int
+	// edges asks for the exact first and last times.
+	edges bool
+}
+
+func (g grid) step() time.Duration {
+	return logs.StepFor(logs.Range{From: g.period.From, To: g.period.From.Add(g.period.Length() * time.Duration(g.coarseness))})
+}
+
+func (g grid) aggs() dsl.Object {
+	clock := g.layout.Clock
+	aggs := dsl.Object{"times": clock.Histogram(g.step())}
+	if g.edges && clock.Precise() {
+		aggs["extremes"] = clock.Extremes()
+	} else if g.edges {
+		aggs["first"], aggs["last"] = clock.Edge("asc"), clock.Edge("desc")
+	}
+	if g.services == 0 {
+		return aggs
+	}
+	service := g.layout.Role(logs.RoleService)
+	terms := dsl.Object{"field": service.Group, "size": g.services, "shard_size": g.services}
+	if service.Kind == layout.Keyword || service.Kind == layout.Text {
+		terms["missing"] = ""
+	}
+	return dsl.Object{"services": dsl.Object{"terms": terms, "aggs": aggs}}
+}
+
+// tallied is a bucket with the reply to a grid's aggregations.
+type tallied struct {
+	Key      layout.Key `json:"key"`
+	Count    int64      `json:"doc_count"`
+	Services struct {
+		Buckets []tallied `json:"buckets"`
+	} `json:"services"`
+	Times    layout.Histogram `json:"times"`
+	Extremes *layout.Extremes `json:"extremes"`
+	First    edge             `json:"first"`
+	Last     edge             `json:"last"`
+}
+
+type edge struct {
+	Hits struct {
+		Hits []struct {
+			Sort []json.RawMessage `json:"sort"`
+		} `json:"hits"`
+	} `json:"hits"`
+}
+
+// addsUp is false when there are more services than were asked for, or events with several.
+func (g grid) addsUp(bucket *tallied) bool {
+	sum := int64(0)
+	for i := range bucket.Services.Buckets {
+		sum += bucket.Services.Buckets[i].Count
+	}
+	return g.services == 0 || sum == bucket.Count
+}
+
+// addTo counts a bucket's events; unsplit ones go to the fallback service.
+func (g grid) addTo(into services, period int, bucket *tallied, fallback string) {
+	if g.services == 0 && bucket.Count > 0 {
+		side(into.of(fallback), period).Merge(g.tally(bucket))
+	}
+	for i := range bucket.Services.Buckets {
+		service := &bucket.Services.Buckets[i]
+		side(into.of(string(service.Key)), period).Merge(g.tally(service))
+	}
+}
+
+func (g grid) tally(bucket *tallied) *logs.Tally {
+	clock, step := g.layout.Clock, g.step()
+	from, to := g.period.From.UnixNano(), g.period.To.UnixNano()-1
+	tally := &logs.Tally{Count: bucket.Count, First: to, Last: from, Series: logs.Series{Step: step}}
+	for _, counted := range bucket.Times.Buckets {
+		// A document with several times also has buckets outside the period.
+		if at := clock.Bucket(counted.Key, step); at+int64(step) > from && at <= to {
+			tally.Series.Add(at, uint32(counted.Count))
+			tally.First, tally.Last = min(tally.First, at), max(tally.Last, at+int64(step)-1)
+		}
+	}
+	if bucket.Extremes != nil {
+		tally.First, tally.Last = clock.Aggregated(bucket.Extremes.Min), clock.Aggregated(bucket.Extremes.Max)
+	} else if first, last := bucket.First.Hits.Hits, bucket.Last.Hits.Hits; len(first) > 0 && len(last) > 0 && len(first[0].Sort) > 0 && len(last[0].Sort) > 0 {
+		tally.First, tally.Last = clock.Sorted(string(first[0].Sort[0])), clock.Sorted(string(last[0].Sort[0]))
+	}
+	tally.First, tally.Last = max(tally.First, from), min(tally.Last, to)
+	return tally
+}
+
+// countTraffic counts the events of one period at every level.
+func (t *taker) countTraffic(ctx context.Context, scope *compile.Scope, period int) error {
+	l := scope.Layout
+	grids := []grid{{services: fewServices, coarseness: 1}, {services: maxServices, coarseness: 16}, {coarseness: 1}}
+	if l.Role(logs.RoleService).Group == "" {
+		grids = grids[2:]
+	}
+	query := dsl.All(l.Clock.During(t.periods[period]), scope.Filter)
+	for _, g := range grids {
+		g.layout, g.period = l, t.periods[period]
+		var reply tallied
+		total, err := l.Aggregate(ctx, t.call, query, g.aggs(), &reply)
+		if g.services > 0 && rest.Refused(err, rest.TooManyBuckets) {
+			continue
+		}
+		if reply.Count = total; err != nil {
+			return err
+		}
+		if !g.addsUp(&reply) {
+			continue
+		}
+		if g.services == 0 && total > 0 {
+			t.warnUnsplit(l)
+		}
+		t.mu.Lock()
+		g.addTo(t.traffic, period, &reply, "")
+		t.mu.Unlock()
+		break
+	}
+	return nil
+}
+
+func (t *taker) warnUnsplit(l *layout.Layout) {
+	if service := l.Role(logs.RoleService); service.Kind != layout.Absent {
+		t.call.Warn(fault.Warn("service_not_groupable",
+			"%s cannot split the events of %s (it has no keyword, or too many or several values), so traffic has no service and a frequent pattern goes to the service seen most in it", service.Path, l.Name()))
+	}
+}

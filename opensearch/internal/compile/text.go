@@ -1,0 +1,90 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/peel"
+)
+
+// text finds a phrase anywhere in the message or the stack. A phrase query would
+// miss NullPointerException in java.lang.NullPointerException, fails on a field
+// without positions, and loads every candidate's source on match_only_text.
+func (s *Scope) text(phrase string) test {
+	folded := strings.ToLower(phrase)
+	var sure, maybe []dsl.Object
+	for i, field := range s.Layout.Texts() {
+		if i > 0 && !field.Searchable() {
+			s.call.Warn(fault.Warn("field_not_searchable", "%s is not indexed in %s, so text that only it holds may be missed", field.Path, s.Layout.Name()))
+			continue
+		}
+		inField := s.textIn(field, folded)
+		sure, maybe = append(sure, field.Within(inField.sure)), append(maybe, field.Within(inField.maybe))
+	}
+	return test{sure: dsl.Any(sure...), maybe: dsl.Any(maybe...), holds: func(doc *layout.Doc) bool {
+		return strings.Contains(strings.ToLower(doc.Text()), folded)
+	}}
+}
+
+func (s *Scope) textIn(field layout.Field, phrase string) test {
+	words, chunks := peel.Words(phrase), strings.Fields(phrase)
+	ascii := !strings.ContainsFunc(phrase, func(r rune) bool { return r > unicode.MaxASCII })
+	switch {
+	case field.Words == "" && field.Whole != "" && ascii && len(phrase) <= maxWildcard && !s.call.Frugal:
+		maybe := dsl.Nothing()
+		if field.Path == s.Layout.Role(logs.RoleMessage).Path {
+			maybe = dsl.Not(dsl.Exists(field.Whole)) // past ignore_above
+		}
+		return test{sure: dsl.Contains(field.Whole, phrase), maybe: maybe}
+	case field.Words == "" && field.Path != s.Layout.Role(logs.RoleMessage).Path:
+		return test{sure: dsl.Nothing(), maybe: dsl.Exists(field.Whole)}
+	case field.Words == "" || len(words) == 0:
+		return test{sure: dsl.Nothing(), maybe: dsl.Everything()}
+	case len(chunks) >= 4 && len(peel.Words(leading(chunks[1:len(chunks)-1]))) >= 2:
+		// Only the ends of a phrase can be parts of longer words.
+		return test{sure: dsl.Nothing(), maybe: dsl.AllWords(field.Words, leading(chunks[1:len(chunks)-1]))}
+	case s.call.Frugal:
+		s.call.Warn(fault.Warn("whole_words_only", "the cluster has expensive queries turned off, so text inside longer words (such as a dotted class name) is not found"))
+		return test{sure: dsl.Nothing(), maybe: dsl.AllWords(field.Words, leading(chunks))}
+	}
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	var clauses []dsl.Object
+	for _, word := range words[:min(len(words), maxScans)] {
+		// The plain word is for an analyser that stems it.
+		clauses = append(clauses, dsl.Any(dsl.Contains(field.Words, word), dsl.AnyWord(field.Words, word)))
+	}
+	if words[0] == phrase && ascii {
+		return test{sure: dsl.Contains(field.Words, phrase), maybe: dsl.AnyWord(field.Words, phrase)}
+	}
+	return test{sure: dsl.Nothing(), maybe: dsl.All(clauses...)}
+}
+
+// matches decides as a census does: by a regexp where one is sound, and for the
+// other events that have the template's words by peeling them.
+func (s *Scope) matches(template *pattern.Template) test {
+	t := test{sure: dsl.Nothing(), maybe: dsl.Everything(), holds: func(doc *layout.Doc) bool { return template.Match([]byte(doc.Text())) }}
+	if !s.call.Frugal {
+		t.sure = peel.WholeMatch(s.Layout, template)
+	}
+	message := s.Layout.Role(logs.RoleMessage)
+	if chunks := peel.Chunks(template); message.Words != "" && len(chunks) > 0 {
+		t.maybe = dsl.AllWords(message.Words, strings.Join(chunks, " "))
+	} else if literals := template.Literals(); message.Words == "" && message.Whole != "" && len(literals) > 0 && !s.call.Frugal {
+		longest := slices.MaxFunc(literals, func(a, b string) int { return len(a) - len(b) })
+		t.maybe = dsl.Any(dsl.Contains(message.Whole, strings.ToValidUTF8(longest[:min(len(longest), maxWildcard)], "")), dsl.Not(dsl.Exists(message.Whole)))
+	}
+	for _, stack := range s.Layout.Stacks { // the words may be in there
+		if stack.Searchable() {
+			t.maybe = dsl.Any(t.maybe, stack.Exists())
+		} else {
+			t.maybe = dsl.Everything()
+		}
+	}
+	return t
+}

@@ -1,0 +1,148 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+)
+
+// Kind is how a field's values can be compared.
+type Kind int
+
+// The kinds. Absent is also an object, which has no value of its own.
+const (
+	Absent Kind = iota
+	Text
+	Keyword
+	Integer
+	Float
+	Date
+	Boolean
+	IP
+	Other
+)
+
+// KindOf classifies a mapped type.
+func KindOf(mapped string) Kind {
+	switch mapped {
+	case "", "unmapped", "object", "nested":
+		return Absent
+	case "text", "match_only_text":
+		return Text
+	case "keyword", "constant_keyword", "wildcard", "version":
+		return Keyword
+	case "long", "integer", "short", "byte", "unsigned_long":
+		return Integer
+	case "double", "float", "half_float", "scaled_float":
+		return Float
+	case "date", "date_nanos":
+		return Date
+	case "boolean":
+		return Boolean
+	case "ip":
+		return IP
+	}
+	return Other
+}
+
+// Numeric reports whether the values are numbers.
+func (k Kind) Numeric() bool { return k == Integer || k == Float }
+
+// Field says how one field can be asked about in a Layout.
+type Field struct {
+	Path string
+	Type string
+	Kind Kind
+	// Whole is the path that matches whole values, Words the one that matches
+	// analysed words, and Group the one that can be aggregated. Each is Path, a
+	// multi-field of it, or empty.
+	Whole, Words, Group string
+	// Nested is the nested object that holds the field, if any.
+	Nested string
+}
+
+// Searchable reports whether any query can look at the field.
+func (f Field) Searchable() bool { return f.Whole != "" || f.Words != "" }
+
+// Within lets a clause about the field reach into its nested object.
+func (f Field) Within(clause dsl.Object) dsl.Object {
+	if f.Nested == "" || dsl.IsNothing(clause) {
+		return clause
+	}
+	return dsl.Object{"nested": dsl.Object{"path": f.Nested, "query": clause}}
+}
+
+// Exists matches the documents with a value that a query can see.
+func (f Field) Exists() dsl.Object {
+	switch {
+	case f.Words != "":
+		return f.Within(dsl.Exists(f.Words))
+	case f.Whole != "":
+		return f.Within(dsl.Exists(f.Whole))
+	}
+	return dsl.Nothing()
+}
+
+// mapped is a field's type and abilities in one index.
+type mapped struct {
+	Type                     string
+	Searchable, Aggregatable bool
+}
+
+// mapping holds the fields of one index that a call cares about.
+type mapping map[string]mapped
+
+func (m mapping) field(path string) Field {
+	field := Field{Path: path, Type: m[path].Type, Kind: KindOf(m[path].Type)}
+	for _, parent := range parents(path) {
+		switch m[parent].Type {
+		case "nested":
+			field.Nested = parent
+		case "flat_object", "flattened":
+			// Its leaves can be matched, but an aggregation gives junk keys.
+			return Field{Path: path, Type: m[parent].Type, Kind: Keyword, Whole: path}
+		}
+	}
+	if field.Kind == Absent || field.Kind == Other {
+		return field
+	}
+	for _, variant := range append([]string{path}, m.multiFields(path)...) {
+		is := m[variant]
+		kind := KindOf(is.Type)
+		whole := variant == path || kind == Keyword && field.Kind == Text
+		switch {
+		case kind == Text && is.Searchable && field.Words == "":
+			field.Words = variant
+		case kind != Text && whole && (is.Searchable || is.Aggregatable) && field.Whole == "":
+			field.Whole = variant
+			if is.Aggregatable && field.Nested == "" {
+				field.Group = variant
+			}
+		}
+	}
+	return field
+}
+
+// multiFields lists the other ways in which a leaf is indexed.
+func (m mapping) multiFields(path string) []string {
+	var found []string
+	for other := range m {
+		if strings.HasPrefix(other, path+".") {
+			found = append(found, other)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// parents gives "a" and "a.b" for "a.b.c".
+func parents(path string) []string {
+	var found []string
+	for i := range len(path) {
+		if path[i] == '.' {
+			found = append(found, path[:i])
+		}
+	}
+	return found
+}

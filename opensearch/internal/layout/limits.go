@@ -1,0 +1,19 @@
+package layout
+
+import "time"
+
+const (
+	// capsLifetime lets the calls of one investigation share the field lists,
+	// while a rollover or a new field is still noticed soon.
+	capsLifetime = 5 * time.Second
+	// maxLayouts bounds the groups of indices, each of which costs its own requests.
+	maxLayouts = 12
+	// maxPlayers is how many fields are considered for a role.
+	maxPlayers = 6
+	// maxLevelNumbers is how many distinct numbers decide a level scale.
+	maxLevelNumbers = 50
+	// fetchPage is how many named documents one request asks for.
+	fetchPage = 1000
+	// maxDepth bounds the nesting that is taken apart in a document.
+	maxDepth = 32
+)

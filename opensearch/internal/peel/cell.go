@@ -1,0 +1,266 @@
+package peel
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+)
+
+// Cell is a clause under which the server counts the events of one template.
+type Cell struct {
+	Part   *Part
+	Group  *Group
+	Clause dsl.Object
+	// Whole is set when the clause matches whole messages, not words.
+	Whole bool
+
+	template  *pattern.Template
+	witnesses []*witness
+	// required holds the words that the clause asks of the message, longest
+	// first, and vocabulary every word that its events are known to have.
+	required   []string
+	vocabulary wordSet
+	// hex is set when the events hold ids whose letters can look like a word.
+	hex bool
+}
+
+// Witnesses lists the sampled events of the cell.
+func (c *Cell) Witnesses() []*Row {
+	rows := make([]*Row, len(c.witnesses))
+	for i, w := range c.witnesses {
+		rows[i] = w.Row
+	}
+	return rows
+}
+
+// Example is the message of one of the cell's events.
+func (c *Cell) Example() string { return c.witnesses[0].message }
+
+// plan is a set of cells with the clause for what they leave.
+type plan struct {
+	cells   []*Cell
+	residue dsl.Object
+	// gain is the share of the latest sample that the cells are expected to take.
+	gain float64
+}
+
+// plan makes cells for the part's most frequent templates, as many as fit in one query.
+func (r *run) plan(p *Part) plan {
+	var cells []*Cell
+	for _, witnesses := range p.frequent() {
+		cell := r.wholeCell(p, witnesses)
+		if cell == nil {
+			cell = r.wordCell(p, witnesses)
+		}
+		if cell != nil && len(cells) < maxCells {
+			cells = append(cells, cell)
+		}
+	}
+	room := maxClauses - dsl.Leaves(p.Scope)
+	residue := p.residueOf(cells)
+	for len(cells) > 0 && dsl.Leaves(residue) > room {
+		cells = cells[:len(cells)*9/10]
+		residue = p.residueOf(cells)
+	}
+	taken := 0
+	for _, w := range p.latest {
+		if at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Group == w.group }); at >= 0 && cells[at].takes(w) {
+			taken++
+		}
+	}
+	return plan{cells, residue, float64(taken) / float64(max(len(p.latest), 1))}
+}
+
+// frequent groups the witnesses by template. Those from earlier samples, which
+// stand for more events, come first.
+func (p *Part) frequent() [][]*witness {
+	if p.Extra.Path != "" {
+		return nil
+	}
+	byGroup := map[*Group][]*witness{}
+	counted := map[*Group]int{}
+	for _, w := range p.witnesses {
+		if w.group.Template != nil {
+			byGroup[w.group] = append(byGroup[w.group], w)
+		}
+	}
+	for i, cell := range p.Cells {
+		counted[cell.witnesses[0].group] = len(p.Cells) - i
+	}
+	maps.DeleteFunc(byGroup, func(_ *Group, witnesses []*witness) bool { return len(witnesses) < minWitnesses })
+	return slices.SortedFunc(maps.Values(byGroup), func(a, b []*witness) int {
+		x, y := a[0].group, b[0].group
+		return cmp.Or(counted[y]-counted[x], len(b)-len(a), x.Class-y.Class, strings.Compare(x.Template.String(), y.Template.String()))
+	})
+}
+
+// takes predicts whether the server will count a witness of the cell's template under it.
+func (c *Cell) takes(w *witness) bool {
+	if c.Whole {
+		return !w.eluded
+	}
+	for word := range w.messageWords() {
+		if !c.Part.Unprobed && probed(word) && !c.vocabulary[word] && !hexWord(word) {
+			return false
+		}
+	}
+	return true
+}
+
+// WholeMatch matches only events of the template, though maybe not all of them,
+// by a regexp on the keyword. It is Nothing where the layout allows no such clause.
+func WholeMatch(l *layout.Layout, template *pattern.Template) dsl.Object {
+	message := l.Role(logs.RoleMessage)
+	expression, fit := template.Regexp()
+	if message.Whole == "" || fit == pattern.Superset || len(expression) > maxRegexp {
+		return dsl.Nothing()
+	}
+	return dsl.Without(dsl.Regexp(message.Whole, expression, "NONE"), hasStack(l))
+}
+
+func hasStack(l *layout.Layout) dsl.Object {
+	var clauses []dsl.Object
+	for _, stack := range l.Stacks {
+		clauses = append(clauses, stack.Exists())
+	}
+	return dsl.Any(clauses...)
+}
+
+// wholeCell gives nil where words serve better. A regexp could take events of
+// another class unseen, and costs more than a rough count is worth.
+func (r *run) wholeCell(p *Part, witnesses []*witness) *Cell {
+	hasWords := p.Layout.Role(logs.RoleMessage).Words != ""
+	group, eluded := witnesses[0].group, 0
+	for _, w := range witnesses {
+		if w.eluded || w.stack != "" {
+			eluded++
+		}
+	}
+	if r.call.Frugal || hasWords && (r.Class != nil || r.Rough) || eluded >= minWitnesses && (hasWords || eluded == len(witnesses)) {
+		return nil
+	}
+	clause := WholeMatch(p.Layout, group.Template)
+	mixed := r.Class != nil && slices.ContainsFunc(p.witnesses, func(w *witness) bool {
+		return w.group.Class != group.Class && group.Template.Match([]byte(w.message))
+	})
+	if dsl.IsNothing(clause) || mixed {
+		return nil
+	}
+	return &Cell{Part: p, Group: group, Clause: clause, Whole: true, template: group.Template, witnesses: witnesses}
+}
+
+// wordCell asks for the template's words that every witness has. It gives nil
+// if words cannot tell the template from another that was seen.
+func (r *run) wordCell(p *Part, witnesses []*witness) *Cell {
+	field, group := p.Layout.Role(logs.RoleMessage).Words, witnesses[0].group
+	if field == "" || r.call.Frugal && !p.Unprobed {
+		return nil
+	}
+	literals := literalWords(group.Template)
+	cell := &Cell{Part: p, Group: group, template: group.Template, witnesses: witnesses}
+	if cell.required = shared(literals, witnesses, (*witness).messageWords); len(cell.required) == 0 {
+		return nil
+	}
+	cell.learn(literals)
+	stack := stackTest(p.Layout, literals, witnesses)
+	barred, ok := cell.barred(stack)
+	if !ok && !p.Unprobed {
+		return nil
+	}
+	cell.Clause = dsl.Without(dsl.All(dsl.AllWords(field, strings.Join(cell.required, " ")), stack.clause), barred)
+	return cell
+}
+
+// learn gathers the literals and the words that recur in slots, such as a mail domain.
+func (c *Cell) learn(literals wordSet) {
+	seen := map[string]int{}
+	for _, w := range c.witnesses {
+		for word := range w.messageWords() {
+			seen[word]++
+			c.hex = c.hex || hexID(word)
+		}
+	}
+	c.vocabulary = wordSet{}
+	var inSlots []string
+	for word, count := range seen {
+		if literals[word] {
+			c.vocabulary[word] = true
+		} else if count > 1 && probed(word) && !hexWord(word) {
+			inSlots = append(inSlots, word)
+		}
+	}
+	slices.SortFunc(inSlots, func(a, b string) int { return cmp.Or(seen[b]-seen[a], strings.Compare(a, b)) })
+	for _, word := range inSlots[:min(len(inSlots), maxSlotWords)] {
+		c.vocabulary[word] = true
+	}
+}
+
+// barred keeps out the other templates whose events have all the cell's words,
+// each by one word of its own. It reports whether that worked for all of them.
+func (c *Cell) barred(stack stackCondition) (dsl.Object, bool) {
+	var rivals []*Group
+	intruders := map[*Group][]*witness{}
+	for _, w := range c.Part.witnesses {
+		if w.group != c.Group && w.messageWords().hasAll(c.required) && stack.holds(w) {
+			if intruders[w.group] == nil {
+				rivals = append(rivals, w.group)
+			}
+			intruders[w.group] = append(intruders[w.group], w)
+		}
+	}
+	var words []string
+	ok := true
+	for _, rival := range rivals {
+		own := shared(literalWords(rival.Template), intruders[rival], (*witness).messageWords)
+		at := slices.IndexFunc(own, func(word string) bool {
+			return !slices.ContainsFunc(c.witnesses, func(w *witness) bool { return w.messageWords()[word] })
+		})
+		if at >= 0 {
+			words = append(words, own[at])
+		}
+		ok = ok && at >= 0
+	}
+	if len(words) == 0 {
+		return dsl.Nothing(), ok
+	}
+	slices.Sort(words)
+	return dsl.AnyWord(c.Part.Layout.Role(logs.RoleMessage).Words, strings.Join(slices.Compact(words), " ")), ok
+}
+
+// stackCondition is what a cell asks of the stack fields, for the server and for a witness.
+type stackCondition struct {
+	clause dsl.Object
+	holds  func(*witness) bool
+}
+
+func stackTest(l *layout.Layout, literals wordSet, witnesses []*witness) stackCondition {
+	with := 0
+	for _, w := range witnesses {
+		if w.stack != "" {
+			with++
+		}
+	}
+	visible := !slices.ContainsFunc(l.Stacks, func(f layout.Field) bool { return !f.Searchable() })
+	analysed := !slices.ContainsFunc(l.Stacks, func(f layout.Field) bool { return f.Words == "" })
+	switch {
+	case !visible, with > 0 && with < len(witnesses):
+		return stackCondition{dsl.Everything(), func(*witness) bool { return true }}
+	case with == 0:
+		return stackCondition{dsl.Not(hasStack(l)), func(w *witness) bool { return w.stack == "" }}
+	}
+	words := shared(literals, witnesses, (*witness).wordsOfStack)
+	if !analysed || len(words) == 0 {
+		return stackCondition{hasStack(l), func(w *witness) bool { return w.stack != "" }}
+	}
+	var clauses []dsl.Object
+	for _, stack := range l.Stacks {
+		clauses = append(clauses, stack.Within(dsl.AllWords(stack.Words, strings.Join(words, " "))))
+	}
+	return stackCondition{dsl.Any(clauses...), func(w *witness) bool { return w.wordsOfStack().hasAll(words) }}
+}

@@ -1,0 +1,37 @@
+package peel
+
+const (
+	// sampleSize events are drawn in each round, and a remainder of up to
+	// smallRemainder is read instead of peeled further.
+	sampleSize     = 1000
+	smallRemainder = 10_000
+	maxRounds      = 4
+	roughRounds    = 2
+	// minGain is the share of a remainder that another round must promise to take off.
+	minGain = 0.3
+
+	// A template is counted on the server if it has minWitnesses events in the samples.
+	minWitnesses = 3
+	maxCells     = 150
+	// maxClauses stays below the server's default limit of 1,024.
+	maxClauses = 900
+	// maxRegexp is the server's default for index.max_regex_length.
+	maxRegexp = 1000
+	// maxRequired bounds the words that a cell asks for in one field, and
+	// maxSlotWords those that it tolerates beside its literals.
+	maxRequired  = 32
+	maxSlotWords = 40
+	// maxWordBytes is below the length at which analysers split a word.
+	maxWordBytes = 64
+
+	// Reading in bulk stays within these, which leaves room in the call's budget for the rest.
+	maxReadBytes    = 160 << 20
+	maxReadRequests = 120
+	pageBytes       = 3 << 20
+	maxPage         = 9_000
+
+	// fewIDs documents are named one by one in a query that is sent often, and
+	// MaxIDs where there is no other way.
+	fewIDs = 3000
+	MaxIDs = 50_000
+)

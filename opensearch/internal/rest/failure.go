@@ -1,0 +1,159 @@
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/safehttp"
+)
+
+// Reason is a refusal that a caller can work around. Its value is what the server's error says.
+type Reason string
+
+// The reasons.
+const (
+	Expensive      Reason = "allow_expensive_queries"
+	TooManyBuckets Reason = "too_many_buckets_exception"
+	NoSource       Reason = "_source is disabled"
+)
+
+// refusal is a fault that the server's own error explains.
+type refusal struct {
+	fault  *fault.Error
+	status int
+	// text holds every type and reason of the error. It is not redacted.
+	text string
+}
+
+func (r *refusal) Error() string { return r.fault.Message }
+func (r *refusal) Unwrap() error { return r.fault }
+
+// Refused reports whether the server refused a request for this reason.
+func Refused(err error, reason Reason) bool {
+	refusal, ok := errors.AsType[*refusal](err)
+	return ok && strings.Contains(refusal.text, string(reason))
+}
+
+// cause is the server's account of a failure.
+type cause struct {
+	Type      string  `json:"type"`
+	Reason    string  `json:"reason"`
+	RootCause []cause `json:"root_cause"`
+	CausedBy  *cause  `json:"caused_by"`
+}
+
+// deepest skips wrappers such as "all shards failed".
+func (c *cause) deepest() *cause {
+	switch {
+	case len(c.RootCause) > 0 && c.RootCause[0].Reason != "":
+		return c.RootCause[0].deepest()
+	case c.CausedBy != nil && c.CausedBy.deepest().Reason != "":
+		return c.CausedBy.deepest()
+	}
+	return c
+}
+
+func (c *cause) text() string {
+	text := c.Type + " " + strings.ReplaceAll(c.Reason, "_source field is", "_source is")
+	for i := range c.RootCause {
+		text += " " + c.RootCause[i].text()
+	}
+	if c.CausedBy != nil {
+		text += " " + c.CausedBy.text()
+	}
+	return text
+}
+
+// detail is the cause for a message. A value that the server quotes may come
+// from a document, so it is left out.
+func (c *cause) detail() string {
+	root := c.deepest()
+	reason, _, quoted := strings.Cut(cmp.Or(root.Reason, root.Type), `For input string: "`)
+	if quoted {
+		reason += "a value is not a number"
+	}
+	return reason
+}
+
+func (c *Client) explain(index string, response *safehttp.Response) error {
+	var body struct {
+		Error json.RawMessage `json:"error"`
+	}
+	var why cause
+	if json.Unmarshal(response.Body, &body) == nil && json.Unmarshal(body.Error, &why) != nil {
+		_ = json.Unmarshal(body.Error, &why.Reason) // some errors are plain strings
+	}
+	known := classify(index, &why)
+	switch {
+	case known != nil:
+	case response.Status == http.StatusBadRequest && why.Type != "":
+		known = rejected(&why)
+	default:
+		known = c.http.StatusError(response, why.detail())
+	}
+	return &refusal{fault: known, status: response.Status, text: why.text()}
+}
+
+func rejected(why *cause) *fault.Error {
+	return fault.New(fault.QueryRejected, "the cluster refused the query: %s", safehttp.Excerpt(why.detail())).
+		WithHint("Check the fields and their types with `searchops mapping`.")
+}
+
+// classify goes by the cause, since one cause comes with several statuses. It gives nil for an unknown one.
+func classify(index string, why *cause) *fault.Error {
+	text, detail := why.text(), safehttp.Excerpt(why.detail())
+	says := func(words ...string) bool {
+		for _, word := range words {
+			if strings.Contains(text, word) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case says("index_not_found_exception"):
+		return NoIndex(index)
+	case says("index_closed_exception"):
+		return fault.New(fault.IndexNotFound, "%q names a closed index", index).WithHint("Open it, or name another; `searchops indices` shows which are closed.")
+	case says(string(Expensive)):
+		return fault.New(fault.QueryRejected, "the cluster has expensive queries turned off: %s", detail).
+			WithHint("Use whole words and exact values in place of wildcards, regexps and ranges over text.")
+	case says(string(TooManyBuckets)):
+		return fault.New(fault.QueryRejected, "the answer has more buckets than the cluster allows").WithHint("Widen the interval, or ask for fewer groups.")
+	case says("too_many_clauses", "too_many_nested_clauses", "maxClauseCount"):
+		return fault.New(fault.QueryRejected, "the query has more clauses than the cluster allows").WithHint("Search for fewer words.")
+	case says("circuit_breaking_exception"):
+		return fault.New(fault.RateLimited, "the cluster is short of memory: %s", detail).WithHint("Wait a little, or narrow the time range.")
+	case says("rejected_execution_exception"):
+		return fault.New(fault.RateLimited, "the cluster's search queue is full").WithHint("Wait a little, or name fewer indices.")
+	case says("no_shard_available_action_exception"):
+		return Unavailable(index)
+	}
+	return nil
+}
+
+// hopeless spots the 503 that a retry would only repeat.
+func hopeless(response *safehttp.Response) bool {
+	return bytes.Contains(response.Body, []byte(TooManyBuckets))
+}
+
+// NoIndex is the fault for a name or wildcard that matches nothing.
+func NoIndex(index string) *fault.Error {
+	return fault.New(fault.IndexNotFound, "no open index, alias or data stream matches %q", index).WithHint("List them with `searchops indices`.")
+}
+
+// Unavailable is the fault for indices that exist and have no shard to answer.
+func Unavailable(index string) *fault.Error {
+	return fault.New(fault.HTTPError, "no shard of %q is available", index).WithHint("See the cluster's health with `searchops status`.")
+}
+
+func (c *Client) notTheAPI() error {
+	return fault.New(fault.InvalidJSON, "%s did not answer as OpenSearch does", c.http.BaseURL()).
+		WithHint("Check that the URL is the cluster's REST endpoint (often port 9200), not Dashboards or a login page.")
+}

@@ -1,0 +1,49 @@
+package rest
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/searchops-dev/searchops/core/fault"
+)
+
+// CheckIndex accepts a comma-separated list of names, wildcards and -exclusions.
+// It refuses what could change a request's path, and what the server would read
+// as something other than a name: _all, date math and remote clusters.
+func CheckIndex(index string) error {
+	refuse := func(reason string) error {
+		return fault.New(fault.InvalidParameter, "the index %.80q %s", index, reason).
+			WithHint("Give names or wildcards such as logs-*, separated by commas; `searchops indices` lists them.")
+	}
+	parts := strings.Split(index, ",")
+	if len(index) > maxIndexLength || len(parts) > maxIndexParts {
+		return refuse(fmt.Sprintf("has more than %d characters or %d parts", maxIndexLength, maxIndexParts))
+	}
+	for _, r := range index {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.*-,+@", r) {
+			return refuse(fmt.Sprintf("holds the character %q", r))
+		}
+	}
+	for i, part := range parts {
+		name := part
+		if i > 0 {
+			name = strings.TrimPrefix(part, "-")
+		}
+		if strings.Trim(name, ".") == "" {
+			return refuse("has a part without a name")
+		}
+		if strings.ContainsRune("_-+", rune(name[0])) {
+			return refuse(fmt.Sprintf("has a part that starts with %q", name[0]))
+		}
+	}
+	return nil
+}
+
+// Names lists a few of the names for a message, and says how many more there are.
+func Names(names []string) string {
+	if len(names) <= maxNamed {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+}

@@ -1,0 +1,16 @@
+package rest
+
+const (
+	// MaxInFlight bounds the requests that one client has open at a time.
+	MaxInFlight = 4
+	// RequestBudget and ByteBudget bound what one operation sends and receives.
+	RequestBudget = 240
+	ByteBudget    = 256 << 20
+	// maxBulkReply caps the replies whose size this provider chooses itself.
+	maxBulkReply = 16 << 20
+
+	maxIndexLength = 256
+	maxIndexParts  = 20
+	// maxNamed is how many indices or causes a message lists.
+	maxNamed = 3
+)

@@ -1,0 +1,39 @@
+package opensearch
+
+import "time"
+
+const (
+	// frugalFor is how long a refusal of expensive queries is remembered.
+	frugalFor = time.Minute
+
+	// maxCursor bounds the text of a cursor.
+	maxCursor = 16 << 10
+
+	// maxHistogram bounds the buckets of an Aggregation, whatever its caller allows.
+	maxHistogram = 10_000
+	// shardGroups is how many groups each shard hands in, so that the largest are right.
+	shardGroups = 2000
+	// exactCardinality is the number of distinct values up to which the server's count is all but exact.
+	exactCardinality = 3000
+	// maxGroupedHere bounds the events that are read to group by a field that the server cannot.
+	maxGroupedHere = 50_000
+	groupingPage   = 5000
+	// fractionSample documents show whether an integer field dropped fractions.
+	fractionSample = 20
+
+	// Follow asks every pollEvery, and finds an event whose time lies up to
+	// lateness before the newest. It remembers at most maxRemembered events.
+	pollEvery     = 500 * time.Millisecond
+	lateness      = 5 * time.Minute
+	maxRemembered = 200_000
+	maxPrimed     = 5000
+	followPage    = 1000
+	// maxFailedPolls in a row end a Follow; fewer are taken for a passing overload.
+	maxFailedPolls = 5
+
+	// maxRawSize and maxRawWindow bound the hits of a raw search, as the server's own limit does.
+	maxRawSize   = 500
+	maxRawWindow = 10_000
+	// rawTotal is where a raw search stops counting unless asked to go on.
+	rawTotal = 100_000
+)
