@@ -68,23 +68,37 @@ func (s *Scope) textIn(field layout.Field, phrase string) test {
 // matches decides as a census does: by a regexp where one is sound, and for the
 // other events that have the template's words by peeling them.
 func (s *Scope) matches(template *pattern.Template) test {
-	t := test{sure: dsl.Nothing(), maybe: dsl.Everything(), holds: func(doc *layout.Doc) bool { return template.Match([]byte(doc.Text())) }}
+	t := test{sure: dsl.Nothing(), holds: func(doc *layout.Doc) bool { return template.Match([]byte(doc.Text())) }}
 	if !s.call.Frugal {
 		t.sure = peel.WholeMatch(s.Layout, template)
 	}
-	message := s.Layout.Role(logs.RoleMessage)
-	if chunks := peel.Chunks(template); message.Words != "" && len(chunks) > 0 {
-		t.maybe = dsl.AllWords(message.Words, strings.Join(chunks, " "))
-	} else if literals := template.Literals(); message.Words == "" && message.Whole != "" && len(literals) > 0 && !s.call.Frugal {
-		longest := slices.MaxFunc(literals, func(a, b string) int { return len(a) - len(b) })
-		t.maybe = dsl.Any(dsl.Contains(message.Whole, strings.ToValidUTF8(longest[:min(len(longest), maxWildcard)], "")), dsl.Not(dsl.Exists(message.Whole)))
+	// The first line is the message's, or the stack's where the message is empty.
+	var maybe []dsl.Object
+	for i, field := range s.Layout.Texts() {
+		maybe = append(maybe, s.mayOpenWith(field, template, i == 0))
 	}
-	for _, stack := range s.Layout.Stacks { // the words may be in there
-		if stack.Searchable() {
-			t.maybe = dsl.Any(t.maybe, stack.Exists())
-		} else {
-			t.maybe = dsl.Everything()
-		}
-	}
+	t.maybe = dsl.Any(maybe...)
 	return t
+}
+
+func (s *Scope) mayOpenWith(field layout.Field, template *pattern.Template, isMessage bool) dsl.Object {
+	chunks, literals := peel.Chunks(template), template.Literals()
+	switch {
+	case field.Words != "" && len(chunks) > 0:
+		return field.Within(dsl.AllWords(field.Words, strings.Join(chunks, " ")))
+	case field.Whole == "" || field.Words != "" || len(literals) == 0 || s.call.Frugal:
+		if isMessage || !field.Searchable() {
+			return dsl.Everything()
+		}
+		return field.Exists()
+	}
+	literal := literals[0]
+	if len(chunks) > 0 {
+		literal = slices.MaxFunc(chunks, func(a, b string) int { return len(a) - len(b) })
+	}
+	contains := field.Within(dsl.Contains(field.Whole, strings.ToValidUTF8(literal[:min(len(literal), maxWildcard)], "")))
+	if isMessage {
+		return dsl.Any(contains, dsl.Not(field.Exists())) // past ignore_above
+	}
+	return contains
 }

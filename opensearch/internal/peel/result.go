@@ -15,7 +15,7 @@ func (c *Cell) fit() logs.Accuracy {
 	switch {
 	case group.Template == nil || slices.ContainsFunc(c.witnesses, func(w *witness) bool { return w.group != group }):
 		return logs.Estimated
-	case c.Whole && group.Template.String() == c.template.String():
+	case c.Whole && (group.Template.String() == c.template.String() || group.Template.Covers(c.template)):
 		return logs.Exact
 	}
 	return logs.Matched
@@ -93,7 +93,7 @@ func (p *Part) accuracy(group *Group, classed bool) logs.Accuracy {
 // standsOut reports whether each event of the group has a word in its message
 // that sends it to the remainder if a cell of words takes it.
 func (p *Part) standsOut(group *Group, known wordSet) bool {
-	if group.Template == nil || len(p.Layout.Stacks) > 0 {
+	if group.Template == nil {
 		return false
 	}
 	return slices.ContainsFunc(Chunks(group.Template), func(chunk string) bool {

@@ -87,8 +87,9 @@ func hexID(word string) bool {
 	return len(word) >= 4 && strings.Trim(word, "0123456789abcdef") == "" && !probed(word) && strings.ContainsAny(word, "abcdef")
 }
 
-// Chunks lists the literal pieces between blanks that touch no slot. Every event
-// of the template has their words, under any analyser that splits at blanks.
+// Chunks lists the literal pieces between blanks, in the template's first line,
+// that touch no slot. Every event of the template has their words, under any
+// analyser that splits at blanks.
 func Chunks(template *pattern.Template) []string {
 	var text strings.Builder
 	for _, part := range template.Parts() {
@@ -98,8 +99,13 @@ func Chunks(template *pattern.Template) []string {
 			text.WriteString(part.Text)
 		}
 	}
-	chunks := slices.DeleteFunc(strings.Fields(text.String()), func(chunk string) bool {
-		return strings.Contains(chunk, "\x00") || len(Words(chunk)) == 0
+	chunks := strings.Fields(text.String())
+	if at := slices.Index(chunks, "⏎"); at >= 0 {
+		chunks = chunks[:max(at-1, 0)] // a line of a stack trace may be cut within its last chunk
+	}
+	chunks = slices.DeleteFunc(chunks, func(chunk string) bool {
+		// These mark a slot, or a character that the template prints in another way.
+		return strings.ContainsAny(chunk, "\x00\\<\uFFFD") || len(Words(chunk)) == 0
 	})
 	return chunks[:min(len(chunks), maxRequired)]
 }

@@ -1,0 +1,134 @@
+package logstest
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Tallied is what a tally must say, in a form that does not depend on its step.
+type Tallied struct {
+	Count       int64
+	First, Last time.Time
+	Minutes     []int64
+}
+
+// Summarise gives the counts of each service in a window and a baseline of a
+// few hours at most. Only with edges does it keep the window's first and last times.
+func Summarise(services []logs.ServiceTally, window, baseline logs.Range, edges bool) map[string][2]Tallied {
+	summary := map[string][2]Tallied{}
+	for _, service := range services {
+		in := Tallied{Count: service.Window.Count, Minutes: service.Window.Series.Over(window, time.Minute)}
+		if edges {
+			in.First, in.Last = service.Window.Span()
+		}
+		summary[service.Service] = [2]Tallied{in, {Count: service.Baseline.Count, Minutes: service.Baseline.Series.Over(baseline, time.Minute)}}
+	}
+	return summary
+}
+
+func tallies(records []record, baseline logs.Range) []logs.ServiceTally {
+	var services []logs.ServiceTally
+	for _, r := range records {
+		if !window.Contains(r.time) && !baseline.Contains(r.time) {
+			continue
+		}
+		at := slices.IndexFunc(services, func(s logs.ServiceTally) bool { return s.Service == r.service })
+		if at < 0 {
+			at, services = len(services), append(services, logs.ServiceTally{Service: r.service})
+		}
+		if window.Contains(r.time) {
+			services[at].Window.Add(r.time.UnixNano())
+		}
+		if baseline.Contains(r.time) {
+			services[at].Baseline.Add(r.time.UnixNano())
+		}
+	}
+	return services
+}
+
+func (s *suite) take(t *testing.T, request logs.CensusRequest) *logs.Census {
+	t.Helper()
+	census, err := s.Census(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if census.Partial || census.Unassigned.Window.Count+census.Unassigned.Baseline.Count != 0 {
+		t.Errorf("the census left %+v, with the warnings %v", census.Unassigned, census.Warnings)
+	}
+	return census
+}
+
+// patternOf finds the one pattern that matches a statement's events.
+func (s *suite) patternOf(t *testing.T, patterns []*logs.Pattern, kind string) *logs.Pattern {
+	t.Helper()
+	message := s.where(whole, ofKind(kind))[0].message
+	found := slices.DeleteFunc(slices.Clone(patterns), func(p *logs.Pattern) bool { return !p.Template.Match([]byte(message)) })
+	if len(found) != 1 {
+		t.Fatalf("%d patterns match %q", len(found), message)
+	}
+	return found[0]
+}
+
+func (s *suite) census(t *testing.T) {
+	problems := []string{"slow", "refused", "breaker", "502", "503", "null", "syntax", "chinese", "gone", "edge"}
+	overlapping := logs.Range{From: Start, To: Start.Add(80 * time.Minute)}
+	for _, before := range []logs.Range{baseline, overlapping} {
+		census := s.take(t, logs.CensusRequest{Query: s.query(window), Baseline: &before, Level: logs.Warn, Background: true})
+		check := func(what string, got []logs.ServiceTally, holds func(record) bool, edges bool) {
+			same(t, what, Summarise(tallies(s.where(whole, holds), before), window, before, edges), Summarise(got, window, before, edges))
+		}
+		same(t, "patterns", len(problems), len(census.Patterns))
+		for _, kind := range problems {
+			found := s.patternOf(t, census.Patterns, kind)
+			check(kind, found.Services, ofKind(kind), true)
+			same(t, "accuracy of "+kind, logs.Exact, found.Accuracy)
+			listed := s.search(t, logs.Search{Query: s.query(window, logs.MinLevel{Level: logs.Warn}, logs.Matches{Template: found.Template}), Limit: 500})
+			sameEvents(t, s.where(window, ofKind(kind)), listed.Events)
+		}
+		same(t, "worst level", logs.Fatal, s.patternOf(t, census.Patterns, "refused").Level)
+		same(t, "background patterns", 2, len(census.Background))
+		check("background", s.patternOf(t, census.Background, "paid").Services, ofKind("paid"), false)
+		check("traffic", census.Traffic, every, false)
+	}
+	all := s.take(t, logs.CensusRequest{Query: s.query(window, logs.Equals{Field: "service", Value: "payment-api"})})
+	same(t, "patterns of one service at every level", 3, len(all.Patterns))
+	same(t, "background when none is asked for", 0, len(all.Background))
+	empty := s.take(t, logs.CensusRequest{Query: s.query(logs.Range{From: Start.Add(-time.Hour), To: Start}), Level: logs.Error})
+	same(t, "patterns of an empty window", 0, len(empty.Patterns))
+}
+
+func (s *suite) describe(t *testing.T) {
+	census := s.take(t, logs.CensusRequest{Query: s.query(window), Baseline: &baseline, Level: logs.Error})
+	kinds := []string{"refused", "null", "syntax"}
+	var patterns []*logs.Pattern
+	for _, kind := range kinds {
+		patterns = append(patterns, s.patternOf(t, census.Patterns, kind))
+	}
+	var descriptions []logs.Description
+	for _, profiles := range []bool{false, true} {
+		var err error
+		if descriptions, err = census.Describe(t.Context(), patterns, profiles); err != nil || len(descriptions) != len(kinds) {
+			t.Fatalf("got %d descriptions, %v", len(descriptions), err)
+		}
+		for i, kind := range kinds {
+			sameEvents(t, s.where(window, ofKind(kind))[:1], []logs.Event{descriptions[i].First})
+		}
+	}
+	refused := descriptions[0]
+	if len(refused.Examples) < 2 || slices.ContainsFunc(refused.Examples, func(e logs.Event) bool { return !patterns[0].Template.Match([]byte(e.Message)) }) {
+		t.Errorf("the examples are %v", refused.Examples)
+	}
+	if refused.Inside.Events < 20 || refused.Outside.Events < 20 {
+		t.Errorf("the profiles rest on %d and %d events", refused.Inside.Events, refused.Outside.Events)
+	}
+	same(t, "inside", map[string]map[string]int64{"version": {"2.0": refused.Inside.Events}}, refused.Inside.Values)
+	same(t, "outside", map[string]map[string]int64{"version": {"1.0": refused.Outside.Events}}, refused.Outside.Values)
+	again, err := census.Describe(t.Context(), patterns, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "a second description", descriptions, again)
+}
