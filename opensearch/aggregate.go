@@ -15,6 +15,7 @@ import (
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/guard"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
 // Aggregate counts events by a field and over time.
@@ -31,11 +32,18 @@ func (p *Provider) Aggregate(ctx context.Context, request logs.Aggregation) (*lo
 	}
 	named := slices.DeleteFunc([]string{request.GroupBy, request.MetricField}, func(name string) bool { return name == "" })
 	return run(ctx, p, ask{Query: request.Query, fields: named, raw: checked.Fields}, func(op *operation) (*logs.Aggregated, error) {
-		a := &aggregation{Aggregation: request, op: op, checked: checked, groups: map[string]*measure{}, times: map[int64]*measure{}}
-		if err := op.each(ctx, a.add); err != nil {
-			return nil, err
+		// The server's sketches of distinct values cannot be merged here, so over
+		// several layouts the values themselves are asked for, as long as they are few.
+		for listing := request.Metric == logs.Cardinality && len(op.scopes) > 1; ; listing = false {
+			a := &aggregation{Aggregation: request, op: op, checked: checked, listing: listing, groups: map[string]*measure{}, times: map[int64]*measure{}}
+			err := op.each(ctx, a.add)
+			if listing && (a.all.Unlisted > 0 || rest.Refused(err, rest.TooManyBuckets)) {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			return a.result(), nil
 		}
-		return a.result(), nil
 	})
 }
 
@@ -44,6 +52,7 @@ type aggregation struct {
 	logs.Aggregation
 	op      *operation
 	checked *guard.Checked
+	listing bool
 
 	mu             sync.Mutex
 	all            measure

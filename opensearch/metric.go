@@ -28,6 +28,8 @@ func (a *aggregation) metric(ctx context.Context, l *layout.Layout, query dsl.Ob
 			return nil, nil
 		}
 		return nil, problem
+	case a.listing:
+		return dsl.Object{"terms": dsl.Object{"field": field.Group, "size": exactCardinality}}, nil
 	case counting:
 		return dsl.Object{string(a.Metric): dsl.Object{"field": field.Group}}, nil
 	}
@@ -61,6 +63,9 @@ type statistics struct {
 	Max   float64 `json:"max"`
 	Sum   float64 `json:"sum"`
 	Value int64   `json:"value"`
+	// Listed and Unlisted answer terms.
+	Listed   []bucket `json:"buckets"`
+	Unlisted int64    `json:"sum_other_doc_count"`
 }
 
 // measure adds up events and their statistics.
@@ -69,6 +74,7 @@ type measure struct {
 	statistics
 	// distinct is the largest Value, and sources the number of replies that had one.
 	distinct, sources int64
+	values            map[layout.Key]bool
 }
 
 func (m *measure) add(events int64, s statistics) {
@@ -79,16 +85,23 @@ func (m *measure) add(events int64, s statistics) {
 	}
 	m.events, m.Count, m.Sum, m.Value = m.events+events, m.Count+s.Count, m.Sum+s.Sum, m.Value+s.Value
 	m.distinct, m.sources = max(m.distinct, s.Value), m.sources+min(s.Value, 1)
+	m.Unlisted += s.Unlisted
+	for _, listed := range s.Listed {
+		if m.values == nil {
+			m.values = map[layout.Key]bool{}
+		}
+		m.values[listed.Key] = true
+	}
 }
 
 // value is nil when no event has one.
 func (m *measure) value(metric logs.Metric) *float64 {
-	if m.Count == 0 && m.Value == 0 {
+	if m.Count == 0 && m.Value == 0 && len(m.values) == 0 {
 		return nil
 	}
 	return new(map[logs.Metric]float64{
 		logs.Avg: m.Sum / float64(m.Count), logs.Min: m.Min, logs.Max: m.Max, logs.Sum: m.Sum,
-		logs.ValueCount: float64(m.Value), logs.Cardinality: float64(m.distinct),
+		logs.ValueCount: float64(m.Value), logs.Cardinality: float64(m.distinct + int64(len(m.values))),
 	}[metric])
 }
 

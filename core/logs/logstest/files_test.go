@@ -27,6 +27,6 @@ func TestFilesConform(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { provider.Close() })
-		return logstest.Source{Provider: provider, Append: write}
+		return logstest.Source{Provider: provider, Unnamed: "events", Append: write}
 	})
 }

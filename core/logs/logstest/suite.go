@@ -23,6 +23,8 @@ type Source struct {
 	logs.Provider
 	// Index is what a query must name, if anything.
 	Index string
+	// Unnamed is the service of an event that names none: for a file, its name.
+	Unnamed string
 	// Append adds lines of JSON to the source.
 	Append func(lines []byte)
 }
@@ -36,6 +38,11 @@ type suite struct {
 func Run(t *testing.T, open func(t *testing.T, lines []byte) Source) {
 	s := &suite{records: story()}
 	s.Source = open(t, lines(s.records))
+	for i := range s.records {
+		if s.records[i].service == "" {
+			s.records[i].service = s.Unnamed
+		}
+	}
 	t.Run("Events", s.events)
 	t.Run("Filters", s.filters)
 	t.Run("Paging", s.paging)

@@ -13,6 +13,10 @@ const (
 	fewServices = 150
 	maxServices = 2000
 
+	// maxTrafficRead events are read where the server cannot split traffic by service.
+	maxTrafficRead = 20_000
+	trafficPage    = 5000
+
 	// A description rests on about insideSample and outsideSample events, and on
 	// fewer where all descriptions together would pass maxProfiled.
 	insideSample  = 48

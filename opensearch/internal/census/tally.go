@@ -1,17 +1,13 @@
 package census
 
 import (
-	"context"
 	"time"
 
 	"github.com/segmentio/encoding/json"
 
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/opensearch/internal/compile"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
-	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
 // side picks the window's tally for period 0, and the baseline's for 1.
@@ -24,16 +20,22 @@ func side(periods *logs.Periods, period int) *logs.Tally {
 
 // add counts n events at one time, in each period that holds it.
 func (t *taker) add(periods *logs.Periods, at, n int64) {
-	for i, period := range t.periods {
-		if tally := side(periods, i); n > 0 && period.Contains(time.Unix(0, at)) {
-			if tally.Count == 0 {
-				tally.Series.Step = logs.StepFor(period)
-			}
-			tally.Add(at)
-			tally.Count += n - 1
-			tally.Series.Add(at, uint32(n-1))
-		}
+	for period := range t.periods {
+		t.addIn(period, periods, at, n)
 	}
+}
+
+func (t *taker) addIn(period int, periods *logs.Periods, at, n int64) {
+	if n == 0 || !t.periods[period].Contains(time.Unix(0, at)) {
+		return
+	}
+	tally := side(periods, period)
+	if tally.Count == 0 {
+		tally.Series.Step = logs.StepFor(t.periods[period])
+	}
+	tally.Add(at)
+	tally.Count += n - 1
+	tally.Series.Add(at, uint32(n-1))
 }
 
 // grid is how a bucket's events in one period are split by service and time.
@@ -130,43 +132,4 @@ func (g grid) tally(bucket *tallied) *logs.Tally {
 	}
 	tally.First, tally.Last = max(tally.First, from), min(tally.Last, to)
 	return tally
-}
-
-// countTraffic counts the events of one period at every level.
-func (t *taker) countTraffic(ctx context.Context, scope *compile.Scope, period int) error {
-	l := scope.Layout
-	grids := []grid{{services: fewServices, coarseness: 1}, {services: maxServices, coarseness: 16}, {coarseness: 1}}
-	if l.Role(logs.RoleService).Group == "" {
-		grids = grids[2:]
-	}
-	query := dsl.All(l.Clock.During(t.periods[period]), scope.Filter)
-	for _, g := range grids {
-		g.layout, g.period = l, t.periods[period]
-		var reply tallied
-		total, err := l.Aggregate(ctx, t.call, query, g.aggs(), &reply)
-		if g.services > 0 && rest.Refused(err, rest.TooManyBuckets) {
-			continue
-		}
-		if reply.Count = total; err != nil {
-			return err
-		}
-		if !g.addsUp(&reply) {
-			continue
-		}
-		if g.services == 0 && total > 0 {
-			t.warnUnsplit(l)
-		}
-		t.mu.Lock()
-		g.addTo(t.traffic, period, &reply, "")
-		t.mu.Unlock()
-		break
-	}
-	return nil
-}
-
-func (t *taker) warnUnsplit(l *layout.Layout) {
-	if service := l.Role(logs.RoleService); service.Kind != layout.Absent {
-		t.call.Warn(fault.Warn("service_not_groupable",
-			"%s cannot split the events of %s (it has no keyword, or too many or several values), so traffic has no service and a frequent pattern goes to the service seen most in it", service.Path, l.Name()))
-	}
 }

@@ -102,7 +102,7 @@ func (c *Catalog) Leaves() []string {
 	var leaves []string
 	for path := range c.Fields {
 		parent := path[:max(strings.LastIndexByte(path, '.'), 0)]
-		if c.has(path, holdsValues) && (!c.has(parent, holdsValues) || c.has(parent, isObject)) {
+		if path != "_doc_count" && c.has(path, holdsValues) && (!c.has(parent, holdsValues) || c.has(parent, isObject)) {
 			leaves = append(leaves, path)
 		}
 	}

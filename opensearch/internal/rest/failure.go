@@ -29,6 +29,8 @@ type refusal struct {
 	status int
 	// text holds every type and reason of the error. It is not redacted.
 	text string
+	// indices are those whose shards failed.
+	indices []string
 }
 
 func (r *refusal) Error() string { return r.fault.Message }
@@ -42,10 +44,11 @@ func Refused(err error, reason Reason) bool {
 
 // cause is the server's account of a failure.
 type cause struct {
-	Type      string  `json:"type"`
-	Reason    string  `json:"reason"`
-	RootCause []cause `json:"root_cause"`
-	CausedBy  *cause  `json:"caused_by"`
+	Type      string         `json:"type"`
+	Reason    string         `json:"reason"`
+	RootCause []cause        `json:"root_cause"`
+	CausedBy  *cause         `json:"caused_by"`
+	Shards    []shardFailure `json:"failed_shards"`
 }
 
 // deepest skips wrappers such as "all shards failed".
@@ -97,7 +100,11 @@ func (c *Client) explain(index string, response *safehttp.Response) error {
 	default:
 		known = c.http.StatusError(response, why.detail())
 	}
-	return &refusal{fault: known, status: response.Status, text: why.text()}
+	refused := &refusal{fault: known, status: response.Status, text: why.text()}
+	for _, shard := range why.Shards {
+		refused.indices = append(refused.indices, shard.Index)
+	}
+	return refused
 }
 
 func rejected(why *cause) *fault.Error {

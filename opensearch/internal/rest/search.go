@@ -2,6 +2,7 @@ package rest
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -51,14 +52,20 @@ type Hit struct {
 }
 
 type shards struct {
-	Total      int `json:"total"`
-	Successful int `json:"successful"`
-	Skipped    int `json:"skipped"`
-	Failed     int `json:"failed"`
-	Failures   []struct {
-		Index  string `json:"index"`
-		Reason cause  `json:"reason"`
-	} `json:"failures"`
+	Total      int            `json:"total"`
+	Successful int            `json:"successful"`
+	Skipped    int            `json:"skipped"`
+	Failed     int            `json:"failed"`
+	Failures   []shardFailure `json:"failures"`
+}
+
+type shardFailure struct {
+	Index  string `json:"index"`
+	Reason cause  `json:"reason"`
+}
+
+func (s Search) foreign(index string) bool {
+	return s.Only != nil && index != "" && !slices.Contains(s.Only, index)
 }
 
 // Search runs a search and decodes its aggregations into aggs, unless that is
@@ -81,7 +88,13 @@ func (c *Call) Search(ctx context.Context, search Search, aggs any) (*Reply, err
 		request.MaxBytes = maxBulkReply
 	}
 	reply := new(Reply)
-	if reply.Bytes, err = c.send(ctx, search.Index, request, reply); err != nil {
+	reply.Bytes, err = c.send(ctx, search.Index, request, reply)
+	if refused, ok := errors.AsType[*refusal](err); ok && len(refused.indices) > 0 &&
+		!slices.ContainsFunc(refused.indices, func(index string) bool { return !search.foreign(index) }) {
+		// When no shard can match, the server still asks one, which need not be ours.
+		return reply, nil
+	}
+	if err != nil {
 		return nil, err
 	}
 	if reply.Shards == nil || aggs != nil && reply.Aggregations != nil && json.Unmarshal(reply.Aggregations, aggs) != nil {
@@ -103,7 +116,7 @@ func (c *Call) audit(search Search, reply *Reply) error {
 	var first *cause
 	for i := range shards.Failures {
 		failure := &shards.Failures[i]
-		if search.Only != nil && failure.Index != "" && !slices.Contains(search.Only, failure.Index) {
+		if search.foreign(failure.Index) {
 			continue
 		}
 		if text := failure.Reason.text(); workable(text) {
