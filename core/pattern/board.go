@@ -6,19 +6,16 @@ import "slices"
 // through adopt, which keeps it that way.
 type board struct {
 	drafts []*draft
-	// byWord lists the drafts without slots under each of their words, and open the others.
-	byWord map[string][]*draft
-	open   []*draft
+	index  index
 	// flooded, if set, reports the templates that could match overflowed messages.
-	flooded     func([]token) bool
-	comparisons int
+	flooded func([]token) bool
 	// people holds the words that were learnt as the names of users.
 	people map[string]bool
 }
 
 // refine turns the drafts of single shapes into those of patterns.
 func refine(drafts []*draft, flooded func([]token) bool) []*draft {
-	b := &board{byWord: map[string][]*draft{}, flooded: flooded, people: map[string]bool{}}
+	b := &board{flooded: flooded, people: map[string]bool{}}
 	for _, d := range drafts {
 		b.add(d)
 	}
@@ -42,47 +39,12 @@ func refine(drafts []*draft, flooded func([]token) bool) []*draft {
 
 func (b *board) add(d *draft) {
 	b.drafts = append(b.drafts, d)
-	if hasSlot(d.tokens) {
-		b.open = append(b.open, d)
-		return
-	}
-	for i := range d.tokens {
-		if t := &d.tokens[i]; t.isWord() {
-			if listed := b.byWord[t.text]; len(listed) == 0 || listed[len(listed)-1] != d {
-				b.byWord[t.text] = append(listed, d)
-			}
-		}
-	}
+	b.index.add(d)
 }
 
 // current gives the drafts that would be patterns now.
 func (b *board) current() []*draft {
-	b.open = slices.DeleteFunc(b.open, func(d *draft) bool { return d.merged })
 	return slices.DeleteFunc(slices.Clone(b.drafts), func(d *draft) bool { return d.merged || d.hidden })
-}
-
-// overlapping gives the drafts that share a message with tokens. It fails once
-// the budget is spent.
-func (b *board) overlapping(tokens []token) (found []*draft, ok bool) {
-	lists := [][]*draft{b.drafts}
-	for i := range tokens {
-		if t := &tokens[i]; t.isWord() && !mayBeValue(tokens, i) {
-			if listed := b.byWord[t.text]; len(lists) == 1 || len(listed) < len(lists[0]) {
-				lists = [][]*draft{listed, b.open}
-			}
-		}
-	}
-	for _, list := range lists {
-		if b.comparisons += len(list); b.comparisons > maxComparisons {
-			return nil, false
-		}
-		for _, d := range list {
-			if !d.merged && overlap(tokens, d.tokens) {
-				found = append(found, d)
-			}
-		}
-	}
-	return found, true
 }
 
 // adopt puts a wider template in the place of the drafts that it overlaps. It
@@ -92,7 +54,7 @@ func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken
 	if countWords(tokens) == 0 && hasSlot(tokens) || b.flooded != nil && b.flooded(tokens) {
 		return false
 	}
-	covered, ok := b.overlapping(tokens)
+	covered, ok := b.index.overlapping(tokens)
 	if !ok || len(covered) == 0 {
 		return false
 	}
@@ -127,7 +89,7 @@ func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken
 
 // revealFamilies makes patterns of the collapsed families that keep enough words.
 func (b *board) revealFamilies() {
-	for _, d := range slices.Clone(b.open) {
+	for _, d := range b.drafts {
 		if !d.hidden || d.merged {
 			continue
 		}
@@ -151,7 +113,7 @@ func (b *board) joinNamed() {
 		if d.merged || !slices.ContainsFunc(d.tokens, func(t token) bool { return t.isWord() && t.forms&formID != 0 }) {
 			continue
 		}
-		found, ok := b.overlapping(d.tokens)
+		found, ok := b.index.overlapping(d.tokens)
 		if ok && len(found) == 1 {
 			continue
 		}

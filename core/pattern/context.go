@@ -176,7 +176,7 @@ const (
 func (s *slotType) withoutStatus(before, after []byte) (string, Fit) {
 	shape := asShape(before)
 	isStatusHere := func(code string) bool { return isStatus(shape, []byte(code), after) }
-	word, rest, _ := wordBeforeValue(before)
+	word, rest := wordBeforeValue(before)
 	near := rest[max(0, len(rest)-len("? with ")-1):]
 	wildNear := bytes.IndexByte(near, wildMark) >= 0
 	unknown := len(word) == 0 || endsFold(word, "code|status|with")
@@ -194,7 +194,7 @@ func (s *slotType) withoutStatus(before, after []byte) (string, Fit) {
 		if number {
 			return reNoHTTPStatus, Exact
 		}
-	case isStatusHere("599"), isStatus(shape, []byte("599"), nil) && slotAt(after, skip(after, 0, blank)),
+	case isStatusHere("599"), isStatus(shape, []byte("599"), []byte(" from")) && slotAt(after, skip(after, 0, blank)),
 		unknown && (wildNear || bytes.IndexByte(near, idMark) >= 0 && !hasSuffix(before, "\xfe:")), mayPrecedeReason(after):
 		if number {
 			return reNoHTTPStatus, Subset

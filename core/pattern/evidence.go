@@ -35,6 +35,8 @@ type setting struct {
 	// assigned is the value of a field, and enclosed text in quotes or brackets.
 	assigned, enclosed bool
 	person, outcome    bool
+	// labelled follows a noun and a colon, so even an identifier there is a name.
+	labelled bool
 	// fixed places never vary: a key, a verb, a line of a stack trace.
 	fixed bool
 }
@@ -88,6 +90,8 @@ func settingOf(before, after []token) setting {
 		s.assigned = false
 	case s.assigned, s.person:
 		s.names = namesWhenAssigned
+	case joint == ":" && equalsFold(last, nounWords):
+		s.names, s.labelled = namesWhenAssigned, true
 	case inQuotes, equalsFold(last, nounWords), hasFrames(after):
 		s.names = namesWhenIntroduced
 	}
@@ -230,6 +234,9 @@ func (c census) varies(s setting, n int) bool {
 	}
 	if c.value {
 		c.names++
+	}
+	if s.labelled {
+		c.names, c.coded = c.names+c.coded, 0
 	}
 	return c.names >= s.names && 2*c.names >= n || c.names+c.coded >= namesWhenCoded && 2*(c.names+c.coded) > n
 }

@@ -250,7 +250,7 @@ func isTerm(token []byte, seen chars) bool {
 			at = end
 		}
 	}
-	return runs == 1 || seen&dot != 0
+	return runs == 1 || runs == 2 && seen&dot != 0
 }
 
 // pathEnd gives the end of the path that starts with punctuation at s[at], or at.

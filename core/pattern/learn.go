@@ -1,8 +1,6 @@
 package pattern
 
 import (
-	"hash/maphash"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -39,48 +37,56 @@ func keyOf(tokens []token) string {
 // row is a draft cut into cells, each of which is kept or replaced as a whole.
 type row struct {
 	*draft
-	cells [][]token
-	// kind is equal for rows whose cells correspond.
-	kind string
+	// starts holds where each cell starts, and then the end.
+	starts []int32
 }
 
-// rowsOf cuts each draft: cell gives the end of the cell at tokens[i], and what
-// must be the same in a corresponding one.
-func rowsOf(drafts []*draft, cell func(tokens []token, i int) (end int, kind string)) []*row {
-	rows := make([]*row, len(drafts))
+func (r *row) cell(i int) []token { return r.tokens[r.starts[i]:r.starts[i+1]] }
+
+func (r *row) width() int { return len(r.starts) - 1 }
+
+// tables cuts the drafts into rows, and groups those whose cells correspond.
+// cell gives the end of the cell at tokens[i], and what corresponding ones share.
+func tables(drafts []*draft, cell func(tokens []token, i int) (end int, kind string)) [][]*row {
 	var kinds []byte
-	for n, d := range drafts {
-		r := &row{draft: d, cells: make([][]token, 0, len(d.tokens))}
+	groups := groupBy(drafts, func(d *draft) string {
 		kinds = kinds[:0]
-		for i := 0; i < len(d.tokens); {
-			end, kind := cell(d.tokens, i)
-			r.cells, kinds, i = append(r.cells, d.tokens[i:end]), append(append(kinds, kind...), 0), end
+		for i, kind := 0, ""; i < len(d.tokens); kinds = append(append(kinds, kind...), 0) {
+			i, kind = cell(d.tokens, i)
 		}
-		r.kind, rows[n] = string(kinds), r
-	}
-	return rows
-}
-
-func column(rows []*row, i int) [][]token {
-	cells := make([][]token, len(rows))
-	for n, r := range rows {
-		cells[n] = r.cells[i]
-	}
-	return distinct(cells)
-}
-
-func distinct(cells [][]token) [][]token {
-	first := keyOf(cells[0])
-	if !slices.ContainsFunc(cells, func(cell []token) bool { return keyOf(cell) != first }) {
-		return cells[:1]
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(cells, func(cell []token) bool {
-		key := keyOf(cell)
-		known := seen[key]
-		seen[key] = true
-		return known
+		return string(kinds)
 	})
+	tables := make([][]*row, len(groups))
+	for n, group := range groups {
+		for _, d := range group {
+			starts := make([]int32, 1, len(d.tokens)+1)
+			for i := 0; i < len(d.tokens); starts = append(starts, int32(i)) {
+				i, _ = cell(d.tokens, i)
+			}
+			tables[n] = append(tables[n], &row{d, starts})
+		}
+	}
+	return tables
+}
+
+// column gives the different cells in one place, up to enough to judge it.
+func column(rows []*row, i, enough int) [][]token {
+	cells := [][]token{rows[0].cell(i)}
+	first := keyOf(cells[0])
+	var seen map[string]bool
+	for _, r := range rows[1:] {
+		key := keyOf(r.cell(i))
+		if key == first || seen[key] {
+			continue
+		}
+		if seen == nil {
+			seen = map[string]bool{}
+		}
+		if seen[key], cells = true, append(cells, r.cell(i)); len(cells) == enough {
+			break
+		}
+	}
+	return cells
 }
 
 // propose offers a template made from members. Other drafts that it would take
@@ -111,7 +117,7 @@ func draftsOf(rows []*row) []*draft {
 // learnColumns finds words and quoted texts that vary together, among drafts
 // with the same punctuation.
 func (b *board) learnColumns() {
-	rows := rowsOf(b.current(), func(tokens []token, i int) (int, string) {
+	groups := tables(b.current(), func(tokens []token, i int) (int, string) {
 		if end := enclosedEnd(tokens, i); end > i {
 			return end, "\xfe"
 		}
@@ -120,7 +126,7 @@ func (b *board) learnColumns() {
 		}
 		return i + 1, tokens[i].key()
 	})
-	for _, group := range groupBy(rows, func(r *row) string { return r.kind }) {
+	for _, group := range groups {
 		b.divide(group)
 	}
 }
@@ -131,15 +137,13 @@ func (b *board) divide(rows []*row) {
 	var tokens []token
 	var people [][]token
 	split, fewest, splitVaries, doubts := -1, 0, true, 0
-	at := 0
-	for i, cell := range rows[0].cells {
-		fillers := column(rows, i)
-		at += len(cell)
+	for i := range rows[0].width() {
+		fillers := column(rows, i, maxFillers)
 		if len(fillers) == 1 {
 			tokens = append(tokens, fillers[0]...)
 			continue
 		}
-		setting := settingOf(tokens, rows[0].tokens[at:])
+		setting := settingOf(tokens, rows[0].tokens[rows[0].starts[i+1]:])
 		slot := b.slotFor(setting, fillers)
 		if varies := slot != nil; split < 0 || splitVaries && !varies || splitVaries == varies && len(fillers) < fewest {
 			split, fewest, splitVaries = i, len(fillers), varies
@@ -159,7 +163,7 @@ func (b *board) divide(rows []*row) {
 		b.notePeople(people)
 		return
 	}
-	for _, part := range groupBy(rows, func(r *row) string { return keyOf(r.cells[split]) }) {
+	for _, part := range groupBy(rows, func(r *row) string { return keyOf(r.cell(split)) }) {
 		b.divide(part)
 	}
 }
@@ -199,103 +203,6 @@ func enclosedEnd(tokens []token, i int) int {
 		}
 	}
 	return i
-}
-
-// phrase is a place in a draft where a name could stand.
-type phrase struct {
-	*draft
-	start, end int
-	// around is a hash of what precedes and follows.
-	around [2]uint64
-}
-
-// learnPhrases finds one name, of one word or a few, in otherwise equal drafts.
-func (b *board) learnPhrases() {
-	seed := maphash.MakeSeed()
-	var phrases []phrase
-	var heads, tails []uint64
-	for _, d := range b.current() {
-		n := len(d.tokens)
-		heads, tails = append(heads[:0], 1), append(tails[:0], 1)
-		for i := range n {
-			heads = append(heads, mix(heads[i], maphash.String(seed, d.tokens[i].key())))
-			tails = append(tails, mix(tails[i], maphash.String(seed, d.tokens[n-1-i].key())))
-		}
-		for start := range n {
-			for end := range nameEnds(d.tokens, start) {
-				phrases = append(phrases, phrase{d, start, end, [2]uint64{heads[start], tails[n-end]}})
-			}
-		}
-	}
-	groups := groupBy(phrases, func(p phrase) [2]uint64 { return p.around })
-	slices.SortStableFunc(groups, func(x, y []phrase) int { return len(y) - len(x) })
-	for _, group := range groups {
-		if group = slices.DeleteFunc(group, func(p phrase) bool { return p.merged }); len(group) > 1 {
-			b.proposePhrase(group)
-		}
-	}
-}
-
-func mix(hash, next uint64) uint64 {
-	hash = (hash ^ next) * 0x9E3779B97F4A7C15
-	return hash ^ hash>>32
-}
-
-// nameEnds yields the ends of the names that could start at tokens[start].
-func nameEnds(tokens []token, start int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if tokens[start].class&^(classWord|classValue) != 0 && tokens[start].slot != &wordsSlot || !yield(start+1) {
-			return
-		}
-		for last, words, signs := start, 1, 1; tokens[last].partOfName(); {
-			if last++; last < len(tokens) && tokens[last].class == classSpace {
-				last, words = last+1, words+1
-			} else {
-				signs++
-			}
-			if last >= len(tokens) || words > maxNameWords || signs > maxNameSigns || !tokens[last].partOfName() || !yield(last+1) {
-				return
-			}
-		}
-	}
-}
-
-func (b *board) proposePhrase(group []phrase) {
-	first := group[0]
-	before, after := first.tokens[:first.start], first.tokens[first.end:]
-	setting := settingOf(before, after)
-	if countWords(before)+countWords(after) < setting.anchors() {
-		return
-	}
-	for range 2 {
-		fillers, members := make([][]token, len(group)), make([]*draft, len(group))
-		for i, p := range group {
-			fillers[i], members[i] = p.tokens[p.start:p.end], p.draft
-		}
-		if sharesEdge(fillers) {
-			return
-		}
-		setting.enclosed = false
-		if slot := b.slotFor(setting, fillers); slot != nil && b.propose(slices.Concat(before, []token{slotToken(slot)}, after), members) {
-			if setting.person {
-				b.notePeople(fillers)
-			}
-			return
-		}
-		// Longer names may be what stood in the way.
-		all := len(group)
-		if group = slices.DeleteFunc(group, func(p phrase) bool { return p.end > p.start+1 }); len(group) < 2 || len(group) == all {
-			return
-		}
-	}
-}
-
-// sharesEdge reports phrases that all begin or all end alike: the name, if there is one, is shorter.
-func sharesEdge(fillers [][]token) bool {
-	first := fillers[0]
-	sameHead := !slices.ContainsFunc(fillers, func(f []token) bool { return f[0].key() != first[0].key() })
-	sameTail := !slices.ContainsFunc(fillers, func(f []token) bool { return f[len(f)-1].key() != first[len(first)-1].key() })
-	return sameHead || sameTail
 }
 
 // learnBodies merges messages that have the same first line above different

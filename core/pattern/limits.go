@@ -41,6 +41,8 @@ const (
 	// crowd is the number of different words at one place that makes it variable
 	// even if a few of them would otherwise keep their own pattern.
 	crowd = 50
+	// maxFillers is how many of a place's different words are weighed.
+	maxFillers = 1000
 )
 
 // maxTemplate is the longest text that Parse accepts. No mined template is longer.

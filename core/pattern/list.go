@@ -8,7 +8,7 @@ import (
 // learnLists merges drafts that have the same words and differ in how many
 // items stand between them.
 func (b *board) learnLists(isItem func(*token) bool) {
-	rows := rowsOf(b.current(), func(tokens []token, i int) (int, string) {
+	groups := tables(b.current(), func(tokens []token, i int) (int, string) {
 		end, items := i, false
 		for ; end < len(tokens) && (tokens[end].class&classWord == 0 || isItem(&tokens[end])); end++ {
 			items = items || isItem(&tokens[end])
@@ -18,7 +18,7 @@ func (b *board) learnLists(isItem func(*token) bool) {
 		}
 		return i + 1, tokens[i].key()
 	})
-	for _, group := range groupBy(rows, func(r *row) string { return r.kind }) {
+	for _, group := range groups {
 		if tokens := commonLists(group); tokens != nil {
 			b.propose(tokens, draftsOf(group))
 		}
@@ -38,8 +38,8 @@ func hasWords(cell []token) bool {
 
 // commonLists gives the template for rows whose cells differ only as lists do, or nil.
 func commonLists(rows []*row) (tokens []token) {
-	for i := range rows[0].cells {
-		cells := column(rows, i)
+	for i := range rows[0].width() {
+		cells := column(rows, i, len(rows))
 		if len(cells) == 1 {
 			tokens = append(tokens, cells[0]...)
 			continue

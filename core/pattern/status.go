@@ -14,7 +14,7 @@ func isStatus(before, code, after []byte) bool {
 	if skip(code, 0, digit) < len(code) || len(code) == 4 {
 		return false
 	}
-	word, rest, assigned := wordBeforeValue(before)
+	word, rest := wordBeforeValue(before)
 	if len(code) == longestStatus {
 		return endsFold(word, "sqlstate")
 	}
@@ -24,12 +24,16 @@ func isStatus(before, code, after []byte) bool {
 	if len(code) != 3 || code[0] < '1' || code[0] > '5' {
 		return false
 	}
-	earlier, _, _ := wordBeforeValue(rest)
+	earlier, _ := wordBeforeValue(rest)
 	switch {
-	case endsFold(word, "status|http|statuscode|errorcode|responsecode|httpcode"), followsRequest(before):
+	case endsFold(word, "status|http|smtp|statuscode|errorcode|responsecode|httpcode"), followsRequest(before):
 		return true
 	case equalsFold(word, "code"):
-		return assigned || endsFold(earlier, "status|http|error|response|with|returned")
+		return !endsFold(earlier, "zip|postal|area|country|coupon|promo|discount|verification|security|pin|product")
+	case equalsFold(word, "got|received"):
+		if at := skip(after, 0, blank); string(after[at:skip(after, at, letter)]) == "from" {
+			return true
+		}
 	case equalsFold(word, "returned|responded|replied|answered|response|error") && !tokenBefore(rest, len(rest)),
 		equalsFold(word, "with") && equalsFold(earlier, "responded|replied|answered|failed|rejected"):
 		if !countsSomething(after) {
@@ -45,21 +49,14 @@ func isStatus(before, code, after []byte) bool {
 }
 
 // wordBeforeValue gives the letters that introduce a value at the end of a
-// shape, the shape before them, and whether the two are written as a pair.
-func wordBeforeValue(shape []byte) (word, rest []byte, assigned bool) {
+// shape, and the shape before them.
+func wordBeforeValue(shape []byte) (word, rest []byte) {
 	end := len(shape)
-	for ; end > 0 && len(shape)-end < 6; end-- {
-		switch shape[end-1] {
-		case '=', '"':
-			assigned = true
-			continue
-		case ' ', ':', '\'', '(', '[', '\\', '_', '.', '-':
-			continue
-		}
-		break
+	for end > 0 && len(shape)-end < 6 && strings.IndexByte(` ="':([\_.-`, shape[end-1]) >= 0 {
+		end--
 	}
 	start := skipBack(shape, end, letter)
-	return shape[start:end], shape[:start], assigned
+	return shape[start:end], shape[:start]
 }
 
 // isExit finds "exit code", "exitCode" and "exited with status".
@@ -67,9 +64,9 @@ func isExit(word, rest []byte) bool {
 	if !endsFold(word, "code|status") {
 		return false
 	}
-	earlier, rest, _ := wordBeforeValue(rest)
+	earlier, rest := wordBeforeValue(rest)
 	if equalsFold(earlier, "with") {
-		earlier, _, _ = wordBeforeValue(rest)
+		earlier, _ = wordBeforeValue(rest)
 	}
 	return equalsFold(word, "exitcode|exitstatus") || equalsFold(earlier, "exit|exited")
 }
