@@ -69,7 +69,7 @@ func BenchmarkGroups(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			m := newCounter()
-			for len(m.shapes) < maxShapes {
+			for m.weight < maxWeight-10 {
 				m.Add([]byte(message()))
 			}
 			for b.Loop() {

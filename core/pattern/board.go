@@ -7,14 +7,15 @@ import "slices"
 type board struct {
 	drafts []*draft
 	index  index
-	// flooded, if set, reports the templates that could match overflowed messages.
-	flooded func([]token) bool
+	// flooded is set if there are messages that no draft stands for. Only a
+	// template with a fixed opening is sure not to match them.
+	flooded bool
 	// people holds the words that were learnt as the names of users.
 	people map[string]bool
 }
 
 // refine turns the drafts of single shapes into those of patterns.
-func refine(drafts []*draft, flooded func([]token) bool) []*draft {
+func refine(drafts []*draft, flooded bool) []*draft {
 	b := &board{flooded: flooded, people: map[string]bool{}}
 	for _, d := range drafts {
 		b.add(d)
@@ -51,7 +52,7 @@ func (b *board) current() []*draft {
 // declines if it would take only some of a draft's messages, or if allow, given
 // a draft and what one slot would take of it, says no.
 func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken []token) bool) bool {
-	if countWords(tokens) == 0 && hasSlot(tokens) || b.flooded != nil && b.flooded(tokens) {
+	if countWords(tokens) == 0 && hasSlot(tokens) || b.flooded && !hasFixedOpening(tokens) {
 		return false
 	}
 	covered, ok := b.index.overlapping(tokens)
@@ -93,15 +94,9 @@ func (b *board) revealFamilies() {
 		if !d.hidden || d.merged {
 			continue
 		}
-		tokens, slots := slices.Clone(d.tokens), 0
-		for i := range tokens {
-			if tokens[i].unfamiliar {
-				tokens[i] = slotToken(&nameSlot)
-				slots++
-			}
-		}
-		if 2*countWords(tokens) >= slots {
-			b.adopt(tokens, nil)
+		names := len(slices.DeleteFunc(slices.Clone(d.tokens), func(t token) bool { return !t.unfamiliar }))
+		if 2*countWords(d.tokens) >= names {
+			b.adopt(withNames(d.tokens), nil)
 		}
 	}
 }

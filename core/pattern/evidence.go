@@ -148,6 +148,11 @@ func isCoded(word string) bool {
 	return strings.ContainsFunc(word[size:], unicode.IsUpper)
 }
 
+// isQualified reports the full name of a class or a job, but not of a constant.
+func isQualified(word string) bool {
+	return strings.Count(word, ".") >= 2 && strings.ContainsFunc(word[strings.LastIndexByte(word, '.'):], unicode.IsLower)
+}
+
 // isPackage reports the name of an application, such as com.example.shop.
 func isPackage(word string) bool {
 	name, _, _ := strings.Cut(word, "/")
@@ -186,7 +191,7 @@ func (b *board) count(fillers [][]token) (c census) {
 			c.booleans++
 		case !slices.ContainsFunc(f, func(t token) bool { return t.isWord() && !isCommon(t.text) }) && (len(f) == 1 || !isUpper(byteAt(t.text, 0))):
 			c.common++
-		case len(f) == 1 && isCoded(t.text):
+		case len(f) == 1 && isCoded(t.text) && !isQualified(t.text):
 			c.coded++
 		default:
 			if c.names++; !wordAt(t.text, 0) {

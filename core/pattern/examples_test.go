@@ -156,7 +156,9 @@ func TestSecretsBecomeSlots(t *testing.T) {
 		"bad jwt eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln":  "bad jwt <id>",
 		"using AKIAIOSFODNNXEXAMPLE here":                    "using <secret> here",
 		"key -----BEGIN PRIVATE KEY-----\nabc\n-----END X--": "key <*>",
-		"token expired": "token expired",
+		"set db_01_password=swordfish now":                   "set <id>=<secret> now",
+		"GET /login?password=ab,cd failed":                   "GET <secret> failed",
+		"token expired":                                      "token expired",
 	} {
 		checkTemplates(t, []string{message}, want)
 	}

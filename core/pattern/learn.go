@@ -136,7 +136,7 @@ func (b *board) learnColumns() {
 func (b *board) divide(rows []*row) {
 	var tokens []token
 	var people [][]token
-	split, fewest, splitVaries, doubts := -1, 0, true, 0
+	split, fewest, splitVaries, anchors := -1, 0, true, 0
 	for i := range rows[0].width() {
 		fillers := column(rows, i, maxFillers)
 		if len(fillers) == 1 {
@@ -151,7 +151,7 @@ func (b *board) divide(rows []*row) {
 		if slot == nil {
 			slot = &nameSlot
 		}
-		doubts += setting.anchors()
+		anchors += setting.anchors()
 		if tokens = append(tokens, slotToken(slot)); setting.person {
 			people = append(people, fillers...)
 		}
@@ -159,7 +159,7 @@ func (b *board) divide(rows []*row) {
 	if split < 0 {
 		return
 	}
-	if splitVaries && countWords(tokens) >= doubts && b.propose(tokens, draftsOf(rows)) {
+	if splitVaries && countWords(tokens) >= anchors && b.propose(tokens, draftsOf(rows)) {
 		b.notePeople(people)
 		return
 	}

@@ -11,23 +11,27 @@ const (
 	maxWord = 128
 	// maxRun is the most values in a row that keep a slot each.
 	maxRun = 8
+	// maxSecretKey is how much of the end of a key tells whether it names a secret.
+	maxSecretKey = 32
 	// topFrames is how many frames tell stack traces apart.
 	topFrames = 3
 	// maxTraceLine keeps a trace's first line from crowding out its frames.
 	maxTraceLine = 200
 )
 
-// Bounding a miner. With maxShape, these also bound its bytes.
+// Bounding a miner.
 const (
-	maxShapes = 20_000
+	// maxWeight is the most that a miner holds. A shape weighs one, and one more
+	// for each bytesPerWeight of its length.
+	maxWeight      = 20_000
+	bytesPerWeight = 128
 	// maxFamily is the most shapes that differ only in unfamiliar words and stay
-	// apart once maxShapes is passed.
+	// apart once maxWeight is passed.
 	maxFamily = 64
 	// districts is the number of parts into which shapes are divided by their
-	// opening, so that a flood overflows alone.
-	districts = 1024
-	// openingTokens is the length of that opening.
-	openingTokens = 3
+	// first openingWords, so that a flood of shapes spills alone.
+	districts    = 4096
+	openingWords = 2
 )
 
 // Learning names.

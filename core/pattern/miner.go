@@ -13,9 +13,9 @@ type Miner[T any] struct {
 	merge   func(dst, src *T)
 	scanner scanner
 	shapes  map[string]*entry[T]
-	// bound is nil until there are more than maxShapes.
-	bound    *bound[T]
-	overflow *T
+	// bound is nil until the weight of the shapes passes maxWeight.
+	weight int
+	bound  *bound[T]
 }
 
 // entry is what a miner knows about the messages of one shape.
@@ -102,7 +102,7 @@ func (m *Miner[T]) mergeEntry(dst, src *entry[T]) {
 // Merge moves other's messages into m. other must not be used afterwards.
 func (m *Miner[T]) Merge(other *Miner[T]) {
 	if other.bound != nil {
-		m.mergeBound(other)
+		m.mergeBound(other.bound)
 	}
 	for _, shape := range slices.Sorted(maps.Keys(other.shapes)) {
 		m.insert(shape, other.shapes[shape])
@@ -113,31 +113,36 @@ func (m *Miner[T]) Merge(other *Miner[T]) {
 // two of them. overflow is the value of the messages that fit in none for lack
 // of memory, or nil. The miner can be used further.
 func (m *Miner[T]) Groups() (groups []Group[T], overflow *T) {
+	var drafts []*draft
+	var values []*T
+	lose := func(value *T) {
+		if overflow == nil {
+			overflow = new(T)
+		}
+		m.merge(overflow, value)
+	}
 	entries := maps.Clone(m.shapes)
-	var flooded func([]token) bool
 	if m.bound != nil {
 		m.bound.addCollapsed(entries)
-		if m.overflow != nil {
-			overflow, flooded = new(T), mayLieInAnyDistrict
-			m.merge(overflow, m.overflow)
+		for spill := range m.bound.spills {
+			if d := spill.draft(len(values)); d != nil {
+				drafts, values = append(drafts, d), append(values, &spill.value)
+			} else {
+				lose(&spill.value)
+			}
 		}
 	}
-	shapes := slices.Sorted(maps.Keys(entries))
-	drafts := make([]*draft, len(shapes))
-	for i, shape := range shapes {
-		drafts[i] = newDraft(i, shape, entries[shape].slots)
+	for _, shape := range slices.Sorted(maps.Keys(entries)) {
+		drafts, values = append(drafts, newDraft(len(values), shape, entries[shape].slots)), append(values, &entries[shape].value)
 	}
-	for _, d := range refine(drafts, flooded) {
-		value := overflow
-		if !d.hidden || overflow == nil {
-			value = new(T)
-		}
+	for _, d := range refine(drafts, overflow != nil) {
+		value := new(T)
 		slices.Sort(d.shapes)
 		for _, i := range d.shapes {
-			m.merge(value, &entries[shapes[i]].value)
+			m.merge(value, values[i])
 		}
 		if d.hidden {
-			overflow = value
+			lose(value)
 		} else {
 			groups = append(groups, Group[T]{d.template(), value})
 		}

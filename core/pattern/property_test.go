@@ -218,8 +218,8 @@ func TestSlotExpressionsStateTheForms(t *testing.T) {
 
 // flood gives more shapes than a miner holds, among a few ordinary sentences.
 func flood(rng *rand.Rand, junk func() string) []string {
-	messages := make([]string, 0, 2*maxShapes)
-	for len(messages) < maxShapes*3/2 {
+	messages := make([]string, 0, 2*maxWeight)
+	for len(messages) < maxWeight*3/2 {
 		messages = append(messages, junk())
 		if rng.IntN(100) == 0 {
 			messages = append(messages, fmt.Sprintf("Connection refused to 10.0.0.%d:80", rng.IntN(250)), "Session opened for user "+letters(rng, 2))
@@ -244,9 +244,10 @@ func TestFloodsAreBoundedInAnyOrder(t *testing.T) {
 		want      []string
 		overflows bool
 	}{
-		"names":     {func() string { return "Redis evicted " + letters(rng, 9) + " early" }, append(ordinary, "Redis evicted <name> early"), false},
-		"gibberish": {func() string { return letters(rng, 7) + " " + letters(rng, 7) + " " + letters(rng, 7) }, ordinary, true},
-		"free text": {func() string { return "Customer wrote " + sentence(4) }, ordinary, true},
+		"names":      {func() string { return "Redis evicted " + letters(rng, 9) + " early" }, append(ordinary, "Redis evicted <name> early"), false},
+		"gibberish":  {func() string { return letters(rng, 7) + " " + letters(rng, 7) + " " + letters(rng, 7) }, ordinary, true},
+		"free text":  {func() string { return "Customer wrote " + sentence(4) }, append(ordinary, "Customer wrote <*>"), false},
+		"edge cases": {func() string { return variations(rng, 1)[0] + " " + variations(rng, 1)[0] }, nil, true},
 		"mixed": {func() string {
 			return pick(rng, []string{sentence(3), "Bad input " + sentence(3), "Lost " + pick(rng, common[:200]) + " " + letters(rng, 3), letters(rng, 6) + " left"})
 		}, ordinary[:1], true},
@@ -254,7 +255,7 @@ func TestFloodsAreBoundedInAnyOrder(t *testing.T) {
 		messages := flood(rng, test.junk)
 		m := newLineMiner()
 		for i, message := range messages {
-			if add(m, i, message); len(m.shapes) > maxShapes {
+			if add(m, i, message); len(m.shapes) > maxWeight {
 				t.Fatalf("%s: %d shapes", name, len(m.shapes))
 			}
 		}

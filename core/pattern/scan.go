@@ -198,6 +198,9 @@ func (s *scanner) number(start, end int, forms form) int {
 func (s *scanner) emit(start, end int, forms form) int {
 	s.copyTo(start)
 	s.copied = end
+	if forms&formNumber != 0 || !leadsToSecret(s.src, start, end) {
+		forms |= formPublic
+	}
 	if s.run == 0 || !endsInList(s.shape) {
 		s.run, s.runStart = 0, len(s.shape)
 	}
@@ -211,7 +214,7 @@ func (s *scanner) emit(start, end int, forms form) int {
 	}
 	s.shape = s.shape[:s.runStart+1]
 	list := &s.values[len(s.values)-1]
-	list.end, list.forms = int32(end), formList
+	list.end, list.forms = int32(end), formList|forms&formPublic
 	return end
 }
 

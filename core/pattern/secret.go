@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/redact"
@@ -41,6 +42,23 @@ func hideSpans(s string, within span, secrets []span) string {
 		}
 	}
 	return out.String() + s[at:within.end]
+}
+
+// leadsToSecret reports a value that would hide from redaction that a secret
+// follows: the key of one, or a path whose query runs on into one.
+func leadsToSecret(s []byte, start, end int) bool {
+	next := byteAt(s, skip(s, end, blank))
+	if next != '=' && next != ':' && (end == len(s) || is(s, end, blank)) {
+		return false
+	}
+	key := s[start:end]
+	if at := bytes.LastIndexByte(key, '='); at >= 0 {
+		key = key[:at]
+	} else if strings.IndexByte(`=:"'\]>`, next) < 0 {
+		return false
+	}
+	key = key[max(skipBack(key, len(key), wordChar|dash), len(key)-maxSecretKey):]
+	return skip(key, 0, hexDigit|dash) < len(key) && redact.SecretKey(string(key))
 }
 
 // hideSecrets puts slots where redaction would change a template, which would
@@ -109,7 +127,13 @@ func (t *token) example(printed bool) string {
 		return quote(t.text, false)
 	case t.text != "":
 		return t.text
-	case t.slot != nil || printed:
+	case t.slot != nil:
+		return "<*>"
+	case t.forms&formPublic == 0 && t.forms&formToken != 0:
+		return "password"
+	case t.forms&formPublic == 0:
+		return "/?password=<*>"
+	case printed:
 		return "<*>"
 	case t.forms&formNumber != 0:
 		return "1"
