@@ -33,6 +33,7 @@ var migrations = []string{
 		observation  TEXT NOT NULL
 	) STRICT;
 	CREATE INDEX snapshots_by_series ON snapshots (source, endpoint, params, observed_at);
+	CREATE INDEX snapshots_by_endpoint ON snapshots (source, endpoint, observed_at);
 	CREATE INDEX snapshots_by_time ON snapshots (observed_at);`,
 }
 
