@@ -19,6 +19,7 @@ var WebSearch = &Op[WebSearchInput, *websearch.Result]{
 		},
 	},
 	run: func(ctx context.Context, s *Session, in WebSearchInput) (*websearch.Result, error) {
+		s.Config().RegisterSecrets() // the query goes to a third party
 		return s.keyPool().Search(ctx, websearch.Query{
 			Text: in.Query, Depth: in.Depth, Topic: in.Topic, MaxResults: in.MaxResults, IncludeAnswer: in.IncludeAnswer,
 		})

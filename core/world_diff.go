@@ -39,7 +39,7 @@ type WorldShowInput struct {
 	ID string `json:"id" arg:"ID" max:"64" help:"Id of a snapshot"`
 }
 
-// FreshRead, as the second of two snapshots, stands for reading the endpoint now.
+// FreshRead in place of the later snapshot stands for reading the endpoint now.
 const FreshRead = "now"
 
 // WorldDiffInput names two snapshots.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/credential"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // Config is the whole configuration.
@@ -127,6 +128,23 @@ func (c *Config) Source(name string) (*Source, error) {
 
 // Credentials returns the owner-only credential store.
 func (c *Config) Credentials() *credential.Store { return credential.NewStore(c.DataDir) }
+
+// RegisterSecrets makes redaction hide the passwords and tokens of all sources,
+// also those that no request has used yet. It runs no command.
+func (c *Config) RegisterSecrets() {
+	register := func(connection *Connection) {
+		if secrets := connection.secrets; len(secrets) > 0 {
+			value, _, _ := c.Credentials().Lookup(secrets[len(secrets)-1].Ref) // what cannot be read cannot be hidden
+			redact.Register(value)
+		}
+	}
+	for _, source := range c.Sources {
+		register(&source.Connection)
+	}
+	for _, source := range c.World.Sources {
+		register(&source.Connection)
+	}
+}
 
 // DataDir is searchops under $XDG_DATA_HOME or ~/.local/share.
 func DataDir() string { return filepath.Join(baseDir("XDG_DATA_HOME", ".local/share"), "searchops") }

@@ -230,3 +230,14 @@ func TestAddSourceMakesTheFirstFile(t *testing.T) {
 		t.Error(c, err)
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	example, _ := os.ReadFile("../../config.example.toml")
+	f.Add(string(example))
+	f.Add("sources.a = 1\nworld.sources.w = { base_url = 'https://w', endpoints.e = { path = '/', fields.v = '/v', query.n = {} } }")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := Parse([]byte(text), "config.toml", ""); err != nil && (!fault.Is(err, fault.ConfigurationInvalid) || fault.From(err).Hint == "") {
+			t.Errorf("%#v", err)
+		}
+	})
+}

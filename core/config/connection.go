@@ -54,7 +54,7 @@ func (c *Connection) Options(url string) safehttp.Options {
 	}
 }
 
-// Secrets lists what a login needs: nothing for none and sigv4.
+// Secrets lists what a login needs, with the password or token last: nothing for none and sigv4.
 func (c *Connection) Secrets() []*credential.Secret { return c.secrets }
 
 // CredentialState is "none" where no secret is needed, "aws" where the AWS SDK
@@ -110,17 +110,18 @@ func (c *Connection) settle(o owner, config *Config, check *checker) {
 
 func (c *Connection) settleAuth(o owner, config *Config, check *checker) {
 	secret := func(key string, ref *string, kind string, command []string) *credential.Secret {
-		if len(command) > 0 {
+		switch {
+		case len(command) > 0:
 			if *ref != "" {
 				check.refuse(key+"_command", "is set together with "+key+"_ref", "Keep one of the two.")
 			}
 			if strings.Contains(command[0], "/") {
 				command[0] = absolute(command[0], filepath.Dir(config.Path))
 			}
-		} else if *ref == "" {
+		case *ref == "":
 			*ref = credential.DefaultRef(o.prefix+"_"+kind, o.name)
 			check.claim(key+"_ref", *ref)
-		} else {
+		default:
 			check.passes(key+"_ref", credential.CheckRef(*ref))
 		}
 		c.secrets = append(c.secrets, &credential.Secret{Store: config.Credentials(), Ref: *ref, Command: command})

@@ -116,7 +116,7 @@ func (w *World) settle(config *Config, check *checker) {
 		check.id(id, "_-")
 		check.text("name", source.Name, maxNameRunes)
 		check.text("description", source.Description, maxDescriptionRunes)
-		source.Connection.settle(owner{id, "base_url", source.BaseURL, "WORLDSENSE", "APIKEY", worldTimeout, worldBytes}, config, check)
+		source.settle(owner{id, "base_url", source.BaseURL, "WORLDSENSE", "APIKEY", worldTimeout, worldBytes}, config, check)
 		if len(source.Endpoints) == 0 {
 			check.refuse("", "has no endpoints", "Add [world.sources."+id+".endpoints.NAME] with a path and fields.")
 		}

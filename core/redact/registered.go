@@ -27,7 +27,9 @@ var registered struct {
 // credentials for the life of the process: as it stands, quoted, URL-encoded
 // and in base64.
 func Register(secret string) {
-	if len(secret) < shortestSecret {
+	// Hiding a password that is "password" would blind the rules that go by that word.
+	inName := func(name string) bool { return strings.Contains(name, strings.ToLower(secret)) }
+	if len(secret) < shortestSecret || slices.ContainsFunc(secretSuffixes[:], inName) {
 		return
 	}
 	registered.writing.Lock()

@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -76,10 +77,7 @@ var kept = []string{
 func TestTextHidesSecrets(t *testing.T) {
 	for _, marked := range hidden {
 		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
-		want := marked
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + Mask + want[strings.Index(want, "»")+len("»"):]
-		}
+		want := regexp.MustCompile("«[^»]*»").ReplaceAllString(marked, Mask)
 		if got := Text(text); got != want {
 			t.Errorf("Text(%q)\n got %q\nwant %q", text, got, want)
 		}
@@ -103,6 +101,10 @@ func TestRegisteredSecretsAreHiddenInEveryForm(t *testing.T) {
 		if got := Text("echo x" + form + "y"); got != "echo x"+Mask+"y" {
 			t.Errorf("form %q gave %q", form, got)
 		}
+	}
+	Register("password")
+	if got := Text("password=other"); got != "password="+Mask {
+		t.Errorf("a secret that is a key's name gave %q", got)
 	}
 	if got := Text("tiny destiny"); got != Mask+" destiny" {
 		t.Errorf("a short secret gave %q", got)

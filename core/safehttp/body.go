@@ -17,15 +17,16 @@ var errTooLarge = errors.New("too large")
 func readBody(response *http.Response, limit int64) ([]byte, error) {
 	var body bytes.Buffer
 	reader := io.Reader(response.Body)
-	if strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") && response.ContentLength != 0 {
+	switch {
+	case strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") && response.ContentLength != 0:
 		inflated, err := gzip.NewReader(reader)
 		if err != nil {
 			return nil, err
 		}
 		reader = inflated
-	} else if response.ContentLength > limit {
+	case response.ContentLength > limit:
 		return nil, errTooLarge
-	} else if response.ContentLength > 0 {
+	case response.ContentLength > 0:
 		body.Grow(int(response.ContentLength) + bytes.MinRead)
 	}
 	n, err := body.ReadFrom(io.LimitReader(reader, limit+1))

@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -69,7 +70,7 @@ func TestRequestsStayBelowTheBase(t *testing.T) {
 	var requests atomic.Int32
 	c := serve(t, Options{BaseURL: "/es/"}, func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
-		io.WriteString(w, r.RequestURI)
+		fmt.Fprint(w, r.RequestURI)
 	})
 	for _, segment := range []string{"", ".", "..", "..;x", "x/_delete_by_query", `a\b`, "a\nb"} {
 		_, err := c.Do(t.Context(), Request{Path: []string{segment, "_search"}})
@@ -84,7 +85,7 @@ func TestRequestsStayBelowTheBase(t *testing.T) {
 func TestBrokenAnswersAreCategorised(t *testing.T) {
 	started := func(w http.ResponseWriter) {
 		w.Header().Set("Content-Length", "100")
-		io.WriteString(w, "{")
+		fmt.Fprint(w, "{")
 		w.(http.Flusher).Flush()
 	}
 	for name, c := range map[string]struct {
@@ -96,15 +97,15 @@ func TestBrokenAnswersAreCategorised(t *testing.T) {
 		"stalled": {func(w http.ResponseWriter, r *http.Request) { started(w); <-r.Context().Done() }, fault.RequestTimeout, "stalled"},
 		"cut":     {func(w http.ResponseWriter, _ *http.Request) { started(w) }, fault.ConnectionFailed, "cut short"},
 		"closed":  {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, fault.ConnectionFailed, "https://"},
-		"login":   {func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "\n<!doctype html>") }, fault.InvalidJSON, "login"},
-		"large":   {func(w http.ResponseWriter, _ *http.Request) { w.Write(make([]byte, 65<<10)) }, fault.ResponseTooLarge, "64 KiB"},
+		"login":   {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "\n<!doctype html>") }, fault.InvalidJSON, "login"},
+		"large":   {func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 65<<10)) }, fault.ResponseTooLarge, "64 KiB"},
 		"redirect": {func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, "/login?state=x", http.StatusFound)
 		}, fault.RedirectDenied, `"/login"`},
 		"bomb": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Encoding", "gzip")
 			packer := gzip.NewWriter(w)
-			packer.Write(make([]byte, 1<<20))
+			_, _ = packer.Write(make([]byte, 1<<20))
 			packer.Close()
 		}, fault.ResponseTooLarge, "64 KiB"},
 	} {
@@ -158,7 +159,7 @@ func TestRetriesAreBounded(t *testing.T) {
 				body, _ := io.ReadAll(r.Body)
 				w.Header().Set("Retry-After", c.retryAfter)
 				w.WriteHeader(c.status)
-				w.Write(body)
+				_, _ = w.Write(body)
 			}).Do(t.Context(), c.request)
 			if err != nil || response.Status != c.status || string(response.Body) != "body" || requests.Load() != c.want {
 				t.Errorf("%v, %v after %d requests", response, err, requests.Load())
@@ -208,7 +209,7 @@ func TestAProxyCarriesCompressedAnswers(t *testing.T) {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Encoding", r.Header.Get("Accept-Encoding"))
 		packer := gzip.NewWriter(w)
-		io.WriteString(packer, r.RequestURI)
+		fmt.Fprint(packer, r.RequestURI)
 		packer.Close()
 	}))
 	defer proxy.Close()

@@ -66,7 +66,7 @@ func (c *Client) StatusError(response *Response, detail string) *fault.Error {
 }
 
 const (
-	proxyLoginHint = "Give the proxy's login in HTTPS_PROXY, as http://user:password@host:port."
+	proxyLoginHint = "Give the proxy's login in HTTPS_PROXY, as http://<user>:<password>@<host>:<port>."
 	useHTTPSHint   = "Start the URL with https://."
 )
 

@@ -83,7 +83,7 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.WriteHeader(status)
-	io.WriteString(w, strings.ReplaceAll(answer, "ECHO", sent))
+	fmt.Fprint(w, strings.ReplaceAll(answer, "ECHO", sent))
 }
 
 // pool shares nothing with earlier ones but the disk, like a new process.

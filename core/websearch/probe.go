@@ -23,15 +23,11 @@ type Verdict struct {
 // Test asks the service about the named key, or for "" about every key that is
 // set. One that works is active again, whatever stood against it.
 func (p *Pool) Test(ctx context.Context, name string) ([]Verdict, error) {
-	service, err := p.connect()
+	service, keys, err := p.connect()
 	if err != nil {
 		return nil, err
 	}
 	defer service.Close()
-	keys, err := p.keys()
-	if err != nil {
-		return nil, err
-	}
 	if name != "" {
 		named, err := find(keys, name)
 		if err != nil {

@@ -17,15 +17,11 @@ import (
 // service could not answer is a Result with a suggestion; an error means a
 // mistake in the call or the set-up, or an interrupt.
 func (p *Pool) Search(ctx context.Context, query Query) (*Result, error) {
-	service, err := p.connect()
+	service, keys, err := p.connect()
 	if err != nil {
 		return nil, err
 	}
 	defer service.Close()
-	keys, err := p.keys()
-	if err != nil {
-		return nil, err
-	}
 	typed := strings.TrimSpace(query.Text)
 	if typed == "" {
 		return nil, fault.New(fault.InvalidParameter, "the query is empty").WithHint("Give some words to search for.")

@@ -26,13 +26,17 @@ type tavily struct {
 }
 
 // connect is the only way to the network, and is shut unless web search is enabled.
-func (p *Pool) connect() (tavily, error) {
+func (p *Pool) connect() (tavily, []key, error) {
 	if !p.web.Enabled {
-		return tavily{}, fault.New(fault.ConfigurationInvalid, "web search is off, so nothing was sent").
+		return tavily{}, nil, fault.New(fault.ConfigurationInvalid, "web search is off, so nothing was sent").
 			WithHint("To send queries to Tavily, put enabled = true under [web] in the configuration.")
 	}
+	keys, err := p.keys()
+	if err != nil {
+		return tavily{}, nil, err
+	}
 	client, err := safehttp.New(safehttp.Options{BaseURL: p.web.BaseURL, AllowInsecureHTTP: p.web.AllowInsecureHTTP, Timeout: p.web.Timeout, Attempts: 1})
-	return tavily{client, p.web.ProjectID}, err
+	return tavily{client, p.web.ProjectID}, keys, err
 }
 
 // search goes keyless for a key with no value.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // Observation is what an endpoint said at one moment, redacted and bounded.
@@ -58,18 +57,17 @@ func (o *Observation) take(document any, endpoint *config.Endpoint, aliases []st
 	for _, alias := range aliases {
 		field := endpoint.Fields[alias]
 		value, found := resolve(document, field.Pointer)
-		switch _, flag := value.(bool); {
-		case !found && field.Required:
+		switch {
+		case found:
+			values[alias] = value
+		case field.Required:
 			return fault.New(fault.FieldNotFound, "the answer of %s lacks the required field %s", endpoint, alias).
 				WithHint("The API may have changed; check that field's pointer in the configuration.")
-		case !found:
-			missing = append(missing, alias)
-		case redact.SecretKey(alias) && !flag && value != nil:
-			values[alias] = redact.Mask
 		default:
-			values[alias] = value
+			missing = append(missing, alias)
 		}
 	}
+	values, _ = redacted(values).(map[string]any) // an alias can name a secret too
 	o.Provenance.Fields, o.ContentHash = aliases, hash(values)
 	for i, alias := range slices.Sorted(maps.Keys(values)) {
 		if i >= maxFields {

@@ -60,7 +60,7 @@ func Read(ctx context.Context, request Request, now func() time.Time) (*Observat
 			WithHint("Check the endpoint's path; it has to return one JSON document.")
 	}
 	// The whole document is redacted before a pointer takes a value out of its context.
-	if err := o.take(decode(redact.JSON(body)), endpoint, aliases); err != nil {
+	if err := o.take(redacted(decode(body)), endpoint, aliases); err != nil {
 		return nil, err
 	}
 	return o, nil

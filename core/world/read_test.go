@@ -3,7 +3,6 @@ package world
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -42,7 +41,7 @@ func newAPI(t *testing.T, keys string) *api {
 			w.WriteHeader(a.statuses[0])
 			a.statuses = a.statuses[1:]
 		}
-		io.WriteString(w, strings.ReplaceAll(a.body, "ECHO", r.Header.Get("X-API-Key")))
+		fmt.Fprint(w, strings.ReplaceAll(a.body, "ECHO", r.Header.Get("X-API-Key")))
 	}))
 	t.Cleanup(server.Close)
 	t.Setenv("WORLDSENSE_APIKEY_deploys", "own-canary-value")
@@ -118,7 +117,7 @@ func TestSecretsAreHiddenWhereverAPointerLeads(t *testing.T) {
 	a := newAPI(t, `query.page_token = {}
 		fields = { all = "/db", renamed = "/db/db_password", inside = "/credentials/user", env = "/env/0/value", api_key = "/plain", note = "/note", echo = "/echo" }`)
 	o, err := a.try(t, `{"db":{"db_password":"canary","x-api-key":"canary"},"credentials":{"user":"canary"},"plain":"canary",
-		"env":[{"name":"DB_PASSWORD","value":"canary"}],"note":"postgres://u:canary@db","echo":"ECHO"}`, Request{Params: map[string]string{"page_token": "canary"}})
+		"env":[{"value":"canary","name":"DB_PASSWORD"}],"note":"postgres://u:canary@db","echo":"ECHO"}`, Request{Params: map[string]string{"page_token": "canary"}})
 	if err != nil || strings.Contains(string(encode(o)), "canary") || len(o.values()) != 7 {
 		t.Errorf("%s, %v", encode(o), err)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -90,7 +91,7 @@ func TestOnlySavingCreatesTheDatabase(t *testing.T) {
 	if mode := ask(t, store.Path, "PRAGMA journal_mode"); mode != "wal" {
 		t.Errorf("journal mode %s", mode)
 	}
-	err = store.use(t.Context(), false, func(db *sql.DB) error {
+	err = store.use(t.Context(), false, func(*sql.DB) error {
 		files, err := os.ReadDir(filepath.Dir(store.Path))
 		for _, file := range files {
 			if info, _ := file.Info(); info.Mode().Perm() != 0o600 || len(files) != 4 {
@@ -211,7 +212,7 @@ func TestMigrationsAreAllOrNothing(t *testing.T) {
 	store, released := fixture(t), migrations
 	t.Cleanup(func() { migrations = released })
 	next := func(step string) error {
-		migrations = append(released[:len(released):len(released)], step)
+		migrations = slices.Concat(released, []string{step})
 		_, _, err := store.History(t.Context(), Selection{}, 1)
 		migrations = released
 		return err

@@ -28,6 +28,9 @@ func encode(value any) json.RawMessage {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
+// redacted goes through the canonical form, so the server's order of keys makes no difference.
+func redacted(value any) any { return decode(redact.JSON(encode(value))) }
+
 func hash(value any) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(encode(value))) }
 
 // plain writes a value for reading. A string keeps its quotes only where it
