@@ -212,7 +212,7 @@ func (f *follower) read(ctx context.Context, t *tail, span record.Span, holdLast
 		if t.time = r.Time; f.selection.takes(r) {
 			*events = append(*events, eventOf(r, t.view.Name, before+r.Line, true))
 		}
-		if stop = ctx.Err(); stop == nil && len(f.batch) >= maxBatch {
+		if len(f.batch) >= maxBatch {
 			stop = f.flush()
 		}
 		return stop == nil

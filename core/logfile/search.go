@@ -107,7 +107,7 @@ func (p *Provider) Messages(ctx context.Context, query logs.Query, visit func(me
 		}
 		var stop error
 		_, err := parser.Scan(pt.span(ctx, 0, math.MaxInt64), func(r *record.Record) bool {
-			if stop = ctx.Err(); stop == nil && selected.takes(r) {
+			if selected.takes(r) {
 				stop = visit(r.Text())
 			}
 			return stop == nil

@@ -168,15 +168,28 @@ func (v View) Damage() error {
 	return v.spool.damage()
 }
 
-// Reader reads the view, and waits for bytes that are still being unpacked.
+// Reader reads the view until the context ends, and waits for bytes that are
+// still being unpacked.
 func (v View) Reader(ctx context.Context) io.ReaderAt {
-	if v.spool == nil {
-		return io.NewSectionReader(v.handle, 0, v.length)
-	}
 	if v.bounded {
-		return io.NewSectionReader(spoolReader{ctx, v.spool}, 0, v.length)
+		return io.NewSectionReader(reader{ctx, v.File}, 0, v.length)
 	}
-	return spoolReader{ctx, v.spool}
+	return reader{ctx, v.File}
+}
+
+type reader struct {
+	ctx  context.Context
+	file *File
+}
+
+func (r reader) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if r.file.spool != nil {
+		return r.file.spool.readAt(r.ctx, p, offset)
+	}
+	return r.file.handle.ReadAt(p, offset)
 }
 
 // Settled waits for a pipe only while it flows fast, and only the first time.

@@ -166,18 +166,13 @@ func (s *spool) settle(ctx context.Context) error {
 	return nil
 }
 
-type spoolReader struct {
-	ctx   context.Context
-	spool *spool
-}
-
-func (r spoolReader) ReadAt(p []byte, offset int64) (int, error) {
-	written, _, err := r.spool.await(r.ctx, offset+int64(len(p)))
+func (s *spool) readAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	written, _, err := s.await(ctx, offset+int64(len(p)))
 	if err != nil {
 		return 0, err
 	}
 	if offset >= written {
 		return 0, io.EOF
 	}
-	return r.spool.file.ReadAt(p, offset)
+	return s.file.ReadAt(p, offset)
 }

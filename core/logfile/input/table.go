@@ -81,6 +81,7 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above int) error
 	if err != nil {
 		return err
 	}
+	header = slices.Clone(header)
 	names := columnNames(header)
 	column := func(name string) int {
 		return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
@@ -94,7 +95,7 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above int) error
 		} else if err != nil {
 			return err
 		}
-		if slices.Equal(columnNames(cells[:min(2, len(cells))]), names[:2]) { // the header again, in exports that were joined
+		if slices.Equal(cells, header) { // the header again, in exports that were joined
 			continue
 		}
 		if date >= 0 && clock >= 0 && max(date, clock) < len(cells) && len(cells[clock]) < len("2006-01-02 15:04:05") {
@@ -117,9 +118,11 @@ func appendRow(object []byte, names, cells []string) []byte {
 		if cell = strings.TrimSpace(cell); cell == "" || cell == "-" || cell == "(empty)" {
 			continue
 		}
-		name := "column" + strconv.Itoa(i+1)
+		var name string
 		if i < len(names) && names[i] != "" {
 			name = names[i]
+		} else {
+			name = "column" + strconv.Itoa(i+1)
 		}
 		object, mark = append(appendString(append(object, mark), name), ':'), ','
 		if name == "_source" && json.Valid([]byte(cell)) {
@@ -135,6 +138,9 @@ func appendRow(object []byte, names, cells []string) []byte {
 }
 
 func appendString(dst []byte, text string) []byte {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		return append(append(append(dst, '"'), text...), '"')
+	}
 	quoted, _ := json.Marshal(text) // a string always can be
 	return append(dst, quoted...)
 }

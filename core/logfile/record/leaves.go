@@ -23,7 +23,10 @@ func (l *leaves) reset() { l.values, l.names, l.path = l.values[:0], l.names[:0]
 
 func (l *leaves) add(path []byte, start, end int, k kind, escaped bool) {
 	l.values = append(l.values, value{start: int32(start), end: int32(end), kind: k, escaped: escaped})
-	l.names = append(append(l.names, bytes.ReplaceAll(path, []byte{0}, []byte{' '})...), 0)
+	for _, c := range path {
+		l.names = append(l.names, max(c, ' '))
+	}
+	l.names = append(l.names, 0)
 }
 
 // json reports whether text is one whole object. If not, the leaves are those before the fault.

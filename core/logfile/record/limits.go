@@ -17,10 +17,14 @@ const (
 	// maxDepth bounds the nesting of JSON. What lies deeper is one value.
 	maxDepth = 24
 	// maxNodes and maxBranches bound the skeletons that a parser remembers.
-	maxNodes    = 20_000
-	maxBranches = 48
+	maxNodes    = 40_000
+	maxBranches = 400
+	// maxShapeBytes bounds the lists of fields that it remembers.
+	maxShapeBytes = 1 << 20
 	// maxTraceID is the length past which a field named "trace" holds a stack, not an id.
 	maxTraceID = 128
+	// maxKnownLevels bounds the spellings of a level that are remembered.
+	maxKnownLevels = 16
 	// maxPaths bounds the field names that a parser remembers.
 	maxPaths = 20_000
 	// blockBytes is read at a time. It is small enough to stay in a core's cache.

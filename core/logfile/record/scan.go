@@ -2,7 +2,6 @@ package record
 
 import (
 	"io"
-	"math"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -180,8 +179,11 @@ func (p *Parser) reassemble(r *Record) {
 // boundaries one by one gives the same events as scanning them all at once.
 func (p *Parser) Boundary(src io.ReaderAt, format *Format, from, limit int64) (int64, error) {
 	p.begin(format)
-	p.lines.reset(src, from, math.MaxInt64, 2<<10)
-	p.lines.read() // the rest of a line
+	p.lines.reset(src, from, limit, 2<<10)
+	if p.lines.read(); p.lines.offset() == limit { // the rest of a line
+		return -1, nil
+	}
+	p.lines.end = limit + MaxLine + 1 // enough to see all of any line that starts in time
 	// A line that follows a split one may be its end, and the first line's forerunner is unknown.
 	r, whole, indented := &p.records[0], 0, false
 	for p.readWrapper(r) && r.Offset < limit {

@@ -65,7 +65,7 @@ func (p *Parser) shapeOf(names []byte) *shape {
 	if sh := p.shapes[string(names)]; sh != nil {
 		return sh
 	}
-	if p.shapeBytes += len(names); p.shapeBytes > 16*maxPaths {
+	if p.shapeBytes += len(names); p.shapeBytes > maxShapeBytes {
 		clear(p.shapes)
 		p.skeletons, p.shapeBytes = skeletons{}, 0
 	}

@@ -180,7 +180,7 @@ func (p *Parser) scaled(path string, text []byte) uint8 {
 	}
 	number, _ := strconv.ParseFloat(string(text), 64)
 	level := logs.ScaleAmong(path, int64(number), p.format.levelNumbers[path]).Parse(string(text))
-	if len(p.levels) < 16 {
+	if len(p.levels) < maxKnownLevels {
 		p.levels = append(p.levels, knownLevel{path, string(text), uint8(level.Rank())})
 	}
 	return uint8(level.Rank())

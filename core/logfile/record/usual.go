@@ -14,20 +14,8 @@ type usual struct {
 	format *Format
 	// index is -1 for a role with no player.
 	index [roleCount]int
-	// levels maps short values of the level's field to their rank.
-	levels [16]struct {
-		key  uint64
-		rank uint8
-	}
-}
-
-// levelKey packs a value of up to seven bytes, and gives its slot in usual.levels.
-func levelKey(text []byte) (key uint64, slot int) {
-	if len(text) > 7 || cap(text) < 8 {
-		return 0, 0
-	}
-	key = binary.LittleEndian.Uint64(text[:8])<<((64-8*len(text))&63) | uint64(len(text))
-	return key, int(key * 0x9E3779B97F4A7C15 >> 60)
+	// levels holds the values of the level's field that were seen.
+	levels []knownLevel
 }
 
 // adoptUsual is adopt for a line in which the best player of each role has an
@@ -36,11 +24,11 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	u, text, values := &l.shape.usual, l.text, l.values
 	if i := u.index[levelRole]; i >= 0 {
 		v := &values[i]
-		key, slot := levelKey(text[v.start:v.end])
-		if v.kind == absent || v.start == v.end || key == 0 || u.levels[slot].key != key {
+		rank := rankAmong(u.levels, text[v.start:v.end])
+		if rank == 0 {
 			return false
 		}
-		r.Level = u.levels[slot].rank
+		r.Level = rank
 	}
 	if i := u.index[serviceRole]; i >= 0 {
 		v := &values[i]
@@ -92,12 +80,22 @@ func (p *Parser) remember(r *Record, l *layer, index [roleCount]int) {
 		return
 	}
 	if u.format != p.format {
-		*u = usual{format: p.format, index: index}
+		u.format, u.index, u.levels = p.format, index, u.levels[:0]
 	}
-	if i := index[levelRole]; i >= 0 {
-		key, slot := levelKey(l.text[l.values[i].start:l.values[i].end])
-		u.levels[slot].key, u.levels[slot].rank = key, r.Level
+	if i := index[levelRole]; i >= 0 && len(u.levels) < maxKnownLevels {
+		if text := l.text[l.values[i].start:l.values[i].end]; rankAmong(u.levels, text) == 0 {
+			u.levels = append(u.levels, knownLevel{text: string(text), rank: r.Level})
+		}
 	}
+}
+
+func rankAmong(levels []knownLevel, text []byte) uint8 {
+	for i := range levels {
+		if levels[i].text == string(text) {
+			return levels[i].rank
+		}
+	}
+	return 0
 }
 
 // readUsual is read for the line that fills most large files: a JSON record of
