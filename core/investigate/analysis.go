@@ -3,6 +3,7 @@ package investigate
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -73,6 +74,7 @@ func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseli
 			a.findLulls()
 		}
 	}
+	a.findRisesAtOnset()
 	a.settleTrends()
 	return a
 }
@@ -139,6 +141,26 @@ func (a *analysis) findRises() {
 			// A rise that was found without a baseline stands, unless it lies in the one chosen since.
 			if rise := a.find(r.signal, up, threshold); rise.surprise >= threshold || !r.rose || r.rise.to <= a.test.from {
 				r.rise, r.rose = rise, rise.surprise >= threshold
+			}
+		}
+	}
+}
+
+// findRisesAtOnset looks again at the other patterns once the incident is known.
+// Its time is then given, not searched for, and a mistake raises no new alarm.
+func (a *analysis) findRisesAtOnset() {
+	if a.opener == nil || a.chosen == nil || a.onset.Before(a.window.From) {
+		return
+	}
+	during := span{a.cellAt(a.onset), 0}
+	for _, r := range a.incident() {
+		during.to = max(during.to, r.rise.to)
+	}
+	threshold := math.Log(float64(len(a.rows)) / falseAlarmsInIncident)
+	for _, r := range a.rows {
+		if r.signal != nil && !r.rose && during.len() > 0 {
+			if rise := r.signal.judge(up, span{a.ref.from, during.from}, during, during); rise.surprise >= threshold {
+				r.rise, r.rose = rise, true
 			}
 		}
 	}

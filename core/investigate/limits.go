@@ -42,6 +42,8 @@ const (
 	// falseAlarms is the chance allowed, over all patterns of a calm window,
 	// that one is found to rise; and again that one is found to fall.
 	falseAlarms = 0.001
+	// falseAlarmsInIncident is that chance for the rises that go with an onset.
+	falseAlarmsInIncident = 0.1
 	// minFactor is how many times its usual rate a pattern must reach, or lose.
 	minFactor = 2
 	// trackedFactor replaces it for the fall of a line that tracks the load closely.
@@ -70,6 +72,8 @@ const (
 	burstyDispersion = 2
 	// steadiestDispersion is the least that a line which ticks like a clock is trusted to have.
 	steadiestDispersion = 0.25
+	// sparseEvents is the count below which a variance that chance explains is discounted.
+	sparseEvents = 100
 	// usualBurst is the number of lines that one mishap is assumed to log.
 	usualBurst = 4
 	// gapEvents is the number of events that must be missing from a gap in the data.

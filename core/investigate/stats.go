@@ -49,6 +49,10 @@ func dispersion(counts, exposure curve, ref span, longest float64) float64 {
 			// The lowest twentieth of a chi-squared variable, by Wilson and Hilferty.
 			estimate, luck = squares/variance, math.Pow(max(0.1, 1-2/(9*freedom)-1.645*math.Sqrt(2/(9*freedom))), 3)
 		}
+		// The worst of several estimates is high by chance, which a sparse pattern cannot afford.
+		if events < sparseEvents && estimate > 1 && estimate < 1+2.5*math.Sqrt(2/float64(cells/size-1)) {
+			estimate = 1 + (estimate-1)/3
+		}
 		worst = max(worst, estimate, min(1, estimate/luck))
 	}
 	return worst

@@ -1,0 +1,137 @@
+package core_test
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/demo"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// kept checks a suggestion's result against the words that its title pattern captured.
+type kept func(p *investigate.Package, words []string, result core.Result) bool
+
+func listing(check func(p *investigate.Package, words []string, page *core.LogsResult) bool) kept {
+	return func(p *investigate.Package, words []string, result core.Result) bool {
+		page := result.(*core.LogsResult)
+		return len(page.Events) > 0 && check(p, words, page)
+	}
+}
+
+func allFrom(page *core.LogsResult, service string) bool {
+	return !slices.ContainsFunc(page.Events, func(e logs.Event) bool { return e.Service != service })
+}
+
+// promises holds every title that a suggestion can have.
+var promises = map[string]kept{
+	`Read what (\S+) logged around the onset`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
+		opening := slices.IndexFunc(page.Events, func(e logs.Event) bool { return e.Time.Equal(*p.Summary.Onset) })
+		return allFrom(page, words[0]) && opening > 0 && opening < len(page.Events)-1
+	}),
+	`Read the ([\d,]+) events of "(.*?)…?"`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
+		return doc.Count(page.Total) == words[0] && strings.HasPrefix(p.Evidence[0].Pattern, words[1]) && page.Events[0].ID == p.Evidence[0].Sample.ID
+	}),
+	`Read the first that (\S+) logged with service.version=3.8.0`: listing(func(_ *investigate.Package, words []string, page *core.LogsResult) bool {
+		released := page.Events[0].Time.Format("15:04") == "14:22"
+		return allFrom(page, words[0]) && page.Order == core.OldestFirst && released
+	}),
+	`Read what (\S+) logged while ".*" was quiet`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
+		return allFrom(page, words[0]) && page.Range == logs.Range{From: p.Quiet[0].Since, To: p.Quiet[0].Until}
+	}),
+	`Read the last that (\S+) logged before going quiet`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
+		return allFrom(page, words[0]) && page.Events[0].Time.Equal(*p.Summary.Onset)
+	}),
+	`Read what (\S+) logged in the baseline`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
+		return allFrom(page, words[0]) && page.Range == p.Summary.Baseline.Range
+	}),
+	`Read the lines that mention (\S+)`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
+		return strings.Contains(page.Events[0].Message, words[0]) && page.Total == int64(p.Correlations[0].Events)
+	}),
+	`Follow trace (\S+)`: func(p *investigate.Package, words []string, result core.Result) bool {
+		trace := result.(*core.ContextResult)
+		return trace.TraceID == words[0] && trace.Returned == p.Correlations[0].Events && slices.Equal(trace.Services, p.Correlations[0].Services)
+	},
+	`Count what seats logged at warn or worse by (\S+)`: func(p *investigate.Package, words []string, result core.Result) bool {
+		counted := result.(*core.AggregateResult)
+		return counted.GroupBy == words[0] && counted.Groups[0].Key == p.Evidence[0].SharedFields[0].Value && counted.Groups[0].Count >= p.Evidence[0].Count
+	},
+	`Count (?:".*"|what \S+ logged) over time`: func(_ *investigate.Package, _ []string, result core.Result) bool {
+		buckets := result.(*core.AggregateResult).Histogram
+		return buckets[1].Count > 0 && buckets[len(buckets)-1].Count == 0
+	},
+	`Count the ([\d,]+) events by service and over time`: func(_ *investigate.Package, words []string, result core.Result) bool {
+		counted := result.(*core.AggregateResult)
+		return doc.Count(counted.Total) == words[0] && len(counted.Groups) > 1 && len(counted.Histogram) > 1
+	},
+	`Investigate the ([\d,]+) events at every level`: func(_ *investigate.Package, words []string, result core.Result) bool {
+		return doc.Count(result.(*investigate.Package).Summary.TotalMatches) == words[0]
+	},
+	`Investigate again from before the onset`: func(p *investigate.Package, _ []string, result core.Result) bool {
+		wider := result.(*investigate.Package)
+		return wider.Summary.Window().Contains(*p.Summary.Onset) && wider.Evidence[0].Trend == investigate.New
+	},
+}
+
+func TestEachSuggestionKeepsThePromiseOfItsTitle(t *testing.T) {
+	lines := func(scenario string) string {
+		var out bytes.Buffer
+		if err := demo.Write(&out, scenario); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	var untraced strings.Builder
+	for i := range 9 {
+		fmt.Fprintf(&untraced, "2026-05-14T14:00:0%[1]dZ INFO Accepted req-100%[1]d\n2026-05-14T14:00:0%[1]dZ ERROR Rejected req-100%[1]d\n", i)
+	}
+	const day = "2026-05-14T"
+	outage, silent := sessionOn(t, lines("outage")), sessionOn(t, lines("silent"))
+	withoutNotifier := core.Scope{Where: []string{"service!=notifier"}}
+	late := withoutNotifier
+	late.From = day + "14:30:00Z"
+
+	seen := map[string]bool{}
+	for _, c := range []struct {
+		session *core.Session
+		input   core.InvestigateInput
+	}{
+		{outage, core.InvestigateInput{}},
+		{outage, core.InvestigateInput{Scope: core.Scope{Service: "booking"}}},
+		{outage, core.InvestigateInput{Scope: core.Scope{From: day + "14:30:00Z", To: day + "14:45:00Z", Query: "-saturated", Service: "edge"}}},
+		{outage, core.InvestigateInput{Scope: core.Scope{To: day + "14:20:00Z", Level: "fatal"}}},
+		{silent, core.InvestigateInput{}},
+		{silent, core.InvestigateInput{Scope: withoutNotifier}},
+		{silent, core.InvestigateInput{Scope: late, BaselineFrom: day + "14:00:00Z", BaselineTo: day + "14:15:00Z"}},
+		{sessionOn(t, untraced.String()), core.InvestigateInput{}},
+	} {
+		p := run(t, core.Investigate, c.session, c.input)
+		for _, suggestion := range p.Suggestions {
+			at := slices.IndexFunc(core.Catalog(), func(op core.Operation) bool { return op.Describe().Tool == suggestion.Tool })
+			result, err := core.Catalog()[at].Call(t.Context(), c.session, suggestion.Args)
+			if err != nil {
+				t.Fatalf("%s: %v", suggestion.Command, err)
+			}
+			holds := false
+			for title, check := range promises {
+				if words := regexp.MustCompile("^" + title + "$").FindStringSubmatch(suggestion.Title); words != nil {
+					holds, seen[title] = check(p, words[1:], result), true
+				}
+			}
+			if !holds {
+				t.Errorf("%s\n%s\ngives\n%s", suggestion.Title, suggestion.Command, result.Document().Markdown())
+			}
+		}
+	}
+	for title := range promises {
+		if !seen[title] {
+			t.Errorf("never suggested: %s", title)
+		}
+	}
+}
