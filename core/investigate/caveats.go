@@ -26,6 +26,9 @@ func (r *run) explain(ctx context.Context, planned *Baseline) {
 	if !a.onset.IsZero() && a.onset.Before(summary.From) {
 		r.warn(fault.Warn("onset_before_window", "The change began at %s, before this window, so the baseline holds part of it.", doc.Time(a.onset)))
 	}
+	if !a.onset.IsZero() && !a.adjacent && a.clock.sum(span{a.window.from, a.cellAt(a.onset)}) <= leadInToRise*a.clock.sum(a.window.span) {
+		r.warn(fault.Warn("onset_at_start", "The change shows from the start of this window, so it may have begun earlier."))
+	}
 	if gaps := a.gaps(a.window.span); len(gaps) > 0 {
 		longest := slices.MaxFunc(gaps, func(x, y span) int { return x.len() - y.len() })
 		if longest.len()*10 >= a.window.len() {
