@@ -20,6 +20,8 @@ type host struct {
 	timer     func(time.Duration, tea.Msg) tea.Cmd
 	clipboard func(ctx context.Context, text string) error
 	colours   termenv.Profile
+	// rest is how long the selection stays on a row before more is asked about it.
+	rest time.Duration
 }
 
 // app is the root model. It routes input, and lays out the screen on top of its stack.
@@ -129,7 +131,7 @@ func (a *app) key(key tea.KeyMsg) {
 	if key.Type == tea.KeySpace {
 		name = "space"
 	}
-	a.chrome.notice = nil
+	a.chrome.notice, a.chrome.complaint = nil, nil
 	switch {
 	case key.Type == tea.KeyCtrlC:
 		a.quit()

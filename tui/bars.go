@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -18,6 +19,13 @@ type barChart struct {
 	total int64
 	// metric names the groups' values, which the bars then show in place of the counts.
 	metric string
+}
+
+func chartOf(result *core.AggregateResult) barChart {
+	chart := barChart{name: result.GroupBy, groups: result.Groups, total: result.Total, metric: result.Metric}
+	chart.addRest("(other values)", result.OtherEvents)
+	chart.addRest("(no value)", result.Missing)
+	return chart
 }
 
 func (b barChart) fill(pane *widget.Pane, cells int) {

@@ -56,9 +56,7 @@ func (b *breakdown) load() {
 	fetch(&b.page, core.Aggregate, input, func(result *core.AggregateResult) {
 		was, _ := chosen(&b.list, b.chart.groups)
 		b.result, b.partOf = result, nil
-		b.chart = barChart{name: result.GroupBy, groups: result.Groups, total: result.Total, metric: result.Metric}
-		b.chart.addRest("(other values)", result.OtherEvents)
-		b.chart.addRest("(no value)", result.Missing)
+		b.chart = chartOf(result)
 		b.list.Cursor = max(0, slices.IndexFunc(result.Groups, func(g logs.Group) bool { return g.Key == was.Key }))
 		b.read(result.Reading, doc.Counted(result.Total, "event"), doc.Counted(int64(len(result.Groups)), "value"))
 		b.loadTimeline(result.Total, func(step time.Duration) { b.step = step })
@@ -82,7 +80,7 @@ func (b *breakdown) loadPart() {
 	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: core.FormatSpan(b.step)}
 	input.Pattern = b.events().Pattern
 	input.SetRange(b.window())
-	run(b.app, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.timeline.Part = bucketCounts(result) })
+	runOnRest(b.app, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.timeline.Part = bucketCounts(result) })
 }
 
 func (b *breakdown) only(value string) *scope {

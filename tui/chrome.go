@@ -23,6 +23,8 @@ type chrome struct {
 	// notice replaces the footer's hints until the next key.
 	notice  line
 	notices int
+	// complaint is the failure of an action. It stays in the banner until the next key.
+	complaint []line
 	// beat counts the turns of the spinner.
 	beat     int
 	spinning bool
@@ -40,7 +42,7 @@ func (a *app) placeChrome() widget.Rect {
 	rest := ch.screen
 	ch.header, ch.footer = rest.CutTop(1), rest.CutBottom(1)
 	ch.trail = rest.CutTop(when(len(a.stack) > 1 || len(p.scope.filters()) > 0, 1)).Inset(1, 0)
-	ch.bannerLines = wrapped(append(p.banner(rest.H), a.tour.lines()...), rest.W-2, 2)
+	ch.bannerLines = wrapped(slices.Concat(ch.complaint, p.banner(rest.H), a.tour.lines()), rest.W-2, 2)
 	ch.banner = rest.CutBottom(min(len(ch.bannerLines), rest.H/3))
 	ch.body = rest
 	return rest
@@ -56,6 +58,8 @@ func (p *page) banner(room int) []line {
 		kept, undo := "Showing the last good data", line(nil)
 		if p.outdated() {
 			kept, undo = "Showing the data of the earlier scope", keyHint("u", "undo")
+		} else if p.answer.result == nil {
+			kept = "Showing only what had come so far"
 		}
 		lines := failureLines(p.request.failure)
 		return append([]line{dotted(line{widget.Warning.Of(kept)}, keyHint("r", "try again"), undo)}, lines...)
@@ -89,7 +93,7 @@ func (a *app) drawHeader(c *widget.Canvas) {
 	p, area := a.page(), a.chrome.header
 	area.CutRight(1)
 	name := line{(widget.Accent | widget.Badge | widget.Bold).Of(" searchops "), widget.Gap(1)}
-	where := p.scope.describe(area.W/4, p.scoped)
+	where := p.describeScope(area.W / 4)
 	state := p.state()
 	for len(state) > 1 && name.Width()+where.Width()+dotted(state...).Width()+2 > area.W {
 		state = state[:len(state)-1]
@@ -169,8 +173,10 @@ func (a *app) placeHints() {
 			area.CutRight(2)
 		}
 	}
+	hinted := map[string]bool{}
 	for _, b := range left {
-		if text := hintOf(b); text != nil && text.Width() <= area.W {
+		if text := hintOf(b); text != nil && text.Width() <= area.W && !hinted[text[0].Text] {
+			hinted[text[0].Text] = true
 			ch.targets = append(ch.targets, target{area.CutLeft(text.Width()), text, b.run})
 			area.CutLeft(2)
 		}
@@ -224,14 +230,12 @@ func (a *app) placeCrumbs() {
 	}
 }
 
-// tell, confirm and complain put a notice in the footer for a while.
+// tell and confirm put a notice in the footer for a while.
 func (a *app) tell(text string) { a.notify(line{widget.Accent.Of("• "), plain(text)}) }
 
 func (a *app) confirm(text string) { a.notify(line{widget.Success.Of("✓ "), plain(text)}) }
 
-func (a *app) complain(err error) {
-	a.notify(widget.Join(widget.Gap(2), failureLines(core.Failure(err))...))
-}
+func (a *app) complain(err error) { a.chrome.complaint = failureLines(core.Failure(err)) }
 
 func (a *app) notify(text line) {
 	a.chrome.notices++

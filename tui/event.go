@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -19,6 +20,12 @@ type event struct {
 
 	table, text widget.Pane
 	wrappedText cached[previewKey, []line]
+
+	// usual shows, where there is room, how the selected field's values divide the scope's events.
+	usual    widget.Pane
+	usualOf  string
+	counting request
+	counts   *core.AggregateResult
 }
 
 func (a *app) newEvent(in *scope, e logs.Event) *event {
@@ -37,7 +44,9 @@ func (v *event) set(e logs.Event) {
 	v.text.Rewind()
 }
 
-func (v *event) load() {}
+func (v *event) load() { v.usualOf = "" }
+
+func (v *event) leave() { v.counting.stop() }
 
 func (v *event) layout(body widget.Rect) {
 	e := v.shownEvent
@@ -48,10 +57,43 @@ func (v *event) layout(body widget.Rect) {
 	}))
 	v.text.Place(body.CutTop(min(v.text.Count+2, max(body.H/2, body.H-len(v.fields)-2))))
 
+	v.placeUsual(body.CutRight(when(body.W >= wideScreen && !v.maximized && v.app.lacksSource() == "", body.W/2)))
 	columns := widget.Columns{{Width: widget.Widest(v.fields, body.W*2/5, func(f eventField) string { return f.name })}, {Width: widget.Rest}}
 	v.table.Count = len(v.fields)
 	v.table.Row = func(i int) line { return columns.Row(line{muted(v.fields[i].name)}, line{v.fields[i].span()}) }
 	v.table.Place(body)
+}
+
+func (v *event) placeUsual(area widget.Rect) {
+	f, _ := chosen(&v.table, v.fields)
+	if area.Empty() || f.filter == string(logs.RoleTraceID) {
+		f.filter = ""
+	}
+	if f.filter != v.usualOf {
+		v.counting.stop()
+		if v.usualOf, v.counts = f.filter, nil; f.filter != "" {
+			input := core.AggregateInput{Scope: v.app.owner().events(), GroupBy: f.filter}
+			runOnRest(v.app, &v.counting, core.Aggregate, input, func(result *core.AggregateResult) { v.counts = result })
+		}
+	}
+	p := &v.usual
+	p.Title, p.Prose, p.Count, p.Blank, p.Note = "Common values", true, 0, nil, line{muted("in " + brief(v.app.owner().crumb, area.W/2))}
+	switch {
+	case v.counts != nil:
+		chartOf(v.counts).fill(p, area.W-widget.Padding)
+	case v.counting.failure != nil:
+		p.Blank = []line{{muted(v.counting.failure.Message)}}
+	case f.filter == "":
+		p.Blank = []line{{muted("Events are not counted by this field")}}
+	}
+	p.Place(area)
+}
+
+func (v *event) draw(c *widget.Canvas) {
+	if !v.filled() {
+		v.usual.Draw(c, false)
+	}
+	v.page.draw(c)
 }
 
 func messageLines(message, stack string, cells int) []line {

@@ -108,7 +108,7 @@ func (l *eventList) placePreview(body *widget.Rect) {
 		return
 	}
 	l.panes, l.list.Key, l.preview.Key = append(l.panes, &l.preview), "1", "2"
-	area := body.CutBottom(widget.Clamp(body.H/4, 8, 14))
+	area := body.CutBottom(max(widget.Clamp(body.H/4, 8, 14), body.H-max(len(l.rows)+3, body.H/3)))
 	cells := l.room(&l.preview, area)
 	l.preview.SetLines(l.previewed.get(previewKey{e.ID, cells}, func() []line {
 		l.preview.Rewind()

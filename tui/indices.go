@@ -51,7 +51,10 @@ func (v *indices) layout(body widget.Rect) {
 		v.list.Note = line{widget.Warning.Of(fmt.Sprintf("the first %d: / finds the others", len(all)))}
 	}
 	v.list.Row = func(i int) line {
-		index, size, shards := all[i], "", ""
+		index, documents, size, shards := all[i], "", "", ""
+		if index.Documents != nil {
+			documents = doc.Count(*index.Documents)
+		}
 		if index.Bytes != nil {
 			size = doc.Bytes(*index.Bytes)
 		}
@@ -60,16 +63,9 @@ func (v *indices) layout(body widget.Rect) {
 		}
 		health := map[string]widget.Style{"green": widget.Success, "yellow": widget.Warning, "red": widget.Error}[index.Health]
 		return columns.Row(line{plain(index.Name)}, line{muted(index.Kind)}, line{styled(health, cmp.Or(index.Health, index.Status))},
-			line{plain(documents(index))}, line{plain(size)}, line{muted(shards)})
+			line{plain(documents)}, line{plain(size)}, line{muted(shards)})
 	}
 	v.list.Place(body)
-}
-
-func documents(index logs.Index) string {
-	if index.Documents == nil {
-		return ""
-	}
-	return doc.Count(*index.Documents)
 }
 
 func (v *indices) selected() subject {

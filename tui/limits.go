@@ -31,6 +31,7 @@ const (
 const (
 	framesPerSecond = 120
 	spinEvery       = 100 * time.Millisecond
+	restFor         = 120 * time.Millisecond
 	noticeFor       = 4 * time.Second
 	// liveEvery is the least pause between two live refreshes. A slow source gets
 	// liveRest times as long as it took to answer.

@@ -103,6 +103,8 @@ func (l *lines) bindings() []binding {
 	return append(l.eventList.bindings(),
 		binding{keys: "f", help: "Follow: show lines as they arrive", label: "follow", run: l.toggleFollow},
 		binding{keys: "o", help: "Oldest or newest first", run: l.reverse},
+		binding{keys: "r", help: "Ask again for a page that failed", run: l.request.stop,
+			lacks: func() string { return unless(l.request.failure != nil && l.next.Cursor != "", "No page failed.") }},
 	)
 }
 
@@ -130,14 +132,17 @@ func (l *lines) follow() {
 	input := core.LogsInput{Scope: l.events(), Limit: firstPageLines, Detail: wholeEvents()}
 	input.From, input.To = l.scope.From, ""
 	l.replace(nil)
-	l.order, l.total, l.shown, l.timeline.Counts = core.OldestFirst, 0, l.asked, nil
-	l.answer = answer{command: core.Logs.Command(l.app.session, core.LogsInput{Scope: input.Scope}) + " --follow"}
+	l.order, l.total, l.shown, l.timeline.Counts = core.OldestFirst, 0, 0, nil
+	l.answer = answer{endless: true, command: core.Logs.Command(l.app.session, core.LogsInput{Scope: input.Scope}) + " --follow"}
 	session := l.app.session
 	start(l.app, &l.request, func(ctx context.Context, early func(reply)) (struct{}, error) {
 		box := mailbox{deliver: func(events []logs.Event) { early(func() { l.arrive(events) }) }}
 		defer box.flush()
 		return struct{}{}, core.Follow(ctx, session, input, box.put)
-	}, func(struct{}) { l.app.tell("The input has ended.") }, func() {})
+	}, func(struct{}) {
+		l.live = false
+		l.app.tell("The input has ended.")
+	}, func() {})
 }
 
 // arrive adds lines. The selection stays where it is, unless it was on the last line.
@@ -153,7 +158,7 @@ func (l *lines) arrive(events []logs.Event) {
 	if atEnd {
 		l.list.Cursor = len(l.rows) - 1
 	}
-	l.total += int64(len(events))
+	l.total, l.shown = l.total+int64(len(events)), l.asked
 	l.answer.totals = []string{doc.Counted(l.total, "event")}
 }
 

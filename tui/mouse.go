@@ -10,6 +10,7 @@ const wheelRows = 3
 
 func (a *app) mouse(msg tea.MouseMsg) {
 	if clicked(msg) {
+		a.chrome.complaint = nil
 		for _, t := range a.chrome.targets {
 			if t.area.Contains(msg.X, msg.Y) && (a.overlay == nil || msg.Y == a.chrome.footer.Y) {
 				t.run()

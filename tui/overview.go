@@ -84,7 +84,7 @@ func (o *overview) show(evidence *investigate.Package, input core.InvestigateInp
 }
 
 func (o *overview) take(evidence *investigate.Package) {
-	o.watch.compare(o.evidence, evidence, o.live && !o.outdated())
+	o.watch.compare(o.evidence, evidence, o.live && o.shown == o.asked)
 	o.evidence, o.shown = evidence, o.asked
 	summary := &evidence.Summary
 	accuracy := logs.Exact
@@ -132,11 +132,15 @@ func (o *overview) layout(body widget.Rect) {
 		beside = bottom.CutRight(bottom.W * 2 / 5)
 	}
 	top := body.CutTop(body.H * 3 / 5)
-	if tall {
+	if tall && len(o.findings) > 0 {
 		spare := max(0, top.H-max(len(o.findings)+3, 9))
 		top.H, body.Y, body.H = top.H-spare, body.Y-spare, body.H+spare
 	}
 	left := body.CutLeft(body.W / 2)
+	if o.answer.result != nil && len(o.evidence.TraceIDs)+len(o.evidence.Correlations) == 0 {
+		spare := left.CutRight(left.W / 3)
+		body.X, body.W = spare.X, body.W+spare.W
+	}
 
 	o.fillPatterns(o.room(&o.patterns, top), top.H >= 10 || o.maximized)
 	o.fillTraces(o.room(&o.traces, left))

@@ -67,7 +67,7 @@ func (f finding) size() int64 {
 func (f finding) count() string {
 	switch {
 	case f.quiet != nil:
-		return doc.Count(f.quiet.Count) + "/" + doc.Count(f.quiet.Expected)
+		return compact(f.quiet.Count) + "/" + compact(f.quiet.Expected)
 	case f.evidence != nil:
 		return countText(f.evidence.Count, f.evidence.Accuracy)
 	}

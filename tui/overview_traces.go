@@ -42,9 +42,13 @@ func (o *overview) follow() {
 		o.traces.Rewind()
 		o.detail.Rewind()
 	}
+	var patternID string
 	var ids []string
-	if f.evidence != nil {
-		ids = f.evidence.TraceIDs
+	switch {
+	case f.evidence != nil:
+		patternID, ids = f.evidence.ID, f.evidence.TraceIDs
+	case f.quiet != nil:
+		patternID = f.quiet.ID
 	}
 	o.traceRows = nil
 	add := func(c *investigate.Correlation, own bool) {
@@ -55,7 +59,7 @@ func (o *overview) follow() {
 	}
 	all := o.evidence.Correlations
 	for i, c := range all {
-		if f.evidence != nil && (c.PatternID == f.evidence.ID || slices.Contains(ids, c.TraceID)) {
+		if c.PatternID == patternID || slices.Contains(ids, c.TraceID) {
 			add(&all[i], true)
 		}
 	}
@@ -105,16 +109,16 @@ func (o *overview) fillTraces(cells int) {
 }
 
 func (o *overview) traceHeading(row traceRow, cells int) line {
-	c, ink, aside := row.followed, widget.Accent|widget.Bold, line(nil)
+	c, ink := row.followed, widget.Accent|widget.Bold
 	if !row.own {
-		ink, aside = widget.Muted, line{muted("(another pattern's)")}
+		ink = widget.Muted
 	}
-	id := line{ink.Of("◆ "), styled(ink, brief(c.TraceID, max(9, min(cells-76, 36))))}
+	id := line{ink.Of("◆ "), styled(ink, brief(c.TraceID, max(9, min(cells-62, 36))))}
 	size := line{muted(doc.Counted(int64(c.Events), "event") + "  " + elapsed(time.Duration(c.DurationMs)*time.Millisecond))}
 	if cells < 60 {
 		return widget.Join(widget.Gap(1), id, o.app.services.list(c.Services, " → "), size)
 	}
-	return widget.Join(widget.Gap(2), id, size, o.app.services.list(c.Services, " → "), aside)
+	return widget.Join(widget.Gap(2), id, size, o.app.services.list(c.Services, " → "))
 }
 
 // flagged is a message in its level's colour, with a sign where no column names the level.

@@ -55,8 +55,10 @@ type answer struct {
 	// name is the operation's, and command asks for the result from a shell.
 	name, command string
 	// totals stand in the header, the most important first.
-	totals   []string
-	partial  bool
+	totals  []string
+	partial bool
+	// endless is set when the window's end does not bound what is shown.
+	endless  bool
 	warnings []fault.Warning
 }
 
@@ -87,7 +89,7 @@ func (p *page) due() bool {
 		return false
 	}
 	p.asked = version
-	if p.shown == version && !p.live {
+	if p.shown == version && p.answer.result != nil && !p.live {
 		// An undo went back to what is on screen.
 		p.request.stop()
 		return false

@@ -30,7 +30,7 @@ func (a *app) newQuery(text string) *query {
 	q := &query{text: text, result: &core.QueryResult{}}
 	q.hits.Title, q.stored.Prose = "Hits", true
 	q.page = a.newPage("Raw query", a.owner().scope, &q.hits, &q.stored)
-	q.scoped = true
+	q.scoped, q.pattern = true, a.owner().pattern
 	return q
 }
 

@@ -91,7 +91,21 @@ func run[I any, O core.Result](a *app, r *request, op *core.Op[I, O], input I, d
 	ask(a, r, func(ctx context.Context, _ func(reply)) (O, error) { return op.Run(ctx, session, input) }, done)
 }
 
-// attempt does something on the side, and reports its failure in the footer.
+// runOnRest is run for what follows the selection: it waits a moment first, so
+// that scrolling past rows puts no load on a cluster.
+func runOnRest[I any, O core.Result](a *app, r *request, op *core.Op[I, O], input I, done func(O)) {
+	session, rest := a.session, a.rest
+	ask(a, r, func(ctx context.Context, _ func(reply)) (none O, err error) {
+		select {
+		case <-time.After(rest):
+			return op.Run(ctx, session, input)
+		case <-ctx.Done():
+			return none, ctx.Err()
+		}
+	}, done)
+}
+
+// attempt does something on the side, and reports its failure in the banner.
 func attempt[T any](a *app, do func(context.Context) (T, error), done func(T)) {
 	ask(a, &request{}, func(ctx context.Context, early func(reply)) (T, error) {
 		answer, err := do(ctx)

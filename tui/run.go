@@ -45,6 +45,7 @@ func Run(ctx context.Context, session *core.Session, options Options) error {
 			return tea.Tick(pause, func(time.Time) tea.Msg { return msg })
 		},
 		clipboard: copyThrough(os.Stdout),
+		rest:      restFor,
 		colours:   terminalColours(),
 	})
 	if err != nil {

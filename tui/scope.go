@@ -76,10 +76,12 @@ func (s *scope) change(edit func(*core.Scope)) {
 }
 
 func (s *scope) apply(edit func(*core.Scope)) {
-	before := s.Scope
+	before, filters := s.Scope, s.filters()
 	s.Where = slices.Clone(s.Where)
 	edit(&s.Scope)
-	if s.From != before.From || s.To != before.To {
+	// The open ends of a file's window lie at its matches, so they move when a filter goes.
+	widened := slices.ContainsFunc(filters, func(filter string) bool { return !slices.Contains(s.filters(), filter) })
+	if s.From != before.From || s.To != before.To || widened && !s.cluster && (s.From == "" || s.To == "") {
 		s.window = logs.Range{}
 	}
 }
@@ -100,10 +102,10 @@ func (s *scope) renew() {
 	s.bump()
 }
 
-// resolve keeps the first reading of the times, so that later screens count the same events.
+// resolve keeps what the times came to, so that later screens count the same events.
 func (s *scope) resolve(index string, window logs.Range) {
 	s.index = index
-	if s.stale || !s.window.Bounded() {
+	if s.stale || window.Bounded() || !s.window.Bounded() {
 		s.window, s.stale = window, false
 	}
 }
@@ -141,21 +143,26 @@ func (s *scope) filters() []string {
 	return filters
 }
 
-// describe writes the scope for the header, with names cut to a width.
-func (s *scope) describe(cells int, events bool) line {
+// describeScope writes the scope for the header, with names cut to a width.
+func (p *page) describeScope(cells int) line {
+	s := p.scope
 	place := widget.Join(widget.Muted.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index), cells))})
 	if s.saved {
 		place = append(place, muted(" (saved)"))
 	}
-	if !events {
+	if !p.scoped {
 		return place
 	}
 	level := muted("all levels")
 	if least := logs.ParseLevel(cmp.Or(s.Level, s.level)); least != "" {
 		level = levelStyle(least).Of(string(least) + "+")
 	}
+	if p.shown == 0 && s.Level+s.level == "" {
+		level = muted("") // the answer will say which level was taken
+	}
 	times := ""
 	switch {
+	case p.answer.endless:
 	case s.window.Bounded():
 		times = rangeText(s.window)
 	case s.From != "" || s.To != "":
@@ -178,7 +185,9 @@ func (a *app) ownerDepth() int {
 
 func (a *app) changeScope(edit func(*core.Scope)) {
 	a.popTo(a.ownerDepth())
-	a.page().scope.change(edit)
+	p := a.page()
+	p.scope.change(edit)
+	p.live = p.live && p.scope.To == ""
 }
 
 func (a *app) lacksSource() string {

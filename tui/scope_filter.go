@@ -20,14 +20,14 @@ type schema struct {
 	// ready is set once the source has answered, even if it refused.
 	ready   bool
 	request request
-	then    func()
+	waiting []func()
 }
 
 // withFields calls then once the fields of the scope's index are known.
 func (a *app) withFields(then func()) {
 	in, s := a.owner().scope, &a.schema
 	if place := (core.Place{Source: in.Source, Index: in.Index}); s.of != place || len(s.fields) == 0 && !s.request.running() {
-		s.of, s.fields, s.ready = place, nil, false
+		s.of, s.fields, s.ready, s.waiting = place, nil, false, nil
 		session := a.session
 		ask(a, &s.request, func(ctx context.Context, _ func(reply)) ([]logs.FieldType, error) {
 			// An account that may not read the mapping can still filter, without completion.
@@ -37,11 +37,15 @@ func (a *app) withFields(then func()) {
 			return nil, nil
 		}, func(fields []logs.FieldType) {
 			s.fields, s.ready = withRoles(fields), true
-			s.then()
+			for _, then := range s.waiting {
+				then()
+			}
 		})
 	}
-	if s.then = then; s.ready {
+	if s.ready {
 		then()
+	} else {
+		s.waiting = append(s.waiting, then)
 	}
 }
 

@@ -58,7 +58,11 @@ func (a *app) pickIndex() {
 			choices = append(choices, choice(family, "all of them"))
 		}
 		for _, index := range result.Indices {
-			choices = append(choices, choice(index.Name, strings.TrimSpace(documents(index)+" "+index.Kind)))
+			note := index.Kind
+			if index.Documents != nil {
+				note = doc.Counted(*index.Documents, "document")
+			}
+			choices = append(choices, choice(index.Name, note))
 		}
 		p.SetChoices(choices)
 	})

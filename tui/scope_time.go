@@ -50,7 +50,7 @@ func (p *page) window() logs.Range {
 // grain is the unit to which the ends of a window of this length are rounded.
 func grain(r logs.Range) time.Duration {
 	switch {
-	case r.Length() >= 10*time.Minute:
+	case r.Length() >= 5*time.Minute:
 		return time.Minute
 	case r.Length() >= 10*time.Second:
 		return time.Second
@@ -58,11 +58,10 @@ func grain(r logs.Range) time.Duration {
 	return time.Millisecond
 }
 
-// setRange also ends live mode, whose window has no fixed end.
 func (a *app) setRange(r logs.Range) {
 	a.changeScope(func(s *core.Scope) { s.SetRange(r) })
-	p := a.page()
-	p.scope.window, p.scope.stale, p.live = r, false, false
+	in := a.page().scope
+	in.window, in.stale = r, false
 }
 
 // zoomToOnset shows a sixth of the window, with a third of that before the onset.

@@ -22,8 +22,10 @@ func tourSteps() []tourStep {
 	return []tourStep{
 		{"What changed comes first: NEW, rising (↑) or QUIET. ▲ on the timeline is when it began.", "j", "next pattern",
 			func(a *app) bool { o, is := a.top().(*overview); return is && o.patterns.Cursor > 0 }},
-		{"The panes follow the pattern: Detail has what its events share, Traces the requests it hit.", "enter", "read its lines", on[*lines]},
-		{"These are exactly the events that were counted.", "enter", "open one", on[*event]},
+		{"The panes follow the pattern: Detail has what its events share, Traces the requests it hit.", "k", "back to the first",
+			func(a *app) bool { o, is := a.top().(*overview); return !is || o.patterns.Cursor == 0 }},
+		{"The count is of every event, not of a sample.", "enter", "read the pattern's lines", on[*lines]},
+		{"These are the pattern's events. V shows the most common values in its slots.", "enter", "open one", on[*event]},
 		{"On any field, + and - filter and b breaks the events down.", "t", "follow the request", on[*trace]},
 		{"One request across its services. ✗ marks an error, ▲ a warning.", "esc", "retrace your steps to the overview",
 			func(a *app) bool { return len(a.stack) == 1 }},

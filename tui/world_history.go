@@ -72,7 +72,7 @@ func (s *snapshots) compare() {
 	}
 	s.comparing.stop()
 	if s.compared, s.diff = pair, nil; pair.Before != "" {
-		run(s.app, &s.comparing, core.WorldDiff, pair, func(diff *world.Diff) {
+		runOnRest(s.app, &s.comparing, core.WorldDiff, pair, func(diff *world.Diff) {
 			s.diff, s.answer.warnings = diff, diff.Warnings
 			s.answer.partial = diff.Truncated
 			s.answer.result, s.answer.name, s.answer.command = diff, core.WorldDiff.Path, core.WorldDiff.Command(s.app.session, pair)

@@ -63,3 +63,14 @@ func resample(counts []int64, cells int) []float64 {
 	}
 	return means
 }
+
+// setApart gives each bucket its own run of cells, of which the last stays empty.
+func setApart(counts []int64, cells int) []float64 {
+	heights := make([]float64, cells)
+	for b, count := range counts {
+		for c := b * cells / len(counts); c < (b+1)*cells/len(counts)-1; c++ {
+			heights[c] = float64(count)
+		}
+	}
+	return heights
+}

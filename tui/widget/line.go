@@ -30,10 +30,21 @@ func next(text string) (glyph string, width int, rest string) {
 		return "\uFFFD", 1, text[size:]
 	}
 	glyph, width = ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
-	if !utf8.ValidString(glyph) {
-		glyph = text[:size]
+	rest = text[len(glyph):]
+	if len(glyph) > size {
+		// Terminals disagree on the width of a composed emoji and agree on that of its first part.
+		if at := strings.IndexFunc(glyph[size:], composes); at >= 0 && (r < utf8.RuneSelf || !unicode.IsLetter(r)) {
+			glyph = glyph[:size+at]
+		}
+		glyph = strings.ToValidUTF8(glyph, "")
+		width = ansi.StringWidth(glyph)
 	}
-	return glyph, width, text[len(glyph):]
+	return glyph, width, rest
+}
+
+// composes holds for the joiner, the emoji selector, the keycap and the skin tones.
+func composes(r rune) bool {
+	return r == 0x200d || r == 0xfe0f || r == 0x20e3 || r >= 0x1f3fb && r <= 0x1f3ff
 }
 
 // take gives the longest start of text that fits in cells, and its width.

@@ -78,6 +78,9 @@ func (t *Timeline) Draw(c *Canvas) {
 
 func (t *Timeline) drawBars(c *Canvas, area Rect) {
 	totals, parts := resample(t.Counts, area.W), resample(t.Part, area.W)
+	if area.W >= 3*len(t.Counts) && area.H >= 3 {
+		totals, parts = setApart(t.Counts, area.W), setApart(t.Part, area.W)
+	}
 	most := slices.Max(totals)
 	for x := range totals {
 		total, part := eighths(totals[x], most, 8*area.H), eighths(parts[x], most, 8*area.H)

@@ -1,0 +1,114 @@
+package tui
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/searchops-dev/searchops/core"
+)
+
+func (s *story) saveAs(choice, name string) string {
+	path := filepath.Join(s.dir, name)
+	s.press("e").types(choice).press("enter ctrl+u").types(path).press("enter")
+	return path
+}
+
+func (s *story) read(path string) string {
+	text, err := os.ReadFile(path)
+	s.must(err)
+	return string(text)
+}
+
+func TestTheExportedJSONIsThatOfHeadlessMode(t *testing.T) {
+	s := onShop(t).press("/").types("pod=pay-a").press("enter enter")
+	saved := s.read(s.saveAs("save evidence json", "evidence.json"))
+	headless, err := core.Investigate.Run(t.Context(), s.session, core.InvestigateInput{Scope: core.Scope{Where: []string{"pod=pay-a"}}})
+	s.must(err)
+	want, err := core.Encode(headless)
+	s.must(err)
+	if s.sees("✓ Saved"); saved != string(want) {
+		t.Errorf("saved\n%s\nwant\n%s", saved, want)
+	}
+}
+
+func TestAnExportReplacesAFileOnlyWhenToldTo(t *testing.T) {
+	s := onShop(t)
+	s.saveAs("save json", "shop.log")
+	if s.sees("shop.log exists").press("enter"); s.read(s.logPath()) != shopLog() {
+		t.Fatal("Enter alone replaced the file")
+	}
+	s.saveAs("save json", "shop.log")
+	if s.press("down enter"); !strings.HasPrefix(s.read(s.logPath()), `{"schemaVersion"`) {
+		t.Error("the file was not replaced")
+	}
+	s.saveAs("save json", "no/such/folder.json")
+	s.sees("✗ cannot save", "Choose a folder")
+}
+
+func TestPinsLeadTheReport(t *testing.T) {
+	s := onShop(t).press("p").selects("★").press("enter j p").selects("★").press("P").sees("Pinned findings", "300 events", "10:40:04")
+	s.press("n").types("ask @team [now](x)").press("enter enter").sees("300 events").press("esc j p").misses("10:40:04")
+	report := s.read(s.saveAs("save evidence markdown", "report.md"))
+	_, afterTitle, _ := strings.Cut(report, "\n## ")
+	for _, want := range []string{"Connection refused to <ip>:<port>", "`@team` `[now](x)`", "searchops investigate "} {
+		if !strings.HasPrefix(afterTitle, "Pinned findings") || !strings.Contains(afterTitle, want) {
+			t.Fatalf("no %q under the pins:\n%s", want, report)
+		}
+	}
+	if s.press("e").types("copy evidence markdown").press("enter"); s.clipboard() != report {
+		t.Errorf("copied\n%s", s.clipboard())
+	}
+}
+
+func TestCopying(t *testing.T) {
+	s := onShop(t)
+	for _, c := range []struct{ keys, want string }{
+		{"C", "00000000000000000000000000abc258"},
+		{"Y", "searchops investigate " + s.logPath()},
+		{"z enter y", "2026-03-10T10:40:00.020Z  error  pay  Connection refused to 10.0.0.1:6379"},
+		{"Y", "searchops logs " + s.logPath() + " --level warn --pattern 'Connection refused to <ip>:<port>"},
+		{"t Y", "searchops context " + s.logPath() + " --trace-id 00000000000000000000000000abc258"},
+	} {
+		if s.press(c.keys).sees("✓ Copied"); !strings.HasPrefix(s.clipboard(), c.want) {
+			t.Errorf("%s copied %q, want %q", c.keys, s.clipboard(), c.want)
+		}
+	}
+}
+
+func TestTheClipboardGoesThroughTheTerminal(t *testing.T) {
+	t.Setenv("SSH_CONNECTION", "remote")
+	t.Setenv("TMUX", "")
+	var terminal bytes.Buffer
+	if err := copyThrough(&terminal)(context.Background(), "trace"); err != nil {
+		t.Fatal(err)
+	}
+	if want := "\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte("trace")) + "\a"; terminal.String() != want {
+		t.Errorf("the terminal got %q", terminal.String())
+	}
+}
+
+func reopened(t *testing.T, from *story) *story {
+	text := from.read(from.saveAs("save json", "package.json"))
+	saved, err := core.ReadPackage("package.json", strings.NewReader(text))
+	from.must(err)
+	s := newStory(t, "")
+	return s.open(Options{Package: saved, Input: s.session.InputOf(saved)})
+}
+
+func TestASavedPackageOpensWithoutItsSource(t *testing.T) {
+	s := reopened(t, onShop(t)).sees("shop.log (saved)", "480 events", "version=2.0", "▲ onset 10:40:00")
+	s.press("enter").sees("Connection refused to 10.0.0.1:6379").press("esc t").sees("Accepted order 5600").press("esc")
+	s.press("/").sees("cannot be reached").press("r").sees("480 events").press("4 enter")
+	if !strings.HasPrefix(s.clipboard(), "searchops ") {
+		t.Errorf("a suggestion copied %q", s.clipboard())
+	}
+}
+
+func TestASavedPackageLeadsOnWhereItsSourceIsKnown(t *testing.T) {
+	reopened(t, onDemo(t, "outage")).misses("(saved)").press("enter").sees("Lines", "oldest first").press("esc 5 enter").sees("Diff", "3.8.0")
+}

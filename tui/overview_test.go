@@ -1,0 +1,111 @@
+package tui
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestTheFirstScreenAnswersTheFiveQuestions(t *testing.T) {
+	for _, size := range [][2]int{{80, 24}, {200, 60}} {
+		onShop(t).resize(size[0], size[1]).fits().sees(
+			"Connection refused to <ip>:<port>", // what broke
+			"▲ onset 10:40:00",                  // when
+			"NEW #1", "QUIET", "steady",         // what is new
+			"version=2.0",   // what the failures share
+			"gateway → pay", // which requests were hit
+			"Patterns", "Traces", "Suggested queries", "480 events",
+		)
+	}
+}
+
+func TestTheDemoShowsWhatWasDeployed(t *testing.T) {
+	onDemo(t, "outage").resize(80, 24).sees("version 3.7.2 → 3.8.0", "State changes").
+		resize(200, 60).sees("version 3.7.2 → 3.8.0  deploys/current")
+}
+
+func TestASilentFailureComesFirst(t *testing.T) {
+	s := onDemo(t, "silent").selects("QUIET").selects("Tickets for booking").misses("NEW")
+	s.press("enter").sees("newest first", "all levels", "service=notifier").selects("14:24:")
+}
+
+func TestPanesFollowTheSelectedPattern(t *testing.T) {
+	s := onShop(t).sees("version=2.0", "Connection refused to 10.0.0.1:6379").misses("of other patterns")
+	s.moveTo("Coupon").sees("Coupon 100 has expired", "of other patterns").misses("version=2.0")
+	s.moveTo("QUIET").sees("expected", "service  pay")
+}
+
+func TestSortingAndHidingNoiseKeepTheSelection(t *testing.T) {
+	s := onShop(t).moveTo("QUIET").press("o").sees("by count").selects("QUIET")
+	if _, quiet := s.find("QUIET"); func() bool { _, noise := s.find("Coupon <num>"); return noise > quiet }() {
+		t.Errorf("180 events should stand above none:\n%s", s.screen())
+	}
+	s.press("n").sees("1 hidden").misses("steady  ").selects("QUIET").press("n").sees("steady  ")
+}
+
+func TestAPaneFillsTheScreenUntilEsc(t *testing.T) {
+	onShop(t).press("3 m").sees("Detail", "java.net.ConnectException").misses("Suggested queries").fits().
+		press("esc").sees("Suggested queries")
+}
+
+func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
+	var log strings.Builder
+	nouns := strings.Fields("disk queue lease cache mirror socket ledger router broker schema buffer tunnel cursor vault")
+	for i, noun := range nouns {
+		log.WriteString(logLine(time.Duration(i)*time.Minute, "error", noun, noun+strings.Repeat(" "+noun+"s", i)+" broke"))
+	}
+	s := newStory(t, "").withLog(log.String()).open(Options{}).resize(200, 60).sees("14 patterns", "in 2 more patterns")
+	s.press("G enter").misses("more patterns").press("Y")
+	if rows := s.app.page().focused().Count; rows != len(nouns) || !strings.Contains(s.clipboard(), "--max-evidence 200") {
+		t.Errorf("%d rows, by %s", rows, s.clipboard())
+	}
+}
+
+func TestEverySuggestionRuns(t *testing.T) {
+	for _, scenario := range []string{"outage", "silent"} {
+		s := onDemo(t, scenario).press("4")
+		suggestions := s.app.top().(*overview).evidence.Suggestions
+		if len(suggestions) == 0 {
+			t.Fatal("no suggestions")
+		}
+		for _, suggestion := range suggestions {
+			p := s.press("enter").app.page()
+			if p.crumb != suggestion.Title || p.request.failure != nil || p.panes[0].Count == 0 {
+				t.Errorf("%s shows:\n%s", suggestion.Command, s.screen())
+			}
+			s.press("esc j")
+		}
+		s.sees("warn+").misses("service=")
+	}
+}
+
+func TestLiveModeFlagsNewPatternsAndKeepsTheSelection(t *testing.T) {
+	s := onShop(t).moveTo("Coupon").press("f").sees("● LIVE").wait(time.Hour).misses("appeared")
+	for i := range 400 {
+		s.appendLog(logLine(time.Hour+time.Duration(i)*time.Millisecond, "fatal", "ledger", "Journal is corrupt"))
+	}
+	s.wait(time.Hour).sees("880 events", "1 pattern just appeared").selects("Coupon")
+	s.moveTo("Journal is corrupt").selects("●").press("f").misses("LIVE")
+	s.appendLog(logLine(61*time.Minute, "error", "ledger", "One more"))
+	s.wait(time.Hour).sees("880 events").press("r").sees("881 events")
+}
+
+func TestTheTourLeadsThroughBothScenarios(t *testing.T) {
+	for _, scenario := range []string{"outage", "silent"} {
+		s := newStory(t, "")
+		s.must(s.session.UseDemo(scenario))
+		s.open(Options{Tour: true}).resize(80, 24).sees("Patterns", "Traces", "Suggested queries")
+		for i, step := range tourSteps() {
+			s.sees("Tour " + string(rune('1'+i)))
+			for presses := 0; s.app.tour.step == i+1; presses++ {
+				if s.press(step.key); step.key == "4" {
+					s.press("enter")
+				}
+				if presses > 4 {
+					t.Fatalf("%s: the step does not end:\n%s", scenario, s.screen())
+				}
+			}
+		}
+		s.press("esc").misses("Tour ")
+	}
+}

@@ -1,0 +1,80 @@
+package tui
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// TestRandomUse presses what any screen offers, at any size, without always
+// waiting for answers. SEARCHOPS_TEST_SEEDS asks for a longer run.
+func TestRandomUse(t *testing.T) {
+	seeds, _ := strconv.Atoi(os.Getenv("SEARCHOPS_TEST_SEEDS"))
+	starts := []func(*story){
+		func(s *story) { s.withLog(shopLog()).open(Options{Tour: true}) },
+		func(s *story) { s.withLog(hostileLog()).open(Options{}) },
+		func(s *story) { s.withLog("no time\nand no level\n").launch(Options{}) },
+		func(s *story) { s.open(Options{}) },
+		func(s *story) { s.open(Options{Package: onShop(s).app.top().(*overview).evidence}) },
+	}
+	for seed := range max(seeds, len(starts)) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			s := newStory(t, outsideWorld(t).configuration)
+			t.Chdir(s.dir) // exports land here
+			starts[seed%len(starts)](s)
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			for range 700 {
+				if s.randomStep(random); random.IntN(4) > 0 {
+					s.idle()
+				}
+				s.fits()
+			}
+		})
+	}
+}
+
+func (s *story) randomStep(random *rand.Rand) {
+	size := s.app.chrome.screen
+	switch roll := random.IntN(100); {
+	case roll < 2:
+		s.send(tea.WindowSizeMsg{Width: random.IntN(50), Height: random.IntN(14)})
+	case roll < 9:
+		s.send(tea.WindowSizeMsg{Width: minWidth + random.IntN(140), Height: minHeight + random.IntN(40)})
+	case roll < 19:
+		buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonLeft, tea.MouseButtonWheelDown, tea.MouseButtonWheelUp}
+		s.send(tea.MouseMsg{X: random.IntN(size.W + 2), Y: random.IntN(size.H + 2), Button: buttons[random.IntN(4)], Action: tea.MouseAction(random.IntN(3))})
+	case roll < 21:
+		s.wait(time.Hour)
+	case roll < 23:
+		s.gate.fail([]error{unreachable, nil, nil, nil}[random.IntN(4)])
+	case roll < 28 && s.app.overlay != nil && !s.fillsInASource():
+		s.send(tea.KeyMsg{Type: tea.KeyRunes, Paste: true, Runes: []rune([]string{"pod=", "宽 👨‍👩‍👧", `"`, "15m", "e", "\x1b[2J"}[random.IntN(6)])})
+	case roll < 48:
+		s.send(keyMsg([]string{"enter", "enter", "down", "down", "esc"}[random.IntN(5)]))
+	default:
+		bindings := flatten(s.app.groups())
+		if s.app.overlay != nil {
+			bindings = s.app.overlay.bindings()
+		}
+		if keys := strings.Fields(bindings[random.IntN(len(bindings))].keys); len(keys) > 0 {
+			s.send(keyMsg(keys[0]))
+		}
+	}
+	// A completed path could lead out of the story's folder.
+	if p, ok := s.app.overlay.(*prompt); ok && slices.ContainsFunc([]string{"/", "~"}, func(root string) bool { return strings.HasPrefix(p.input.Value(), root) }) {
+		p.set("")
+	}
+}
+
+// fillsInASource reports the form into which random text must not go, as it could name a host.
+func (s *story) fillsInASource() bool {
+	f, ok := s.app.overlay.(*form)
+	return ok && f.fields[0].label == "URL"
+}

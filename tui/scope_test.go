@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+func TestTheFilterBarCompletesFieldsAndValues(t *testing.T) {
+	s := onShop(t).press("/").types("po").press("tab").sees("› pod=", "pay-b", "200 events")
+	s.press("tab tab").sees("› pod=pay-a").types("reg").press("tab tab").sees(`region="eu west"`)
+	s.types("refused").sees("where pod=pay-a · where region=eu west · message has refused")
+	s.press("enter").sees("100 events").press("/").sees(`› pod=pay-a region="eu west" refused`)
+}
+
+func TestTheFilterBarRemembersAcrossRunsButNoSecret(t *testing.T) {
+	s := onShop(t)
+	for _, text := range []string{"coupon", "db_password=hunter2", "refused"} {
+		s.press("/ ctrl+u").types(text).press("enter")
+	}
+	s.open(Options{}).press("/").types("draft").press("up").sees("› refused").press("up up").sees("› coupon").press("down down").sees("› draft")
+	saved, err := os.ReadFile(s.app.history.path)
+	if err != nil || strings.Contains(string(saved), "hunter2") {
+		t.Errorf("history holds %s, %v", saved, err)
+	}
+}
+
+func barWith(fields ...string) *filterBar {
+	a := &app{}
+	for _, path := range fields {
+		a.schema.fields = append(a.schema.fields, logs.FieldType{Path: path})
+	}
+	return &filterBar{app: a, scope: &scope{}}
+}
+
+func TestTermsAreConditionsOnlyOnFieldsOfTheSource(t *testing.T) {
+	for _, c := range []struct {
+		text, query string
+		where       []string
+	}{
+		{text: `gave up  after retries=3`, query: `gave up  after retries=3`},
+		{text: `pod!=a "timed out" status>=500 -health`, query: `"timed out" -health`, where: []string{"pod!=a", "status>=500"}},
+		{text: `"pod=a"`, query: `"pod=a"`},
+		{text: `"rare field"=1 it's "open`, query: `it's "open`, where: []string{"rare field=1"}},
+	} {
+		if where, query := barWith("pod", "status").read(c.text); query != c.query || !slices.Equal(where, c.where) {
+			t.Errorf("%s reads as %q and %q", c.text, where, query)
+		}
+	}
+	if where, _ := barWith().read("pod=a"); len(where) != 1 {
+		t.Error("without a mapping, a condition has to be taken at its word")
+	}
+}
+
+func TestEditingTheFilterLeavesItsConditionsAsTheyWere(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.SampledFrom([]rune("ab \"=!<\\\n'é")), 1, 6, -1)
+		bar := barWith("other")
+		for range rapid.IntRange(1, 3).Draw(t, "conditions") {
+			c := core.Condition{Field: text.Draw(t, "field"), Op: rapid.SampledFrom([]string{"=", "!=", ">="}).Draw(t, "op"), Value: text.Draw(t, "value")}
+			bar.scope.Where = append(bar.scope.Where, c.String())
+		}
+		where, query := bar.read(bar.text())
+		if diff := cmp.Diff(bar.scope.Where, where); diff != "" || query != "" {
+			t.Fatalf("%s leaves the words %q and\n%s", bar.text(), query, diff)
+		}
+	})
+}
+
+func TestZoomingAndShiftingAreRetracedByEsc(t *testing.T) {
+	s := onShop(t).press("z").sees("10:36–10:46 UTC", "120 events").press("]").sees("10:41–10:51 UTC")
+	s.press("Z").sees("10:31–11:01 UTC").press("esc esc").sees("10:36–10:46 UTC")
+	s.press("[ [").sees("10:26–10:36 UTC", "nothing new or rising").press("z").sees("No onset")
+	s.press("u u u").sees("480 events").press("u").sees("The scope was not changed")
+}
+
+func TestTimePresetsOfAFileEndWithItsLastEvent(t *testing.T) {
+	s := onShop(t).press("T").types("last 5m").press("enter").sees("90 events")
+	s.press("T").types("2026-03-10T10:00:00Z..2026-03-10T10:10:00Z").press("enter").sees("10:00–10:10 UTC", "30 events")
+	s.press("T").types("own").press("enter").sees("2026-03-10T10:00:00Z .. 2026-03-10T10:10:00Z").press("esc")
+	s.press("T enter").sees("480 events")
+}
+
+func TestPickingASpanOnTheTimeline(t *testing.T) {
+	s := onShop(t).press("v").sees("set the start").press("enter L L enter")
+	byKeys := s.app.page().scope.window
+	if onset := shopOpens.Add(40 * 60e9); !byKeys.Contains(onset.Add(20e6)) || byKeys.Length().Minutes() < 10 || byKeys.Length().Minutes() > 11 {
+		t.Fatalf("21 of 118 columns from the onset gave %v", byKeys)
+	}
+	x, y := s.press("esc").find("▲ onset")
+	s.mouse(tea.MouseButtonLeft, tea.MouseActionPress, x, y).mouse(tea.MouseButtonLeft, tea.MouseActionMotion, x+5, y).
+		mouse(tea.MouseButtonLeft, tea.MouseActionRelease, x+20, y)
+	if dragged := s.app.page().scope.window; dragged != byKeys {
+		t.Errorf("dragging gave %v, and the keys %v", dragged, byKeys)
+	}
+}
+
+func TestPickingTheServiceAndTheLevel(t *testing.T) {
+	s := onShop(t).press("s").sees("gateway", "900 lines").types("cart").press("enter").sees("service=cart", "180 events")
+	s.press("s").types("all").press("enter L").types("error").press("enter").sees("error+", "300 events").misses("QUIET")
+	s.press("L").types("all").press("enter").sees("all levels", "2,880 events")
+}
+
+func TestSwitchingTheSource(t *testing.T) {
+	onShop(t).press("S").types("silent").press("enter").sees("demo-silent", "notifier").
+		press("S").types("shop").press("enter").sees("shop.log", "480 events")
+}
+
+func TestIndicesOfOneFamilyGetAWildcard(t *testing.T) {
+	var indices []logs.Index
+	for _, name := range []string{"audit", "logs-2026.03.09", "logs-2026.03.10", "logs-2026.03.11", "logs-api", "web_000001", "web_000002"} {
+		indices = append(indices, logs.Index{Name: name})
+	}
+	if got := families(indices); !slices.Equal(got, []string{"logs-*", "web_*"}) {
+		t.Errorf("got %q", got)
+	}
+}

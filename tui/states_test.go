@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/searchops-dev/searchops/core/fault"
+)
+
+var unreachable = fault.New(fault.ConnectionFailed, "the source went away").WithHint("Check the network.")
+
+func TestLoadingNeverBlocksAndEscCancels(t *testing.T) {
+	s := newStory(t, "").withLog(shopLog())
+	release := s.gate.hold("Census")
+	s.launch(Options{}).sees("esc cancel", "Patterns", "Traces", "Suggested queries").fits()
+	s.send(keyMsg("?")).sees("Keys").send(keyMsg("esc")).send(keyMsg("esc")).idle().sees("Cancelled", "r try again")
+	release()
+	s.press("r").sees("480 events")
+}
+
+func TestPatternsShowBeforeTheTracesAreFollowed(t *testing.T) {
+	s := newStory(t, "").withLog(shopLog())
+	release := s.gate.hold("Search")
+	s.launch(Options{}).awaits("Connection refused to <ip>:<port>").misses("gateway → pay")
+	s.send(keyMsg("e")).sees("no finished answer").send(keyMsg("j"))
+	release()
+	s.idle().sees("gateway → pay").selects("QUIET")
+}
+
+func TestAFirstFailureSaysHowToFixIt(t *testing.T) {
+	s := newStory(t, "").withLog(shopLog())
+	s.gate.fail(unreachable)
+	s.open(Options{}).sees("✗ the source went away", "Check the network.", "r try again").misses("0 events")
+	s.gate.fail(nil)
+	s.press("r").sees("480 events").misses("✗ the")
+}
+
+func TestALaterFailureKeepsTheLastGoodData(t *testing.T) {
+	s := onShop(t)
+	s.gate.fail(unreachable)
+	s.press("r").sees("Showing the last good data", "r try again", "the source went away", "Connection refused to <ip>:<port>")
+	s.press("/").types("coupon").press("enter").sees("Showing the data of the earlier scope", "u undo")
+	s.gate.fail(nil)
+	s.press("r").sees("180 events").misses("Showing")
+}
+
+func TestAPageThatFailedIsAskedForAgain(t *testing.T) {
+	s := onShop(t).press("enter")
+	s.gate.fail(unreachable)
+	reading := s.press("G").sees("the source went away", "200 of 300 loaded").selection()
+	s.gate.fail(nil)
+	s.press("r").sees("200 of 300 ").misses("loaded").selects(reading)
+}
+
+func TestEscTakesBackAChangeThatIsStillLoading(t *testing.T) {
+	s := onShop(t)
+	defer s.gate.hold("Census")()
+	s.send(keyMsg("z")).sees("10:36–10:46").send(keyMsg("esc")).idle().sees("10:00–10:59", "480 events")
+}
+
+func TestOnlyTheLatestAnswerIsShown(t *testing.T) {
+	s := onShop(t)
+	release := s.gate.hold("Census")
+	s.send(keyMsg("z")).send(keyMsg("]")).send(keyMsg("]"))
+	release()
+	s.idle().sees("10:46–10:56 UTC", "180 events")
+}
+
+func TestABadTimeCanBeUndone(t *testing.T) {
+	onShop(t).press("T").types("teatime").press("enter").sees(`"teatime" is not a time`, "u undo").
+		press("u").sees("480 events").misses("teatime")
+}
+
+func TestEmptyIsNotFailed(t *testing.T) {
+	onShop(t).press("T").types("2026-03-11T00:00:00Z").press("enter").sees("∅ No event matches", "0 events", "2026-03-10T10:59:56").misses("✗")
+}
+
+func TestAPartialAnswerSaysWhatIsMissing(t *testing.T) {
+	s := newStory(t, "").withLog(shopLog())
+	broken := filepath.Join(s.dir, "cut.log.gz")
+	s.must(os.WriteFile(broken, []byte("\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\x4b"), 0o600))
+	s.must(s.session.UseFiles([]string{s.logPath(), broken}, ""))
+	s.open(Options{}).resize(80, 24).sees("PARTIAL", "! read all", "Connection refused").press("!").sees("Warnings", "cut.log.gz")
+}
+
+func TestATinyScreenSaysSoAndRecovers(t *testing.T) {
+	onShop(t).press("enter j").resize(20, 6).sees("Too small").fits().resize(0, 0).resize(80, 24).selects("10:40:04").fits()
+}
