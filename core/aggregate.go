@@ -25,7 +25,7 @@ var Aggregate = &Op[AggregateInput, *AggregateResult]{
 	run: aggregate,
 }
 
-// AutoInterval, as AggregateInput.Interval, picks one that suits the window.
+// AutoInterval asks for an interval that suits the window.
 const AutoInterval = "auto"
 
 // AggregateInput asks for counts.

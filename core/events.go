@@ -16,7 +16,7 @@ type Detail struct {
 	MaxChars int      `json:"maxChars,omitempty" default:"2000" min:"1" max:"1000000" help:"Characters kept of a message or a stack trace"`
 }
 
-// AllFields, in Detail.Fields, asks for every field.
+// AllFields asks for every field of each event.
 const AllFields = "*"
 
 // trim leaves the wanted fields and cuts long texts. It gives a warning if it cut any.

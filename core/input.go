@@ -142,5 +142,10 @@ func namesOf(params []Param) string {
 	return strings.Join(names, ", ")
 }
 
-// sourceOf is the log source that an input names.
-func sourceOf(input reflect.Value) string { return input.FieldByName("Source").String() }
+// sourceOf is the log source that an input names, if it can name one.
+func sourceOf(input reflect.Value) string {
+	if field := input.FieldByName("Source"); field.IsValid() {
+		return field.String()
+	}
+	return ""
+}

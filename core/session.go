@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -117,8 +118,12 @@ func (s *Session) source(name string) (*source, error) {
 		src = s.newSource(configured, "--source", name)
 	case isDemo:
 		src = s.demoSource(name, scenario)
-	case name == "" && len(s.config.Sources) == 0:
-		return nil, fault.New(fault.SourceNotFound, "no logs were named or piped in, and no source is configured").
+	case len(s.config.Sources) == 0:
+		complaint := "no logs were named or piped in"
+		if name != "" {
+			complaint = "there is no source " + strconv.Quote(shorten(name, maxEchoChars))
+		}
+		return nil, fault.New(fault.SourceNotFound, "%s, and the configuration has no sources", complaint).
 			WithHint("Name files, give --url, or add a source to %s. To look around first, run searchops demo.", s.config.Path)
 	default:
 		return nil, err

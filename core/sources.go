@@ -10,7 +10,7 @@ import (
 // Sources lists the log sources.
 var Sources = &Op[struct{}, *SourcesResult]{
 	About: About{
-		Path: "sources", Tool: "searchops_sources",
+		Path: "sources", Tool: "searchops_sources", ReadsLogs: true,
 		Summary:  "List the log sources, and whether their credentials are in place",
 		Details:  "Contacts none of them, and never shows a secret.",
 		Examples: []string{"searchops sources"},

@@ -40,8 +40,8 @@ func TestEveryExampleParses(t *testing.T) {
 			t.Errorf("%s has no example", command.CommandPath())
 		}
 		for line := range strings.Lines(command.Example) {
-			words := strings.Fields(line[strings.Index(line, "searchops"):])[1:]
-			found, rest, err := (&app{}).root().Find(words)
+			_, words, _ := strings.Cut(line, "searchops")
+			found, rest, err := (&app{}).root().Find(strings.Fields(words))
 			if err == nil {
 				// Quoted values were split at their spaces, so only long flags are told from them.
 				for _, word := range rest {
