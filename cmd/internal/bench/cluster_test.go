@@ -1,0 +1,62 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"regexp"
+	"sync"
+	"testing"
+
+	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
+)
+
+// load makes an index of the incident, and waits until it is merged and at rest.
+func load(b *testing.B, mapping string, events int) string {
+	const batchBytes = 8 << 20
+	index := opensearchtest.Name()
+	opensearchtest.Create(b, index, mapping)
+	var batch bytes.Buffer
+	incident(events, func(e *event) {
+		if batch.Len() > batchBytes {
+			opensearchtest.Append(b, index, batch.Bytes())
+			batch.Reset()
+		}
+		writeJSON(&batch, e)
+	})
+	opensearchtest.Append(b, index, batch.Bytes())
+	opensearchtest.Do(b, http.MethodPost, "/"+index+"/_forcemerge?max_num_segments=5", "")
+	return index
+}
+
+// scroll downloads the window's errors in two slices, and does not even parse them.
+func scroll(b *testing.B, index, levelField string) {
+	const trim = "filter_path=_scroll_id,hits.hits._source"
+	scrollID := regexp.MustCompile(`"_scroll_id":("[^"]+")`)
+	var slices sync.WaitGroup
+	for slice := range 2 {
+		slices.Go(func() {
+			page := opensearchtest.Do(b, http.MethodPost, "/"+index+"/_search?scroll=1m&"+trim, fmt.Sprintf(
+				`{"size":10000,"sort":["_doc"],"slice":{"id":%d,"max":2},"_source":["message","@timestamp","service.name","trace.id"],
+				"query":{"bool":{"filter":[{"range":{"@timestamp":{"gte":%q,"lt":%q}}},{"term":{%q:"ERROR"}}]}}}`, slice, windowFrom, windowTo, levelField))
+			for bytes.Contains(page, []byte(`"_source"`)) {
+				page = opensearchtest.Do(b, http.MethodPost, "/_search/scroll?"+trim, fmt.Sprintf(`{"scroll":"1m","scroll_id":%s}`, scrollID.FindSubmatch(page)[1]))
+			}
+			opensearchtest.Do(b, http.MethodDelete, "/_search/scroll", fmt.Sprintf(`{"scroll_id":%s}`, scrollID.FindSubmatch(page)[1]))
+		})
+	}
+	slices.Wait()
+}
+
+func BenchmarkClusterAgainstScroll(b *testing.B) {
+	url, l := opensearchtest.URL(b), newLab(b)
+	for _, layout := range []struct{ name, mapping, levelField string }{
+		{"dynamic", opensearchtest.Dynamic, "log.level.keyword"}, {"ecs", opensearchtest.ECS, "log.level"},
+	} {
+		b.Run(layout.name, func(b *testing.B) {
+			index := load(b, layout.mapping, largeEvents)
+			ours := l.job(b, l.binary, "investigate", "--url", url, "--index", index, "--from", windowFrom, "--to", windowTo, "--level", "error")
+			race(b, index, ours, func() { scroll(b, index, layout.levelField) })
+		})
+	}
+}

@@ -1,0 +1,31 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+)
+
+// groupErrors is what a person would write: errors by message, with ids and numbers masked.
+const groupErrors = `select regexp_replace(message, '[0-9a-f-]{16,}|[0-9][0-9.:]*', '#', 'g') as pattern,
+	count(*) as events, min("@timestamp"), max("@timestamp")
+	from read_ndjson('%s', columns = {"@timestamp": 'varchar', log: 'struct(level varchar)', message: 'varchar'})
+	where log.level = 'ERROR' and "@timestamp" >= '%.16s' group by pattern order by events desc limit 50`
+
+func BenchmarkJSONAgainstDuckDB(b *testing.B) {
+	l := newLab(b)
+	path := l.file(b, "large.log", largeEvents, writeJSON)
+	for _, level := range []string{"error", "warn"} {
+		b.Run(level, func(b *testing.B) {
+			peer := l.job(b, "duckdb", "-c", fmt.Sprintf(groupErrors, path, windowFrom))
+			race(b, "", l.job(b, l.binary, "investigate", path, "--from", windowFrom, "--to", windowTo, "--level", level), peer)
+		})
+	}
+}
+
+func BenchmarkTextAgainstLnav(b *testing.B) {
+	l := newLab(b)
+	path := l.file(b, "large.txt", textEvents, writeText)
+	// This is the least that lnav can do with every line: index it and group by level.
+	peer := l.job(b, "lnav", "-n", "-c", ";select log_level, count(*) from all_logs group by log_level", path)
+	race(b, "", l.job(b, l.binary, "investigate", path), peer)
+}

@@ -1,0 +1,127 @@
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The logs cover two hours. The second is the window, and goes wrong at its fifteenth minute.
+const (
+	windowFrom = "2026-06-02T13:00:00Z"
+	windowTo   = "2026-06-02T14:00:00Z"
+	logsLength = 2 * time.Hour
+	brokenAt   = 75 * time.Minute
+)
+
+// message is one logging call; each # in its text is a value of the next kind in slots.
+type message struct {
+	level, service, text, slots string
+	// before and after weigh it against the others, on either side of brokenAt.
+	before, after int
+}
+
+var messages = []message{
+	{"INFO", "ingress", "Forwarded GET /v3/parcels/# to tracking", "n", 3000, 3000},
+	{"INFO", "tracking", "Scan # recorded at depot # in #", "und", 2500, 600},
+	{"INFO", "routing", "Planned # stops for van #", "nh", 1500, 900},
+	{"INFO", "accounts", "Signed in # from #", "ei", 1500, 900},
+	{"INFO", "labels", "Rendered label to #", "p", 1000, 600},
+	{"ERROR", "accounts", "Wrong one-time code for #", "e", 120, 120},
+	{"ERROR", "labels", "Printer # is out of paper", "i", 80, 80},
+	{"ERROR", "routing", "No road access to address #", "u", 70, 70},
+	{"ERROR", "tracking", "Barcode # failed its check digit", "h", 60, 60},
+	{"ERROR", "billing", "Tariff # has no price for # grams", "nn", 50, 50},
+	{"ERROR", "billing", "Cannot read customs form #", "p", 40, 40},
+	{"ERROR", "ingress", "Client # closed the connection after #", "id", 40, 40},
+	{"ERROR", "routing", "Solver gave up on tour # after #", "ud", 40, 500},
+	{"ERROR", "tracking", "Broker #:# is not the leader for partition #", "inn", 0, 1700},
+	{"ERROR", "tracking", "Dropped scan # because the send buffer is full", "u", 0, 800},
+	{"ERROR", "ingress", "tracking answered HTTP 504 after #", "d", 0, 539},
+	{"ERROR", "billing", "java.lang.IllegalStateException: invoice # has no scans", "n", 0, 1},
+}
+
+type event struct {
+	at                         time.Time
+	level, service, text, host string
+	version, trace             string
+}
+
+// incident gives the same events for the same count, in time order.
+func incident(count int, visit func(*event)) {
+	random := rand.New(rand.NewPCG(7, uint64(count)))
+	start, _ := time.Parse(time.RFC3339, windowTo)
+	start = start.Add(-logsLength)
+	var e event
+	for i := range count {
+		offset := logsLength / time.Duration(count) * time.Duration(i)
+		m := pick(random, offset >= brokenAt)
+		if i%3 == 0 {
+			e.trace = fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
+		}
+		e.at, e.level, e.service, e.text = start.Add(offset), m.level, m.service, fill(random, m)
+		e.host, e.version = m.service+"-"+strconv.Itoa(random.IntN(12)), "5.1.3"
+		if m.before == 0 {
+			e.version = "5.2.0"
+		}
+		visit(&e)
+	}
+}
+
+func pick(random *rand.Rand, broken bool) message {
+	const totalWeight = 10_000
+	left := random.IntN(totalWeight)
+	for _, m := range messages {
+		weight := m.before
+		if broken {
+			weight = m.after
+		}
+		if left -= weight; left < 0 {
+			return m
+		}
+	}
+	return messages[0]
+}
+
+func fill(random *rand.Rand, m message) string {
+	text := m.text
+	for _, kind := range m.slots {
+		n, h := random.IntN(100_000), fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
+		value := strconv.Itoa(n)
+		switch kind {
+		case 'd':
+			value += "ms"
+		case 'h':
+			value = h[:16]
+		case 'u':
+			value = h[:8] + "-" + h[8:12] + "-" + h[12:16] + "-" + h[16:20] + "-" + h[20:]
+		case 'i':
+			value = fmt.Sprintf("10.4.%d.%d", n>>8&255, n&255)
+		case 'e':
+			value = "customer" + value + "@example.com"
+		case 'p':
+			value = "/srv/parcels/" + value + "/" + h[:8] + ".pdf"
+		}
+		text = strings.Replace(text, "#", value, 1)
+	}
+	return text
+}
+
+func writeJSON(out io.Writer, e *event) {
+	fmt.Fprintf(out, `{"@timestamp":"%s","log":{"level":"%s"},"service":{"name":"%s","version":"%s"},"host":{"name":"%s"},"trace":{"id":"%s"},"message":"%s"}`+"\n",
+		e.at.Format("2006-01-02T15:04:05.000Z"), e.level, e.service, e.version, e.host, e.trace, e.text)
+}
+
+func writeText(out io.Writer, e *event) {
+	fmt.Fprintf(out, "%s [%s] %-5s com.example.%s.Worker - %s\n", e.at.Format("2006-01-02 15:04:05,000"), e.host, e.level, e.service, e.text)
+}
+
+func writeIncident(out io.Writer, count int, write func(io.Writer, *event)) error {
+	buffered := bufio.NewWriterSize(out, 1<<20)
+	incident(count, func(e *event) { write(buffered, e) })
+	return buffered.Flush()
+}
