@@ -92,13 +92,14 @@ func BenchmarkKeyToFrameWith10000LinesASecond(b *testing.B) {
 }
 
 // BenchmarkFirstPatterns opens the console on a large index, which
-// SEARCHOPS_BENCH_SCOPE gives as "INDEX FROM TO", and times the first frame with patterns.
+// SEARCHOPS_BENCH_SCOPE gives as "INDEX FROM TO", and times the first frame with
+// patterns and the first with their counts.
 func BenchmarkFirstPatterns(b *testing.B) {
 	words := strings.Fields(os.Getenv("SEARCHOPS_BENCH_SCOPE"))
 	if len(words) != 3 {
 		b.Skip("SEARCHOPS_BENCH_SCOPE is not set")
 	}
-	var first time.Duration
+	var first, counted time.Duration
 	for b.Loop() {
 		s := newStory(b, fmt.Sprintf("[sources.bench]\nurl = %q", opensearchtest.URL(b)))
 		// A window of its own for each round keeps the server's request cache out of it.
@@ -108,7 +109,10 @@ func BenchmarkFirstPatterns(b *testing.B) {
 		started := time.Now()
 		s.launch(Options{Input: core.InvestigateInput{Scope: in}}).until("patterns", func() bool { return s.app.page().focused().Count > 0 }).app.View()
 		first += time.Since(started)
+		s.until("counts", func() bool { return s.app.page().shown != 0 }).app.View()
+		counted += time.Since(started)
 		s.idle()
 	}
+	b.ReportMetric(float64(counted.Milliseconds())/float64(b.N), "counted-ms")
 	b.ReportMetric(float64(first.Milliseconds())/float64(b.N), "first-patterns-ms")
 }

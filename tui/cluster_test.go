@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -16,12 +17,24 @@ import (
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
-func connectCluster(source *config.Source) (logs.Provider, error) {
+func connectCluster(source *config.Source, g *gate) (logs.Provider, error) {
 	client, err := source.Client()
 	if err != nil {
 		return nil, err
 	}
-	return opensearch.New(client, opensearch.Options{Zone: source.Location, DefaultIndex: source.Index}), nil
+	return gatedCluster{opensearch.New(client, opensearch.Options{Zone: source.Location, DefaultIndex: source.Index}), g}, nil
+}
+
+type gatedCluster struct {
+	*opensearch.Provider
+	gate *gate
+}
+
+func (p gatedCluster) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
+	if err := p.gate.pass(ctx, "Census"); err != nil {
+		return nil, err
+	}
+	return p.Provider.Census(ctx, request)
 }
 
 func TestOnACluster(t *testing.T) {
@@ -54,6 +67,14 @@ func TestOnACluster(t *testing.T) {
 		s.types(`{"query":{"term":{"pod.keyword":"pay-a"}},"aggs":{"versions":{"terms":{"field":"version.keyword"}}}}`).press("enter")
 		s.sees("100 hits", `"doc_count": 100`).press("j").sees(`"pod": "pay-a"`)
 		s.press("enter ctrl+u").types(`{"script":{"script":"1"}}`).press("enter").sees("✗", "script")
+	})
+	t.Run("patterns show while the cluster counts", func(t *testing.T) {
+		s := newStory(t, fmt.Sprintf("[sources.prod]\nurl = %q\nindex = %q", opensearchtest.URL(t), index))
+		s.session.Now = shopCloses
+		release := s.gate.hold("Census")
+		s.launch(Options{}).awaits("Connection refused to <ip>:<port>").sees("counts and trends follow").send(keyMsg("enter")).sees("Nothing is selected")
+		release()
+		s.idle().sees("270 events").misses("counts and trends follow")
 	})
 	t.Run("first run", func(t *testing.T) { connectsAtFirstRun(t, index) })
 }

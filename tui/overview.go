@@ -30,6 +30,9 @@ type overview struct {
 	following string
 	traceRows []traceRow
 	watch     watch
+	// glimpsed are patterns to read while a cluster counts for the first time.
+	glimpsed []string
+	glimpse  request
 }
 
 func (a *app) newOverview(in *scope, input core.InvestigateInput) *overview {
@@ -54,6 +57,12 @@ func (o *overview) load() {
 		o.show(saved, input)
 		return
 	}
+	if o.glimpsed = nil; o.shown == 0 && o.scope.cluster {
+		ask(o.app, &o.glimpse, func(ctx context.Context, _ func(reply)) ([]string, error) {
+			return core.Glimpse(ctx, session, input.Scope)
+		},
+			func(templates []string) { o.glimpsed = templates })
+	}
 	// A refresh keeps the whole old answer on screen rather than part of the new one.
 	staged := o.shown != o.asked
 	ask(o.app, &o.request, func(ctx context.Context, early func(reply)) (*investigate.Package, error) {
@@ -66,6 +75,11 @@ func (o *overview) load() {
 		o.show(evidence, input)
 		o.watchOpenPipe()
 	})
+}
+
+func (o *overview) leave() {
+	o.page.leave()
+	o.glimpse.stop()
 }
 
 // preview shows an early stage, which cannot be exported and says so if the rest never comes.
@@ -172,7 +186,7 @@ func (o *overview) bindings() []binding {
 	}
 	return []binding{
 		{keys: "enter", help: "Open: the lines, the trace, the suggestion, the change", label: label, run: o.open,
-			lacks: func() string { return unless(o.focused().Count > 0, "Nothing is selected.") }},
+			lacks: func() string { return unless(o.shown != 0 && o.focused().Count > 0, "Nothing is selected.") }},
 		{keys: "o", help: "Sort by surprise, count, first event or service", run: o.nextOrder},
 		{keys: "n", help: "Hide or show steady noise", run: func() { o.hideNoise = !o.hideNoise; o.list() }},
 		{keys: "f", help: "Live mode: refresh, and flag patterns as they appear", run: o.toggleLive, lacks: o.app.lacksSource},

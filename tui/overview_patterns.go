@@ -176,6 +176,11 @@ func (o *overview) list() {
 }
 
 func (o *overview) fillPatterns(cells int, header bool) {
+	if o.patterns.Prose = o.shown == 0 && o.request.running() && len(o.glimpsed) > 0; o.patterns.Prose {
+		o.patterns.Header, o.patterns.Count = line{muted("In the newest events; counts and trends follow")}, len(o.glimpsed)
+		o.patterns.Row = func(i int) line { return templateLine(o.glimpsed[i], widget.Text) }
+		return
+	}
 	layout := clockLayout(o.scope.window)
 	columns := widget.Columns{
 		{Width: when(len(o.watch.fresh) > 0, 1)},

@@ -56,7 +56,7 @@ func newStory(t testing.TB, configuration string) *story {
 	}
 	s.session = core.NewSession(loaded, func(source *config.Source, stream core.Stream) (logs.Provider, error) {
 		if source.Provider != config.ProviderFiles {
-			return connectCluster(source)
+			return connectCluster(source, s.gate)
 		}
 		files, err := logfile.New(logfile.Options{
 			Paths: source.Paths, Zone: time.UTC, Stdin: stream.Reader, StdinName: stream.Name, Impatient: stream.Impatient,

@@ -1,0 +1,34 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+)
+
+// Glimpse gives the templates of a scope's newest events, the most frequent
+// first, from one request. It is something to read while Investigate counts,
+// and so has no counts: the newest events are no sample of the window.
+func Glimpse(ctx context.Context, s *Session, scope Scope) ([]string, error) {
+	scope.Level = cmp.Or(scope.Level, string(logs.Warn))
+	page, err := Logs.Run(ctx, s, LogsInput{Scope: scope, Limit: glimpseEvents})
+	if err != nil {
+		return nil, err
+	}
+	miner := pattern.NewMiner(func(sum, more *int) { *sum += *more })
+	for _, event := range page.Events {
+		headline, _, _ := strings.Cut(event.Message, "\n")
+		*miner.Add([]byte(headline))++
+	}
+	groups, _ := miner.Groups()
+	slices.SortStableFunc(groups, func(a, b pattern.Group[int]) int { return cmp.Compare(*b.Value, *a.Value) })
+	templates := make([]string, len(groups))
+	for i, group := range groups {
+		templates[i] = group.Template.String()
+	}
+	return templates, nil
+}
