@@ -9,6 +9,7 @@ import (
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/credential"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/websearch"
 )
 
 // CredentialsSet stores a secret.
@@ -82,7 +83,11 @@ type Reference struct {
 	UsedBy []string `json:"usedBy"`
 }
 
-const missingCredential = "missing"
+const (
+	missingCredential = "missing"
+	worldUser         = "world source "
+	webUser           = "web search"
+)
 
 func listCredentials(configuration *config.Config, done string) (*CredentialsResult, error) {
 	store := configuration.Credentials()
@@ -90,7 +95,7 @@ func listCredentials(configuration *config.Config, done string) (*CredentialsRes
 	if err != nil {
 		return nil, err
 	}
-	users := referenceUsers(configuration)
+	users := referenceUsers(configuration, stored)
 	result := &CredentialsResult{Done: done, Store: store.Path(), References: []Reference{}}
 	for _, ref := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(stored, maps.Keys(users))))) {
 		_, origin, err := store.Lookup(ref)
@@ -106,7 +111,7 @@ func listCredentials(configuration *config.Config, done string) (*CredentialsRes
 }
 
 // referenceUsers names, for each reference, the parts of the configuration that need it.
-func referenceUsers(configuration *config.Config) map[string][]string {
+func referenceUsers(configuration *config.Config, stored []string) map[string][]string {
 	users := map[string][]string{}
 	note := func(user string, secrets []*credential.Secret) {
 		for _, secret := range secrets {
@@ -119,10 +124,13 @@ func referenceUsers(configuration *config.Config) map[string][]string {
 		note("source "+name, configuration.Sources[name].Secrets())
 	}
 	for _, source := range configuration.World.List() {
-		note("world source "+source.ID, source.Secrets())
+		note(worldUser+source.ID, source.Secrets())
 	}
-	for _, ref := range configuration.Web.KeyRefs {
-		users[ref] = append(users[ref], "web search")
+	for _, ref := range slices.Concat(configuration.Web.KeyRefs, stored) {
+		isKey := slices.Contains(configuration.Web.KeyRefs, ref) || strings.HasPrefix(ref, websearch.AddedPrefix)
+		if isKey && !slices.Contains(users[ref], webUser) {
+			users[ref] = append(users[ref], webUser)
+		}
 	}
 	return users
 }

@@ -98,8 +98,11 @@ func configChecks(s *Session, sources int) []Check {
 		return e.checks
 	}
 	for _, reference := range listed.References {
-		if reference.Origin == missingCredential && !strings.HasPrefix(reference.UsedBy[0], "source ") {
-			e.add("credentials", CheckWarning, reference.UsedBy[0]+" needs "+reference.Ref+", which is not set", "Run searchops credentials set "+reference.Ref+".")
+		for _, user := range reference.UsedBy {
+			unchecked := strings.HasPrefix(user, worldUser) || user == webUser && configuration.Web.Enabled
+			if unchecked && reference.Origin == missingCredential {
+				e.add("credentials", CheckWarning, user+" needs "+reference.Ref+", which is not set", "Run searchops credentials set "+reference.Ref+".")
+			}
 		}
 	}
 	return e.checks
