@@ -99,7 +99,7 @@ const (
 	maxPartners = 100
 	pairBlocks  = 16
 	// pairSurprise is the evidence that two lines keep step, beyond the number of pairs tried.
-	pairSurprise = 6
+	pairSurprise = 7
 	// tightestPair is the least variance that a pair is trusted to have, where independent lines have 1.
 	tightestPair = 0.1
 	// otherServiceWeight discounts a companion in another service.
@@ -113,7 +113,7 @@ const (
 
 // The values that a pattern's events share.
 const (
-	minShare       = 0.4
+	minShare       = 0.6
 	minShareGap    = 0.3
 	sharedSurprise = 6
 )

@@ -151,6 +151,10 @@ func (a *analysis) onsetOfLulls(ctx context.Context, locate locator) {
 		return
 	}
 	l := a.quiet[0]
+	if !a.adjacent && a.clock.sum(span{a.window.from, l.fall.from}) == 0 {
+		a.onset = a.cells[l.fall.from].From // it was quiet all along
+		return
+	}
 	a.onset = a.pinpoint(ctx, locate, l.filter(), l.signal, l.fall)
 }
 

@@ -61,7 +61,7 @@ func roundShare(share float64) float64 {
 // itself or from the failure, so that any pattern's events would share them.
 var restating = []string{
 	"level", "levelname", "levelno", "loglevel", "severity", "priority", "stream", "iostream",
-	"logger", "caller", "category", "class", "func", "funcname", "function", "line", "lineno", "module", "origin", "code",
+	"logger", "caller", "thread", "category", "class", "func", "funcname", "function", "line", "lineno", "module", "origin", "code",
 	"filename", "pathname", "sourcecontext", "template", "msg", "message", "original",
 	"err", "error", "exception", "exc", "stack", "stacktrace", "outcome", "time", "timestamp",
 }
