@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -53,7 +54,7 @@ func (s *Set) open(name string) (View, error) {
 		view.spool, view.bounded = newSpool(s.life, func() (io.Reader, error) {
 			return io.NewSectionReader(handle, 0, view.info.Size()), nil
 		}, name, true), false
-	} else if err == nil && isBinary(start) {
+	} else if err == nil && (isBinary(start) || len(start) > 0 && slices.Max(start) == 0 && bytes.HasSuffix(view.tail, []byte{0})) { // or sparse, as lastlog is
 		err = errBinary
 	}
 	if err != nil {

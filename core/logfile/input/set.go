@@ -4,6 +4,7 @@ package input
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"runtime"
@@ -90,6 +91,9 @@ func (s *Set) look(name string, old viewIndex, pipes *sync.Mutex) (View, error) 
 		if info, err = os.Stat(name); err != nil {
 			return View{}, err
 		}
+	}
+	if name != Stdin && name != os.DevNull && info.Mode()&os.ModeDevice != 0 {
+		return View{}, errors.New("it is a device")
 	}
 	if name == Stdin || !info.Mode().IsRegular() {
 		pipes.Lock()

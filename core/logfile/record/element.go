@@ -178,11 +178,14 @@ func (h *header) place(e element) {
 		if id := h.p.traceIn(content); id != nil {
 			h.trace = id
 		} else {
+			h.spilled = h.spilled || h.parts[thread].kind != absent
 			h.parts[thread].kind = absent // of Spring's "[application] [thread]", the last
 			h.set(thread, e.start, e.end)
 		}
-	case isLoggerName(content) && !every(content, isUpper):
+	case isLoggerName(content):
 		h.set(logger, e.start, e.end)
+	default:
+		h.spilled = true
 	}
 }
 
@@ -225,31 +228,4 @@ func isLoggerName(text []byte) bool {
 // isQualified knows a name with a package: "a.b.Class", "crate::module".
 func isQualified(text []byte) bool {
 	return bytes.IndexByte(text, '/') < 0 && (bytes.IndexByte(text, '.') >= 0 || bytes.Contains(text, []byte("::")))
-}
-
-func isID(text []byte) bool { return idIn(text) != nil }
-
-// idIn finds the trace or request id that a group starts with, or has after a
-// comma: "req-UUID user", "app,TRACE,SPAN", "TRACE-SPAN".
-func idIn(text []byte) []byte {
-	if len(text) < 16 {
-		return nil
-	}
-	start := bytes.IndexByte(text, ',') + 1
-	if start == 0 && hasPrefix(text, "req-") {
-		if start = 4; len(text) >= 40 && isUUID(text[4:40]) {
-			return text[:40]
-		}
-	}
-	if len(text) >= start+36 && isUUID(text[start:start+36]) {
-		return text[start : start+36]
-	}
-	if end := runEnd(text, start, isHex); (end-start == 32 || end-start == 16 && start > 0) && !isAlnum(peek(text, end)) {
-		return text[start:end]
-	}
-	return nil
-}
-
-func isUUID(text []byte) bool {
-	return text[8] == '-' && text[13] == '-' && text[23] == '-' && every(text, func(c byte) bool { return isHex(c) || c == '-' })
 }

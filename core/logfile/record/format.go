@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"io"
 	"math/bits"
 	"slices"
@@ -33,6 +34,8 @@ type Format struct {
 	syslog bool
 	// namesLoggers: the single word before a colon or a dash is a logger.
 	namesLoggers bool
+	// bareLoggers: so is the word after the level, with only a space before the message.
+	bareLoggers bool
 	// ordinary has a bit for each vague name that is only an attribute here.
 	ordinary     uint32
 	levelNumbers map[string][]int64
@@ -41,15 +44,15 @@ type Format struct {
 // survey counts what the lines of a sample look like.
 type survey struct {
 	// lines leaves out those that can be part of a stack trace.
-	lines, withTime, objects             int
-	headed, stampedText, leveled, epochs int
-	composed, endedLines                 int
-	syslogged, withLogger                int
-	loggers                              []string
-	records                              int
-	vague                                [32]int
-	times                                [][]byte
-	levelNumbers                         map[string][]int64
+	lines, withTime, objects              int
+	headed, stampedText, leveled, epochs  int
+	composed, endedLines                  int
+	syslogged, withLogger, withBareLogger int
+	loggers                               []string
+	records                               int
+	vague                                 [32]int
+	times                                 [][]byte
+	levelNumbers                          map[string][]int64
 }
 
 // Learn finds the habits of a file from its first SampleBytes. Events that name
@@ -70,6 +73,7 @@ func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*F
 		leveled:      2*s.leveled >= texts,
 		json:         2*s.objects >= s.lines,
 		epochs:       2*s.epochs > s.lines,
+		bareLoggers:  s.withBareLogger >= 3 && 10*s.withBareLogger >= 9*s.leveled,
 		endsLines:    s.endedLines > 0,
 		syslog:       s.syslogged > 0 && 3*s.syslogged >= texts,
 		namesLoggers: 10*s.withLogger >= 8*max(texts, s.leveled) && (len(s.loggers) > 1 || len(s.loggers) == 1 && isLower(s.loggers[0][0])),
@@ -103,7 +107,7 @@ func (p *Parser) take(f *Format, sample io.ReaderAt) *survey {
 			s.headed++
 		case r.form == broken, r.form == structured && r.body[0] == '{':
 			s.objects++
-		case r.form == bare && (isBlank(r.body[0]) || mayContinueTrace(r.body)):
+		case r.form == bare && (continuesObject(r.body) || mayContinueTrace(r.body)):
 			continue
 		case r.flags&stamped != 0 && r.flags&owned != 0:
 			s.stampedText++
@@ -122,7 +126,10 @@ func (s *survey) structured(l *layer) {
 	}
 	s.records++
 	for _, pl := range l.shape.players {
-		if pl.vague != 0 {
+		v := l.values[pl.index]
+		text := l.text[v.start:v.end]
+		dot := bytes.LastIndexByte(text, '.')
+		if isClass := dot > 0 && isUpper(peek(text, dot+1)); pl.vague != 0 && (pl.role != serviceRole || !isClass) {
 			s.vague[bits.TrailingZeros32(pl.vague)]++
 		}
 	}

@@ -24,10 +24,13 @@ const (
 	size
 	referer
 	agent
+	// extra is what an access log has after its standard fields, or the whole of
+	// a header that has more than fits the other parts.
+	extra
 	partCount
 )
 
-var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent"}}
+var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent", "extra"}}
 
 type parts [partCount]value
 
@@ -42,6 +45,8 @@ type header struct {
 	parts     parts
 	// closed is set once a logger or a caller has ended the header with a colon or a dash.
 	closed bool
+	// spilled is set when an element found no part to go in.
+	spilled bool
 
 	time           int64
 	timeText       []byte
@@ -82,10 +87,6 @@ func (p *Parser) parseHeader(r *Record, text []byte, needsTime bool) bool {
 	return true
 }
 
-func isTraceLine(text []byte) bool {
-	return isHeadline(text) || continuesTrace(text) || isFrame(text) || opensCrash(text)
-}
-
 func (h *header) fill(r *Record, f form) {
 	p := h.p
 	r.Message = h.text[runEnd(h.text, h.at, isBlank):cmp.Or(h.cutAt, len(h.text))]
@@ -100,6 +101,9 @@ func (h *header) fill(r *Record, f form) {
 	if h.trace != nil {
 		r.Trace = h.trace
 		p.textRoles |= 1 << traceRole
+	}
+	if h.spilled {
+		h.set(extra, 0, len(tidy(h.text[:h.at])))
 	}
 	p.adoptParts(r, h.text, &h.parts)
 	if p.nested(r, r.Message) {
@@ -151,147 +155,14 @@ func (p *Parser) describe(r *Record) {
 	}
 }
 
-// traceIn finds "trace_id=ID" or `"traceId": "ID"` under any name of a trace id.
-func (p *Parser) traceIn(text []byte) []byte {
-	for _, mark := range [...]byte{'=', ':'} {
-		for at := 0; ; {
-			found := bytes.IndexByte(text[at:], mark)
-			if found < 0 {
-				break
-			}
-			at += found + 1
-			end := at - 1
-			if peek(text, end-1) == '"' {
-				end--
-			}
-			if peek(text, end-1)|0x20 != 'd' || peek(text, end-2)|0x20 != 'i' {
-				continue
-			}
-			start := end
-			for isName(peek(text, start-1)) {
-				start--
-			}
-			from := runEnd(text, at, func(c byte) bool { return c == ' ' || c == '"' })
-			if id := text[from:runEnd(text, from, func(c byte) bool { return isName(c) && c != '.' })]; len(id) >= 4 && p.namesTrace(text[start:end]) && !isNullID(id) {
-				return id
-			}
-		}
-	}
-	return nil
-}
-
-func (p *Parser) namesTrace(key []byte) bool {
-	is, known := p.traceKeys[string(key)]
-	if !known {
-		is = string(key) == p.profile[logs.RoleTraceID] || len(logs.Players(logs.RoleTraceID, []string{string(key)})) > 0
-		if len(p.traceKeys) < maxPaths {
-			p.traceKeys[string(key)] = is
-		}
-	}
-	return is
-}
-
-// isNullID knows what libraries write outside any trace.
-func isNullID(id []byte) bool {
-	return every(id, func(c byte) bool { return c == '0' || c == '-' }) || string(id) == "null" || string(id) == "None"
-}
-
 func (h *header) set(part, start, end int) {
-	if h.parts[part].kind == absent && start < end && string(h.text[start:end]) != "-" {
+	switch {
+	case start >= end || string(h.text[start:end]) == "-":
+	case h.parts[part].kind == absent:
 		h.parts[part] = value{start: int32(start), end: int32(end), kind: word}
+	default:
+		h.spilled = true
 	}
-}
-
-// findTime looks for a time among the first elements of the line.
-func (h *header) findTime(at int) bool {
-	text, indented := h.text, at > 0
-	at = h.priority(at)
-	var epoch element
-	for count, words := 0, 0; count < 7 && at < len(text); count++ {
-		start := at
-		switch c := text[at]; {
-		case c == '[' || c == '(':
-			start++
-		case count == 0 && initialRank(c) > 0 && digitsEnd(text, at+1)-at >= 5: // klog
-			h.level, start = initialRank(c), at+1
-		}
-		if h.timeAt(start) {
-			h.confirm(text[epoch.start:epoch.end])
-			return true
-		}
-		e := h.element(at)
-		content := text[e.start:e.end]
-		switch {
-		case h.levelBeforeTime(&e, count == 0):
-		case indented && count == 0, e.grouped && len(content) > 80:
-			return false
-		case epoch.end == 0 && isEpoch(content) && (count == 0 || h.p.format.epochs):
-			if epoch = e; h.p.survey != nil {
-				h.p.survey.epochs++
-			}
-		case !e.grouped && isProse(content) && (count > 0 || !e.colon && !hasPrefix(text[e.next:], " - ") || isUpper(content[0])):
-			if words++; count == 0 || words > 2 || !isDigit(text[0]) && (words > 1 || h.level > 0 && !isDigit(peek(text, e.next+1))) {
-				count = 7
-			}
-		case e.grouped || e.colon || h.delimited(e):
-			h.place(e)
-		}
-		at = h.skipMarks(e.next)
-	}
-	if epoch.end == 0 {
-		return false
-	}
-	*h = header{p: h.p, text: text, at: epoch.end, timeText: text[epoch.start:epoch.end]}
-	h.time, _ = logs.ParseEpoch(h.timeText)
-	h.p.clock.Assumed = 0
-	return true
-}
-
-// levelBeforeTime takes a level, and moves the element's end to where a time
-// in the same word or group would start.
-func (h *header) levelBeforeTime(e *element, first bool) bool {
-	if rank, end := h.levelOf(*e, first); rank > 0 && h.level == 0 {
-		if h.level = rank; end < e.end && (isBlank(h.text[end]) || h.text[end] == '[') {
-			e.next = end
-		}
-		return true
-	}
-	if !first || initialRank(peek(h.text, e.start)) == 0 {
-		return false
-	}
-	if e.grouped && peek(h.text, e.start+1) == ' ' { // Tornado
-		h.level, e.next = initialRank(h.text[e.start]), e.start+2
-		return true
-	}
-	return hasPrefix(h.text[e.start+1:], ", [") // Ruby, which repeats it in full
-}
-
-// confirm corrects the zone and year of a spelled time by a count of seconds
-// that stood before it, if that is the same moment.
-func (h *header) confirm(epoch []byte) {
-	if at, ok := logs.ParseEpoch(epoch); ok && h.p.clock.Assumed != 0 && at/1e9%900 == h.time/1e9%900 {
-		h.time, h.p.clock.Assumed = at/1e9*1e9+h.time%1e9, 0
-	}
-}
-
-func (h *header) timeAt(start int) bool {
-	if c := peek(h.text, start); !isDigit(c) && !isUpper(c) {
-		return false
-	}
-	h.p.clock.Assumed = 0
-	at, length := h.p.clock.Scan(h.text[start:])
-	if next := peek(h.text, start+length); length == 0 || isAlnum(next) {
-		return false
-	}
-	h.time, h.timeText, h.at = at, h.text[start:start+length], start+length
-	return true
-}
-
-// isEpoch accepts seconds or milliseconds from 2001 to 2033: other long numbers are ids.
-func isEpoch(text []byte) bool {
-	digits := digitsEnd(text, 0)
-	return (digits == 10 || digits == 13) && text[0] == '1' &&
-		(digits == len(text) || text[digits] == '.' && every(text[digits+1:], isDigit))
 }
 
 // afterTime reads the rest of a header.
@@ -343,7 +214,7 @@ func (h *header) findLevel(afterTime bool) bool {
 		h.place(e)
 		at = h.skipMarks(e.next)
 	}
-	h.parts, h.trace = before, nil
+	h.parts, h.trace, h.spilled = before, nil, false
 	return false
 }
 
@@ -382,6 +253,24 @@ func (h *header) afterLevel() {
 	}
 }
 
+// groupDecorates decides for a group in brackets, with which many messages start too.
+func (h *header) groupDecorates(e element) bool {
+	content, opening := h.text[e.start:e.end], h.text[e.start-1]
+	named := h.parts[logger].kind != absent
+	switch {
+	case isID(content), h.level > 0 && isCaller(content):
+		return true
+	case h.level == 0:
+		return isNumeric(content)
+	case opening == '{', opening == '(' && !named:
+		return false
+	case h.closed:
+		return h.delimited(e)
+	default:
+		return !named || h.parts[thread].kind == absent || h.delimited(e) || e.colon
+	}
+}
+
 // decorates takes an element after the level if it is surely not the message.
 func (h *header) decorates(e element) bool {
 	content, rest := h.text[e.start:e.end], h.text[e.next:]
@@ -389,8 +278,7 @@ func (h *header) decorates(e element) bool {
 	closed := e.colon || h.delimited(e)
 	switch {
 	case e.grouped:
-		if h.level == 0 && !isNumeric(content) && !isID(content) || h.text[e.start-1] == '(' && !named || h.text[e.start-1] == '{' ||
-			h.closed && !h.delimited(e) && !isID(content) && !isCaller(content) {
+		if !h.groupDecorates(e) {
 			return false
 		}
 	case len(content) == 0 || h.closed && !isCaller(content) && !h.inColumns(e):
@@ -399,7 +287,6 @@ func (h *header) decorates(e element) bool {
 	case named && h.parts[logger].start > 0 && h.text[h.parts[logger].start-1] != '[' || !isLoggerName(content):
 		return false
 	case h.level > 0 && h.isLogger(e):
-		h.set(logger, e.start, e.end)
 	case closed || h.level > 0 && hasPrefix(rest, "  "):
 		if h.p.survey != nil {
 			h.p.survey.logger(content)
@@ -407,12 +294,18 @@ func (h *header) decorates(e element) bool {
 		if !h.p.format.namesLoggers {
 			return false
 		}
-		h.set(logger, e.start, e.end)
+	case h.level > 0 && (isLower(content[0]) || isQualified(content)):
+		if next := peek(rest, 1); h.p.survey != nil && (isUpper(next) || next >= 0x80 || isQualified(content)) {
+			h.p.survey.withBareLogger++
+		}
+		if closed = true; !h.p.format.bareLoggers {
+			return false
+		}
 	default:
 		return false
 	}
 	h.place(e)
-	h.closed = h.closed || !e.grouped && closed && !isNumeric(content) || hasPrefix(rest, " - ") && !e.grouped
+	h.closed = h.closed || !e.grouped && closed && !isNumeric(content)
 	return true
 }
 

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -31,7 +32,7 @@ func (p *Parser) startsEvent(r *Record, afterIndented bool) bool {
 	case r.form != bare:
 		return true
 	default:
-		return !p.format.headed && !afterIndented && !isBlank(r.body[0]) && !mayContinueTrace(r.body)
+		return !p.format.headed && !afterIndented && !continuesObject(r.body) && !mayContinueTrace(r.body)
 	}
 }
 
@@ -58,7 +59,7 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 	prompt := next.Time == logs.NoTime || tail.time == logs.NoTime || next.Time-tail.time < sameWrite
 	text := open.flags&owned != 0
 	switch {
-	case isFrame(line):
+	case isFrame(line), open.form == broken && continuesObject(line):
 		return true
 	case isBlank(line[0]):
 		return text
@@ -98,6 +99,9 @@ func (p *Parser) joinSecondLine(open, next *Record) bool {
 // attach puts the joined lines after the message, or after the stack where the
 // record has fields.
 func (p *Parser) attach(r *Record) {
+	if r.form == broken && p.mend(r) {
+		return
+	}
 	target := &r.Message
 	if r.form == structured {
 		target = &r.Stack
@@ -113,64 +117,21 @@ func (p *Parser) attach(r *Record) {
 	}
 }
 
-func hasTrace(lines []byte) bool {
-	for line := range bytes.SplitSeq(lines[1:], []byte("\n")) {
-		if isFrame(line) {
-			return true
-		}
-	}
-	return false
-}
-
-// mayContinueTrace reports whether an unindented line can be part of a stack trace.
-func mayContinueTrace(line []byte) bool {
-	return isFrame(line) || opensTraceback(line) || continuesTrace(line) || isCall(line) || isHeadline(line)
-}
-
-// isFrame knows the frames of Java, .NET, JavaScript, Python, Ruby, PHP and Go.
-func isFrame(line []byte) bool {
-	indent := runEnd(line, 0, isBlank)
-	rest := line[indent:]
-	switch {
-	case indent > 0:
-		return hasAnyPrefix(rest, "at ", `File "`, "from /", "... ", "Suppressed: ", "--- End of ") ||
-			line[0] == '\t' && bytes.Contains(rest, []byte(".go:"))
-	case peek(rest, 0) == '#':
-		return isDigit(peek(rest, 1)) && peek(rest, digitsEnd(rest, 1)) == ' ' && bytes.ContainsAny(rest, "({")
-	default:
-		return hasPrefix(rest, "at ") && isCall(rest[3:])
-	}
-}
-
-func opensTraceback(line []byte) bool { return hasPrefix(line, "Traceback (most recent call last)") }
-
-// opensCrash knows the first line that a runtime prints as a program dies.
-func opensCrash(line []byte) bool {
-	return hasAnyPrefix(line, "panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception. ") ||
-		hasPrefix(line, "thread '") && bytes.Contains(line, []byte("' panicked at "))
-}
-
-func continuesTrace(line []byte) bool {
-	return hasAnyPrefix(line, "Caused by", "During handling of the above exception", "The above exception was the direct cause",
-		"Stack trace:", "stack backtrace:", "--- End of ", "[signal SIG", "created by ", "exit status ", "note: run with `RUST_BACKTRACE") ||
-		hasPrefix(line, "goroutine ") && hasSuffix(line, "]:") || hasPrefix(line, "... ") && isDigit(peek(line, 4))
-}
-
-// isCall knows a function with its arguments, as Go prints it: "main.(*T).run(0x1)".
-func isCall(line []byte) bool {
-	if !hasSuffix(line, ")") {
+// mend reads a JSON record that is spread over lines, as OpenSearch writes one with a stack trace.
+func (p *Parser) mend(r *Record) bool {
+	r.flags &^= unescaped
+	l := p.split(r, slices.Concat(r.body, bytes.ReplaceAll(r.joined, []byte("\n"), []byte(" "))))
+	if l == nil {
 		return false
 	}
-	name := line[:max(0, bytes.LastIndexByte(line, '('))]
-	return bytes.IndexByte(name, ' ') < 0 && (bytes.IndexByte(name, '.') > 0 || string(name) == "panic")
+	before := r.Time
+	r.Time = logs.NoTime
+	if p.parse(r, l.text, l); r.Time == logs.NoTime {
+		r.Time = before
+	}
+	return true
 }
 
-// isHeadline knows a line that starts with the name of an exception.
-func isHeadline(line []byte) bool {
-	end := runEnd(line, 0, func(c byte) bool { return isName(c) || c == '$' || c == '\\' })
-	return (end == len(line) || line[end] == ':' || hasPrefix(line[end:], " [")) && isException(line[:end])
-}
-
-func isException(name []byte) bool {
-	return hasSuffix(name, "Exception") || hasSuffix(name, "Error") || hasSuffix(name, "Throwable")
+func continuesObject(line []byte) bool {
+	return isBlank(line[0]) || line[0] == '"' || line[0] == '}' || line[0] == ']'
 }

@@ -138,7 +138,7 @@ func (p *Parser) parse(r *Record, text []byte, l *layer) {
 		return
 	}
 	r.Message = text
-	if l == nil && p.format.json && opensObject(text) && r.flags&stamped == 0 {
+	if l == nil && p.format.json && (opensObject(text) || string(text) == "{") && r.flags&stamped == 0 {
 		r.form = broken
 		return
 	}

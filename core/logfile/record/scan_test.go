@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -202,4 +203,23 @@ func FuzzScan(f *testing.F) {
 		f.Add([]byte(s.text))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) { checkShortcuts(t, bytes.Repeat(input, 2), 1<<20, 61) })
+}
+
+func TestSplicedLinesNeitherPanicNorDependOnShortcuts(t *testing.T) {
+	var lines []string
+	for _, s := range slices.Concat(samples(t, "headers"), samples(t, "traces")) {
+		lines = slices.AppendSeq(lines, strings.Lines(s.text))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		near := rng.IntN(len(lines))
+		var input []byte
+		for range 60 {
+			a, b := lines[(near+rng.IntN(6))%len(lines)], lines[rng.IntN(len(lines))]
+			at := rng.IntN(len(a))
+			tails := []string{"\n", a[at:], a[min(len(a)-1, at+rng.IntN(9)):], b[rng.IntN(len(b)):], string(" []:|\t\"<(-"[rng.IntN(10)]) + a[at:]}
+			input = append(append(input, a[:at]...), tails[rng.IntN(len(tails))]...)
+		}
+		checkShortcuts(t, input, 1<<20, 150)
+	})
 }

@@ -109,7 +109,7 @@ func (h *header) access() bool {
 	if rank == 0 {
 		return false
 	}
-	h.parts, h.level, h.at, h.cutAt = parts{}, rank, request-1, code
+	h.parts, h.spilled, h.level, h.at, h.cutAt = parts{}, false, rank, request-1, code
 	if opening := bytes.LastIndex(text[:request], []byte(" [")); opening > 0 {
 		h.set(client, 0, tokenEnd(text, 0))
 		h.set(user, bytes.LastIndexByte(text[:opening], ' ')+1, opening)
@@ -132,6 +132,7 @@ func (h *header) access() bool {
 			}
 		}
 	}
+	h.set(extra, runEnd(text, at, isBlank), len(text))
 	return true
 }
 

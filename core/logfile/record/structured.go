@@ -104,6 +104,12 @@ func (p *Parser) cast(r *Record, l *layer) {
 			p.use(pl.role, pl.path)
 		}
 	}
+	if i := index[stackRole]; i >= 0 && i+1 < len(values) && sh.paths[i+1] == sh.paths[i] { // an array of frames
+		r.Stack = bytes.Join(r.AppendValues(nil, sh.paths[i]), []byte("\n"))
+		for j := i; j < len(values) && sh.paths[j] == sh.paths[i]; j++ {
+			values[j].plays = true
+		}
+	}
 	if tried == roles {
 		p.remember(r, l, index)
 	}
