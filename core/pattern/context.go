@@ -66,6 +66,22 @@ func hasLongRun(sketch []byte) bool {
 	return false
 }
 
+// besideNumber reports a slot for words next to a literal number, whose unit or
+// month it could be.
+func besideNumber(pieces []piece, i int) bool {
+	if pieces[i].slot == nil || pieces[i].slot.isValue() {
+		return false
+	}
+	var before, after string
+	if i > 0 {
+		before = pieces[i-1].literal
+	}
+	if i+1 < len(pieces) {
+		after = strings.TrimPrefix(pieces[i+1].literal, ",")
+	}
+	return hasSuffix(before, " ") && is(before, len(before)-2, digit) || hasAt(after, 0, " ") && is(after, 1, digit)
+}
+
 // regexpBetween gives the slot's expression between two parts of a sketch.
 func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
 	if s.isValue() && s.forms == formNumber && hasSuffix(before, "...") && len(after) == 0 {
@@ -77,9 +93,6 @@ func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
 	takesNumber := s.forms&^(formNumber|formID|formToken) == 0
 	if (takesNumber || s.forms&(formDuration|formSize) != 0) && mayFollowMonth(before, s.many) {
 		return "", Superset
-	}
-	if !s.isValue() && is(before, len(bytes.TrimSuffix(before, []byte(" ")))-1, digit) {
-		return "", Superset // it could be the unit of a status code
 	}
 	if (takesNumber || s.forms == formHex) && mayTakeUnit(after) || s == &valuesSlot && followsRequest(append(asShape(before), valueMark, ' ')) {
 		return "", Superset

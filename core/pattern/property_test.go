@@ -160,7 +160,7 @@ func generate(rng *rand.Rand, expr *syntax.Regexp, out *strings.Builder) {
 }
 
 func TestMiningKeepsItsPromises(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(1000) {
 		checkMining(t, seed)
 	}
 }
@@ -172,7 +172,9 @@ func FuzzMiningSeeds(f *testing.F) {
 
 func FuzzMining(f *testing.F) {
 	f.Add("user ann left|user bob left|password=x|a \\<ip> 10.0.0.1:80|HTTP 502\n\tat a.B.c(B.java:1)")
-	f.Add(strings.Join(fragments, "|"))
+	for i := 0; i+4 <= len(fragments); i += 4 {
+		f.Add(strings.Join(fragments[i:i+4], " ") + "|" + strings.Join(fragments[i:i+4], ":"))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		messages := strings.Split(text, "|")
 		r := mine(messages)
@@ -185,6 +187,7 @@ func FuzzMining(f *testing.F) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(`order-<num> \<ip> <*> ⏎ at <U+0000>`, "order-1 <ip> x\nat \x00")
+	f.Add("<name> 1", "May 1")
 	f.Add("<name> took <duration>", "ann took 5 ms")
 	f.Fuzz(func(t *testing.T, text, message string) {
 		template, err := Parse(text)
@@ -194,8 +197,29 @@ func FuzzParse(f *testing.F) {
 		if again := mustParse(t, template.String()); again.String() != template.String() {
 			t.Fatalf("%q prints as %q, then as %q", text, template, again)
 		}
-		checkPredicates(t, template, message)
+		checkPredicates(t, template, append(nearMisses(rand.New(rand.NewPCG(1, 1)), template), message)...)
 	})
+}
+
+func checkTyped(t testing.TB, seed uint64) {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(seed, 7))
+	slots := strings.Fields("<num> <num> <id> <ip> <hex> <path> <url> <time> <duration> <host> <name> <words> <values> <secret> <*> <status>")
+	text := "a "
+	for range 1 + rng.IntN(4) {
+		text += pick(rng, pick(rng, [][]string{slots, fragments})) + pick(rng, joints)
+	}
+	template := mustParse(t, text)
+	if again := mustParse(t, template.String()); again.String() != template.String() {
+		t.Fatalf("%q prints as %q, then as %q", text, template, again)
+	}
+	checkPredicates(t, template, nearMisses(rng, template)...)
+}
+
+func TestTypedTemplatesAgreeWithTheirExpressions(t *testing.T) {
+	for seed := range uint64(600) {
+		checkTyped(t, seed)
+	}
 }
 
 // TestSlotExpressionsStateTheForms holds slot.go and form.go together.

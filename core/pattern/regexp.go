@@ -37,7 +37,7 @@ func (t *Template) Regexp() (expr string, fit Fit) {
 		if p.slot != nil {
 			expr, pieceFit = p.slot.regexpBetween(sketch[:starts[i]], sketch[starts[i]+1:])
 		}
-		if fit = max(fit, pieceFit); fit == Superset {
+		if fit = max(fit, pieceFit); fit == Superset || besideNumber(t.pieces, i) {
 			return t.looseRegexp(), Superset
 		}
 		out.WriteString(expr)
