@@ -181,47 +181,53 @@ func mayTakeUnit(after []byte) bool {
 // Numbers that are not status codes.
 const (
 	reNoHTTPStatus = `(\-` + reUnsigned + `|[0-9]+\.[0-9]+|[0-9]{1,2}|[06-9][0-9]{2}|[0-9]{4,})`
+	reNoStatus     = `[0-9]{4}([0-9]{2,})?`
 	reNoExitStatus = `(\-` + reUnsigned + `|[0-9]+\.[0-9]+|[0-9]{4,})`
 )
 
 // withoutStatus gives the expression of a slot that takes numbers, less those
 // that are status codes in this place.
 func (s *slotType) withoutStatus(before, after []byte) (string, Fit) {
-	shape := asShape(before)
-	isStatusHere := func(code string) bool { return isStatus(shape, []byte(code), after) }
-	word, rest := wordBeforeValue(before)
-	near := rest[max(0, len(rest)-len("? with ")-1):]
-	wildNear := bytes.IndexByte(near, wildMark) >= 0
-	unknown := len(word) == 0 || endsFold(word, "code|status|with")
-	number := s.forms == formNumber
+	numbers, fit := plainNumbers(before, after)
 	switch {
-	case isStatusHere("00000"), unknown && wildNear && (len(word) > 0 || byteAt(rest, len(rest)-1) == wildMark):
-		if number {
-			return `[0-9]{4}([0-9]{2,})?`, Subset
-		}
-	case isStatusHere("7"):
-		if number {
-			return reNoExitStatus, Exact
-		}
-	case isStatus(shape, []byte("599"), []byte(" x")):
-		if number {
-			return reNoHTTPStatus, Exact
-		}
-	case isStatusHere("599"), isStatus(shape, []byte("599"), []byte(" from")) && slotAt(after, skip(after, 0, blank)),
-		unknown && (wildNear || bytes.IndexByte(near, idMark) >= 0 && !hasSuffix(before, "\xfe:")), mayPrecedeReason(after):
-		if number {
-			return reNoHTTPStatus, Subset
-		}
-	default:
+	case numbers == reNumber:
 		return s.expr, s.fit
-	}
-	switch s {
-	case &nameSlot, &anySlot:
+	case s.forms == formNumber:
+		return numbers, fit
+	case s == &nameSlot, s == &anySlot:
 		return reLetters + `(` + reJoin + `?` + reWord + `)*`, Subset
-	case &wordsSlot:
+	case s == &wordsSlot:
 		return s.expr, Subset
 	}
 	return "", Superset
+}
+
+// plainNumbers gives the numbers that are no status codes between two parts of
+// a sketch. It asks isStatus with one code of each kind.
+func plainNumbers(before, after []byte) (string, Fit) {
+	const sqlState, exitCode, httpCode = "00000", "7", "599"
+	shape := asShape(before)
+	keeps := func(code string, after []byte) bool { return isStatus(shape, []byte(code), after) }
+
+	// A slot just ahead could be the word, or one of the words, that announce a code.
+	word, rest := wordBeforeValue(before)
+	near := rest[max(0, len(rest)-len("? with  ")):]
+	open := len(word) == 0 || endsFold(word, "code|status|with")
+	afterWild := open && bytes.IndexByte(near, wildMark) >= 0
+	afterID := open && bytes.IndexByte(near, idMark) >= 0 && !hasSuffix(before, "\xfe:")
+
+	switch {
+	case keeps(sqlState, after), afterWild && (len(word) > 0 || byteAt(rest, len(rest)-1) == wildMark):
+		return reNoStatus, Subset
+	case keeps(exitCode, after):
+		return reNoExitStatus, Exact
+	case keeps(httpCode, []byte(" rows")):
+		return reNoHTTPStatus, Exact
+	case keeps(httpCode, after), keeps(httpCode, []byte(" from")) && slotAt(after, skip(after, 0, blank)),
+		afterWild, afterID, mayPrecedeReason(after):
+		return reNoHTTPStatus, Subset
+	}
+	return reNumber, Exact
 }
 
 // mayPrecedeReason reports whether text like "Bad Gateway" could follow.

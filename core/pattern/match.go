@@ -126,7 +126,8 @@ func (m *matcher) matches(t *Template) bool {
 
 // from matches the pieces from i on with the rest of the message.
 func (m *matcher) from(i int, at place) bool {
-	for ok := true; i < len(m.pieces); i++ {
+	for ; i < len(m.pieces); i++ {
+		var ok bool
 		m.starts[i] = at
 		switch p := &m.pieces[i]; {
 		case p.slot == nil:

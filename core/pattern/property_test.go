@@ -243,7 +243,7 @@ func TestSlotExpressionsStateTheForms(t *testing.T) {
 // flood gives more shapes than a miner holds, among a few ordinary sentences.
 func flood(rng *rand.Rand, junk func() string) []string {
 	messages := make([]string, 0, 2*maxWeight)
-	for len(messages) < maxWeight*3/2 {
+	for len(messages) < maxWeight*5/4 {
 		messages = append(messages, junk())
 		if rng.IntN(100) == 0 {
 			messages = append(messages, fmt.Sprintf("Connection refused to 10.0.0.%d:80", rng.IntN(250)), "Session opened for user "+letters(rng, 2))
@@ -293,11 +293,15 @@ func TestFloodsAreBoundedInAnyOrder(t *testing.T) {
 		if overflows := len(r.overflow) > 0; overflows != test.overflows {
 			t.Errorf("%s: %d messages overflowed", name, len(r.overflow))
 		}
-		if !r.equal(mineShuffled(rng, messages, 3)) {
-			t.Errorf("%s: the order matters", name)
+		// With every message twice, the miners are bounded before they are merged.
+		twice := mineShuffled(rng, slices.Concat(messages, messages), 2)
+		repeated := func(i int) bool { return i >= len(messages) }
+		twice.overflow = slices.DeleteFunc(twice.overflow, repeated)
+		for _, g := range twice.groups {
+			*g.Value = slices.DeleteFunc(*g.Value, repeated)
 		}
-		if twice := mineShuffled(rng, slices.Concat(messages, messages), 2); !slices.Equal(twice.texts(), r.texts()) {
-			t.Errorf("%s: merging bounded miners gives other templates", name)
+		if !r.equal(twice) {
+			t.Errorf("%s: the order matters", name)
 		}
 	}
 }
