@@ -187,7 +187,7 @@ func (f *follower) advance(ctx context.Context, t *tail) error {
 			return readFailure(view.Name, err)
 		}
 	}
-	growing := length != t.length && !(view.Pipe && !view.Open)
+	growing := length != t.length && (view.Open || !view.Pipe)
 	if t.length = length; length <= t.offset {
 		return nil
 	}
@@ -197,10 +197,10 @@ func (f *follower) advance(ctx context.Context, t *tail) error {
 		}
 		t.sampled = min(length, record.SampleBytes)
 	}
-	return f.read(ctx, t, record.Span{Source: view.Reader(ctx), Format: t.format, Start: t.offset, End: length, Time: t.time}, growing)
+	return f.read(t, record.Span{Source: view.Reader(ctx), Format: t.format, Start: t.offset, End: length, Time: t.time}, growing)
 }
 
-func (f *follower) read(ctx context.Context, t *tail, span record.Span, holdLast bool) error {
+func (f *follower) read(t *tail, span record.Span, holdLast bool) error {
 	var stop error
 	before, held := t.lines, false
 	t.held = nil

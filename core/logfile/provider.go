@@ -32,7 +32,7 @@ type Options struct {
 	// Zone is for times that state none; nil means the local one.
 	Zone *time.Location
 	// Impatient makes a call answer from what a pipe has given so far, with a
-	// warning, once the pipe slows down. Otherwise a call waits for its end.
+	// warning, after a second at most. Otherwise a call waits for its end.
 	Impatient bool
 }
 

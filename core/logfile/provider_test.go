@@ -56,7 +56,8 @@ func inFolder(t testing.TB, files ...string) {
 func appendTo(t testing.TB, name, text string) {
 	f := must(os.OpenFile(name, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
 	defer f.Close()
-	must(f.WriteString(text))
+	_, err := f.WriteString(text)
+	check(t, err)
 }
 
 func open(t testing.TB, options Options) *Provider {

@@ -28,7 +28,8 @@ func documentConverter(start []byte) converter {
 	inside := bytes.TrimSpace(start[1:])
 	switch {
 	case start[0] == '[':
-		if !(len(inside) == 0 || string(inside) == "]" || inside[0] == '{' && bytes.HasPrefix(bytes.TrimSpace(inside[1:]), []byte(`"`))) {
+		object, found := bytes.CutPrefix(inside, []byte("{"))
+		if object = bytes.TrimSpace(object); len(object) > 0 && string(inside) != "]" && (!found || object[0] != '"') {
 			return nil
 		}
 	case (bytes.Contains(start, []byte(`"hits"`)) || bytes.Contains(start[:min(len(start), 32)], []byte(`vents"`))) && isEnvelope(first, start):

@@ -193,7 +193,7 @@ func (r reader) ReadAt(p []byte, offset int64) (int, error) {
 	return r.file.handle.ReadAt(p, offset)
 }
 
-// Settled waits for a pipe only while it flows fast, and only the first time.
+// Settled takes a pipe as it stands, after a brief wait the first time.
 func (v View) Settled(ctx context.Context) (View, error) {
 	if !v.Pipe {
 		return v, nil

@@ -14,9 +14,6 @@ const (
 	// maxZstdWindow admits every level of zstd, and --long at its default.
 	maxZstdWindow = 128 << 20
 
-	// An impatient reader takes a pipe as it stands once less than flowingBytes
-	// arrive in a patienceStep, or after maxPatience steps.
-	patienceStep = time.Second
-	flowingBytes = 1 << 20
-	maxPatience  = 30
+	// patience is how long an impatient reader waits for a pipe to end.
+	patience = time.Second
 )

@@ -149,18 +149,15 @@ func (s *spool) await(ctx context.Context, wanted int64) (written int64, done bo
 	}
 }
 
+// settle gives a pipe a moment to end, the first time that it is asked.
 func (s *spool) settle(ctx context.Context) error {
-	for step := 0; step < maxPatience && !s.settled.Load(); step++ {
-		before, _ := s.state()
-		brief, cancel := context.WithTimeout(ctx, patienceStep)
-		_, _, err := s.await(brief, math.MaxInt64)
-		cancel()
-		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-			return err
-		}
-		if after, _ := s.state(); after-before < flowingBytes {
-			break
-		}
+	if s.settled.Load() {
+		return nil
+	}
+	brief, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if _, _, err := s.await(brief, math.MaxInt64); !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+		return err
 	}
 	s.settled.Store(true)
 	return nil

@@ -24,9 +24,10 @@ func (h *header) element(at int) element {
 	end, depth := at, 0
 	for ; end < len(text); end++ {
 		c := text[end]
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			depth--
 		}
 		if isBlank(c) || c == '|' || depth < 0 {
@@ -50,9 +51,10 @@ func groupEnd(text []byte, at int) int {
 		return 0
 	}
 	for depth, end := 0, min(len(text), at+256); at < end; at++ {
-		if text[at] == opening {
+		switch text[at] {
+		case opening:
 			depth++
-		} else if text[at] == closing {
+		case closing:
 			if depth--; depth == 0 {
 				return at
 			}
@@ -174,7 +176,7 @@ func (h *header) place(e element) {
 		}
 	case isCaller(content):
 		h.set(caller, e.start, e.end)
-	case e.grouped && !(isLoggerName(content) && bytes.IndexByte(content, '.') > 0):
+	case e.grouped && (!isLoggerName(content) || bytes.IndexByte(content, '.') <= 0):
 		if id := h.p.traceIn(content); id != nil {
 			h.trace = id
 		} else {

@@ -54,34 +54,46 @@ type header struct {
 	service, trace []byte
 }
 
+// evidence is what a text must have for its start to count as a header.
+type evidence uint8
+
+const (
+	timeOrLevel  evidence = iota // a line of a log
+	timeAtLeast                  // a line that a shipper put in a field
+	timeAndLevel                 // the message of a record, which is rarely a whole line
+)
+
 // parseHeader reads a text line into the record, if it has a header.
-func (p *Parser) parseHeader(r *Record, text []byte, needsTime bool) bool {
+func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	indent := runEnd(text, 0, isBlank)
 	if indent > 2 || indent == len(text) || text[0] == '\t' || !isDigit(text[0]) && isTraceLine(text) {
 		return false
 	}
 	h := header{p: p, text: text}
 	if h.findTime(indent) {
+		if h.afterTime(); needs == timeAndLevel && h.level == 0 && h.service == nil {
+			return false
+		}
 		p.setTime(r, h.time, h.timeText)
 		p.textRoles |= 1 << timeRole
-		h.afterTime()
 		h.fill(r, timed)
 		return true
 	}
 	h = header{p: p, text: text, at: indent}
 	switch {
-	case needsTime, indent > 0 && !isUpper(peek(text, indent+1)):
+	case needs != timeOrLevel, indent > 0 && !isUpper(peek(text, indent+1)):
 		return false
 	case r.flags&stamped != 0: // the time came first, and was taken for a runtime's
 		h.afterTime()
 	case h.findLevel(false):
 		h.afterLevel()
 	}
-	if h.level > 0 || h.service != nil {
+	switch {
+	case h.level > 0 || h.service != nil:
 		h.fill(r, leveled)
-	} else if indent == 0 && h.at > 0 {
+	case indent == 0 && h.at > 0:
 		h.fill(r, bare)
-	} else {
+	default:
 		return false
 	}
 	return true

@@ -25,7 +25,7 @@ func (h *header) findTime(at int) bool {
 		case h.levelBeforeTime(&e, count == 0):
 		case indented && count == 0, e.grouped && len(content) > 80:
 			return false
-		case epoch.end == 0 && isEpoch(content) && (count == 0 || h.p.format.epochs):
+		case epoch.end == 0 && isEpoch(content) && (h.p.format.epochs || count == 0 && (e.grouped || peek(content, 10) == '.')):
 			if epoch = e; h.p.survey != nil {
 				h.p.survey.epochs++
 			}

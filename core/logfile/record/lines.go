@@ -97,12 +97,12 @@ func (l *lines) fill() bool {
 		return false
 	}
 	rest := l.buf[l.at:]
-	if l.pinned {
-		l.buf, l.spare, l.pinned = append(l.spare[:0], rest...), l.buf, false
-	} else if l.at > 0 {
-		l.buf = append(l.buf[:0], rest...)
+	if l.pinned || l.at > 0 {
+		if l.pinned {
+			l.buf, l.spare = l.spare, l.buf
+		}
+		l.buf, l.at, l.pinned = append(l.buf[:0], rest...), 0, false
 	}
-	l.at = 0
 	if cap(l.buf) < len(rest)+size+slack {
 		l.buf = append(make([]byte, 0, 2*len(rest)+size+size/8+slack), l.buf...)
 	}

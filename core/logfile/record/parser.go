@@ -143,7 +143,7 @@ func (p *Parser) parse(r *Record, text []byte, l *layer) {
 		return
 	}
 	r.flags |= owned
-	if !p.parseHeader(r, text, false) {
+	if !p.parseHeader(r, text, timeOrLevel) {
 		p.describe(r)
 	}
 }
@@ -160,13 +160,14 @@ func (p *Parser) isRecord(l *layer) bool {
 // an application, or at least its level.
 func (p *Parser) look(r *Record, l *layer) {
 	text := tidy(r.uncoloured(r.Message))
+	needs := timeAndLevel
 	if l.shape.carrier {
-		r.Message = text
+		r.Message, needs = text, timeAtLeast
 	}
 	level, hasMessage := r.Level, p.has(l, messageRole)
 	switch {
 	case hasMessage && p.nested(r, text):
-	case hasMessage && p.parseHeader(r, text, true):
+	case hasMessage && p.parseHeader(r, text, needs):
 		if r.form = structured; r.Level != level {
 			r.flags |= inferred
 		}
