@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -30,19 +31,23 @@ type app struct {
 	ctx     context.Context
 	session *core.Session
 
-	stack    []screen
-	overlay  overlay
-	chrome   chrome
-	look     look
-	tour     tour
-	pins     []pin
-	services serviceInks
-	schema   schema
-	history  histories
+	stack   []screen
+	overlay overlay
+	chrome  chrome
+	look    look
+	tour    tour
+	// pinsExported is set while the last report holds every pin.
+	pinsExported bool
+	pins         []pin
+	services     serviceInks
+	schema       schema
+	history      histories
 
 	// pending counts the calls that have yet to answer.
 	pending  int
 	commands []tea.Cmd
+	// working is held for reading by every call that runs, and for writing at the end.
+	working sync.RWMutex
 }
 
 // Init implements tea.Model.

@@ -29,6 +29,9 @@ func (a *app) newAround(e logs.Event) *around {
 
 func (v *around) load() {
 	input := core.ContextInput{Scope: v.scope.Scope, Timestamp: core.FormatTime(v.anchor.Time), ID: v.anchor.ID, Lines: aroundLines}
+	if !v.scope.cluster {
+		input.WindowSeconds = reachSeconds // a sparse file may have nothing within the default minutes
+	}
 	command := core.Context.Command(v.app.session, input)
 	input.Detail = wholeEvents()
 	fetch(&v.page, core.Context, input, func(result *core.ContextResult) {

@@ -55,6 +55,14 @@ func unless(holds bool, reason string) string {
 	return reason
 }
 
+// labelIf leaves an action out of the footer where it would only be in the way.
+func labelIf(useful bool, label string) string {
+	if useful {
+		return label
+	}
+	return ""
+}
+
 // press runs the first action that takes the key and can run. If there are only
 // ones that cannot, it says why.
 func (a *app) press(key string, bindings []binding) (taken bool) {

@@ -88,18 +88,23 @@ func (a *app) drawChrome(c *widget.Canvas) {
 }
 
 // drawHeader shows the scope on the left and the state of the answer on the
-// right. What does not fit goes in this order: lesser totals, the name, the rest.
+// right. What does not fit goes in this order: lesser totals, the program's name, the
+// ends of the source's and the index's.
 func (a *app) drawHeader(c *widget.Canvas) {
 	p, area := a.page(), a.chrome.header
 	area.CutRight(1)
 	name := line{(widget.Accent | widget.Badge | widget.Bold).Of(" searchops "), widget.Gap(1)}
-	where := p.describeScope(area.W / 4)
-	state := p.state()
-	for len(state) > 1 && name.Width()+where.Width()+dotted(state...).Width()+2 > area.W {
+	cells, state := area.W/4, p.state()
+	where := p.describeScope(cells)
+	crowded := func() bool { return name.Width()+where.Width()+dotted(state...).Width()+2 > area.W }
+	for crowded() && len(state) > 1 {
 		state = state[:len(state)-1]
 	}
-	if name.Width()+where.Width()+dotted(state...).Width()+2 > area.W {
+	if crowded() {
 		name = line{widget.Gap(1)}
+	}
+	for ; crowded() && cells > 6; cells-- {
+		where = p.describeScope(cells - 1)
 	}
 	area = c.PrintRight(area, dotted(state...).Truncate(area.W/2))
 	area.CutRight(1)

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -11,31 +10,8 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core"
-	"github.com/searchops-dev/searchops/core/config"
-	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/opensearch"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
-
-func connectCluster(source *config.Source, g *gate) (logs.Provider, error) {
-	client, err := source.Client()
-	if err != nil {
-		return nil, err
-	}
-	return gatedCluster{opensearch.New(client, opensearch.Options{Zone: source.Location, DefaultIndex: source.Index}), g}, nil
-}
-
-type gatedCluster struct {
-	*opensearch.Provider
-	gate *gate
-}
-
-func (p gatedCluster) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
-	if err := p.gate.pass(ctx, "Census"); err != nil {
-		return nil, err
-	}
-	return p.Provider.Census(ctx, request)
-}
 
 func TestOnACluster(t *testing.T) {
 	index := opensearchtest.Load(t, opensearchtest.Dynamic, []byte(shopLog()))

@@ -111,25 +111,3 @@ func TestLogTextStaysText(t *testing.T) {
 	}
 	s.press("a").sees("first line ↵ second line").misses("hunter2")
 }
-
-// hostileLog holds what has broken other terminals' layouts.
-func hostileLog() string {
-	var out strings.Builder
-	for i, message := range []string{
-		"[red] is a word \x1b[31mand this is not red\x1b[0m",
-		"a title \x1b]0;owned\a and a clipboard \x1b]52;c;b3duZWQ=\a and \u009b2J",
-		"连接被拒绝，正在重试 数据库 連線 ｆｕｌｌ　ｗｉｄｔｈ " + strings.Repeat("宽", 150),
-		"family 👨‍👩‍👧‍👦 flag 🇯🇵 keycap 1️⃣ heart ❤️ e\u0301 \u0301alone",
-		"first line\nsecond line\ttabbed\rreturn\bback\x00",
-		"\u202eright to left\u202c and zero\u200bwidth",
-		"login with db_password=hunter2 failed",
-		strings.Repeat("unbroken", 2000),
-		"",
-	} {
-		for repeat := range 3 {
-			out.WriteString(logLine(time.Duration(3*i+repeat)*time.Second, "error", []string{"支付服务", "\x1b[5mblink", "🔥"}[i%3], message,
-				"trace_id", "t\x1b[2J"+string(rune('a'+repeat)), "标签\x1b[1m", message, "quo\"te =", "a \"b\" c"))
-		}
-	}
-	return out.String()
-}

@@ -49,7 +49,7 @@ func TestAnOpenPipeIsWatched(t *testing.T) {
 	s.must(writer.Close())
 	// The end of the pipe is read in the background, so it may take more than one refresh.
 	for started := time.Now(); s.app.page().answer.partial && time.Since(started) < patience; {
-		s.wait(time.Hour)
+		s.timePasses()
 	}
 	s.sees("481 events").misses("PARTIAL")
 }

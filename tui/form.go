@@ -35,14 +35,14 @@ type field struct {
 	hidden func() bool
 }
 
-func textField(label, text, placeholder, help string) *field {
-	f := &field{label: label, help: help, input: widget.NewInput(text)}
+func textField(label, placeholder, help string) *field {
+	f := &field{label: label, help: help, input: widget.NewInput("")}
 	f.input.Placeholder = placeholder
 	return f
 }
 
 func secretField(label, help string) *field {
-	f := textField(label, "", "", help)
+	f := textField(label, "", help)
 	f.input.Secret = true
 	return f
 }

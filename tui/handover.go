@@ -43,6 +43,7 @@ func (a *app) copy(what, text string) {
 // export is something that can be saved or copied.
 type export struct {
 	title, name, extension string
+	hasPins                bool
 	// content runs off the model, on results that no longer change.
 	content func() ([]byte, error)
 }
@@ -56,8 +57,8 @@ func (a *app) exports() []export {
 		}
 		name := strings.ReplaceAll(from.name, " ", "-")
 		all = append(all,
-			export{title + " as Markdown", name, ".md", func() ([]byte, error) { return []byte(markdownReport(from, prologue)), nil }},
-			export{title + " as JSON", name, ".json", func() ([]byte, error) { return core.Encode(from.result) }},
+			export{title + " as Markdown", name, ".md", prologue != "", func() ([]byte, error) { return []byte(markdownReport(from, prologue)), nil }},
+			export{title + " as JSON", name, ".json", false, func() ([]byte, error) { return core.Encode(from.result) }},
 		)
 	}
 	root := a.stack[0].base()
@@ -94,7 +95,10 @@ func (a *app) pickExport() {
 		}
 		saves = append(saves, widget.Choice{Label: "Save " + e.title, Note: note, Pick: func() { a.promptSave(e) }})
 		copies = append(copies, widget.Choice{Label: "Copy " + e.title, Pick: func() {
-			attempt(a, func(context.Context) ([]byte, error) { return e.content() }, func(text []byte) { a.copy(e.title, string(text)) })
+			attempt(a, func(context.Context) ([]byte, error) { return e.content() }, func(text []byte) {
+				a.pinsExported = a.pinsExported || e.hasPins
+				a.copy(e.title, string(text))
+			})
 		}})
 	}
 	a.pick("Export", append(saves, copies...))
@@ -129,6 +133,7 @@ func (a *app) save(e export, path string, mode int) {
 		if exists {
 			a.askFirst(doc.OneLine(filepath.Base(path))+" exists. Replace it?", "replace it", func() { a.save(e, path, os.O_TRUNC) })
 		} else {
+			a.pinsExported = a.pinsExported || e.hasPins
 			a.confirm("Saved " + path)
 		}
 	})

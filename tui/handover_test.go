@@ -65,6 +65,14 @@ func TestPinsLeadTheReport(t *testing.T) {
 	}
 }
 
+func TestQuittingAsksOnlyWhilePinsWouldBeLost(t *testing.T) {
+	s := onShop(t).press("? q").misses("Keys").press("p q").sees("lose 1 pin").press("enter")
+	if s.saveAs("save markdown", "report.md"); s.quit {
+		t.Fatal("the console ended")
+	}
+	s.send(keyMsg("q")).until("the end", func() bool { return s.quit })
+}
+
 func TestCopying(t *testing.T) {
 	s := onShop(t)
 	for _, c := range []struct{ keys, want string }{

@@ -14,11 +14,7 @@ type help struct {
 	text   widget.Pane
 }
 
-func (a *app) toggleHelp() {
-	if _, open := a.top().(*help); open {
-		a.back()
-		return
-	}
+func (a *app) openHelp() {
 	h := &help{groups: a.groups()}
 	// What can run is a fact about that screen, so it is settled before this one covers it.
 	for _, g := range h.groups {
@@ -29,10 +25,14 @@ func (a *app) toggleHelp() {
 	}
 	h.text.Title, h.text.Prose, h.text.Note = "Keys", true, line{muted("faint: not possible on that screen now")}
 	h.page = a.newPage("Help", a.page().scope, &h.text)
-	a.push(h)
+	a.visit(h)
 }
 
 func (h *help) load() {}
+
+func (h *help) bindings() []binding {
+	return []binding{{keys: "q ?", help: "Close the help", run: h.app.back}}
+}
 
 // layout deals the groups into as many columns as fit, each to the shortest.
 func (h *help) layout(body widget.Rect) {

@@ -44,7 +44,7 @@ func (a *app) remember(kind, text string) {
 	appendEntry(a.history.lists, kind, text)
 	path := a.history.path
 	ask(a, &request{}, func(ctx context.Context, _ func(reply)) (struct{}, error) {
-		return struct{}{}, privatefile.Update(ctx, path, func(old []byte) ([]byte, error) {
+		return struct{}{}, privatefile.Update(context.WithoutCancel(ctx), path, func(old []byte) ([]byte, error) {
 			lists := decodeHistories(old) // another console may have added to them
 			appendEntry(lists, kind, text)
 			return json.Marshal(lists)

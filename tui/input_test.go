@@ -71,7 +71,7 @@ func TestThemesSwitchWhileRunning(t *testing.T) {
 	s := newStory(t, `theme = "light"`).withLog(shopLog())
 	s.must(os.Mkdir(filepath.Join(s.dir, "themes"), 0o700))
 	s.must(os.WriteFile(filepath.Join(s.dir, "themes", "mine.toml"), []byte("[roles]\nbackground = \"#ff00ff\""), 0o600))
-	s.must(os.WriteFile(filepath.Join(s.dir, "themes", "typo.toml"), []byte("[roles]\nbackgruond = \"1\""), 0o600))
+	s.must(os.WriteFile(filepath.Join(s.dir, "themes", "typo.toml"), []byte("[roles]\npaper = \"1\""), 0o600))
 	const mine = "48;2;255;0;255"
 	light := s.open(Options{}).app.View()
 	if !strings.Contains(s.press("ctrl+t").types("mine").app.View(), mine) {
@@ -80,7 +80,7 @@ func TestThemesSwitchWhileRunning(t *testing.T) {
 	if s.press("esc").app.View() != light {
 		t.Error("Esc did not bring the theme back")
 	}
-	s.press("ctrl+t").types("typo").press("enter").sees("unknown key roles.backgruond")
+	s.press("ctrl+t").types("typo").press("enter").sees("unknown key roles.paper")
 	if !strings.Contains(s.press("ctrl+t").types("mine").press("enter j").app.View(), mine) {
 		t.Error("the chosen theme was not kept")
 	}

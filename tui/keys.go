@@ -72,19 +72,16 @@ func (a *app) toolBindings() []binding {
 
 func (a *app) generalBindings() []binding {
 	p := a.page()
-	back := ""
-	if len(a.stack) > 1 || p.maximized {
-		back = "back"
-	}
+	nested := len(a.stack) > 1 || p.maximized
 	return append(a.tour.bindings(a), []binding{
-		{keys: "esc backspace", help: "Cancel, or go back one step", label: back, run: a.back},
+		{keys: "esc backspace", help: "Cancel, or go back one step", label: labelIf(nested, "back"), run: a.back},
 		{keys: "r ctrl+r", help: "Refresh, or try again", run: func() { p.reload(a.top()) }},
 		{keys: "!", help: "Read the warnings", run: func() { a.visit(a.newWarnings()) },
 			lacks: func() string { return unless(len(p.answer.warnings) > 0, "This answer has no warnings.") }},
 		{keys: "ctrl+t", help: "Switch the theme", run: a.pickTheme},
 		{keys: "ctrl+z", help: "Suspend to the shell", run: func() { a.queue(tea.Suspend) }},
 		{keys: ":", help: "Command palette", label: "commands", run: a.openPalette},
-		{keys: "?", help: "Help", label: "help", run: a.toggleHelp},
-		{keys: "q ctrl+c", help: "Quit", label: map[bool]string{true: "quit"}[back == ""], run: a.quit},
+		{keys: "?", help: "Help", label: "help", run: a.openHelp},
+		{keys: "q ctrl+c", help: "Quit", label: labelIf(!nested, "quit"), run: a.quitSafely},
 	}...)
 }

@@ -14,7 +14,7 @@ const (
 	maxRowBytes  = 2000
 	aroundLines  = 100
 	traceLines   = 125
-	traceSeconds = 3600
+	reachSeconds = 3600
 
 	maxGroups      = 200
 	maxSlotValues  = 100
@@ -39,6 +39,7 @@ const (
 	liveRest  = 4
 	// followEvery is how often arriving lines reach the screen.
 	followEvery  = 50 * time.Millisecond
+	finishWithin = time.Second
 	copyDeadline = 2 * time.Second
 )
 

@@ -37,9 +37,7 @@ func TestPanesFollowTheSelectedPattern(t *testing.T) {
 
 func TestSortingAndHidingNoiseKeepTheSelection(t *testing.T) {
 	s := onShop(t).moveTo("QUIET").press("o").sees("by count").selects("QUIET")
-	if _, quiet := s.find("QUIET"); func() bool { _, noise := s.find("Coupon <num>"); return noise > quiet }() {
-		t.Errorf("180 events should stand above none:\n%s", s.screen())
-	}
+	s.press("k").selects("Coupon").press("j o").sees("by first event").selects("QUIET").press("g").selects("Coupon").moveTo("QUIET")
 	s.press("n").sees("1 hidden").misses("steady  ").selects("QUIET").press("n").sees("steady  ")
 }
 
@@ -80,14 +78,14 @@ func TestEverySuggestionRuns(t *testing.T) {
 }
 
 func TestLiveModeFlagsNewPatternsAndKeepsTheSelection(t *testing.T) {
-	s := onShop(t).moveTo("Coupon").press("f").sees("● LIVE").wait(time.Hour).misses("appeared")
+	s := onShop(t).moveTo("Coupon").press("f").sees("● LIVE").timePasses().misses("appeared")
 	for i := range 400 {
 		s.appendLog(logLine(time.Hour+time.Duration(i)*time.Millisecond, "fatal", "ledger", "Journal is corrupt"))
 	}
-	s.wait(time.Hour).sees("880 events", "1 pattern just appeared").selects("Coupon")
+	s.timePasses().sees("880 events", "1 pattern just appeared").selects("Coupon")
 	s.moveTo("Journal is corrupt").selects("●").press("f").misses("LIVE")
 	s.appendLog(logLine(61*time.Minute, "error", "ledger", "One more"))
-	s.wait(time.Hour).sees("880 events").press("r").sees("881 events")
+	s.timePasses().sees("880 events").press("r").sees("881 events")
 }
 
 func TestTheTourLeadsThroughBothScenarios(t *testing.T) {

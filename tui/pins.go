@@ -32,8 +32,17 @@ func (a *app) togglePin(s subject) {
 		s.scope = a.page().scope
 	}
 	s.scope = s.scope.copy()
-	a.pins = append(a.pins, pin{subject: s})
+	a.pins, a.pinsExported = append(a.pins, pin{subject: s}), false
 	a.confirm("Pinned. P lists the " + doc.Counted(int64(len(a.pins)), "pin") + ", and the Markdown report begins with them.")
+}
+
+// quitSafely asks first if pins would be lost.
+func (a *app) quitSafely() {
+	if len(a.pins) == 0 || a.pinsExported {
+		a.quit()
+		return
+	}
+	a.askFirst("Quit, and lose "+doc.Counted(int64(len(a.pins)), "pin")+"? e exports them", "quit", a.quit)
 }
 
 func (a *app) pinsMarkdown() string {
@@ -94,7 +103,7 @@ func (b *pinboard) bindings() []binding {
 			}},
 		{keys: "n", help: "Add a note for the report", label: "note", run: func() {
 			p := &a.pins[b.list.Cursor]
-			a.prompt("Note", p.remark, func(text string) { p.remark = strings.TrimSpace(text) })
+			a.prompt("Note", p.remark, func(text string) { p.remark, a.pinsExported = strings.TrimSpace(text), false })
 		}, lacks: func() string { return unless(s.text != "", "Nothing is selected.") }},
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -51,7 +50,7 @@ func (s *story) randomStep(random *rand.Rand) {
 		buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonLeft, tea.MouseButtonWheelDown, tea.MouseButtonWheelUp}
 		s.send(tea.MouseMsg{X: random.IntN(size.W + 2), Y: random.IntN(size.H + 2), Button: buttons[random.IntN(4)], Action: tea.MouseAction(random.IntN(3))})
 	case roll < 21:
-		s.wait(time.Hour)
+		s.timePasses()
 	case roll < 23:
 		s.gate.fail([]error{unreachable, nil, nil, nil}[random.IntN(4)])
 	case roll < 28 && s.app.overlay != nil && !s.fillsInASource():

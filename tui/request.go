@@ -69,6 +69,10 @@ func start[T any](a *app, r *request, run work[T], done func(T), ended func()) {
 	}
 	a.queue(func() tea.Msg {
 		defer cancel()
+		if !a.working.TryRLock() {
+			return nil
+		}
+		defer a.working.RUnlock()
 		answer, err := run(ctx, early)
 		return reply(func() {
 			ended()

@@ -53,7 +53,10 @@ func Run(ctx context.Context, session *core.Session, options Options) error {
 	}
 	program = tea.NewProgram(a, tea.WithContext(ctx), tea.WithoutSignalHandler(),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond))
-	switch _, err = program.Run(); {
+	_, err = program.Run()
+	cancel()
+	a.finish()
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, tea.ErrProgramPanic):
@@ -62,6 +65,20 @@ func Run(ctx context.Context, session *core.Session, options Options) error {
 		return fault.New(fault.Unsupported, "the console cannot use this terminal: %v", err).WithHint("Add --format text to print the evidence instead.")
 	}
 	return nil
+}
+
+// finish gives the cancelled calls a moment to end, so that a file being saved is
+// whole and the session is idle when it is closed.
+func (a *app) finish() {
+	ended := make(chan struct{})
+	go func() {
+		a.working.Lock()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(finishWithin):
+	}
 }
 
 // terminalColours goes by the environment alone, as a terminal that is asked may never answer.

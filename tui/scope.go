@@ -205,15 +205,9 @@ func (a *app) lacksCluster() string {
 }
 
 func (a *app) scopeBindings() []binding {
-	label := func(text string) string {
-		if a.page().scoped {
-			return text
-		}
-		return ""
-	}
 	return []binding{
-		{keys: "/", help: "Filter by words and fields", label: label("filter"), leads: true, run: a.promptFilter, lacks: a.lacksSource},
-		{keys: "T", help: "Time: presets, or a range of your own", label: label("time"), run: a.pickTime, lacks: a.lacksSource},
+		{keys: "/", help: "Filter by words and fields", label: labelIf(a.page().scoped, "filter"), leads: true, run: a.promptFilter, lacks: a.lacksSource},
+		{keys: "T", help: "Time: presets, or a range of your own", label: labelIf(a.page().scoped, "time"), run: a.pickTime, lacks: a.lacksSource},
 		{keys: "x", help: "Clear the filters", run: a.clearFilters,
 			lacks: func() string {
 				return cmp.Or(a.lacksSource(), unless(len(a.owner().scope.filters()) > 0, "No filter is set."))

@@ -86,6 +86,7 @@ func TestTimePresetsOfAFileEndWithItsLastEvent(t *testing.T) {
 	s := onShop(t).press("T").types("last 5m").press("enter").sees("90 events")
 	s.press("T").types("2026-03-10T10:00:00Z..2026-03-10T10:10:00Z").press("enter").sees("10:00–10:10 UTC", "30 events")
 	s.press("T").types("own").press("enter").sees("2026-03-10T10:00:00Z .. 2026-03-10T10:10:00Z").press("esc")
+	s.press("T").types("2h").sees("▌2h").press("esc")
 	s.press("T enter").sees("480 events")
 }
 

@@ -23,12 +23,8 @@ func (a *app) timeBindings() []binding {
 			a.setRange(logs.Range{From: r.From.Add(by), To: r.To.Add(by)})
 		}
 	}
-	zoom := ""
-	if len(a.stack) == 1 {
-		zoom = "zoom to onset"
-	}
 	return []binding{
-		{keys: "z", help: "Zoom to the onset", label: zoom, run: a.zoomToOnset,
+		{keys: "z", help: "Zoom to the onset", label: labelIf(len(a.stack) == 1, "zoom to onset"), run: a.zoomToOnset,
 			lacks: func() string {
 				return cmp.Or(bounded(), unless(!a.owner().scope.onset.IsZero(), "No onset was found in this window."))
 			}},

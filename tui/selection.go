@@ -45,16 +45,14 @@ func (a *app) selectionBindings() []binding {
 	}
 	traced := func() string { return unless(s.trace.id != "", "The selection has no trace id.") }
 	valued := needs(s.valued, "Select a field's value first.")
-	// The footer of a screen leaves out what Enter already does there.
-	label := func(text string, useful bool) string { return map[bool]string{true: text}[useful] }
 	return []binding{
-		{keys: "t", help: "Trace: the request as a waterfall", label: label("trace", !on[*trace](a) && s.kind != "trace"), leads: true, run: func() { a.openTrace(s) }, lacks: traced},
-		{keys: "c", help: "Context: the lines around the event", label: label("context", s.kind != "pattern"), run: func() { a.push(a.newAround(*s.event)) },
+		{keys: "t", help: "Trace: the request as a waterfall", label: labelIf(!on[*trace](a) && s.kind != "trace", "trace"), leads: true, run: func() { a.openTrace(s) }, lacks: traced},
+		{keys: "c", help: "Context: the lines around the event", label: labelIf(s.kind != "pattern", "context"), run: func() { a.push(a.newAround(*s.event)) },
 			lacks: needs(s.event != nil && !s.event.Time.IsZero(), "Select an event that has a time.")},
 		{keys: "+ =", help: "Filter in: keep the events with this value", label: "filter in", leads: true, run: func() { a.narrow(s.field, "=", s.value) }, lacks: valued},
 		{keys: "-", help: "Filter out: drop the events with this value", label: "out", leads: true, run: func() { a.narrow(s.field, "!=", s.value) }, lacks: valued},
-		{keys: "b", help: "Break down by this field, or the pattern by a field", label: label("break down", s.field != ""), run: func() { a.breakDown(s) }, lacks: a.lacksSource},
-		{keys: "V", help: "Values: the most common in each slot of the pattern", label: label("values", !on[*event](a)), run: func() { a.push(a.newSlots(s.scope, s.pattern)) },
+		{keys: "b", help: "Break down by this field, or the pattern by a field", label: labelIf(s.field != "", "break down"), run: func() { a.breakDown(s) }, lacks: a.lacksSource},
+		{keys: "V", help: "Values: the most common in each slot of the pattern", label: labelIf(!on[*event](a), "values"), run: func() { a.push(a.newSlots(s.scope, s.pattern)) },
 			lacks: needs(s.pattern != "", "Select a pattern first.")},
 	}
 }

@@ -95,14 +95,14 @@ func (a *app) promptFile() {
 
 // connect asks for a cluster, tests it, and only then writes the configuration.
 func (a *app) connect() {
-	address := textField("URL", "", "https://search.example.com:9200", "HTTPS, unless the cluster is on this machine.")
-	name := textField("Name", "", "taken from the URL", "What --source will call it.")
-	index := textField("Index", "", "logs-*", "An index, alias, data stream or wildcard. Leave it empty to pick from a list.")
+	address := textField("URL", "https://search.example.com:9200", "HTTPS, unless the cluster is on this machine.")
+	name := textField("Name", "taken from the URL", "What --source will call it.")
+	index := textField("Index", "logs-*", "An index, alias, data stream or wildcard. Leave it empty to pick from a list.")
 	auth := &field{label: "Login", help: "← and → choose.", options: []string{config.AuthNone, config.AuthBasic, config.AuthBearer, config.AuthAPIKey, config.AuthSigV4}}
-	user := textField("User", "", "", "An account that may only read is enough.")
+	user := textField("User", "", "An account that may only read is enough.")
 	const kept = "Kept in the owner-only credential store, never in the configuration."
 	password, token := secretField("Password", kept), secretField("Token", kept)
-	region := textField("Region", "", "eu-west-1", "The AWS credentials come from the usual places.")
+	region := textField("Region", "eu-west-1", "The AWS credentials come from the usual places.")
 	user.hidden = func() bool { return auth.value() != config.AuthBasic }
 	password.hidden = user.hidden
 	token.hidden = func() bool { return auth.value() != config.AuthBearer && auth.value() != config.AuthAPIKey }

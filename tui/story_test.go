@@ -2,8 +2,6 @@ package tui
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,18 +28,14 @@ type story struct {
 	session  *core.Session
 	dir      string
 	messages chan tea.Msg
-	timers   []timer
+	commands sync.WaitGroup
+	timers   []tea.Msg
 	quit     bool
 	// gate stands between the console and every source.
 	gate *gate
 
 	mutex  sync.Mutex
 	copied string
-}
-
-type timer struct {
-	pause time.Duration
-	msg   tea.Msg
 }
 
 // patience bounds a wait, so that a story that would hang fails with its screen.
@@ -116,8 +110,8 @@ func (s *story) launch(options Options) *story {
 			case <-ctx.Done():
 			}
 		},
-		timer: func(pause time.Duration, msg tea.Msg) tea.Cmd {
-			s.timers = append(s.timers, timer{pause, msg})
+		timer: func(_ time.Duration, msg tea.Msg) tea.Cmd {
+			s.timers = append(s.timers, msg)
 			return nil
 		},
 		clipboard: func(_ context.Context, text string) error {
@@ -129,11 +123,9 @@ func (s *story) launch(options Options) *story {
 		colours: termenv.TrueColor,
 	})
 	s.must(err)
-	running := &sync.WaitGroup{}
-	s.gate.commands = running
 	s.Cleanup(func() {
 		cancel()
-		running.Wait()
+		s.commands.Wait()
 	})
 	s.run(s.app.Init())
 	return s.send(tea.WindowSizeMsg{Width: 120, Height: 36})
@@ -144,7 +136,7 @@ func (s *story) run(command tea.Cmd) {
 		return
 	}
 	send := s.app.send
-	s.gate.commands.Go(func() {
+	s.commands.Go(func() {
 		switch msg := command().(type) {
 		case tea.BatchMsg:
 			for _, each := range msg {
@@ -193,16 +185,12 @@ func (s *story) awaits(text string) *story {
 	return s.until(text, func() bool { return strings.Contains(s.screen(), text) })
 }
 
-// wait fires the timers that were set for at most this long.
-func (s *story) wait(pause time.Duration) *story {
+// timePasses fires every timer that is set.
+func (s *story) timePasses() *story {
 	due := s.timers
 	s.timers = nil
-	for _, t := range due {
-		if t.pause <= pause {
-			s.send(t.msg)
-		} else {
-			s.timers = append(s.timers, t)
-		}
+	for _, msg := range due {
+		s.send(msg)
 	}
 	return s.idle()
 }
@@ -338,98 +326,4 @@ func (s *story) fits() *story {
 		}
 	}
 	return s
-}
-
-// gate lets a story hold up or fail the calls to a source.
-type gate struct {
-	commands *sync.WaitGroup
-
-	mutex   sync.Mutex
-	held    map[string]chan struct{}
-	failure error
-}
-
-// hold stops the calls of a method until release is called.
-func (g *gate) hold(method string) (release func()) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	open := make(chan struct{})
-	g.held = map[string]chan struct{}{method: open}
-	return func() { close(open) }
-}
-
-func (g *gate) fail(err error) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	g.failure = err
-}
-
-func (g *gate) pass(ctx context.Context, method string) error {
-	g.mutex.Lock()
-	held, failure := g.held[method], g.failure
-	g.mutex.Unlock()
-	if held != nil {
-		select {
-		case <-held:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return failure
-}
-
-type gated struct {
-	*logfile.Provider
-	gate *gate
-}
-
-func (p gated) Search(ctx context.Context, search logs.Search) (*logs.Page, error) {
-	if err := p.gate.pass(ctx, "Search"); err != nil {
-		return nil, err
-	}
-	return p.Provider.Search(ctx, search)
-}
-
-func (p gated) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
-	if err := p.gate.pass(ctx, "Census"); err != nil {
-		return nil, err
-	}
-	return p.Provider.Census(ctx, request)
-}
-
-var shopOpens = time.Date(2026, time.March, 10, 10, 0, 0, 0, time.UTC)
-
-func shopCloses() time.Time { return shopOpens.Add(time.Hour) }
-
-// logLine writes an event some time after the shop opens; fields come in pairs.
-func logLine(after time.Duration, level, service, message string, fields ...string) string {
-	record := map[string]string{"timestamp": shopOpens.Add(after).Format(time.RFC3339Nano), "level": level, "service": service, "message": message}
-	for pair := range slices.Chunk(fields, 2) {
-		record[pair[0]] = pair[1]
-	}
-	text, _ := json.Marshal(record)
-	return string(text) + "\n"
-}
-
-// shopLog is an hour with one order every four seconds. From 10:40 each fails in
-// pay, on version 2.0: 300 errors, a third of them on the pod pay-a. Receipts stop
-// then, and 180 warnings about coupons go on as before.
-func shopLog() string {
-	var out strings.Builder
-	for i := range 900 {
-		at, trace, pod := time.Duration(i)*4*time.Second, fmt.Sprintf("%032x", 0xabc000+i), []string{"pay-a", "pay-b", "pay-b"}[i%3]
-		out.WriteString(logLine(at, "info", "gateway", fmt.Sprintf("Accepted order %d", 5000+i), "trace_id", trace))
-		out.WriteString(logLine(at+5*time.Millisecond, "info", "pay", fmt.Sprintf("Checked basket %d", 5000+i), "trace_id", trace, "pod", pod, "version", "1.9"))
-		if i < 600 {
-			out.WriteString(logLine(at+20*time.Millisecond, "info", "pay", fmt.Sprintf("Receipt %d sent", 5000+i), "trace_id", trace, "pod", pod, "version", "1.9"))
-		} else {
-			out.WriteString(logLine(at+20*time.Millisecond, "error", "pay", fmt.Sprintf("Connection refused to 10.0.0.%d:6379", 1+i%4/3),
-				"trace_id", trace, "pod", pod, "version", "2.0", "region", "eu west",
-				"stack_trace", "java.net.ConnectException: refused\n\tat shop.Cache.open(Cache.java:12)"))
-		}
-		if i%5 == 0 {
-			out.WriteString(logLine(at+time.Second, "warn", "cart", fmt.Sprintf("Coupon %d has expired", 100+i)))
-		}
-	}
-	return out.String()
 }

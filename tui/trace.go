@@ -48,10 +48,10 @@ func (t *trace) load() {
 	switch {
 	case !t.scope.cluster || input.From != "":
 	case !t.ref.at.IsZero():
-		input.Timestamp, input.WindowSeconds = core.FormatTime(t.ref.at), traceSeconds
+		input.Timestamp, input.WindowSeconds = core.FormatTime(t.ref.at), reachSeconds
 	case t.app.owner().scope.window.Bounded():
 		window := t.app.owner().scope.window
-		input.SetRange(logs.Range{From: window.From.Add(-traceSeconds * time.Second), To: window.To.Add(traceSeconds * time.Second)})
+		input.SetRange(logs.Range{From: window.From.Add(-reachSeconds * time.Second), To: window.To.Add(reachSeconds * time.Second)})
 	}
 	command := core.Context.Command(t.app.session, input)
 	input.Detail = wholeEvents()

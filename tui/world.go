@@ -106,7 +106,7 @@ func (a *app) withParams(e endpoint, action string, then func(core.WorldReadInpu
 	const unset = "(unset)"
 	fields := make([]*field, len(e.Params))
 	for i, param := range e.Params {
-		fields[i] = textField(param.Name, "", param.DefaultText(), strings.TrimSpace(param.Description+" ("+param.Usage()+")"))
+		fields[i] = textField(param.Name, param.DefaultText(), strings.TrimSpace(param.Description+" ("+param.Usage()+")"))
 		if len(param.Values) > 0 {
 			fields[i].input, fields[i].options = nil, param.Values
 			if !param.Required {

@@ -174,7 +174,12 @@ func (s *snapshots) bindings() []binding {
 	e, ok := chosen(&s.list, s.entries)
 	selected := func() string { return unless(ok, "Nothing is selected.") }
 	toggle := func(against string) func() {
-		return func() { s.against = map[bool]string{false: against}[s.against == against] }
+		return func() {
+			if s.against == against {
+				against = ""
+			}
+			s.against = against
+		}
 	}
 	return []binding{
 		{keys: "enter", help: "Show the snapshot", label: "show", lacks: selected,

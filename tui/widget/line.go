@@ -89,8 +89,7 @@ func (l Line) Split(cells int) (head, tail Line) {
 	for i, span := range l {
 		fits, width := take(span.Text, cells)
 		if len(fits) < len(span.Text) {
-			head = append(l[:i:i], span.Style.Of(fits))
-			return head, append(Line{span.Style.Of(span.Text[len(fits):])}, l[i+1:]...)
+			return append(l[:i:i], span.Style.Of(fits)), append(Line{span.Style.Of(span.Text[len(fits):])}, l[i+1:]...)
 		}
 		cells -= width
 	}

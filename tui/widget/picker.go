@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -21,7 +22,7 @@ type Picker struct {
 	Title string
 	// Status stands in the frame while the list is loading or could not be had.
 	Status Line
-	// Other, if set, turns the typed text into a last choice.
+	// Other, if set, turns the typed text into one more choice.
 	Other func(typed string) Choice
 
 	input      *Input
@@ -76,7 +77,13 @@ func (p *Picker) narrow() {
 	typed := strings.TrimSpace(p.input.Value())
 	p.shown = Matching(p.all, typed, func(c Choice) string { return c.Label })
 	if p.Other != nil && typed != "" && !slices.ContainsFunc(p.shown, func(c Choice) bool { return c.Label == typed }) {
-		p.shown = append(p.shown, p.Other(typed))
+		// A number is meant as typed: 2h is no search for 12h.
+		named := func(c Choice) bool { return slices.Contains(strings.Fields(c.Label), typed) }
+		at := len(p.shown)
+		if unicode.IsDigit(rune(typed[0])) && !slices.ContainsFunc(p.shown, named) {
+			at = 0
+		}
+		p.shown = slices.Insert(p.shown, at, p.Other(typed))
 	}
 	p.pane.Count = len(p.shown)
 	p.pane.Rewind()
