@@ -243,7 +243,7 @@ func TestSlotExpressionsStateTheForms(t *testing.T) {
 // flood gives more shapes than a miner holds, among a few ordinary sentences.
 func flood(rng *rand.Rand, junk func() string) []string {
 	messages := make([]string, 0, 2*maxWeight)
-	for len(messages) < maxWeight*5/4 {
+	for len(messages) < maxWeight*3/2 {
 		messages = append(messages, junk())
 		if rng.IntN(100) == 0 {
 			messages = append(messages, fmt.Sprintf("Connection refused to 10.0.0.%d:80", rng.IntN(250)), "Session opened for user "+letters(rng, 2))
