@@ -59,6 +59,7 @@ type evidence uint8
 
 const (
 	timeOrLevel  evidence = iota // a line of a log
+	timeOrLabel                  // the message of a syslog line
 	timeAtLeast                  // a line that a shipper put in a field
 	timeAndLevel                 // the message of a record, which is rarely a whole line
 )
@@ -71,7 +72,7 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	}
 	h := header{p: p, text: text}
 	if h.findTime(indent) {
-		if h.afterTime(); needs == timeAndLevel && h.level == 0 && h.service == nil {
+		if h.afterTime(); (needs == timeAndLevel || needs == timeOrLabel) && h.level == 0 && h.service == nil {
 			return false
 		}
 		p.setTime(r, h.time, h.timeText)
@@ -81,9 +82,9 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	}
 	h = header{p: p, text: text, at: indent}
 	switch {
-	case needs != timeOrLevel, indent > 0 && !isUpper(peek(text, indent+1)):
+	case needs > timeOrLabel, indent > 0 && !isUpper(peek(text, indent+1)):
 		return false
-	case r.flags&stamped != 0: // the time came first, and was taken for a runtime's
+	case r.flags&stamped != 0 && needs == timeOrLevel: // the time came first, and was taken for a runtime's
 		h.afterTime()
 	case h.findLevel(false):
 		h.afterLevel()
@@ -91,7 +92,7 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	switch {
 	case h.level > 0 || h.service != nil:
 		h.fill(r, leveled)
-	case indent == 0 && h.at > 0:
+	case indent == 0 && h.at > 0 && needs == timeOrLevel:
 		h.fill(r, bare)
 	default:
 		return false
@@ -118,7 +119,8 @@ func (h *header) fill(r *Record, f form) {
 		h.set(extra, 0, len(tidy(h.text[:h.at])))
 	}
 	p.adoptParts(r, h.text, &h.parts)
-	if p.nested(r, r.Message) {
+	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0 && !isLower(r.Message[0])
+	if p.nested(r, r.Message) || relayed && p.parseHeader(r, r.Message, timeOrLabel) {
 		f = max(f, leveled)
 	} else {
 		p.describe(r)
@@ -193,7 +195,9 @@ func (h *header) afterTime() {
 func (h *header) findLevel(afterTime bool) bool {
 	before, at := h.parts, h.at
 	if afterTime {
-		at = h.skipMarks(at)
+		if at = h.skipMarks(at); peek(h.text, at) == ':' {
+			at++
+		}
 	}
 	for count, words, numbers := 0, 0, 0; count < 7 && at < len(h.text); count++ {
 		e := h.element(at)
@@ -252,6 +256,12 @@ func (h *header) takeLevel(e element, rank uint8, end int) {
 
 // afterLevel takes the elements between the level and the message.
 func (h *header) afterLevel() {
+	if h.level > 0 && hasPrefix(h.text[h.at:], " in ") { // Flask's "ERROR in module: "
+		if e := h.element(h.at + 4); e.colon && e.next < len(h.text) {
+			h.place(e)
+			h.at, h.closed = e.next, true
+		}
+	}
 	for range 8 {
 		at := h.skipMarks(h.at)
 		if h.at = at; at == len(h.text) {
@@ -274,7 +284,7 @@ func (h *header) groupDecorates(e element) bool {
 		return true
 	case h.level == 0:
 		return isNumeric(content)
-	case opening == '{', opening == '(' && !named:
+	case opening == '{', opening == '(' && !named && !hasPrefix(h.text[e.next:], " ["):
 		return false
 	case h.closed:
 		return h.delimited(e)

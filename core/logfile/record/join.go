@@ -65,10 +65,9 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 		return text
 	case tail.traceback && tail.indented:
 		return true
-	case opensCrash(line):
-		return false
+	case opensCrash(line): // like an uncaught traceback, it must not hide behind a mild level
+		return text && prompt && open.Level >= errorRank && !tail.inTrace
 	case opensTraceback(line):
-		// After a mild event it is an uncaught exception, which must not hide behind that level.
 		return text && prompt && (tail.inTrace || open.Level >= warnRank || open.Level == 0 && open.form == timed)
 	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0),
 		p.format.headed && open.form == timed && prompt:

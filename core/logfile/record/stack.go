@@ -13,7 +13,7 @@ func hasTrace(lines []byte) bool {
 
 // mayContinueTrace reports whether an unindented line can be part of a stack trace.
 func mayContinueTrace(line []byte) bool {
-	return isFrame(line) || opensTraceback(line) || continuesTrace(line) || isCall(line) || isHeadline(line)
+	return isFrame(line) || opensCrash(line) || opensTraceback(line) || continuesTrace(line) || isCall(line) || isHeadline(line)
 }
 
 // isFrame knows the frames of Java, .NET, JavaScript, Python, Ruby, PHP and Go.
