@@ -79,10 +79,10 @@ func TestInjectedChangesAreFound(t *testing.T) {
 				if seen(a) && off > -15 && off < 15 {
 					found++
 				} else {
-					t.Logf(change.name+" %s: seen %t, onset off by %.0f ticks", s.shape, seen(a), off)
+					t.Logf("%s: seen %t, onset off by %.0f ticks", s.shape, seen(a), off)
 				}
 			}
-			t.Logf("found, with its onset, in %d of %d windows", found, runs)
+			t.Logf("%s: found, with its onset, in %d of %d windows", change.name, found, runs)
 			if found*100 < runs*90 {
 				t.Error("fewer than 90 in 100")
 			}

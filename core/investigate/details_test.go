@@ -79,10 +79,13 @@ func requests(tag func(id, message string) (string, []string)) *logbook {
 }
 
 func TestCorrelations(t *testing.T) {
-	for inText, tag := range map[bool]func(string, string) (string, []string){
-		false: func(id, message string) (string, []string) { return message, []string{"trace_id", id} },
-		true:  func(id, message string) (string, []string) { return message + " (txn_id: " + id + ")", nil },
-	} {
+	for _, inText := range []bool{false, true} {
+		tag := func(id, message string) (string, []string) {
+			if inText {
+				return message + " (txn_id: " + id + ")", nil
+			}
+			return message, []string{"trace_id", id}
+		}
 		request := secondHour()
 		request.Filter = logs.Not{Filter: logs.Equals{Field: "service", Value: "cart"}}
 		p := requests(tag).investigate(t, request)

@@ -145,15 +145,15 @@ func (p *Package) patternTable(d *doc.Doc) {
 	for i := range p.Evidence {
 		e := &p.Evidence[i]
 		trend, count := string(e.Trend), doc.Count(e.Count)
-		switch {
-		case e.Trend == New:
+		switch e.Trend {
+		case New:
 			trend, tones["NEW"] = "NEW", doc.Bad
-		case e.Trend == Rising:
+		case Rising:
 			if e.Factor > 0 {
 				trend = "×" + doc.Number(e.Factor)
 			}
 			tones[trend] = doc.Alert
-		case e.Trend == Unknown:
+		case Unknown:
 			trend = ""
 		}
 		if e.Accuracy == logs.Estimated {

@@ -97,10 +97,13 @@ func (e *emptiness) unknownService(ctx context.Context, service logs.Equals) ([]
 		return nil, err
 	}
 	counted, err := e.provider.Aggregate(ctx, logs.Aggregation{Query: window, GroupBy: service.Field, Limit: maxServices})
-	if err != nil && !fault.Is(err, fault.FieldNotFound) {
+	if fault.Is(err, fault.FieldNotFound) {
+		counted, err = &logs.Aggregated{}, nil
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err != nil || len(counted.Groups) == 0 {
+	if len(counted.Groups) == 0 {
 		return []fault.Warning{fault.Warn("no_service_field", "No event names a service in %q. Name the field as service_field in a profile.", e.fields[logs.RoleService].Name)}, nil
 	}
 	var names []string

@@ -27,7 +27,6 @@ func cuts() []cut {
 		{loses: "services", apply: func(p *Package) { p.keepServices(4) }},
 		{loses: "trace ids", apply: (*Package).keepOneTraceID},
 		{loses: "suggestions", apply: func(p *Package) { p.dropSuggestionsOver(1500) }},
-		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(600) }},
 		{loses: "state changes", apply: func(p *Package) { p.StateChanges = first(p.StateChanges, 8) }},
 		{loses: "warnings", apply: func(p *Package) { p.keepWarnings(8, 400) }},
 		{loses: "trace lines", apply: func(p *Package) { p.keepTraceLines(4) }},
@@ -39,8 +38,11 @@ func cuts() []cut {
 		{loses: "suggestions", apply: func(p *Package) { p.Suggestions = first(p.Suggestions, 4) }},
 		{loses: "trace lines", apply: func(p *Package) { p.keepTraceLines(2) }},
 		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 2) }},
-		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(200) }},
 		{loses: "long texts", apply: func(p *Package) { p.shortenTexts(80, 0) }},
+		// A shortened pattern no longer selects its events, so rows go first.
+		{apply: func(p *Package) { p.dropEvidence(DefaultEvidence / 2) }, repeats: true},
+		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(600) }},
+		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(200) }},
 		{apply: func(p *Package) { p.dropEvidence(3) }, repeats: true},
 		{loses: "services", apply: func(p *Package) { p.keepServices(1) }},
 		{loses: "long names", apply: (*Package).shortenNames},
@@ -146,7 +148,10 @@ func (p *Package) shortenTexts(message, stack int) {
 
 func (p *Package) shortenPatterns(limit int) {
 	for i := range p.Evidence {
-		p.Evidence[i].Pattern = shorten(p.Evidence[i].Pattern, limit)
+		e := &p.Evidence[i]
+		if short := shorten(e.Pattern, limit); short != e.Pattern {
+			e.Pattern, e.PatternCut = short, true
+		}
 	}
 	for i := range p.Quiet {
 		q := &p.Quiet[i]

@@ -18,7 +18,7 @@ func (s *signal) measure(dir direction, ref, stretch span) shift {
 
 // judge tests one stretch of test against ref.
 func (s *signal) judge(dir direction, ref, test, stretch span) shift {
-	found, tries := s.measure(dir, ref, stretch), triesFor(test, stretch)
+	found, tries := s.measure(dir, ref, stretch), s.triesFor(dir, test, stretch)
 	if found.likelihood <= tries {
 		return found
 	}
@@ -84,14 +84,18 @@ func exceeds(dir direction, count, usual, factor float64) bool {
 }
 
 // triesFor is the surprise that searching for the stretch's start, and end, finds by chance.
-func triesFor(test, stretch span) float64 {
+func (s *signal) triesFor(dir direction, test, stretch span) float64 {
+	places := float64(test.len())
 	switch {
 	case stretch == test:
 		return 0
-	case stretch.to == test.to:
-		return math.Log(float64(test.len()))
+	case stretch.to < test.to:
+		return 1.5 * math.Log(places)
+	case dir == up:
+		// A rise can only begin where there is an event.
+		return math.Log(min(places, 2*s.counts.sum(test)+1))
 	}
-	return 1.5 * math.Log(float64(test.len()))
+	return math.Log(places)
 }
 
 // outdoes reports whether the stretch is clearly more extreme than every other

@@ -15,8 +15,8 @@ type load struct {
 }
 
 // measureLoad leaves out of the traffic what does not follow it: batch jobs and
-// start-up chatter. Ordinary load also lacks the problems, which an incident
-// multiplies. Where nothing else is left, batches stand for the load after all.
+// start-up chatter. Ordinary load also lacks what an incident adds: problems and
+// new lines. Where nothing else is left, batches stand for the load after all.
 func (a *analysis) measureLoad() {
 	apart, problems := map[string][]logs.ServiceTally{}, map[string][]logs.ServiceTally{}
 	var leftOut []logs.ServiceTally
@@ -28,7 +28,7 @@ func (a *analysis) measureLoad() {
 			}
 			if startUp || a.comesInBatches(p.Services[i:i+1]) {
 				apart[tally.Service] = append(apart[tally.Service], tally)
-			} else if isProblem(p.Level) {
+			} else if isProblem(p.Level) || a.baseline.len() > 0 && tally.Baseline.Count == 0 {
 				problems[tally.Service] = append(problems[tally.Service], tally)
 			}
 		}

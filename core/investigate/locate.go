@@ -29,7 +29,7 @@ func (t *turning) gain(events float64, over time.Duration) float64 {
 
 // locate reads the events around a turning, after narrowing it down if they are many.
 func (r *run) locate(ctx context.Context, t turning) (time.Time, float64) {
-	query := r.Query.During(t.within).With(t.filter)
+	query := r.During(t.within).With(t.filter)
 	if t.after > t.before {
 		query = query.With(r.levelFilter())
 	}

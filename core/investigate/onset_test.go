@@ -96,6 +96,24 @@ func TestOnsetOfAFloodThatComesInBursts(t *testing.T) {
 	}
 }
 
+func TestOnsetInAShortLog(t *testing.T) {
+	b := newLogbook()
+	for minute := range 30 {
+		b.log(at(float64(minute)), "api", "info", "Served a page")
+	}
+	for i := range 6 {
+		b.log(at(27+0.5*float64(i)), "api", "error", "Connection refused")
+	}
+	wantOnset(t, b.investigate(t, wholeFile()), at(27), 0)
+}
+
+func TestNewChatterDoesNotExplainARise(t *testing.T) {
+	b := busyLogbook()
+	b.flow(90, 120, 30, "api", "error", "Client hung up")
+	b.flow(90, 120, 300, "api", "info", "Trying again")
+	wantTrends(t, b.investigate(t, secondHour()), map[string]Trend{"hung up": Rising})
+}
+
 func TestAnEarlierBlipIsNotTheOnset(t *testing.T) {
 	b := busyLogbook()
 	b.flow(65, 66, 60, "jobs", "warn", "Queue is slow")

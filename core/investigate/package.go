@@ -119,15 +119,17 @@ const (
 
 // Evidence is one pattern of the window.
 type Evidence struct {
-	Rank      int           `json:"rank"`
-	ID        string        `json:"id"`
-	Pattern   string        `json:"pattern"`
-	Level     logs.Level    `json:"level"`
-	Count     int64         `json:"count"`
-	Accuracy  logs.Accuracy `json:"accuracy"`
-	FirstSeen time.Time     `json:"firstSeen,omitzero"`
-	LastSeen  time.Time     `json:"lastSeen,omitzero"`
-	Trend     Trend         `json:"trend"`
+	Rank    int    `json:"rank"`
+	ID      string `json:"id"`
+	Pattern string `json:"pattern"`
+	// PatternCut is set when Fit shortened Pattern, which then selects no events.
+	PatternCut bool          `json:"patternCut,omitempty"`
+	Level      logs.Level    `json:"level"`
+	Count      int64         `json:"count"`
+	Accuracy   logs.Accuracy `json:"accuracy"`
+	FirstSeen  time.Time     `json:"firstSeen,omitzero"`
+	LastSeen   time.Time     `json:"lastSeen,omitzero"`
+	Trend      Trend         `json:"trend"`
 	// Factor is the rate of a rising or falling pattern over its usual rate.
 	Factor float64 `json:"factor,omitempty"`
 	// Order numbers the new patterns by their first event, from 1.

@@ -149,7 +149,7 @@ func (p *pairing) lag(x, y *partner, slack float64) (best shift) {
 		missing := x.inRef*y.inTest/y.inRef - x.inTest
 		if found.count*pairFactor <= found.expected && missing >= (found.expected-found.count)/2 {
 			found.likelihood = rateSurprise(found.count, x.inRef, ratio)
-			found.surprise = (found.likelihood - triesFor(p.test, stretch)/2) / slack
+			found.surprise = (found.likelihood - x.signal.triesFor(down, p.test, stretch)/2) / slack
 			best = stronger(best, found)
 		}
 	}

@@ -110,7 +110,7 @@ func (r *run) count(ctx context.Context, baseline *Baseline) (*logs.Census, erro
 	if err != nil || !r.LevelIsDefault || r.Level == "" || !mayLackLevels(census) {
 		return census, err
 	}
-	if levelled, err := oneEvent(ctx, r.provider, r.Query.With(logs.MinLevel{Level: logs.Trace}), newest); err != nil || levelled != nil {
+	if levelled, err := oneEvent(ctx, r.provider, r.With(logs.MinLevel{Level: logs.Trace}), newest); err != nil || levelled != nil {
 		return census, err
 	}
 	r.Level, request.Level = "", ""

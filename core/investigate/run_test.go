@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -87,6 +88,30 @@ func TestThousandsOfPatterns(t *testing.T) {
 	if wantOnset(t, p, at(100), 0); p.find(t, "refused").Rank != 1 {
 		t.Errorf("got\n%s", p.Document().Markdown())
 	}
+}
+
+func TestAnyLogsAndWindowsGiveASoundPackage(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		minute := rapid.OneOf(rapid.Float64Range(0, 10), rapid.SampledFrom([]float64{0, 5, 10, -1e5}))
+		b := newLogbook()
+		for range rapid.IntRange(0, 6).Draw(rt, "flows") {
+			from, length := minute.Draw(rt, "from"), rapid.SampledFrom([]float64{0.001, 1, 10}).Draw(rt, "length")
+			b.flow(from, from+length, float64(rapid.IntRange(1, 150).Draw(rt, "events"))/length,
+				rapid.SampledFrom([]string{"", "api", "jobs"}).Draw(rt, "service"),
+				rapid.SampledFrom([]string{"", "info", "error"}).Draw(rt, "level"), prose(rapid.IntRange(0, 3).Draw(rt, "message")))
+		}
+		period := func(name string) logs.Range {
+			from := minute.Draw(rt, name)
+			return during(from, from+rapid.SampledFrom([]float64{0.0001, 2, 10, 1e6}).Draw(rt, "length"))
+		}
+		window := period("window")
+		request := Request{Level: rapid.SampledFrom([]logs.Level{"", logs.Warn, logs.Error}).Draw(rt, "level"), LevelIsDefault: true}
+		request.Range = rapid.SampledFrom([]logs.Range{{}, window, {From: window.From}, {To: window.To}}).Draw(rt, "ends")
+		if rapid.Bool().Draw(rt, "given") {
+			request.Baseline = new(period("baseline"))
+		}
+		b.investigate(t, request)
+	})
 }
 
 // watched counts a provider's calls and fails some.

@@ -85,7 +85,7 @@ func (s *signal) against(dir direction, ref, test span, shortest float64) shift 
 		return best
 	}
 	// The safeguards decide whether there is a shift; where it lies is a matter of likelihood alone.
-	fit := func(found shift) float64 { return found.likelihood/best.dispersion - triesFor(test, found.span) }
+	fit := func(found shift) float64 { return found.likelihood/best.dispersion - s.triesFor(dir, test, found.span) }
 	placed := best
 	for _, found := range judged {
 		if found.from < best.to && best.from < found.to && fit(found) > fit(placed) {
@@ -149,7 +149,7 @@ func (s *signal) unprompted(dir direction, all span) (best shift) {
 		}
 	}
 	if best.span == (span{best.ref.to, all.to}) {
-		best.surprise = max(0, best.surprise-math.Log(float64(all.len())))
+		best.surprise = max(0, best.surprise-s.triesFor(dir, all, best.span))
 	}
 	return best
 }
@@ -165,8 +165,8 @@ func (s *signal) splits(dir direction, all span) []int {
 			splits = append(splits, stretch.from)
 		}
 	}
-	if dir == up {
-		splits = append(splits, all.from+slices.IndexFunc(s.counts[all.from:all.to], func(n float64) bool { return n > 0 }))
+	if at := slices.IndexFunc(s.counts[all.from:all.to], func(n float64) bool { return n > 0 }); dir == up && at >= 0 {
+		splits = append(splits, all.from+at)
 	}
 	slices.Sort(splits)
 	return slices.Compact(splits)

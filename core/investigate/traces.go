@@ -125,7 +125,7 @@ func (r *run) duringLull(ctx context.Context, l *lull) []logs.Event {
 	if l.companion != nil {
 		filter = l.companion.filter()
 	}
-	query := r.Query.During(r.analysis.rangeOf(l.fall.span)).With(filter)
+	query := r.During(r.analysis.rangeOf(l.fall.span)).With(filter)
 	page, err := r.provider.Search(ctx, logs.Search{Query: query, Limit: maxTraceSample, OldestFirst: true, SkipTotal: true})
 	if err != nil {
 		r.degrade("traces are missing", err)

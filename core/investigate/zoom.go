@@ -21,7 +21,7 @@ func (r *run) zoom(ctx context.Context) {
 		return
 	}
 	busy := extentWithin(a.census, a.rangeOf(crowded))
-	closer, err := r.provider.Census(ctx, logs.CensusRequest{Query: r.Query.During(busy), Level: r.Level, Background: r.wantsQuiet()})
+	closer, err := r.provider.Census(ctx, logs.CensusRequest{Query: r.During(busy), Level: r.Level, Background: r.wantsQuiet()})
 	if err != nil {
 		r.degrade("changes within the busy part of the window were not looked for", err)
 		return
