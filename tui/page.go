@@ -190,8 +190,12 @@ func (p *page) blank(nothing string) []line {
 	for _, warning := range p.answer.warnings {
 		lines = append(lines, nil, line{widget.Warning.Of(doc.OneLine(warning.Message))})
 	}
-	if len(p.scope.earlier) > 0 && p.scoped {
-		lines = append(lines, nil, keyHint("u", "undo the last change of scope"))
+	var jump, undo line
+	if p.scoped && !p.nearestData().IsZero() && p.window().Bounded() {
+		jump = keyHint("J", "jump there")
 	}
-	return lines
+	if p.scoped && len(p.scope.earlier) > 0 {
+		undo = keyHint("u", "undo the last change of scope")
+	}
+	return append(lines, nil, dotted(jump, undo))
 }

@@ -100,7 +100,15 @@ func (p *prompt) place(body widget.Rect) {
 		p.offers = p.complete(before)
 	}
 	cells := body.W - widget.Padding
-	p.lines = []line{append(line{(widget.Accent | widget.Bold).Of("› ")}, p.input.Line(cells-2, true)...)}
+	// Long text takes several rows, as it is to be read before it is sent.
+	room, rows := max(cells-2, 2), max(body.H/3, 1)
+	p.lines = nil
+	lead, rest := (widget.Accent | widget.Bold).Of("› "), p.input.Line(room*rows, true)
+	for ; rest != nil && len(p.lines) < rows; lead = widget.Gap(2) {
+		var row line
+		row, rest = rest.Split(room)
+		p.lines = append(p.lines, append(line{lead}, row...))
+	}
 	if p.explain != nil {
 		p.lines = append(p.lines, append(line{widget.Gap(2)}, p.explain(p.input.Value())...).Wrap(cells, 2)...)
 	}

@@ -73,7 +73,10 @@ func TestABadTimeCanBeUndone(t *testing.T) {
 }
 
 func TestEmptyIsNotFailed(t *testing.T) {
-	onShop(t).press("T").types("2026-03-11T00:00:00Z").press("enter").sees("∅ No event matches", "0 events", "2026-03-10T10:59:56").misses("✗")
+	onShop(t).press("T").types("2026-03-11T00:00:00Z..2026-03-11T00:10:00Z").press("enter").
+		sees("∅ No event matches", "0 events", "2026-03-10T10:59:56", "J jump there").misses("✗").
+		press("J").sees("Mar 10 10:50–11:00 UTC", "180 events").
+		press("T").types("2026-03-09T00:00:00Z..2026-03-09T00:10:00Z").press("enter J").sees("Mar 10 10:00–10:10 UTC", "30 events")
 }
 
 func TestAPartialAnswerSaysWhatIsMissing(t *testing.T) {

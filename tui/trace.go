@@ -28,6 +28,8 @@ type trace struct {
 type stay struct {
 	service string
 	events  []*logs.Event
+	// after is the trace's line before the service's first, or that one if there is none.
+	after *logs.Event
 }
 
 func (a *app) newTrace(in *scope, ref traceRef) *trace {
@@ -79,7 +81,7 @@ func (t *trace) show(events []logs.Event, total int64) {
 		}
 		at := slices.IndexFunc(t.stays, func(s stay) bool { return s.service == e.Service })
 		if at < 0 {
-			at, t.stays = len(t.stays), append(t.stays, stay{service: e.Service})
+			at, t.stays = len(t.stays), append(t.stays, stay{service: e.Service, after: &t.rows[max(i-1, 0)]})
 		}
 		t.stays[at].events = append(t.stays[at].events, e)
 	}
@@ -113,8 +115,11 @@ func (t *trace) placeWaterfall(area widget.Rect) {
 	w.Header, w.Note, w.Count = columns.Row(nil, nil, axis), line{muted(clock(t.start, fullTime))}, len(t.stays)
 	w.Row = func(i int) line {
 		s := t.stays[i]
-		length := s.events[len(s.events)-1].Time.Sub(s.events[0].Time)
-		return columns.Row(line{t.app.services.name(s.service)}, line{muted(elapsed(length))}, t.track(s, track))
+		length := "1 line"
+		if last := len(s.events) - 1; last > 0 {
+			length = elapsed(s.events[last].Time.Sub(s.events[0].Time))
+		}
+		return columns.Row(line{t.app.services.name(s.service)}, line{muted(length)}, t.track(s, track))
 	}
 	w.Place(area)
 	// With more services than rows, the selected event's service is kept in sight.
@@ -132,6 +137,9 @@ func (t *trace) track(s stay, cells int) line {
 	}
 	ink := t.app.services[s.service]
 	track := slices.Repeat(line{widget.Gap(1)}, cells)
+	for x := column(s.after); x < column(s.events[0]); x++ {
+		track[x] = ink.Of("┄")
+	}
 	for x := column(s.events[0]); x <= column(s.events[len(s.events)-1]); x++ {
 		track[x] = ink.Of("━")
 	}

@@ -3,7 +3,10 @@
 // character out of it. They know nothing of logs.
 package widget
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Canvas is one frame.
 type Canvas struct {
@@ -124,11 +127,7 @@ func (c *Canvas) Render(palette *Palette) string {
 			if at.covered {
 				continue
 			}
-			if at.glyph == "" {
-				at.glyph = " "
-			} else if at.style&shade != 0 && palette.shade == "" {
-				at.glyph = "█"
-			}
+			at = palette.adapt(at)
 			// A space shows no ink, so most need no sequence of their own.
 			const shownBySpace = backgrounds | shade | Badge | Underline
 			inkless := at.glyph == " " && at.style&(Badge|Underline) == 0 && at.style&shownBySpace == current&shownBySpace
@@ -141,4 +140,17 @@ func (c *Canvas) Render(palette *Palette) string {
 		out.WriteString(reset)
 	}
 	return out.String()
+}
+
+// adapt gives what a cell looks like in a palette that lacks a background it calls for.
+func (p *Palette) adapt(at cell) cell {
+	switch {
+	case at.glyph == "":
+		at.glyph = " "
+	case at.style&shade != 0 && p.shade == "":
+		at.glyph = "█"
+	case at.style&Selected != 0 && p.selection == "" && (slices.Contains(rising[1:], at.glyph) || at.glyph == flat && at.style&inkBits == Border):
+		at.style &^= Selected // a reversed chart would read upside down
+	}
+	return at
 }

@@ -48,7 +48,7 @@ func TestCoveringHalfOfAWideGlyphClearsIt(t *testing.T) {
 }
 
 func FuzzAnyTextStaysInItsRows(f *testing.F) {
-	for _, seed := range []string{"plain words that wrap", "宽宽宽 👨‍👩‍👧 ❤️ 🇯🇵", "\x1b]0;x\a\r\n\u202e", "\u0301\u200b\xc2"} {
+	for _, seed := range []string{"plain words that wrap", "宽宽宽 👨‍👩‍👧 ❤️ 🇯🇵", "\x1b]0;x\a\r\n\u202e", "\u0301\u200b\xc2", "0\xf0\x00"} {
 		f.Add(seed, uint8(7))
 	}
 	f.Fuzz(func(t *testing.T, text string, size uint8) {

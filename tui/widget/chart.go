@@ -8,6 +8,8 @@ import (
 
 var rising = [...]string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 
+const flat = "_"
+
 // Sparkline draws counts in exactly this many cells. Where there are none it
 // draws a faint rule, so that one event never looks like no event.
 func Sparkline(counts []int64, cells int, ink Style) Line {
@@ -18,7 +20,7 @@ func Sparkline(counts []int64, cells int, ink Style) Line {
 	most := slices.Max(heights)
 	line := make(Line, cells)
 	for i, height := range heights {
-		line[i] = Border.Of("_")
+		line[i] = Border.Of(flat)
 		if height > 0 {
 			// Seven eighths at most keep the rows of a table apart.
 			line[i] = ink.Of(rising[eighths(height, most, 7)])
@@ -64,12 +66,15 @@ func resample(counts []int64, cells int) []float64 {
 	return means
 }
 
-// setApart gives each bucket its own run of cells, of which the last stays empty.
+// barPitch is the width of a bar and the gap after it.
+const barPitch = 3
+
+// setApart is resample for bars with gaps between them.
 func setApart(counts []int64, cells int) []float64 {
 	heights := make([]float64, cells)
-	for b, count := range counts {
-		for c := b * cells / len(counts); c < (b+1)*cells/len(counts)-1; c++ {
-			heights[c] = float64(count)
+	for bar, mean := range resample(counts, (cells+1)/barPitch) {
+		for c := range barPitch - 1 {
+			heights[bar*barPitch+c] = mean
 		}
 	}
 	return heights

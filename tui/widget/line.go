@@ -26,20 +26,26 @@ func next(text string) (glyph string, width int, rest string) {
 	switch {
 	case r >= ' ' && r < 0x7f && (len(text) == 1 || text[1] < utf8.RuneSelf):
 		return text[:1], 1, text[1:]
-	case r == utf8.RuneError, unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+	case unsafe(r):
 		return "\uFFFD", 1, text[size:]
 	}
 	glyph, width = ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
+	if at := strings.IndexFunc(glyph, unsafe); at > 0 {
+		glyph, width = glyph[:at], ansi.StringWidth(glyph[:at]) // a broken character takes the bytes after it along
+	}
 	rest = text[len(glyph):]
 	if len(glyph) > size {
 		// Terminals disagree on the width of a composed emoji and agree on that of its first part.
 		if at := strings.IndexFunc(glyph[size:], composes); at >= 0 && (r < utf8.RuneSelf || !unicode.IsLetter(r)) {
 			glyph = glyph[:size+at]
 		}
-		glyph = strings.ToValidUTF8(glyph, "")
 		width = ansi.StringWidth(glyph)
 	}
 	return glyph, width, rest
+}
+
+func unsafe(r rune) bool {
+	return r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 }
 
 // composes holds for the joiner, the emoji selector, the keycap and the skin tones.

@@ -78,7 +78,7 @@ func (t *Timeline) Draw(c *Canvas) {
 
 func (t *Timeline) drawBars(c *Canvas, area Rect) {
 	totals, parts := resample(t.Counts, area.W), resample(t.Part, area.W)
-	if area.W >= 3*len(t.Counts) && area.H >= 3 {
+	if area.W >= barPitch*len(t.Counts)*2/3 && area.H >= 3 {
 		totals, parts = setApart(t.Counts, area.W), setApart(t.Part, area.W)
 	}
 	most := slices.Max(totals)
