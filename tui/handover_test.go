@@ -117,6 +117,21 @@ func TestASavedPackageOpensWithoutItsSource(t *testing.T) {
 	}
 }
 
+func TestAPackageThatMakesNoSenseStillOpens(t *testing.T) {
+	saved, err := core.ReadPackage("odd.json", strings.NewReader(`{"schemaVersion":1,
+		"summary":{"source":"\u001b[2J","onset":"0001-01-02T00:00:00Z","otherEvents":-4,
+			"timeline":{"start":"2026-03-10T10:00:00Z","stepMs":1,"histogramStepMs":9000000000000000000,"counts":[-1,0,9000000000000000000]}},
+		"evidence":[{"pattern":"<","trend":"odd","count":-1,"histogram":[1,-2,3],"traceIds":[""],"sharedFields":[{"share":1e300}]}],
+		"quiet":[{"histogram":[1]}],"correlations":[{"events":9}],"stateChanges":[{}],"suggestedNextQueries":[{"tool":"none"}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newStory(t, "").open(Options{Package: saved}).sees("(saved)")
+	for _, pane := range []string{"1", "1 j", "2", "3", "4", "5"} {
+		s.press(pane).fits().press("enter").fits().press("esc").sees("Patterns")
+	}
+}
+
 func TestASavedPackageLeadsOnWhereItsSourceIsKnown(t *testing.T) {
 	reopened(t, onDemo(t, "outage")).misses("(saved)").press("enter").sees("Lines", "oldest first").press("esc 5 enter").sees("Diff", "3.8.0")
 }

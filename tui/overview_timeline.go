@@ -34,14 +34,14 @@ func (o *overview) fillTimeline() {
 // spread divides a pattern's coarse histogram among the timeline's buckets in
 // which it can have events, in proportion to their totals.
 func spread(e *investigate.Evidence, timeline *investigate.Timeline) []int64 {
-	if timeline.StepMs <= 0 || timeline.HistogramStepMs < timeline.StepMs {
+	if timeline.Step() <= 0 || timeline.HistogramStepMs < timeline.StepMs {
 		return nil
 	}
 	per := int(timeline.HistogramStepMs / timeline.StepMs)
 	first, last := int(e.FirstSeen.Sub(timeline.Start)/timeline.Step()), int(e.LastSeen.Sub(timeline.Start)/timeline.Step())
 	part := make([]int64, len(timeline.Counts))
 	for b, count := range e.Histogram {
-		from, to := max(b*per, first), min((b+1)*per, last+1, len(part))
+		from, to := max(b*per, first, 0), min((b+1)*per, last+1, len(part))
 		var total int64
 		for i := from; i < to; i++ {
 			total += timeline.Counts[i]

@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,21 +93,18 @@ func (p *Picker) narrow() {
 func Matching[T any](items []T, typed string, text func(T) string) []T {
 	typed = strings.ToLower(typed)
 	words := strings.Fields(typed)
-	kept := slices.DeleteFunc(slices.Clone(items), func(item T) bool {
-		lower := strings.ToLower(text(item))
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(lower, word) })
-	})
-	rank := func(item T) int {
+	var equal, beginning, others []T
+	for _, item := range items {
 		switch lower := strings.ToLower(text(item)); {
 		case lower == typed:
-			return 0
+			equal = append(equal, item)
 		case strings.HasPrefix(lower, typed):
-			return 1
+			beginning = append(beginning, item)
+		case !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(lower, word) }):
+			others = append(others, item)
 		}
-		return 2
 	}
-	slices.SortStableFunc(kept, func(a, b T) int { return cmp.Compare(rank(a), rank(b)) })
-	return kept
+	return slices.Concat(equal, beginning, others)
 }
 
 // Place puts the picker over a screen. Its top stays put while the list narrows.
