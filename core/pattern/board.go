@@ -25,9 +25,9 @@ func refine(drafts []*draft, flooded bool) []*draft {
 	b.hideSecrets(false)
 	for range maxRounds {
 		before := len(b.drafts)
-		b.learnLists(isValueLike)
 		b.learnColumns()
 		b.learnPhrases()
+		b.learnLists(isValueLike)
 		b.learnLists(isValueOrName)
 		b.learnBodies()
 		if len(b.drafts) == before {

@@ -196,6 +196,9 @@ func (s *slotType) withoutStatus(before, after []byte) (string, Fit) {
 		return numbers, fit
 	case s == &nameSlot, s == &anySlot:
 		return reLetters + `(` + reJoin + `?` + reWord + `)*`, Subset
+	case s.isValue():
+		more := `(` + reJoin + `?` + reWord + `)*`
+		return `([A-Za-z]` + more + reJoin + `?[0-9]|[0-9]+([A-Za-z]|` + reJoin + reWord + `))` + more, Subset
 	case s == &wordsSlot:
 		return s.expr, Subset
 	}

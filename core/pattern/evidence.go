@@ -41,9 +41,9 @@ type setting struct {
 	fixed bool
 }
 
-// anchors is how many fixed words a template needs for a slot in this setting.
-func (s setting) anchors() int {
-	if s.assigned || s.names < namesInProse {
+// anchors is how many fixed words a template needs for a slot with so many fillers.
+func (s setting) anchors(fillers int) int {
+	if s.assigned || s.names < namesInProse || fillers >= namesWhenCoded {
 		return 1
 	}
 	return 2

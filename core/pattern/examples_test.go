@@ -103,6 +103,15 @@ func TestNamesAreLearnt(t *testing.T) {
 		"Failed login for <name>", "Failed login for invalid user <name>", "Too many tries by <name>")
 }
 
+func TestNamesAreLearntDespiteOverlaps(t *testing.T) {
+	const names = "curl|gzip|bash|perl|sed|tar|grep|vim|git|zstd|gawk|jq"
+	checkTemplates(t,
+		slices.Concat(each("unpacked %s:amd64 1.2-3", names+"|libc6|libsecret-1-0"), each("unpacked %s:amd64 1:2-3", names+"|libc6")),
+		"unpacked <name>:<values>")
+	checkTemplates(t, slices.Concat(each("copy from=%s to=eve", names), each("copy from=ann to=%s", names)), "copy from=<name> to=<name>")
+	checkTemplates(t, append(each("key %s:ann ok", names), "key db_01_password:x ok"), "key <name>:<secret> ok")
+}
+
 func TestLookAlikesStayApart(t *testing.T) {
 	for _, messages := range [][]string{
 		each("Backup job %s", "started|stopped|failed|succeeded|paused|resumed"),

@@ -99,11 +99,26 @@ func (b *board) propose(tokens []token, members []*draft) bool {
 		}
 		isMember[d] = true
 	}
-	return b.adopt(tokens, func(d *draft, slot *slotType, taken []token) bool {
+	allow := func(d *draft, slot *slotType, taken []token) bool {
 		return isMember[d] || len(members) >= crowd && !slot.many || !slices.ContainsFunc(taken, func(t token) bool {
 			return t.isWord() && (isProtected(t.text) || isAlarming(t.text) || len(taken) > 1 && isCommon(t.text))
 		})
-	})
+	}
+	if b.adopt(tokens, allow) {
+		return true
+	}
+	if len(members) < fewestToJoin {
+		return false
+	}
+	// One draft that is half in the way should not leave many names apart.
+	others, _ := b.index.overlapping(tokens)
+	joined := false
+	for _, other := range others {
+		if !other.hidden && align(tokens, other.tokens) == nil {
+			tokens, joined = join(tokens, other.tokens), true
+		}
+	}
+	return joined && b.adopt(tokens, allow)
 }
 
 func draftsOf(rows []*row) []*draft {
@@ -151,7 +166,7 @@ func (b *board) divide(rows []*row) {
 		if slot == nil {
 			slot = &nameSlot
 		}
-		anchors += setting.anchors()
+		anchors += setting.anchors(len(fillers))
 		if tokens = append(tokens, slotToken(slot)); setting.person {
 			people = append(people, fillers...)
 		}

@@ -45,6 +45,8 @@ const (
 	// crowd is the number of different words at one place that makes it variable
 	// even if a few of them would otherwise keep their own pattern.
 	crowd = 50
+	// fewestToJoin is how many drafts justify widening a template over one that it half overlaps.
+	fewestToJoin = 10
 	// maxFillers is how many of a place's different words are weighed.
 	maxFillers = 1000
 )

@@ -1,5 +1,7 @@
 package pattern
 
+import "slices"
+
 // overlap reports whether some message could match both sequences.
 func overlap(a, b []token) bool {
 	lo, hiA, hiB := 0, len(a), len(b)
@@ -123,4 +125,35 @@ func (t *token) takes(other *token) bool {
 		return other.class == classValue || other.forms&formID != 0
 	}
 	return t.class == other.class && t.text == other.text
+}
+
+// join gives a sequence that matches whatever a or b does. It keeps the wider
+// token from each end for as long as there is one, and puts a slot between.
+func join(a, b []token) []token {
+	wider := func(x, y *token) (token, bool) {
+		if x.takes(y) {
+			return *x, true
+		}
+		return *y, y.takes(x)
+	}
+	var head, tail []token
+	for last := min(len(a), len(b)) - 1; len(head) < last || len(head) == last && len(a) == len(b); {
+		t, ok := wider(&a[len(head)], &b[len(head)])
+		if !ok || t.many() && len(a) != len(b) {
+			break
+		}
+		head = append(head, t)
+	}
+	if len(head) == len(a) {
+		return head
+	}
+	for len(head)+len(tail) < min(len(a), len(b))-1 {
+		t, ok := wider(&a[len(a)-1-len(tail)], &b[len(b)-1-len(tail)])
+		if !ok || t.many() {
+			break
+		}
+		tail = append(tail, t)
+	}
+	slices.Reverse(tail)
+	return slices.Concat(head, []token{slotToken(&textSlot)}, tail)
 }

@@ -89,7 +89,7 @@ func (b *board) proposePhrase(group []phrase) {
 	first := group[0]
 	before, after := first.tokens[:first.start], first.tokens[first.end:]
 	setting := settingOf(before, after)
-	if countWords(before)+countWords(after) < setting.anchors() {
+	if countWords(before)+countWords(after) < setting.anchors(len(group)) {
 		return
 	}
 	for range 2 {

@@ -253,7 +253,8 @@ func flood(rng *rand.Rand, junk func() string) []string {
 }
 
 func TestFloodsAreBoundedInAnyOrder(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 4))
+	source := new(rand.PCG)
+	rng := rand.New(source)
 	common := strings.Fields(vocabularyText)
 	sentence := func(words int) string {
 		var text []string
@@ -273,9 +274,10 @@ func TestFloodsAreBoundedInAnyOrder(t *testing.T) {
 		"free text":  {func() string { return "Customer wrote " + sentence(4) }, append(ordinary, "Customer wrote <*>"), false},
 		"edge cases": {func() string { return variations(rng, 1)[0] + " " + variations(rng, 1)[0] }, nil, true},
 		"mixed": {func() string {
-			return pick(rng, []string{sentence(3), "Bad input " + sentence(3), "Lost " + pick(rng, common[:200]) + " " + letters(rng, 3), letters(rng, 6) + " left"})
+			return pick(rng, []string{sentence(3), "Bad input " + sentence(3), "Lost " + pick(rng, common[:200]) + " " + letters(rng, 3), letters(rng, 6) + " " + letters(rng, 6)})
 		}, ordinary[:1], true},
 	} {
+		source.Seed(3, 4)
 		messages := flood(rng, test.junk)
 		m := newLineMiner()
 		for i, message := range messages {

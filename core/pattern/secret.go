@@ -73,6 +73,7 @@ func (b *board) hideSecrets(printed bool) {
 			if d.merged {
 				continue
 			}
+			blurAfterKeys(d.tokens)
 			tokens := withoutSecrets(d.tokens, printed)
 			if tokens != nil && (pass == maxPasses || !b.adopt(tokens, nil)) {
 				d.hidden = printed
@@ -83,6 +84,19 @@ func (b *board) hideSecrets(printed bool) {
 			}
 		}
 		pending = b.drafts[before:]
+	}
+}
+
+// blurAfterKeys handles a value after a slot that only at times holds the key of
+// a secret. It needs no slot of its own, as long as its text is not shown.
+func blurAfterKeys(tokens []token) {
+	for i := 0; i+2 < len(tokens); i++ {
+		key, value := &tokens[i], &tokens[i+2]
+		alone := i+3 == len(tokens) || tokens[i+3].class == classSpace
+		if key.class == classValue && key.text == "" && key.forms&formPublic == 0 && oneOf("=|:", tokens[i+1].text) && value.class == classValue && alone {
+			key.forms |= formPublic
+			value.filler = filler{forms: value.forms &^ formTerm}
+		}
 	}
 }
 
