@@ -85,7 +85,8 @@ func BenchmarkKeyToFrameWith10000LinesASecond(b *testing.B) {
 			}
 		}
 	}()
-	l := s.open(Options{}).press("enter f").awaits("10:00:0").app.top().(*lines)
+	l := s.open(Options{}).press("enter f").app.top().(*lines)
+	s.until("the first lines", func() bool { return l.total > 0 })
 	before := l.total
 	keyToFrame(b, s, "k", "G")
 	b.ReportMetric(float64(l.total-before)/b.Elapsed().Seconds(), "lines/s")

@@ -37,6 +37,12 @@ func TestOnACluster(t *testing.T) {
 			t.Errorf("copied %s", s.clipboard())
 		}
 	})
+	t.Run("live mode keeps the window's length and ends it now", func(t *testing.T) {
+		s := open(t, core.Scope{Index: index, From: "2026-03-10T10:00:00Z", To: "2026-03-10T10:10:00Z"}).sees("30 events")
+		s.press("f").sees("● LIVE", "10:50–11:00 UTC", "180 events").moveTo("Coupon")
+		s.session.Now = func() time.Time { return shopCloses().Add(time.Minute) }
+		s.timePasses().sees("10:51–11:01 UTC", "162 events").selects("Coupon").press("[").misses("LIVE")
+	})
 	t.Run("tools", func(t *testing.T) {
 		s := open(t, core.Scope{Index: index, From: "1h"}).press("H").sees("prod answers", "Health")
 		s.press("D /").types(index).press("enter").selects("2,880").press("enter Q")
