@@ -111,12 +111,15 @@ func (c *counter) add(r *record.Record, file int32) {
 }
 
 // lot comes from the event itself, so line endings and blank lines do not change
-// a sample. Where there is a trace id, it spares reading the whole line.
+// a sample. A trace id or a fine time spares reading the whole line.
 func (c *counter) lot(r *record.Record) uint32 {
 	key := uint64(len(r.Raw))
-	if len(r.Trace) >= 16 {
-		key += hashTrace(r.Trace)
-	} else {
+	switch {
+	case len(r.Trace) >= 16:
+		key += hashEnds(r.Trace)
+	case r.Time != logs.NoTime && r.Time%1e9 != 0:
+		key += hashEnds(r.Raw)
+	default:
 		key += uint64(crc32.Checksum(r.Raw, c.checksum))
 	}
 	return uint32(mix(key, uint64(r.Time)) >> 32)

@@ -79,8 +79,8 @@ func (p period) covers(c *chunk) bool { return p.first <= c.earliest() && c.last
 // bits an id, it wrongly admits about one in a hundred.
 type traceFilter []uint64
 
-// hashTrace reads the ends of an id, which is where ids differ.
-func hashTrace(id []byte) uint64 {
+// hashEnds reads only the first and last bytes, which is where ids differ.
+func hashEnds(id []byte) uint64 {
 	var ends [2]uint64
 	if len(id) >= 8 {
 		ends = [2]uint64{binary.LittleEndian.Uint64(id), binary.LittleEndian.Uint64(id[len(id)-8:])}

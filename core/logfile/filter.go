@@ -179,7 +179,7 @@ func mayHold(filter logs.Filter, c *chunk) bool {
 	case logs.MinLevel:
 		return int(c.worst) >= f.Level.Rank()
 	case logs.Equals:
-		return f.Field != string(logs.RoleTraceID) || c.traces.mayHold(hashTrace([]byte(f.Value)))
+		return f.Field != string(logs.RoleTraceID) || c.traces.mayHold(hashEnds([]byte(f.Value)))
 	default:
 		return true
 	}

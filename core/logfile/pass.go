@@ -168,7 +168,7 @@ func (w *worker) readFirst(ctx context.Context, pt *part, index int) (*chunk, er
 	var err error
 	c.notes, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *record.Record) bool {
 		if c.add(r); len(r.Trace) > 0 {
-			if hash := hashTrace(r.Trace); len(w.traces) == 0 || hash != w.traces[len(w.traces)-1] {
+			if hash := hashEnds(r.Trace); len(w.traces) == 0 || hash != w.traces[len(w.traces)-1] {
 				w.traces = append(w.traces, hash)
 			}
 		}

@@ -8,8 +8,39 @@ func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 func isHex(c byte) bool    { return isDigit(c) || (c|0x20)-'a' < 6 }
 
-// isName reports whether c can be part of a key, a class or a host.
-func isName(c byte) bool { return isAlnum(c) || c == '_' || c == '.' || c == '-' }
+// A class is a set of ASCII characters, as a bit in classes.
+type class uint8
+
+const (
+	nameChars   class = 1 << iota // of a host or a class
+	keyChars                      // of a logfmt key
+	loggerChars                   // of a logger, such as "a.B$C" or "a.[/].b"
+	wordStops                     // that can end a word of a header
+)
+
+var classes = func() (table [256]class) {
+	for c := range table {
+		if isAlnum(byte(c)) {
+			table[c] = nameChars | keyChars | loggerChars
+		}
+	}
+	for in, members := range [...]string{nameChars: "_.-", keyChars: "_.-@/#", loggerChars: "_.-$:/[]*", wordStops: " \t|[]"} {
+		for _, c := range members {
+			table[c] |= class(in)
+		}
+	}
+	return table
+}()
+
+// end gives the end of the run of the class's characters from at.
+func (in class) end(text []byte, at int) int {
+	for uint(at) < uint(len(text)) && classes[text[at]]&in != 0 {
+		at++
+	}
+	return at
+}
+
+func isName(c byte) bool { return classes[c]&nameChars != 0 }
 
 // peek gives 0 outside the text.
 func peek(text []byte, at int) byte {

@@ -1,18 +1,25 @@
 package record
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
 
 // element is a word of a header, or a group in brackets.
 type element struct {
 	// start and end enclose it without brackets, padding or a closing colon.
 	start, end, next int
-	grouped, colon   bool
+	marks
 }
+
+// marks is apart because the compiler keeps a struct in registers only up to four fields.
+type marks struct{ grouped, colon bool }
 
 func (h *header) element(at int) element {
 	text := h.text
 	if end := groupEnd(text, at); end > 0 {
-		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, grouped: true}
+		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, marks: marks{grouped: true}}
 		for e.end > e.start && text[e.end-1] == ' ' {
 			e.end--
 		}
@@ -21,16 +28,23 @@ func (h *header) element(at int) element {
 		}
 		return e
 	}
-	end, depth := at, 0
-	for ; end < len(text); end++ {
-		c := text[end]
-		switch c {
-		case '[':
-			depth++
-		case ']':
-			depth--
+	end := at
+	for ; end+8 <= len(text); end += 8 { // loggers are long
+		w := binary.LittleEndian.Uint64(text[end:])
+		blanks := (w - lowBits*0x21) &^ w & highBits
+		if stops := blanks | matching(w, '|') | matching(w|lowBits*0x06, '['|0x06); stops != 0 {
+			end += bits.TrailingZeros64(stops) / 8
+			break
 		}
-		if isBlank(c) || c == '|' || depth < 0 {
+	}
+	for depth := 0; end < len(text); end++ {
+		c := text[end]
+		if classes[c]&wordStops == 0 {
+			continue
+		}
+		if c == '[' {
+			depth++
+		} else if depth--; c != ']' || depth < 0 {
 			break
 		}
 	}
@@ -50,7 +64,14 @@ func groupEnd(text []byte, at int) int {
 	} else if opening != '[' && opening != '<' && (opening != '{' || !isLetter(peek(text, at+1))) {
 		return 0
 	}
-	for depth, end := 0, min(len(text), at+256); at < end; at++ {
+	text = text[:min(len(text), at+maxGroup)]
+	length := bytes.IndexByte(text[at:], closing)
+	if length < 0 {
+		return 0
+	} else if bytes.IndexByte(text[at+1:at+length], opening) < 0 {
+		return at + length
+	}
+	for depth := 0; at < len(text); at++ {
 		switch text[at] {
 		case opening:
 			depth++
@@ -113,13 +134,13 @@ func (h *header) isProcess(e element) bool {
 // isLogger knows the name of a logger after the level without help from other lines.
 func (h *header) isLogger(e element) bool {
 	content, rest := h.text[e.start:e.end], h.text[e.next:]
-	dots := bytes.Count(content, []byte("."))
 	switch {
 	case h.delimited(e):
 		return isQualified(content) || h.parts[thread].kind != absent
 	case e.colon:
 		return isQualified(content)
 	default:
+		dots := bytes.Count(content, []byte("."))
 		return dots >= 2 && hasPrefix(rest, " [") || dots >= 3 && hasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
 	}
 }
@@ -198,8 +219,7 @@ func isProse(text []byte) bool {
 
 // isNumeric knows "123", "123#4", "*5" and Erlang's "0.123.0".
 func isNumeric(text []byte) bool {
-	return every(text, func(c byte) bool { return isDigit(c) || c == '#' || c == '*' || c == '.' || c == '-' }) &&
-		isDigit(text[len(text)-1]) && bytes.Count(text, []byte(".")) < 3
+	return isDigit(peek(text, len(text)-1)) && every(text, func(c byte) bool { return isDigit(c) || c == '#' || c == '*' || c == '.' || c == '-' }) && bytes.Count(text, []byte(".")) < 3
 }
 
 // isCaller knows a place in the source: "server.go:123", "app.db:query:12".
@@ -216,15 +236,14 @@ func isCaller(text []byte) bool {
 	case "go", "py", "java", "scala", "kt", "rb", "rs", "js", "ts", "c", "cc", "cpp", "h", "cs", "php", "ex", "lua", "swift":
 		return true
 	default:
-		return bytes.Count(place, []byte(":")) == 1 && !isDigit(place[0]) && !bytes.ContainsAny(place, "/=@-")
+		module, function, found := bytes.Cut(place, []byte(":"))
+		return found && !isDigit(place[0]) && bytes.IndexByte(place, '-') < 0 && nameChars.end(module, 0) == len(module) &&
+			(nameChars.end(function, 0) == len(function) || function[0] == '<')
 	}
 }
 
 func isLoggerName(text []byte) bool {
-	return (isLetter(text[0]) || text[0] == '_' || text[0] == '.') && !isException(text) &&
-		every(text, func(c byte) bool {
-			return isName(c) || c == '$' || c == ':' || c == '/' || c == '[' || c == ']' || c == '*'
-		})
+	return (isLetter(text[0]) || text[0] == '_' || text[0] == '.') && loggerChars.end(text, 0) == len(text) && !isException(text)
 }
 
 // isQualified knows a name with a package: "a.b.Class", "crate::module".

@@ -295,39 +295,56 @@ func (h *header) groupDecorates(e element) bool {
 
 // decorates takes an element after the level if it is surely not the message.
 func (h *header) decorates(e element) bool {
-	content, rest := h.text[e.start:e.end], h.text[e.next:]
-	named := h.parts[logger].kind != absent
-	closed := e.colon || h.delimited(e)
+	content := h.text[e.start:e.end]
 	switch {
 	case e.grouped:
 		if !h.groupDecorates(e) {
 			return false
 		}
-	case len(content) == 0 || h.closed && !isCaller(content) && !h.inColumns(e):
+		h.place(e)
+		return true
+	case len(content) == 0:
 		return false
-	case isCaller(content), h.isProcess(e), h.inColumns(e):
-	case named && h.parts[logger].start > 0 && h.text[h.parts[logger].start-1] != '[' || !isLoggerName(content):
+	case isCaller(content), h.inColumns(e):
+		h.place(e)
+	case h.closed:
 		return false
+	case h.isProcess(e):
+		h.place(e)
+		return true
+	case !h.takeLogger(e):
+		return false
+	}
+	h.closed = h.closed || (e.colon || h.delimited(e)) && !isNumeric(content)
+	return true
+}
+
+// takeLogger takes a word as the logger if its form tells, or the file's habit.
+func (h *header) takeLogger(e element) bool {
+	content, rest, format := h.text[e.start:e.end], h.text[e.next:], h.p.format
+	if named := h.parts[logger]; named.kind != absent && named.start > 0 && h.text[named.start-1] != '[' || !isLoggerName(content) {
+		return false
+	}
+	switch {
 	case h.level > 0 && h.isLogger(e):
-	case closed || h.level > 0 && hasPrefix(rest, "  "):
+	case e.colon || h.delimited(e) || h.level > 0 && hasPrefix(rest, "  "):
 		if h.p.survey != nil {
 			h.p.survey.logger(content)
 		}
-		if !h.p.format.namesLoggers {
+		if !format.namesLoggers {
 			return false
 		}
 	case h.level > 0 && (isLower(content[0]) || isQualified(content)):
 		if next := peek(rest, 1); h.p.survey != nil && (isUpper(next) || next >= 0x80 || isQualified(content)) {
 			h.p.survey.withBareLogger++
 		}
-		if closed = true; !h.p.format.bareLoggers {
+		if h.closed = format.bareLoggers; !h.closed {
 			return false
 		}
 	default:
 		return false
 	}
-	h.place(e)
-	h.closed = h.closed || !e.grouped && closed && !isNumeric(content)
+	h.set(logger, e.start, e.end)
 	return true
 }
 

@@ -106,7 +106,7 @@ func (l *leaves) logfmt(text []byte) bool {
 	l.reset()
 	pairs := 0
 	for at := 0; at < len(text); at = runEnd(text, at, func(c byte) bool { return c == ' ' }) {
-		start := keyEnd(text, at) + 1
+		start := keyChars.end(text, at) + 1
 		key := text[at : start-1]
 		switch isPair := len(key) > 0 && peek(text, start-1) == '='; {
 		case isPair && peek(text, start) == '"':
@@ -131,8 +131,4 @@ func (l *leaves) logfmt(text []byte) bool {
 		}
 	}
 	return pairs >= 2
-}
-
-func keyEnd(text []byte, at int) int {
-	return runEnd(text, at, func(c byte) bool { return isName(c) || c == '@' || c == '/' || c == '#' })
 }

@@ -21,6 +21,8 @@ const (
 	maxBranches = 400
 	// maxShapeBytes bounds the lists of fields that it remembers.
 	maxShapeBytes = 1 << 20
+	// maxGroup bounds a group in brackets in a header.
+	maxGroup = 256
 	// maxTraceID is the length past which a field named "trace" holds a stack, not an id.
 	maxTraceID = 128
 	// maxKnownLevels bounds the spellings of a level that are remembered.

@@ -26,8 +26,11 @@ func (h *header) priority(at int) int {
 func (h *header) syslog() bool {
 	text := h.text
 	start := runEnd(text, h.at, isBlank)
+	if !isAlnum(peek(text, start)) {
+		return false
+	}
 	end := tokenEnd(text, start)
-	if end == start || !isAlnum(text[start]) || h.p.words.rank(text[start:end]) > 0 {
+	if h.p.words.rank(text[start:end]) > 0 {
 		return false
 	}
 	if text[0] == '<' && bytes.Contains(text[:min(len(text), 7)], []byte(">1 ")) {

@@ -13,8 +13,8 @@ func opensObject(text []byte) bool {
 }
 
 func opensPair(text []byte) bool {
-	end := keyEnd(text, 0)
-	return end > 0 && peek(text, end) == '='
+	first := peek(text, 0)
+	return (isLetter(first) || first == '_' || first == '@') && peek(text, keyChars.end(text, 0)) == '='
 }
 
 // split takes a JSON or logfmt line apart into the record's next layer, which

@@ -2,37 +2,45 @@ package record
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
 // traceIn finds "trace_id=ID" or `"traceId": "ID"` under any name of a trace id.
 func (p *Parser) traceIn(text []byte) []byte {
-	for _, mark := range [...]byte{'=', ':'} {
-		for at := 0; ; {
-			found := bytes.IndexByte(text[at:], mark)
-			if found < 0 {
-				break
-			}
-			at += found + 1
-			end := at - 1
-			if peek(text, end-1) == '"' {
-				end--
-			}
-			if peek(text, end-1)|0x20 != 'd' || peek(text, end-2)|0x20 != 'i' {
-				continue
-			}
-			start := end
-			for isName(peek(text, start-1)) {
-				start--
-			}
-			from := runEnd(text, at, func(c byte) bool { return c == ' ' || c == '"' })
-			if id := text[from:runEnd(text, from, func(c byte) bool { return isName(c) && c != '.' })]; len(id) >= 4 && p.namesTrace(text[start:end]) && !isNullID(id) {
+	const lower = lowBits * 0x20
+	for at := 0; at+8 <= len(text); at += 7 {
+		w := binary.LittleEndian.Uint64(text[at:]) | lower
+		for found := matching(w, 'i') & (matching(w, 'd') >> 8); found != 0; found &= found - 1 {
+			if id := p.traceAfter(text, at+bits.TrailingZeros64(found)/8+2); id != nil {
 				return id
 			}
 		}
 	}
 	return nil
+}
+
+// traceAfter gives the value of the key that ends at the offset, if that names a trace id.
+func (p *Parser) traceAfter(text []byte, end int) []byte {
+	mark := end
+	if peek(text, mark) == '"' {
+		mark++
+	}
+	if c := peek(text, mark); c != '=' && c != ':' {
+		return nil
+	}
+	start := end
+	for isName(peek(text, start-1)) {
+		start--
+	}
+	from := runEnd(text, mark+1, func(c byte) bool { return c == ' ' || c == '"' })
+	id := text[from:runEnd(text, from, func(c byte) bool { return isName(c) && c != '.' })]
+	if len(id) < 5 || !p.namesTrace(text[start:end]) || isNullID(id) {
+		return nil
+	}
+	return id
 }
 
 func (p *Parser) namesTrace(key []byte) bool {
@@ -56,7 +64,7 @@ func isID(text []byte) bool { return idIn(text) != nil }
 // idIn finds the trace or request id that a group starts with, or has after a
 // comma: "req-UUID user", "app,TRACE,SPAN", "TRACE-SPAN".
 func idIn(text []byte) []byte {
-	if len(text) < 16 {
+	if len(text) < 20 {
 		return nil
 	}
 	start := bytes.IndexByte(text, ',') + 1
