@@ -10,16 +10,13 @@ import (
 type element struct {
 	// start and end enclose it without brackets, padding or a closing colon.
 	start, end, next int
-	marks
+	grouped, colon   bool
 }
-
-// marks is apart because the compiler keeps a struct in registers only up to four fields.
-type marks struct{ grouped, colon bool }
 
 func (h *header) element(at int) element {
 	text := h.text
 	if end := groupEnd(text, at); end > 0 {
-		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, marks: marks{grouped: true}}
+		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, grouped: true}
 		for e.end > e.start && text[e.end-1] == ' ' {
 			e.end--
 		}
