@@ -217,6 +217,8 @@ func (p *Package) quietTable(d *doc.Doc) {
 		what, until := shorten(q.Pattern, maxLineChars), ""
 		if q.WholeService {
 			what = "(the whole service)"
+		} else if q.Companion != "" {
+			what += " (usually in step with " + quoted(q.Companion) + ")"
 		}
 		if q.Until.Before(p.Summary.To) {
 			until = p.clock(q.Until)

@@ -108,7 +108,7 @@ const (
 	leastSwing = 0.3
 	// pairFactor is how many times its count a line must have been expected, with fewestMissing lacking.
 	pairFactor    = 1.3
-	fewestMissing = 5
+	fewestMissing = 3
 )
 
 // The values that a pattern's events share.
