@@ -259,7 +259,8 @@ func (o *overview) patternsNote() line {
 	case o.evidence.Summary.Baseline == nil:
 		note = line{muted("no baseline to compare with")}
 	default:
-		note = line{widget.Success.Of("nothing new or rising")}
+		// An outage that is older than the baseline looks like this too, so it is no all-clear.
+		note = dotted(line{muted("nothing new or rising")}, keyHint("Z", "look further back"))
 	}
 	if o.hideNoise {
 		note = dotted(note, line{muted(fmt.Sprintf("%d hidden", trends[investigate.Steady]+trends[investigate.Falling]))})
