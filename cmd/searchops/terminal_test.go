@@ -28,7 +28,7 @@ func sampleLog(t *testing.T) string {
 func onMuteTerminal(t *testing.T, env []string, args ...string) string {
 	t.Helper()
 	command := program(t, "searchops", args...)
-	command.Env = append(command.Env, append(env, "TERM=xterm-256color")...)
+	command.Env = append(command.Env, append([]string{"TERM=xterm-256color"}, env...)...)
 	terminal, err := pty.StartWithSize(command, &pty.Winsize{Rows: 24, Cols: 200})
 	if err != nil {
 		t.Fatal(err)
@@ -53,6 +53,12 @@ func TestATerminalGetsText(t *testing.T) {
 	}
 	if got := onMuteTerminal(t, []string{"NO_COLOR=1"}, "logs", sampleLog(t)); !strings.Contains(got, "8 events") || strings.Contains(got, "\x1b[3") {
 		t.Errorf("no plain table in %q", got)
+	}
+}
+
+func TestADumbTerminalGetsTheReportInsteadOfTheConsole(t *testing.T) {
+	if got := onMuteTerminal(t, []string{"TERM=dumb"}, sampleLog(t)); !strings.Contains(got, "Connection refused to <ip>:<port>") || strings.Contains(got, "\x1b") {
+		t.Errorf("no plain report in %q", got)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,7 +47,9 @@ func themeFlag(command *cobra.Command) *string {
 	return command.Flags().String("theme", "", "The console's theme, by name or as a TOML file")
 }
 
-func (a *app) wantsConsole() bool { return a.format == "" && isTerminal(a.Stdout) }
+func (a *app) wantsConsole() bool {
+	return a.format == "" && isTerminal(a.Stdout) && os.Getenv("TERM") != "dumb"
+}
 
 // investigate shows an investigation in the console, or prints it.
 func (a *app) investigate(ctx context.Context, session *core.Session, args json.RawMessage, options tui.Options) (err error) {

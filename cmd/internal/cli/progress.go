@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ const (
 // call takes long. Stop removes it.
 func (a *app) showProgress(ctx context.Context) (_ context.Context, stop func()) {
 	terminal := terminalOf(a.Stderr)
-	if terminal.Width == 0 {
+	if terminal.Width == 0 || os.Getenv("TERM") == "dumb" {
 		return ctx, func() {}
 	}
 	drawn := false
