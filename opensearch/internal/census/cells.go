@@ -13,12 +13,14 @@ import (
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
-// counting is the one request that counts a part's cells, so that its totals and buckets agree.
+// counting is one request for all of a part's cells, so that its totals and buckets agree.
 type counting struct {
 	*taker
 	part  *peel.Part
 	cells []*peel.Cell
 	query dsl.Object
+	// covers lists the periods that the request is about.
+	covers []int
 	// rough skips what a background pattern can do without.
 	rough bool
 	// grid lacks its period.
@@ -42,7 +44,7 @@ type cellsReply struct {
 }
 
 type cellBucket struct {
-	Count    int64        `json:"doc_count"`
+	tallied
 	Window   periodBucket `json:"window"`
 	Baseline periodBucket `json:"baseline"`
 	Levels   struct {
@@ -57,26 +59,45 @@ type periodBucket struct {
 	Buckets []tallied `json:"buckets"`
 }
 
-func (b *cellBucket) period(period int) *tallied {
+func (c *counting) within(b *cellBucket, period int) *tallied {
+	if len(c.covers) == 1 {
+		return &b.tallied
+	}
 	if buckets := [][]tallied{b.Window.Buckets, b.Baseline.Buckets}[period]; len(buckets) > 0 {
 		return &buckets[0]
 	}
 	return new(tallied)
 }
 
-func (t *taker) countCells(ctx context.Context, s *stratum, part *peel.Part, rough bool) error {
-	c := t.newCounting(part, rough)
-	if len(c.cells) == 0 {
+// countings asks period by period, which spares the server sorting each event into
+// one. Regexps cost the same for any period, so they serve both in one request.
+func (t *taker) countings(part *peel.Part, rough bool) []*counting {
+	both := t.newCounting(part, rough)
+	switch {
+	case len(both.cells) == 0:
 		return nil
+	case len(t.periods) == 2 && slices.ContainsFunc(both.cells, func(cell *peel.Cell) bool { return cell.Whole }):
+		both.covers = []int{0, 1}
+		return []*counting{both}
 	}
+	var each []*counting
+	for period := range t.periods {
+		c := *both
+		c.covers, c.query = []int{period}, dsl.All(part.Layout.Clock.During(t.periods[period]), both.query)
+		each = append(each, &c)
+	}
+	return each
+}
+
+func (c *counting) run(ctx context.Context, s *stratum) error {
 	for {
 		var reply cellsReply
-		total, err := part.Layout.Aggregate(ctx, t.call, c.query, c.aggs(), &reply)
+		total, err := c.part.Layout.Aggregate(ctx, c.call, c.query, c.aggs(), &reply)
 		sum, split := int64(0), true
 		for i := range reply.Cells.Buckets {
 			sum += reply.Cells.Buckets[i].Count
-			for period := range t.periods {
-				split = split && c.grid.addsUp(reply.Cells.Buckets[i].period(period))
+			for _, period := range c.covers {
+				split = split && c.grid.addsUp(c.within(&reply.Cells.Buckets[i], period))
 			}
 		}
 		switch {
@@ -86,7 +107,7 @@ func (t *taker) countCells(ctx context.Context, s *stratum, part *peel.Part, rou
 			return err
 		case !split:
 			c.grid.services = 0
-		case sum > total && !c.ordered && !rough:
+		case sum > total && !c.ordered && !c.rough:
 			c.ordered = true
 		default:
 			c.apply(s, &reply)
@@ -136,11 +157,13 @@ func (c *counting) gridFor(period int) grid {
 
 func (c *counting) aggs() dsl.Object {
 	l := c.part.Layout
-	each := dsl.Object{}
-	for period, name := range []string{"window", "baseline"}[:len(c.periods)] {
-		agg := l.Clock.Period(c.periods[period])
-		agg["aggs"] = c.gridFor(period).aggs()
-		each[name] = agg
+	each := c.gridFor(c.covers[0]).aggs()
+	if len(c.covers) > 1 {
+		each = dsl.Object{}
+		for period, name := range []string{"window", "baseline"} {
+			agg := l.Clock.Period(c.periods[period])
+			agg["aggs"], each[name] = c.gridFor(period).aggs(), agg
+		}
 	}
 	var clauses, levels []dsl.Object
 	var folded []string
@@ -202,8 +225,8 @@ func (c *counting) apply(s *stratum, reply *cellsReply) {
 			break
 		}
 		cell, e := c.cells[i], s.entries[c.cells[i].Group]
-		for period := range c.periods {
-			c.gridFor(period).addTo(e.services, period, bucket.period(period), busiest(servicesOf(cell.Witnesses())))
+		for _, period := range c.covers {
+			c.gridFor(period).addTo(e.services, period, c.within(bucket, period), busiest(servicesOf(cell.Witnesses())))
 		}
 		e.raise(worstOf(cell.Witnesses()))
 		for at, level := range bucket.Levels.Buckets {
@@ -223,14 +246,14 @@ func (c *counting) apply(s *stratum, reply *cellsReply) {
 // addLate counts the events that became searchable after the remainder was read.
 func (c *counting) addLate(s *stratum, bucket *cellBucket) {
 	late := services{}
-	for period := range c.periods {
-		c.gridFor(period).addTo(late, period, bucket.period(period), "")
+	for _, period := range c.covers {
+		c.gridFor(period).addTo(late, period, c.within(bucket, period), "")
 	}
 	for _, periods := range late {
 		s.unassigned.Merge(periods)
 	}
 	if bucket.Count > 0 {
-		c.call.Warn(fault.Warn("late_events", "%d events arrived during the census, and are counted without a pattern", bucket.Count))
+		c.call.Warn(fault.Warn("late_events", "events arrived during the census, and some of them are counted without a pattern"))
 	}
 }
 

@@ -127,13 +127,14 @@ func (t *taker) job(below bool) peel.Job {
 	wanted := compile.AtLeast(t.request.Level)
 	for _, scope := range t.scopes {
 		levels, clause := t.levels[scope.Layout], t.candidates(scope.Layout)
+		expected := levels.Count(wanted...)
 		if below {
-			clause = dsl.Not(levels.Stated(wanted...))
+			clause, expected = dsl.Not(levels.Stated(wanted...)), levels.Count(logs.Levels...)-expected
 		} else {
 			job.ReadLimit = readLimit
 		}
 		if query := dsl.All(scope.Query(), clause); !dsl.IsNothing(query) {
-			job.Parts = append(job.Parts, &peel.Part{Layout: scope.Layout, Scope: query})
+			job.Parts = append(job.Parts, &peel.Part{Layout: scope.Layout, Scope: query, Expected: expected})
 		}
 		if t.request.Level == "" || dsl.IsNothing(levels.Doubtful(wanted...)) {
 			continue
@@ -164,7 +165,9 @@ func (t *taker) count(ctx context.Context, s *stratum, below bool) error {
 	logs.Report(ctx, logs.Progress{Stage: "counting patterns"})
 	running, ctx := errgroup.WithContext(ctx)
 	for _, part := range job.Parts {
-		running.Go(func() error { return t.countCells(ctx, s, part, below) })
+		for _, c := range t.countings(part, below) {
+			running.Go(func() error { return c.run(ctx, s) })
+		}
 	}
 	if err := running.Wait(); err != nil {
 		return err

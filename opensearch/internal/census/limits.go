@@ -4,7 +4,7 @@ const (
 	// readLimit bounds the events that a census reads in bulk.
 	readLimit = 400_000
 	// minScaled is how many events of an even sample it takes to estimate a count from.
-	minScaled = 5
+	minScaled = 20
 
 	// maxBuckets is what one request aims to stay below; the server's default limit is 65,535.
 	maxBuckets = 50_000
@@ -24,6 +24,8 @@ const (
 	maxProfiled   = 4000
 	// maxOversample bounds how much more of a service is drawn to have enough beside its largest pattern.
 	maxOversample = 4
+	// minTeeth stretches of time must hold a stratum's events for it to be drawn from a comb.
+	minTeeth = 8
 	// maxStrataClauses stays below the server's default limit of 1,024.
 	maxStrataClauses = 900
 	examples         = 5

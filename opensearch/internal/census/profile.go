@@ -45,7 +45,7 @@ func (d *describing) planProfiles() {
 	d.backdrops = map[string]*backdrop{}
 	for service, subjects := range byService {
 		largest := slices.MaxFunc(subjects, func(a, b *subject) int { return cmp.Compare(a.count, b.count) })
-		all := float64(max(d.trafficOf(service), largest.count, 1))
+		all := float64(max(d.trafficOf(service).Count, largest.count, 1))
 		b := &backdrop{rate: min(1, outside/max(all-float64(largest.count), 1))}
 		if largest.rate > 0 && float64(largest.count) > all/2 {
 			b.flood, largest.rate = largest, max(largest.rate, min(1, outside/all))
@@ -57,41 +57,20 @@ func (d *describing) planProfiles() {
 }
 
 // trafficOf falls back on the unsplit traffic, where the service cannot be aggregated.
-func (d *describing) trafficOf(service string) int64 {
-	if periods := cmp.Or(d.traffic[service], d.traffic[""]); periods != nil {
-		return periods.Window.Count
-	}
-	return 0
+func (d *describing) trafficOf(service string) *logs.Tally {
+	return &cmp.Or(d.traffic[service], d.traffic[""], new(logs.Periods)).Window
 }
 
 // drawProfiles samples every pattern and service at its own rate in one request.
 // An event scores its rate plus a random number below 1, and passes at 1.
 func (d *describing) drawProfiles(ctx context.Context, scope *compile.Scope) error {
 	l := scope.Layout
-	var strata []dsl.Object
-	room := maxStrataClauses - dsl.Leaves(scope.Filter)
-	add := func(clause dsl.Object, rate float64) {
-		if room -= dsl.Leaves(clause); room >= 0 && !dsl.IsNothing(clause) {
-			strata = append(strata, dsl.Scored(clause, rate))
-		}
-	}
-	for _, service := range slices.Sorted(maps.Keys(d.backdrops)) {
-		b, clause := d.backdrops[service], scope.Candidates(logs.RoleService, service)
-		if b.flood != nil {
-			clause = dsl.Without(clause, d.events(b.flood, l))
-		}
-		add(clause, b.rate)
-	}
-	for _, s := range d.subjects {
-		if s.rate > 0 {
-			add(dsl.All(scope.Candidates(logs.RoleService, s.service), d.events(s, l)), s.rate)
-		}
-	}
+	strata, during := d.strata(scope)
 	if len(strata) == 0 {
 		return nil
 	}
 	query := dsl.Object{"bool": dsl.Object{
-		"filter": dsl.All(l.Clock.During(d.periods[0]), scope.Filter), "must": dsl.Object{"dis_max": dsl.Object{"queries": strata}},
+		"filter": dsl.All(l.Clock.During(d.periods[0]), during, scope.Filter), "must": best(strata),
 	}}
 	read := layout.Read{Query: dsl.Shuffled(query, 0), Size: 2 * maxProfiled, Detail: layout.Everything, Within: d.periods[:1], Options: dsl.Object{"min_score": 1}}
 	batch, err := l.Read(ctx, d.call, read)
@@ -108,12 +87,76 @@ func (d *describing) drawProfiles(ctx context.Context, scope *compile.Scope) err
 	return nil
 }
 
+// strata gives a scored clause for each service and pattern. Those with enough
+// events in a comb of the window are drawn from the comb alone, at a higher rate.
+func (d *describing) strata(scope *compile.Scope) (strata []dsl.Object, during dsl.Object) {
+	l, window := scope.Layout, d.periods[0]
+	var all logs.Tally
+	for service := range d.backdrops {
+		all.Merge(d.trafficOf(service))
+	}
+	teeth := layout.Comb(window, all.Count)
+	room := maxStrataClauses - dsl.Leaves(scope.Filter) - len(teeth)
+	var combed, whole []dsl.Object
+	add := func(clause dsl.Object, rate float64, tally *logs.Tally) {
+		if room -= dsl.Leaves(clause); room < 0 || dsl.IsNothing(clause) {
+			return
+		}
+		if share := shareIn(teeth, tally, window); share > rate {
+			combed = append(combed, dsl.Scored(clause, rate/share))
+		} else {
+			whole = append(whole, dsl.Scored(clause, rate))
+		}
+	}
+	for _, service := range slices.Sorted(maps.Keys(d.backdrops)) {
+		b, clause := d.backdrops[service], scope.Candidates(logs.RoleService, service)
+		if b.flood != nil {
+			clause = dsl.Without(clause, d.events(b.flood, l))
+		}
+		add(clause, b.rate, d.trafficOf(service))
+	}
+	for _, s := range d.subjects {
+		if s.rate > 0 {
+			add(dsl.All(scope.Candidates(logs.RoleService, s.service), d.events(s, l)), s.rate, &s.window)
+		}
+	}
+	if len(combed) == 0 {
+		return whole, dsl.Everything()
+	}
+	if len(whole) == 0 {
+		return combed, l.Clock.DuringAny(teeth)
+	}
+	return append(whole, dsl.Object{"bool": dsl.Object{"filter": l.Clock.DuringAny(teeth), "must": best(combed)}}), dsl.Everything()
+}
+
+func best(strata []dsl.Object) dsl.Object {
+	return dsl.Object{"dis_max": dsl.Object{"queries": strata}}
+}
+
+// shareIn gives the share of a tally's events that lie in the teeth. It is 0 if
+// they are in too few of them to be an even sample, or the series is too coarse to tell.
+func shareIn(teeth []logs.Range, tally *logs.Tally, window logs.Range) float64 {
+	step := logs.StepFor(window)
+	if tally.Series.Step > step {
+		return 0
+	}
+	inside, filled := int64(0), 0
+	for _, tooth := range teeth {
+		count := tally.Series.Over(tooth, step)[0]
+		inside, filled = inside+count, filled+int(min(count, 1))
+	}
+	if filled < minTeeth {
+		return 0
+	}
+	return float64(inside) / float64(tally.Count)
+}
+
 // events matches what the server counted for a pattern in one layout.
 func (d *describing) events(s *subject, l *layout.Layout) dsl.Object {
 	var clauses []dsl.Object
 	for _, cell := range s.Cells {
 		if cell.Part.Layout == l {
-			clauses = append(clauses, cell.Clause)
+			clauses = append(clauses, cell.Candidates())
 		}
 	}
 	return dsl.All(d.candidates(l), dsl.Any(clauses...))

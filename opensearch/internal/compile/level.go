@@ -22,6 +22,7 @@ type Levels struct {
 	field layout.Field
 	// values holds what the level field was seen to hold. It is nil if the field cannot be aggregated.
 	values map[logs.Level][]string
+	counts map[logs.Level]int64
 	// Unstated matches the events without a value there; it is Nothing if there are none.
 	Unstated dsl.Object
 }
@@ -49,7 +50,7 @@ func (l *Levels) survey(ctx context.Context) error {
 	aggs := dsl.Object{"unstated": dsl.Object{"filter": l.Unstated}}
 	if l.field.Group != "" {
 		aggs = dsl.Object{"values": dsl.Object{"terms": dsl.Object{"field": l.field.Group, "size": maxLevelValues}}}
-		l.values = map[logs.Level][]string{}
+		l.values, l.counts = map[logs.Level][]string{}, map[logs.Level]int64{}
 	}
 	var reply struct {
 		Values   layout.Terms `json:"values"`
@@ -84,6 +85,7 @@ func (l *Levels) record(terms *layout.Terms) int64 {
 			unknown = append(unknown, strconv.Quote(value))
 		}
 		stated += bucket.Count
+		l.counts[level] += bucket.Count
 	}
 	if len(unknown) > 0 {
 		s.call.Warn(fault.Warn("level_unknown", "%s holds values that are no known level, and their events count as having none: %s", l.field.Path, rest.Names(unknown)))
@@ -95,6 +97,14 @@ func (l *Levels) record(terms *layout.Terms) int64 {
 		s.call.Warn(fault.Warn("level_scale", "the numbers in %s were read on the %s scale", l.field.Path, s.Layout.Scale))
 	}
 	return stated
+}
+
+// Count gives the number of events that state one of the levels, or 0 if that is unknown.
+func (l *Levels) Count(levels ...logs.Level) (count int64) {
+	for _, level := range levels {
+		count += l.counts[level]
+	}
+	return count
 }
 
 // Stated matches the events whose level field holds one of the levels.

@@ -12,6 +12,9 @@ const (
 	maxPlayers = 6
 	// maxLevelNumbers is how many distinct numbers decide a level scale.
 	maxLevelNumbers = 50
+	// A comb leaves about combedEvents, and takes at least one bucket in maxCombGap.
+	combedEvents = 20_000
+	maxCombGap   = 12
 	// fetchPage is how many named documents one request asks for.
 	fetchPage = 1000
 	// maxDepth bounds the nesting that is taken apart in a document.

@@ -39,6 +39,15 @@ func (c *Cell) Witnesses() []*Row {
 	return rows
 }
 
+// Candidates matches the cell's events and maybe others, at less cost than a regexp.
+func (c *Cell) Candidates() dsl.Object {
+	words, chunks := c.Part.Layout.Role(logs.RoleMessage).Words, Chunks(c.template)
+	if !c.Whole || words == "" || len(chunks) < minTelling {
+		return c.Clause
+	}
+	return dsl.AllWords(words, strings.Join(chunks, " "))
+}
+
 // Example is the message of one of the cell's events.
 func (c *Cell) Example() string { return c.witnesses[0].message }
 
@@ -50,8 +59,8 @@ type plan struct {
 	gain float64
 }
 
-// plan makes cells for the part's most frequent templates, as many as fit in one query.
-func (r *run) plan(p *Part) plan {
+// cells makes a cell for each of the part's most frequent templates.
+func (r *run) cells(p *Part) []*Cell {
 	var cells []*Cell
 	for _, witnesses := range p.frequent() {
 		cell := r.wholeCell(p, witnesses)
@@ -62,6 +71,12 @@ func (r *run) plan(p *Part) plan {
 			cells = append(cells, cell)
 		}
 	}
+	return cells
+}
+
+// plan takes as many cells as fit in one query.
+func (r *run) plan(p *Part) plan {
+	cells := r.cells(p)
 	room := maxClauses - dsl.Leaves(p.Scope)
 	residue := p.residueOf(cells)
 	for len(cells) > 0 && dsl.Leaves(residue) > room {

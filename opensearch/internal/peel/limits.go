@@ -21,6 +21,8 @@ const (
 	// maxSlotWords those that it tolerates beside its literals.
 	maxRequired  = 32
 	maxSlotWords = 40
+	// minTelling words are taken to single out most of a template's events.
+	minTelling = 2
 	// maxWordBytes is below the length at which analysers split a word.
 	maxWordBytes = 64
 

@@ -29,7 +29,7 @@ type Job struct {
 	Class func(*layout.Doc) int
 	// ReadLimit bounds the events that are read in bulk.
 	ReadLimit int64
-	// Rough gives up rare templates and the search for look-alikes.
+	// Rough gives up the search for look-alikes, and a remainder that stays large.
 	Rough bool
 }
 
@@ -37,6 +37,8 @@ type Job struct {
 type Part struct {
 	Layout *layout.Layout
 	Scope  dsl.Object
+	// Expected is about how many events there are, if that is known.
+	Expected int64
 	// Extra is the field that Class looks at, if that is not the text. Such a part has no cells.
 	Extra layout.Field
 
@@ -51,10 +53,12 @@ type Part struct {
 	Unprobed bool
 
 	// residue matches the remainder within Scope.
-	residue   dsl.Object
-	rounds    int
-	done      bool
-	inBulk    bool
+	residue dsl.Object
+	rounds  int
+	done    bool
+	inBulk  bool
+	// combed is set while the latest sample is of only some stretches of time.
+	combed    bool
 	witnesses []*witness
 	// latest is the last sample, and rows what was read of the present remainder.
 	latest   []*witness
@@ -168,6 +172,13 @@ func (r *run) next(p *Part) step {
 		if plan := r.plan(p); plan.gain >= minGain && r.adopt(p, plan) {
 			return r.sample
 		}
+	}
+	if p.combed { // the remainder has not been counted yet
+		return r.sample
+	}
+	if r.Rough {
+		p.Cells, p.rows, p.Remainder, p.done, p.inBulk = r.cells(p), nil, 0, true, true
+		return nil
 	}
 	if r.afford(p) {
 		return r.readInBulk

@@ -47,9 +47,13 @@ func lookAlikes(field string, cells []*Cell) dsl.Object {
 			hexOwners = append(hexOwners, i)
 		}
 	}
-	markers := make([]dsl.Object, len(cells))
+	markers, marking := make([]dsl.Object, len(cells)), map[string]bool{}
 	for i, cell := range cells {
-		markers[i] = cell.marker(field, owners)
+		if word := cell.marker(owners); word != "" {
+			markers[i], marking[word] = dsl.Terms(field, word), true
+		} else {
+			markers[i] = cell.Clause
+		}
 	}
 	ownedBy := func(owners []int) dsl.Object {
 		var clauses []dsl.Object
@@ -68,7 +72,7 @@ func lookAlikes(field string, cells []*Cell) dsl.Object {
 		if vocabulary = append(vocabulary, word); hexWord(word) {
 			owners[word] = slices.Compact(slices.Sorted(slices.Values(append(owners[word], hexOwners...))))
 		}
-		if len(owners[word]) < len(cells) {
+		if len(owners[word]) < len(cells) && !marking[word] {
 			key := fmt.Sprint(owners[word])
 			alike[key] = append(alike[key], word)
 		}
@@ -77,21 +81,29 @@ func lookAlikes(field string, cells []*Cell) dsl.Object {
 	for _, key := range slices.Sorted(maps.Keys(alike)) {
 		suspects = append(suspects, dsl.Without(dsl.Terms(field, alike[key]...), ownedBy(owners[alike[key][0]])))
 	}
-	hexWords := slices.DeleteFunc(slices.Clone(vocabulary), func(word string) bool { return !hexWord(word) })
+	only := func(keep func(string) bool) []string {
+		return slices.DeleteFunc(slices.Clone(vocabulary), func(word string) bool { return !keep(word) })
+	}
+	// An automaton over ASCII alone takes the server far less time to build, so the other words get their own.
 	return dsl.Any(append(suspects,
-		wordsBeyond(field, vocabulary, "[^0-9]+&(.*[^a-f].*|.{1,3})"),
-		dsl.Without(wordsBeyond(field, hexWords, "[a-f]{4,}"), ownedBy(hexOwners)),
+		wordsBeyond(field, only(isASCII), "[ -/:-~]+&(.*[^a-f].*|.{1,3})"),
+		wordsBeyond(field, only(func(word string) bool { return !isASCII(word) }), "[^0-9]*[^ -~][^0-9]*"),
+		dsl.Without(wordsBeyond(field, only(hexWord), "[a-f]{4,}"), ownedBy(hexOwners)),
 	)...)
 }
 
-// marker is a cheap stand-in for the cell: a word that it requires and no other cell knows.
-func (c *Cell) marker(field string, owners map[string][]int) dsl.Object {
+func isASCII(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// marker is a cheap stand-in for the cell: a word that it requires and no other cell knows, if there is one.
+func (c *Cell) marker(owners map[string][]int) string {
 	for _, word := range c.required {
 		if first, _ := utf8.DecodeRuneInString(word); len(owners[word]) == 1 && !hexWord(word) && !unicode.Is(unicode.So, first) {
-			return dsl.Terms(field, word)
+			return word
 		}
 	}
-	return c.Clause
+	return ""
 }
 
 // wordsBeyond matches the terms of a shape that are not among the sorted words.

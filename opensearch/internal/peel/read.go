@@ -37,8 +37,8 @@ func (r *run) request(p *Part, query dsl.Object, size int) layout.Read {
 }
 
 // draw reads a repeatable, even sample of the remainder, and counts all of it.
-func (r *run) draw(ctx context.Context, p *Part, size int) (*layout.Batch, error) {
-	read := r.request(p, dsl.Shuffled(dsl.Filtered(dsl.All(p.Scope, p.residue)), p.rounds), size)
+func (r *run) draw(ctx context.Context, p *Part, during dsl.Object, size int) (*layout.Batch, error) {
+	read := r.request(p, dsl.Shuffled(dsl.Filtered(dsl.All(p.Scope, p.residue, during)), p.rounds), size)
 	read.Options = dsl.Object{"track_total_hits": true}
 	batch, err := p.Layout.Read(ctx, r.call, read)
 	if fault.Is(err, fault.ResponseTooLarge) { // very long messages
@@ -56,14 +56,23 @@ func (r *run) draw(ctx context.Context, p *Part, size int) (*layout.Batch, error
 // sample draws from the remainder, and reads all of it if it is small.
 func (r *run) sample(ctx context.Context, p *Part) error {
 	logs.Report(ctx, logs.Progress{Stage: "sampling events", Done: int64(p.rounds)})
+	// The first sample only has to find the frequent templates; the remainder shows what it missed.
+	var teeth []logs.Range
+	during := dsl.Everything()
+	for _, period := range r.Periods {
+		teeth = append(teeth, layout.Comb(period, p.Expected)...)
+	}
+	if p.combed = p.rounds == 0 && len(teeth) > 0; p.combed {
+		during = p.Layout.Clock.DuringAny(teeth)
+	}
 	p.rounds++
-	batch, err := r.draw(ctx, p, sampleSize)
+	batch, err := r.draw(ctx, p, during, sampleSize)
 	if err != nil {
 		return err
 	}
-	p.done = p.Remainder <= int64(len(p.rows))
+	p.done = !p.combed && p.Remainder <= int64(len(p.rows))
 	r.retain(p, batch.Docs)
-	if p.done || p.Remainder > smallRemainder || p.Remainder*int64(p.docBytes) > maxReadBytes/8 {
+	if p.done || p.combed || p.Remainder > smallRemainder || p.Remainder*int64(p.docBytes) > maxReadBytes/8 {
 		return nil
 	}
 	return r.readSlices(ctx, p, []logs.Range{{}})
@@ -87,10 +96,7 @@ func (r *run) retain(p *Part, docs []layout.Doc) {
 // estimate lets a sample stand for a remainder that is too large to read.
 func (r *run) estimate(ctx context.Context, p *Part) error {
 	p.done, p.inBulk = true, true
-	if r.Rough {
-		return nil
-	}
-	_, err := r.draw(ctx, p, p.pageSize())
+	_, err := r.draw(ctx, p, dsl.Everything(), p.pageSize())
 	return err
 }
 
