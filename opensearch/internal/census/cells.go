@@ -25,6 +25,8 @@ type counting struct {
 	rough bool
 	// grid lacks its period.
 	grid grid
+	// marked counts by the cells' markers, which is right as long as the counts add up.
+	marked bool
 	// ordered gives an event that two cells match to the first.
 	ordered bool
 	// worse lists the levels that a cell may have beyond the mildest.
@@ -107,6 +109,8 @@ func (c *counting) run(ctx context.Context, s *stratum) error {
 			return err
 		case !split:
 			c.grid.services = 0
+		case sum > total && c.marked:
+			c.marked = false
 		case sum > total && !c.ordered && !c.rough:
 			c.ordered = true
 		default:
@@ -135,6 +139,7 @@ func (t *taker) newCounting(part *peel.Part, rough bool) *counting {
 		}
 		c.query = dsl.All(c.query, dsl.Any(wanted...))
 	}
+	c.marked = len(unwanted) == 0 && !slices.ContainsFunc(c.cells, func(cell *peel.Cell) bool { return cell.Marker == nil })
 	c.grid.coarseness += series * logs.MaxBuckets / maxBuckets
 	if part.Layout.Role(logs.RoleService).Group != "" {
 		c.grid.services = maxServices
@@ -169,7 +174,9 @@ func (c *counting) aggs() dsl.Object {
 	var folded []string
 	for _, cell := range c.cells {
 		clause := cell.Clause
-		if c.ordered {
+		if c.marked {
+			clause = cell.Marker
+		} else if c.ordered {
 			clause = dsl.Without(clause, dsl.Any(c.clauses()[:len(clauses)]...))
 		}
 		if clauses = append(clauses, clause); cell.Whole {

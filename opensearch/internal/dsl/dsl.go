@@ -162,6 +162,9 @@ func Leaves(clause Object) int {
 			return strings.Count(text, " ") + 1
 		}
 	}
+	if nested, ok := clause["nested"].(Object); ok {
+		return Leaves(nested["query"].(Object))
+	}
 	parts, ok := clause["bool"].(Object)
 	if !ok {
 		return 1

@@ -17,6 +17,8 @@ type Cell struct {
 	Part   *Part
 	Group  *Group
 	Clause dsl.Object
+	// Marker is a cheaper clause that every event of the cell matches, and events of other cells rarely.
+	Marker dsl.Object
 	// Whole is set when the clause matches whole messages, not words.
 	Whole bool
 
@@ -26,6 +28,7 @@ type Cell struct {
 	// first, and vocabulary every word that its events are known to have.
 	required   []string
 	vocabulary wordSet
+	markedBy   string
 	// hex is set when the events hold ids whose letters can look like a word.
 	hex bool
 }

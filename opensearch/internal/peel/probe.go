@@ -1,15 +1,23 @@
 package peel
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+)
+
+// The shapes of the terms that are probed for, which together are all those
+// without a digit. An automaton over ASCII alone takes the server far less time to build.
+const (
+	hexWords   = "[a-f]{4,}"
+	asciiWords = "([a-f]{1,3}|[a-f]*[ -/:-`g-~][ -/:-~]*)"
+	otherWords = "[^0-9]*[^ -~][^0-9]*"
 )
 
 // residueOf matches the events that must be read: those in no cell, and those
@@ -23,10 +31,15 @@ func (p *Part) residueOf(cells []*Cell) dsl.Object {
 		}
 	}
 	outside := dsl.Not(dsl.Any(all...))
-	if len(worded) == 0 || p.Unprobed {
+	if len(worded) == 0 {
 		return outside
 	}
-	suspect := lookAlikes(p.Layout.Role(logs.RoleMessage).Words, worded)
+	field := p.Layout.Role(logs.RoleMessage).Words
+	owners := mark(field, worded)
+	if p.Unprobed {
+		return outside
+	}
+	suspect := lookAlikes(field, worded, slices.Sorted(maps.Keys(owners)))
 	if len(worded) < len(cells) {
 		suspect = dsl.All(suspect, dsl.Any(byWords...))
 	}
@@ -34,155 +47,85 @@ func (p *Part) residueOf(cells []*Cell) dsl.Object {
 }
 
 // lookAlikes matches, among the events of the cells, those with a word that their
-// cell does not explain. Asking cell by cell would walk the postings of every
-// other cell's words each time; this walks each word's postings once.
-func lookAlikes(field string, cells []*Cell) dsl.Object {
-	owners := map[string][]int{}
-	var hexOwners []int
-	for i, cell := range cells {
-		for word := range cell.vocabulary {
-			owners[word] = append(owners[word], i)
-		}
-		if cell.hex {
-			hexOwners = append(hexOwners, i)
-		}
-	}
-	markers, marking := make([]dsl.Object, len(cells)), map[string]bool{}
-	for i, cell := range cells {
-		if word := cell.marker(owners); word != "" {
-			markers[i], marking[word] = dsl.Terms(field, word), true
-		} else {
-			markers[i] = cell.Clause
-		}
-	}
-	ownedBy := func(owners []int) dsl.Object {
-		var clauses []dsl.Object
-		for _, i := range owners {
-			clauses = append(clauses, markers[i])
-		}
-		return dsl.Any(clauses...)
-	}
-
-	var vocabulary []string
-	alike := map[string][]string{}
-	for _, word := range slices.Sorted(maps.Keys(owners)) {
-		if !probed(word) {
-			continue
-		}
-		if vocabulary = append(vocabulary, word); hexWord(word) {
-			owners[word] = slices.Compact(slices.Sorted(slices.Values(append(owners[word], hexOwners...))))
-		}
-		if len(owners[word]) < len(cells) && !marking[word] {
-			key := fmt.Sprint(owners[word])
-			alike[key] = append(alike[key], word)
-		}
-	}
-	suspects := []dsl.Object{dsl.AtLeast(2, markers...)}
-	for _, key := range slices.Sorted(maps.Keys(alike)) {
-		suspects = append(suspects, dsl.Without(dsl.Terms(field, alike[key]...), ownedBy(owners[alike[key][0]])))
-	}
+// cell does not explain: one that another cell has, or one that none has.
+func lookAlikes(field string, cells []*Cell, known []string) dsl.Object {
+	vocabulary := slices.DeleteFunc(known, func(word string) bool { return !probed(word) })
 	only := func(keep func(string) bool) []string {
 		return slices.DeleteFunc(slices.Clone(vocabulary), func(word string) bool { return !keep(word) })
 	}
-	// An automaton over ASCII alone takes the server far less time to build, so the other words get their own.
-	return dsl.Any(append(suspects,
-		wordsBeyond(field, only(isASCII), "[ -/:-~]+&(.*[^a-f].*|.{1,3})"),
-		wordsBeyond(field, only(func(word string) bool { return !isASCII(word) }), "[^0-9]*[^ -~][^0-9]*"),
-		dsl.Without(wordsBeyond(field, only(hexWord), "[a-f]{4,}"), ownedBy(hexOwners)),
-	)...)
+	return dsl.Any(
+		misplaced(field, cells, vocabulary),
+		wordsBeyond(field, only(isASCII), asciiWords),
+		wordsBeyond(field, only(func(word string) bool { return !isASCII(word) }), otherWords),
+		dsl.Without(wordsBeyond(field, only(hexWord), hexWords), marking(cells, func(c *Cell) bool { return c.hex })),
+	)
+}
+
+// misplaced matches the events with a known word whose marker is not that of a
+// cell which knows it. Asking cell by cell would walk each word's postings many times.
+func misplaced(field string, cells []*Cell, vocabulary []string) dsl.Object {
+	var markers []dsl.Object
+	for _, cell := range cells {
+		markers = append(markers, cell.Marker)
+	}
+	// Words that the same cells know share a clause.
+	var alike [][]string
+	var owners []dsl.Object
+	at := map[string]int{}
+	for _, word := range vocabulary {
+		knows := func(c *Cell) bool { return c.vocabulary[word] || c.hex && hexWord(word) }
+		if !slices.ContainsFunc(cells, func(c *Cell) bool { return !knows(c) }) || slices.ContainsFunc(cells, func(c *Cell) bool { return c.markedBy == word }) {
+			continue
+		}
+		key := ""
+		for i, cell := range cells {
+			if knows(cell) {
+				key += strconv.Itoa(i) + " "
+			}
+		}
+		if _, known := at[key]; !known {
+			at[key], alike, owners = len(alike), append(alike, nil), append(owners, marking(cells, knows))
+		}
+		alike[at[key]] = append(alike[at[key]], word)
+	}
+	suspects := []dsl.Object{dsl.AtLeast(2, markers...)}
+	for i, words := range alike {
+		suspects = append(suspects, dsl.Without(dsl.Terms(field, words...), owners[i]))
+	}
+	return dsl.Any(suspects...)
+}
+
+func marking(cells []*Cell, pick func(*Cell) bool) dsl.Object {
+	var markers []dsl.Object
+	for _, cell := range cells {
+		if pick(cell) {
+			markers = append(markers, cell.Marker)
+		}
+	}
+	return dsl.Any(markers...)
 }
 
 func isASCII(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// marker is a cheap stand-in for the cell: a word that it requires and no other cell knows, if there is one.
-func (c *Cell) marker(owners map[string][]int) string {
-	for _, word := range c.required {
-		if first, _ := utf8.DecodeRuneInString(word); len(owners[word]) == 1 && !hexWord(word) && !unicode.Is(unicode.So, first) {
-			return word
+// mark gives each cell its marker: a word that it requires and no other cell
+// knows, or else its clause. It counts the cells that know each word.
+func mark(field string, cells []*Cell) map[string]int {
+	owners := map[string]int{}
+	for _, cell := range cells {
+		for word := range cell.vocabulary {
+			owners[word]++
 		}
 	}
-	return ""
-}
-
-// wordsBeyond matches the terms of a shape that are not among the sorted words.
-// The complement is spelled out, since the ~ operator matches nothing on OpenSearch 3.
-func wordsBeyond(field string, sorted []string, shape string) dsl.Object {
-	room := maxRegexp - len(shape) - len("()&")
-	var clauses []dsl.Object
-	for _, expression := range pack(complement("", sorted, room), room) {
-		clauses = append(clauses, dsl.Regexp(field, "("+expression+")&"+shape, "INTERSECTION"))
-	}
-	return dsl.Any(clauses...)
-}
-
-// complement gives alternatives, each at most room long, that together match
-// the prefix followed by any text but one of the sorted tails.
-func complement(prefix string, tails []string, room int) []string {
-	if whole := prefix + "(" + notAmong(tails) + ")"; len(whole) <= room {
-		return []string{whole}
-	}
-	ends, letters, branches := branch(tails)
-	other := prefix + "([^" + strings.Join(letters, "") + "].*)"
-	if !ends {
-		other += "?"
-	}
-	alternatives := []string{other}
-	for i, letter := range letters {
-		alternatives = append(alternatives, complement(prefix+letter, branches[i], room)...)
-	}
-	return alternatives
-}
-
-// notAmong matches any text but one of the sorted tails.
-func notAmong(tails []string) string {
-	ends, letters, branches := branch(tails)
-	if len(letters) == 0 {
-		if ends {
-			return ".+"
-		}
-		return ".*"
-	}
-	expression := "([^" + strings.Join(letters, "") + "].*"
-	for i, letter := range letters {
-		expression += "|" + letter + notAmong(branches[i])
-	}
-	if ends {
-		return expression + ")"
-	}
-	return expression + ")?"
-}
-
-// branch splits sorted tails by their first letter, which it escapes. ends reports an empty one.
-func branch(tails []string) (ends bool, letters []string, branches [][]string) {
-	for _, tail := range tails {
-		first, size := utf8.DecodeRuneInString(tail)
-		if size == 0 {
-			ends = true
-			continue
-		}
-		letter := string(first)
-		if first < utf8.RuneSelf && !unicode.IsLetter(first) && !unicode.IsDigit(first) {
-			letter = `\` + letter
-		}
-		if len(letters) == 0 || letters[len(letters)-1] != letter {
-			letters, branches = append(letters, letter), append(branches, nil)
-		}
-		branches[len(branches)-1] = append(branches[len(branches)-1], tail[size:])
-	}
-	return ends, letters, branches
-}
-
-// pack joins alternatives into as few expressions of at most room bytes as it can in order.
-func pack(alternatives []string, room int) []string {
-	var packed []string
-	for _, alternative := range alternatives {
-		if last := len(packed) - 1; last >= 0 && len(packed[last])+1+len(alternative) <= room {
-			packed[last] += "|" + alternative
-		} else {
-			packed = append(packed, alternative)
+	for _, cell := range cells {
+		cell.Marker, cell.markedBy = cell.Clause, ""
+		if at := slices.IndexFunc(cell.required, func(word string) bool {
+			first, _ := utf8.DecodeRuneInString(word)
+			return owners[word] == 1 && !hexWord(word) && !unicode.Is(unicode.So, first)
+		}); at >= 0 {
+			cell.Marker, cell.markedBy = dsl.Terms(field, cell.required[at]), cell.required[at]
 		}
 	}
-	return packed
+	return owners
 }
