@@ -3,6 +3,7 @@ package opensearch_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/searchops-dev/searchops/core/logs/logstest"
@@ -31,16 +32,18 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-// spread deals lines out to one index for each mapping, and gives the prefix of their names.
+// spread deals lines out to the mappings in turn, and gives the prefix of the indices' names.
+// A mapping that is listed more often gets more lines.
 func spread(t *testing.T, mappings []string, lines []byte) string {
 	t.Helper()
-	prefix, shares := opensearchtest.Name()+"-", make([][]byte, len(mappings))
+	prefix, shares := opensearchtest.Name()+"-", map[string][]byte{}
 	for i, line := range bytes.SplitAfter(lines, []byte("\n")) {
-		shares[i%len(shares)] = append(shares[i%len(shares)], line...)
+		mapping := mappings[i%len(mappings)]
+		shares[mapping] = append(shares[mapping], line...)
 	}
-	for i, mapping := range mappings {
+	for i, mapping := range slices.Compact(slices.Clone(mappings)) {
 		opensearchtest.Create(t, fmt.Sprint(prefix, i), mapping)
-		opensearchtest.Append(t, fmt.Sprint(prefix, i), shares[i])
+		opensearchtest.Append(t, fmt.Sprint(prefix, i), shares[mapping])
 	}
 	return prefix
 }

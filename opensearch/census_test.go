@@ -1,0 +1,303 @@
+package opensearch_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logfile"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/logs/logstest"
+	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
+)
+
+var firstSeed = flag.Uint64("census.seed", 1, "the seed of the first incident that is compared with the file provider")
+
+func errorsOf(index string) logs.CensusRequest {
+	return logs.CensusRequest{Query: in(index), Baseline: &baseline, Level: logs.Error, Background: true}
+}
+
+func fileOf(t *testing.T, lines []byte) logs.Provider {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "events.ndjson")
+	if err := os.WriteFile(path, lines, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	provider, err := logfile.New(logfile.Options{Paths: []string{path}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { provider.Close() })
+	return provider
+}
+
+func summary(patterns []*logs.Pattern, edges bool) map[string]map[string][2]logstest.Tallied {
+	byTemplate := map[string]map[string][2]logstest.Tallied{}
+	for _, p := range patterns {
+		byTemplate[fmt.Sprint(p.Level, " ", p.Template)] = logstest.Summarise(p.Services, window, baseline, edges)
+	}
+	return byTemplate
+}
+
+// agrees checks a cluster's census against that of a file with the same events.
+func agrees(t *testing.T, cluster logs.Provider, index string, want *logs.Census) *logs.Census {
+	t.Helper()
+	got := take(t, cluster, errorsOf(index))
+	same(t, "patterns", summary(want.Patterns, true), summary(got.Patterns, true))
+	same(t, "background", summary(want.Background, false), summary(got.Background, false))
+	same(t, "traffic", logstest.Summarise(want.Traffic, window, baseline, false), logstest.Summarise(got.Traffic, window, baseline, false))
+	same(t, "unassigned", int64(0), got.Unassigned.Window.Count+got.Unassigned.Baseline.Count)
+	for _, p := range got.Patterns {
+		if p.Accuracy == logs.Estimated {
+			t.Errorf("%q is estimated", p.Template)
+		}
+	}
+	return got
+}
+
+func inWindow(census *logs.Census) []*logs.Pattern {
+	return slices.DeleteFunc(slices.Clone(census.Patterns), func(p *logs.Pattern) bool { return p.Total().Window.Count == 0 })
+}
+
+func busiest(census *logs.Census) *logs.Pattern {
+	return slices.MaxFunc(census.Patterns, func(a, b *logs.Pattern) int { return int(a.Total().Window.Count - b.Total().Window.Count) })
+}
+
+func listsWhatItCounted(t *testing.T, cluster logs.Provider, index string, census *logs.Census) {
+	t.Helper()
+	for _, p := range inWindow(census) {
+		page := search(t, cluster, in(index, isError, logs.Matches{Template: p.Template}))
+		same(t, "total of "+p.Template.String(), p.Total().Window.Count, page.Total)
+		if at := slices.IndexFunc(page.Events, func(e logs.Event) bool { return !p.Template.Match([]byte(e.Text())) }); at >= 0 {
+			t.Errorf("%q lists %q", p.Template, page.Events[at].Text())
+		}
+	}
+}
+
+func describesItsPatterns(t *testing.T, census *logs.Census) {
+	t.Helper()
+	patterns := inWindow(census)
+	descriptions, err := census.Describe(t.Context(), patterns, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, d := range descriptions {
+		total := patterns[i].Total()
+		if first, _ := total.Window.Span(); !d.First.Time.Equal(first) || !patterns[i].Template.Match([]byte(d.First.Text())) || d.First.TraceID == "" {
+			t.Errorf("%q starts at %s, not with %+v", patterns[i].Template, first, d.First)
+		}
+		if patterns[i] == busiest(census) && (d.Inside.Events < 20 || d.Outside.Events < 40 ||
+			d.Inside.Values["version"]["v2"] != d.Inside.Events || d.Outside.Values["version"]["v1"] < d.Outside.Events*9/10) {
+			t.Errorf("the profiles are %v inside and %v outside", d.Inside, d.Outside)
+		}
+	}
+}
+
+func TestCensusAgreesWithFiles(t *testing.T) {
+	t.Parallel()
+	shortKeywords := `{"dynamic_templates":[{"strings":{"match_mapping_type":"string","mapping":{"type":"keyword","ignore_above":100}}}]}`
+	for i, c := range []struct {
+		name     string
+		mappings []string
+		// accuracy is that of the busiest pattern.
+		accuracy logs.Accuracy
+	}{
+		{"text with a keyword", []string{opensearchtest.Dynamic}, logs.Exact},
+		{"match_only_text", []string{opensearchtest.ECS}, logs.Matched},
+		{"keyword with ignore_above", []string{shortKeywords}, logs.Exact},
+		{"mappings that differ", append(slices.Repeat([]string{opensearchtest.ECS}, 14), opensearchtest.Dynamic), logs.Matched},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			lines := ecsLines(incident(*firstSeed + uint64(i)))
+			index, cluster := spread(t, c.mappings, lines)+"*", direct(t)
+			got := agrees(t, cluster, index, take(t, fileOf(t, lines), errorsOf("")))
+			caveats(t, got.Coverage, false)
+			same(t, "accuracy", c.accuracy, busiest(got).Accuracy)
+			if got.Scanned > 5000 {
+				t.Errorf("%d events were read", got.Scanned)
+			}
+			listsWhatItCounted(t, cluster, index, got)
+			describesItsPatterns(t, got)
+			again := take(t, direct(t), errorsOf(index))
+			same(t, "a second census", []any{got.Cost, got.Scanned, summary(got.Patterns, true)}, []any{again.Cost, again.Scanned, summary(again.Patterns, true)})
+		})
+	}
+}
+
+// refusingExpensive stands in for a cluster with expensive queries off. The setting is the
+// whole server's, so it is on only for as long as it takes to record the real refusal.
+func refusingExpensive(t *testing.T, index string) *opensearchtest.Proxy {
+	t.Helper()
+	allow := func(value string) {
+		opensearchtest.Do(t, http.MethodPut, "/_cluster/settings", `{"transient":{"search.allow_expensive_queries":`+value+`}}`)
+	}
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, opensearchtest.URL(t)+"/"+index+"/_search", strings.NewReader(`{"query":{"regexp":{"message":"a"}}}`))
+	request.Header.Set("Content-Type", "application/json")
+	allow("false")
+	response, err := http.DefaultClient.Do(request)
+	allow("null")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	refusal, _ := io.ReadAll(response.Body)
+	same(t, "the status of the refusal", http.StatusBadRequest, response.StatusCode)
+	return opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if body := bodyOf(r); strings.Contains(body, `"regexp"`) || strings.Contains(body, `"wildcard"`) {
+			answer(w, response.StatusCode, string(refusal))
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+}
+
+func bodyOf(r *http.Request) string {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return string(body)
+}
+
+func answer(w http.ResponseWriter, status int, body string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	io.WriteString(w, body)
+}
+
+// It is not parallel, so no other test of this package meets the setting.
+func TestCensusUnderRestrictions(t *testing.T) {
+	events := incident(*firstSeed + 10)
+	lines := ecsLines(events)
+	index := opensearchtest.Load(t, opensearchtest.Dynamic, lines)
+	want := take(t, fileOf(t, lines), errorsOf(""))
+
+	t.Run("expensive queries off", func(t *testing.T) {
+		cluster := at(t, refusingExpensive(t, index).URL)
+		got := agrees(t, cluster, index, want)
+		same(t, "accuracy", logs.Exact, busiest(got).Accuracy)
+		same(t, "listed", busiest(got).Total().Window.Count, search(t, cluster, in(index, isError, logs.Matches{Template: busiest(got).Template})).Total)
+		page := search(t, cluster, in(index, logs.Text{Phrase: "space"}))
+		same(t, "found", "Background save failed: no space left on device", messages(page))
+		caveats(t, page.Coverage, false, "whole_words_only")
+		_, err := cluster.RawSearch(t.Context(), logs.RawSearch{Query: in(index), Clause: []byte(`{"wildcard":{"message":"*a*"}}`)})
+		fails(t, err, "query_rejected", "expensive queries turned off")
+	})
+
+	t.Run("a gentle load that is reported", func(t *testing.T) {
+		var open, most atomic.Int64
+		proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
+			now := open.Add(1)
+			for before := most.Load(); now > before && !most.CompareAndSwap(before, now); {
+				before = most.Load()
+			}
+			time.Sleep(10 * time.Millisecond)
+			open.Add(-1) // before the answer, which frees the client's slot
+			server.ServeHTTP(w, r)
+		})
+		cluster := at(t, proxy.URL)
+		got := take(t, cluster, errorsOf(index))
+		same(t, "searches", len(proxy.Requests())-1, got.Cost.Requests)
+		if got.Cost.Bytes == 0 || got.Cost.Bytes > int64(len(lines))/2 || got.Cost.Requests > 16 {
+			t.Errorf("the census cost %+v for %d bytes of events", got.Cost, len(lines))
+		}
+		var others sync.WaitGroup
+		for range 12 {
+			others.Go(func() { search(t, cluster, in(index)) })
+		}
+		others.Wait()
+		if most.Load() > 4 {
+			t.Errorf("%d requests were open at once", most.Load())
+		}
+	})
+
+	t.Run("an event arrives between requests", func(t *testing.T) {
+		var once sync.Once
+		proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if strings.Contains(bodyOf(r), `"cells"`) {
+				once.Do(func() { opensearchtest.Append(t, index, documents(`"log.level":"ERROR","message":"Out of the blue"`)) })
+			}
+			server.ServeHTTP(w, r)
+		})
+		got := take(t, at(t, proxy.URL), errorsOf(index))
+		same(t, "patterns", summary(want.Patterns, true), summary(got.Patterns, true))
+		same(t, "unassigned", int64(1), got.Unassigned.Window.Count)
+		caveats(t, got.Coverage, false, "late_events")
+	})
+}
+
+// Fluent Bit ships a container's line as it stands, be it JSON or text.
+func TestLevelsComeFromTheTextOfManyEvents(t *testing.T) {
+	t.Parallel()
+	var lines []byte
+	want := map[logs.Level]int64{}
+	for i := range 12_000 {
+		level, line := logs.Info, fmt.Sprintf(`{"level":"info","msg":"Served order %d"}`, 10000+i)
+		switch {
+		case i%4000 == 7:
+			level, line = logs.Error, fmt.Sprintf(`{"level":"error","msg":"Served order %d"}`, 10000+i)
+		case i%5 == 0:
+			level, line = logs.Error, fmt.Sprintf("2026-03-10 10:00:00 ERROR Lost order %d", 10000+i)
+		case i%5 == 1:
+			line = fmt.Sprintf("2026-03-10 10:00:00 INFO Recovered from an error in order %d", 10000+i)
+		}
+		want[level]++
+		lines = fmt.Appendf(lines, `{"@timestamp":%q,"log":%q,"kubernetes":{"container_name":"shop"}}`+"\n", ten.Add(time.Duration(i)*time.Second/4).Format(time.RFC3339), line)
+	}
+	index, cluster := opensearchtest.Load(t, opensearchtest.Dynamic, lines), direct(t)
+	census := take(t, cluster, errorsOf(index))
+	caveats(t, census.Coverage, false, "level_from_text")
+	var counts []int64
+	for _, p := range census.Patterns {
+		counts = append(counts, p.Total().Window.Count)
+		same(t, "level", logs.Error, p.Level)
+	}
+	same(t, "counts", []int64{3, want[logs.Error] - 3}, slices.Sorted(slices.Values(counts)))
+	same(t, "background patterns", 2, len(census.Background))
+	listsWhatItCounted(t, cluster, index, census)
+	same(t, "errors", want[logs.Error], search(t, cluster, in(index, isError)).Total)
+	same(t, "levels", fmt.Sprintf("info=%d error=%d", want[logs.Info], want[logs.Error]), groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
+}
+
+// Each of these makes a regexp on the keyword, or an aggregation, say less than it seems to.
+func TestCensusDoesNotOverstate(t *testing.T) {
+	t.Parallel()
+	const count = 10_500
+	flood := func(member string) (lines []byte) {
+		for i := range count {
+			at := ten.Add(time.Duration(i)*300*time.Millisecond + 123456789).Format(time.RFC3339Nano)
+			lines = fmt.Appendf(lines, `{"@timestamp":%q,"level":"error",%s}`+"\n", at, fmt.Sprintf(member, 10000+i))
+		}
+		return lines
+	}
+	t.Run("a keyword that folds case, and nanoseconds", func(t *testing.T) {
+		t.Parallel()
+		mapping := properties(`"@timestamp":{"type":"date_nanos"},"message":{"type":"keyword","normalizer":"lowercase"}`)
+		census := take(t, direct(t), errorsOf(opensearchtest.Load(t, mapping, flood(`"message":"lost order %d"`))))
+		total := busiest(census).Total()
+		first, last := total.Window.Span()
+		same(t, "accuracy", logs.Matched, busiest(census).Accuracy)
+		same(t, "span", []time.Time{ten.Add(123456789), ten.Add((count-1)*300*time.Millisecond + 123456789)}, []time.Time{first, last})
+	})
+	t.Run("several messages and services in one event", func(t *testing.T) {
+		t.Parallel()
+		lines := append(flood(`"service":["shop","web"],"message":"Lost order %d"`), documents(`"level":"error","message":["Lost order 12345","and more"]`)...)
+		census := take(t, direct(t), errorsOf(opensearchtest.Load(t, opensearchtest.Keywords, lines)))
+		counted := int64(0)
+		for _, p := range census.Patterns {
+			counted += p.Total().Window.Count
+		}
+		same(t, "events", int64(count+1), counted)
+		same(t, "accuracy", logs.Matched, busiest(census).Accuracy)
+		caveats(t, census.Coverage, false, "service_not_groupable")
+	})
+}
