@@ -105,7 +105,8 @@ func describesItsPatterns(t *testing.T, census *logs.Census) {
 
 func TestCensusAgreesWithFiles(t *testing.T) {
 	t.Parallel()
-	shortKeywords := `{"dynamic_templates":[{"strings":{"match_mapping_type":"string","mapping":{"type":"keyword","ignore_above":100}}}]}`
+	shortKeywords := `{"dynamic_templates":[{"strings":{"match_mapping_type":"string","mapping":{"type":"keyword","ignore_above":100}}}],
+		"properties":{"error.stack_trace":{"type":"wildcard"}}}`
 	for i, c := range []struct {
 		name     string
 		mappings []string
@@ -186,8 +187,8 @@ func TestCensusUnderRestrictions(t *testing.T) {
 		got := agrees(t, cluster, index, want)
 		same(t, "accuracy", logs.Exact, busiest(got).Accuracy)
 		same(t, "listed", busiest(got).Total().Window.Count, search(t, cluster, in(index, isError, logs.Matches{Template: busiest(got).Template})).Total)
-		page := search(t, cluster, in(index, logs.Text{Phrase: "space"}))
-		same(t, "found", "Background save failed: no space left on device", messages(page))
+		page := search(t, cluster, in(index, logs.Text{Phrase: "http 503"}))
+		same(t, "found", search(t, fileOf(t, lines), in("", logs.Text{Phrase: "HTTP 503"})).Total, page.Total)
 		caveats(t, page.Coverage, false, "whole_words_only")
 		_, err := cluster.RawSearch(t.Context(), logs.RawSearch{Query: in(index), Clause: []byte(`{"wildcard":{"message":"*a*"}}`)})
 		fails(t, err, "query_rejected", "expensive queries turned off")

@@ -90,18 +90,20 @@ type ask struct {
 }
 
 // run prepares an operation and does its work. If the cluster turns out to
-// refuse expensive queries, it starts again without them.
+// refuse regexps or wildcards, it starts again without them.
 func run[T any](ctx context.Context, p *Provider, a ask, work func(*operation) (T, error)) (result T, err error) {
-	for {
+	for frugal := time.Now().UnixNano() < p.frugalUntil.Load(); ; frugal = true {
 		op := &operation{call: p.client.Begin()}
-		op.call.Frugal = time.Now().UnixNano() < p.frugalUntil.Load()
+		op.call.Frugal = frugal
 		if err = p.prepare(ctx, op, a); err == nil {
 			result, err = work(op)
 		}
-		if op.call.Frugal || !rest.Refused(err, rest.Expensive) {
+		if frugal || !rest.NeedsFrugality(err) {
 			return result, err
 		}
-		p.frugalUntil.Store(time.Now().Add(frugalFor).UnixNano())
+		if rest.Refused(err, rest.Expensive) {
+			p.frugalUntil.Store(time.Now().Add(frugalFor).UnixNano())
+		}
 	}
 }
 

@@ -111,7 +111,7 @@ func (c *counting) run(ctx context.Context, s *stratum) error {
 			c.grid.services = 0
 		case sum > total && c.marked:
 			c.marked = false
-		case sum > total && !c.ordered && !c.rough:
+		case sum > total && !c.ordered && !c.part.Unprobed:
 			c.ordered = true
 		default:
 			c.apply(s, &reply)
@@ -139,7 +139,7 @@ func (t *taker) newCounting(part *peel.Part, rough bool) *counting {
 		}
 		c.query = dsl.All(c.query, dsl.Any(wanted...))
 	}
-	c.marked = len(unwanted) == 0 && !slices.ContainsFunc(c.cells, func(cell *peel.Cell) bool { return cell.Marker == nil })
+	c.marked = len(unwanted) == 0 && part.Read == part.Remainder && !slices.ContainsFunc(c.cells, func(cell *peel.Cell) bool { return cell.Marker == nil })
 	c.grid.coarseness += series * logs.MaxBuckets / maxBuckets
 	if part.Layout.Role(logs.RoleService).Group != "" {
 		c.grid.services = maxServices

@@ -27,11 +27,12 @@ func Periods(request logs.CensusRequest) []logs.Range {
 }
 
 type taker struct {
-	request logs.CensusRequest
-	periods []logs.Range
-	call    *rest.Call
-	scopes  []*compile.Scope
-	levels  map[*layout.Layout]*compile.Levels
+	request   logs.CensusRequest
+	readLimit int64
+	periods   []logs.Range
+	call      *rest.Call
+	scopes    []*compile.Scope
+	levels    map[*layout.Layout]*compile.Levels
 
 	// mu guards the tallies, which several replies add to.
 	mu      sync.Mutex
@@ -57,8 +58,12 @@ type entry struct {
 // Take runs a census over scopes that were compiled for the request's Periods.
 // The caller fills in the coverage.
 func Take(ctx context.Context, call *rest.Call, scopes []*compile.Scope, request logs.CensusRequest) (*logs.Census, error) {
+	return take(ctx, call, scopes, request, readLimit)
+}
+
+func take(ctx context.Context, call *rest.Call, scopes []*compile.Scope, request logs.CensusRequest, readLimit int64) (*logs.Census, error) {
 	t := &taker{
-		request: request, periods: Periods(request), call: call, scopes: scopes,
+		request: request, readLimit: readLimit, periods: Periods(request), call: call, scopes: scopes,
 		levels: map[*layout.Layout]*compile.Levels{}, traffic: services{},
 	}
 	problems, background := new(stratum), new(stratum)
@@ -123,15 +128,16 @@ func (t *taker) candidates(l *layout.Layout) dsl.Object {
 // job describes the events at the requested level, or those below. Where only
 // its text tells an event's level, the events of the other side are class 1.
 func (t *taker) job(below bool) peel.Job {
-	job := peel.Job{Periods: t.periods, Rough: below}
+	job := peel.Job{Periods: t.periods, Rough: below, ReadLimit: t.readLimit}
+	if below {
+		job.ReadLimit = backgroundReadLimit
+	}
 	wanted := compile.AtLeast(t.request.Level)
 	for _, scope := range t.scopes {
 		levels, clause := t.levels[scope.Layout], t.candidates(scope.Layout)
 		expected := levels.Count(wanted...)
 		if below {
 			clause, expected = dsl.Not(levels.Stated(wanted...)), levels.Count(logs.Levels...)-expected
-		} else {
-			job.ReadLimit = readLimit
 		}
 		if query := dsl.All(scope.Query(), clause); !dsl.IsNothing(query) {
 			job.Parts = append(job.Parts, &peel.Part{Layout: scope.Layout, Scope: query, Expected: expected})

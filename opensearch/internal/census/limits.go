@@ -2,7 +2,8 @@ package census
 
 const (
 	// readLimit bounds the events that a census reads in bulk.
-	readLimit = 400_000
+	readLimit           = 400_000
+	backgroundReadLimit = 30_000
 	// minScaled is how many events of an even sample it takes to estimate a count from.
 	minScaled = 20
 

@@ -9,12 +9,8 @@ const (
 	// maxLevelValues and maxCompared bound the distinct values that are fetched to be judged here.
 	maxLevelValues = 200
 	maxCompared    = 10_000
-	// usualIgnoreAbove is the length past which a dynamic keyword drops a value.
-	usualIgnoreAbove = 256
 	// maxScans bounds the words of a phrase that are looked for inside longer
 	// words, and maxWholeWords those that are matched as they stand.
 	maxScans      = 2
 	maxWholeWords = 32
-	// maxWildcard keeps a wildcard within what the server will compile.
-	maxWildcard = 100
 )

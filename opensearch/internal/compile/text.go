@@ -36,7 +36,7 @@ func (s *Scope) textIn(field layout.Field, phrase string) test {
 	words, chunks := peel.Words(phrase), strings.Fields(phrase)
 	ascii := !strings.ContainsFunc(phrase, func(r rune) bool { return r > unicode.MaxASCII })
 	switch {
-	case field.Words == "" && field.Whole != "" && ascii && len(phrase) <= maxWildcard && !s.call.Frugal:
+	case field.Words == "" && field.Whole != "" && ascii && len(phrase) <= peel.MaxWildcard && !s.call.Frugal:
 		maybe := dsl.Nothing()
 		if field.Path == s.Layout.Role(logs.RoleMessage).Path {
 			maybe = dsl.Not(dsl.Exists(field.Whole)) // past ignore_above
@@ -96,7 +96,7 @@ func (s *Scope) mayOpenWith(field layout.Field, template *pattern.Template, isMe
 	if len(chunks) > 0 {
 		literal = slices.MaxFunc(chunks, func(a, b string) int { return len(a) - len(b) })
 	}
-	contains := field.Within(dsl.Contains(field.Whole, strings.ToValidUTF8(literal[:min(len(literal), maxWildcard)], "")))
+	contains := field.Within(dsl.Contains(field.Whole, strings.ToValidUTF8(literal[:min(len(literal), peel.MaxWildcard)], "")))
 	if isMessage {
 		return dsl.Any(contains, dsl.Not(field.Exists())) // past ignore_above
 	}

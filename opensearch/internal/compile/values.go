@@ -14,6 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/peel"
 )
 
 // Candidates matches the events that may have this value in a role, and maybe others.
@@ -53,7 +54,7 @@ func (s *Scope) equals(field layout.Field, values []string) test {
 		switch {
 		case field.Whole == "":
 			doubts = append(doubts, doubt)
-		case len(value) > usualIgnoreAbove:
+		case len(value) > peel.UsualIgnoreAbove:
 			doubts = append(doubts, dsl.Without(doubt, field.Within(dsl.Exists(field.Whole))))
 		}
 	}

@@ -66,10 +66,7 @@ type plan struct {
 func (r *run) cells(p *Part) []*Cell {
 	var cells []*Cell
 	for _, witnesses := range p.frequent() {
-		cell := r.wholeCell(p, witnesses)
-		if cell == nil {
-			cell = r.wordCell(p, witnesses)
-		}
+		cell := r.cell(p, witnesses)
 		if cell != nil && len(cells) < maxCells {
 			cells = append(cells, cell)
 		}
@@ -136,63 +133,67 @@ func (c *Cell) takes(w *witness) bool {
 func WholeMatch(l *layout.Layout, template *pattern.Template) dsl.Object {
 	message := l.Role(logs.RoleMessage)
 	expression, fit := template.Regexp()
-	if message.Whole == "" || fit == pattern.Superset || len(expression) > maxRegexp {
+	if message.Whole == "" || fit == pattern.Superset || len(expression) > maxRegexp || len(template.String()) > maxRegexpTemplate {
 		return dsl.Nothing()
 	}
 	return dsl.Without(dsl.Regexp(message.Whole, expression, "NONE"), hasStack(l))
 }
 
-func hasStack(l *layout.Layout) dsl.Object {
-	var clauses []dsl.Object
-	for _, stack := range l.Stacks {
-		clauses = append(clauses, stack.Exists())
+// cell gives the best clause for a template, or nil if its events must be read.
+func (r *run) cell(p *Part, witnesses []*witness) *Cell {
+	whole := r.wholeCell(p, witnesses)
+	// A regexp could take events of another class unseen, and costs more than an unprobed count is worth.
+	if whole != nil && r.Class == nil && !(r.Rough && p.Unprobed) {
+		return whole
 	}
-	return dsl.Any(clauses...)
+	worded, clean := r.wordCell(p, witnesses)
+	switch {
+	case clean:
+		return worded
+	case whole == nil && p.Unprobed:
+		return worded
+	}
+	return whole
 }
 
-// wholeCell gives nil where words serve better. A regexp could take events of
-// another class unseen, and costs more than a rough count is worth.
+// wholeCell gives nil where a regexp would miss many of the events or take others.
 func (r *run) wholeCell(p *Part, witnesses []*witness) *Cell {
-	hasWords := p.Layout.Role(logs.RoleMessage).Words != ""
-	group, eluded := witnesses[0].group, 0
+	group, missed := witnesses[0].group, 0
 	for _, w := range witnesses {
 		if w.eluded || w.stack != "" {
-			eluded++
+			missed++
 		}
 	}
-	if r.call.Frugal || hasWords && (r.Class != nil || r.Rough) || eluded >= minWitnesses && (hasWords || eluded == len(witnesses)) {
+	hasWords := p.Layout.Role(logs.RoleMessage).Words != ""
+	if r.call.Frugal || missed >= minWitnesses && (hasWords || missed == len(witnesses)) {
 		return nil
 	}
 	clause := WholeMatch(p.Layout, group.Template)
-	mixed := r.Class != nil && slices.ContainsFunc(p.witnesses, func(w *witness) bool {
-		return w.group.Class != group.Class && group.Template.Match([]byte(w.message))
-	})
-	if dsl.IsNothing(clause) || mixed {
+	if dsl.IsNothing(clause) || slices.ContainsFunc(p.witnesses, func(w *witness) bool {
+		return (w.group.Class != group.Class || w.group != group && w.stack != "" && w.mayHideStack()) && group.Template.Match([]byte(w.message))
+	}) {
 		return nil
 	}
 	return &Cell{Part: p, Group: group, Clause: clause, Whole: true, template: group.Template, witnesses: witnesses}
 }
 
-// wordCell asks for the template's words that every witness has. It gives nil
-// if words cannot tell the template from another that was seen.
-func (r *run) wordCell(p *Part, witnesses []*witness) *Cell {
+// wordCell asks for the template's words that every witness has. It is clean if
+// that tells the template from all others that were seen.
+func (r *run) wordCell(p *Part, witnesses []*witness) (cell *Cell, clean bool) {
 	field, group := p.Layout.Role(logs.RoleMessage).Words, witnesses[0].group
 	if field == "" || r.call.Frugal && !p.Unprobed {
-		return nil
+		return nil, false
 	}
 	literals := literalWords(group.Template)
-	cell := &Cell{Part: p, Group: group, template: group.Template, witnesses: witnesses}
+	cell = &Cell{Part: p, Group: group, template: group.Template, witnesses: witnesses}
 	if cell.required = shared(literals, witnesses, (*witness).messageWords); len(cell.required) == 0 {
-		return nil
+		return nil, false
 	}
 	cell.learn(literals)
-	stack := stackTest(p.Layout, literals, witnesses)
+	stack := cell.stackTest(literals, r.call.Frugal)
 	barred, ok := cell.barred(stack)
-	if !ok && !p.Unprobed {
-		return nil
-	}
 	cell.Clause = dsl.Without(dsl.All(dsl.AllWords(field, strings.Join(cell.required, " ")), stack.clause), barred)
-	return cell
+	return cell, ok && !stack.blind
 }
 
 // learn gathers the literals and the words that recur in slots, such as a mail domain.
@@ -249,36 +250,4 @@ func (c *Cell) barred(stack stackCondition) (dsl.Object, bool) {
 	}
 	slices.Sort(words)
 	return dsl.AnyWord(c.Part.Layout.Role(logs.RoleMessage).Words, strings.Join(slices.Compact(words), " ")), ok
-}
-
-// stackCondition is what a cell asks of the stack fields, for the server and for a witness.
-type stackCondition struct {
-	clause dsl.Object
-	holds  func(*witness) bool
-}
-
-func stackTest(l *layout.Layout, literals wordSet, witnesses []*witness) stackCondition {
-	with := 0
-	for _, w := range witnesses {
-		if w.stack != "" {
-			with++
-		}
-	}
-	visible := !slices.ContainsFunc(l.Stacks, func(f layout.Field) bool { return !f.Searchable() })
-	analysed := !slices.ContainsFunc(l.Stacks, func(f layout.Field) bool { return f.Words == "" })
-	switch {
-	case !visible, with > 0 && with < len(witnesses):
-		return stackCondition{dsl.Everything(), func(*witness) bool { return true }}
-	case with == 0:
-		return stackCondition{dsl.Not(hasStack(l)), func(w *witness) bool { return w.stack == "" }}
-	}
-	words := shared(literals, witnesses, (*witness).wordsOfStack)
-	if !analysed || len(words) == 0 {
-		return stackCondition{hasStack(l), func(w *witness) bool { return w.stack != "" }}
-	}
-	var clauses []dsl.Object
-	for _, stack := range l.Stacks {
-		clauses = append(clauses, stack.Within(dsl.AllWords(stack.Words, strings.Join(words, " "))))
-	}
-	return stackCondition{dsl.Any(clauses...), func(w *witness) bool { return w.wordsOfStack().hasAll(words) }}
 }

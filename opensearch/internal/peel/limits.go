@@ -7,6 +7,8 @@ const (
 	smallRemainder = 10_000
 	maxRounds      = 4
 	roughRounds    = 2
+	// A rough job still looks for look-alikes among up to roughProbed events.
+	roughProbed = 200_000
 	// minGain is the share of a remainder that another round must promise to take off.
 	minGain = 0.3
 
@@ -17,6 +19,14 @@ const (
 	maxClauses = 900
 	// maxRegexp is the server's default for index.max_regex_length.
 	maxRegexp = 1000
+	// maxRegexpTemplate: the automaton of a longer template may take more effort than the server allows.
+	maxRegexpTemplate = 400
+	// UsualIgnoreAbove is the length past which a dynamic keyword drops a value.
+	UsualIgnoreAbove = 256
+	// maxStackScans bounds the literals that are looked for in a stack that has only a keyword.
+	maxStackScans = 8
+	// MaxWildcard keeps a wildcard within what the server will compile.
+	MaxWildcard = 100
 	// maxRequired bounds the words that a cell asks for in one field, and
 	// maxSlotWords those that it tolerates beside its literals.
 	maxRequired  = 32

@@ -29,7 +29,7 @@ type Job struct {
 	Class func(*layout.Doc) int
 	// ReadLimit bounds the events that are read in bulk.
 	ReadLimit int64
-	// Rough gives up the search for look-alikes, and a remainder that stays large.
+	// Rough gives up a remainder that is too large to read, and among many events the search for look-alikes.
 	Rough bool
 }
 
@@ -129,7 +129,7 @@ func Run(ctx context.Context, call *rest.Call, job Job) (*Result, error) {
 	}
 	steps := map[*Part]step{}
 	for _, part := range job.Parts {
-		part.residue, part.Unprobed = dsl.Everything(), job.Rough
+		part.residue, part.Unprobed = dsl.Everything(), job.Rough && part.Expected > roughProbed
 		steps[part] = r.sample
 	}
 	var groups []*Group
@@ -176,12 +176,13 @@ func (r *run) next(p *Part) step {
 	if p.combed { // the remainder has not been counted yet
 		return r.sample
 	}
-	if r.Rough {
-		p.Cells, p.rows, p.Remainder, p.done, p.inBulk = r.cells(p), nil, 0, true, true
-		return nil
-	}
 	if r.afford(p) {
 		return r.readInBulk
+	}
+	if r.Rough {
+		p.Unprobed = true
+		p.Cells, p.rows, p.Remainder, p.done, p.inBulk = r.cells(p), nil, 0, true, true
+		return nil
 	}
 	if !p.Unprobed {
 		p.Unprobed = true

@@ -2,11 +2,11 @@ package peel
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 )
 
 // fit says how well the cell serves the group that its witnesses have come to be in.
@@ -68,7 +68,7 @@ func (p *Part) accuracy(group *Group, classed bool) logs.Accuracy {
 	if p.Read < p.Remainder {
 		return logs.Estimated
 	}
-	unseenStack := slices.ContainsFunc(p.Layout.Stacks, func(f layout.Field) bool { return !f.Searchable() })
+	unseenStack := hides(p.Layout, math.MaxInt)
 	accuracy, known, worded := logs.Exact, wordSet{}, false
 	for _, cell := range p.Cells {
 		switch {

@@ -20,6 +20,8 @@ type Reason string
 const (
 	Expensive      Reason = "allow_expensive_queries"
 	TooManyBuckets Reason = "too_many_buckets_exception"
+	TooComplex     Reason = "Determinizing automaton"
+	RegexpTooLong  Reason = "index.max_regex_length"
 	NoSource       Reason = "_source is disabled"
 )
 
@@ -40,6 +42,11 @@ func (r *refusal) Unwrap() error { return r.fault }
 func Refused(err error, reason Reason) bool {
 	refusal, ok := errors.AsType[*refusal](err)
 	return ok && strings.Contains(refusal.text, string(reason))
+}
+
+// NeedsFrugality reports the refusal of a regexp or a wildcard.
+func NeedsFrugality(err error) bool {
+	return Refused(err, Expensive) || Refused(err, TooComplex) || Refused(err, RegexpTooLong)
 }
 
 // cause is the server's account of a failure.

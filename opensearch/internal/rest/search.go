@@ -142,7 +142,7 @@ func (c *Call) audit(search Search, reply *Reply) error {
 // workable reports a shard's failure that the caller can avoid by asking otherwise.
 func workable(text string) bool {
 	err := &refusal{text: text}
-	return Refused(err, Expensive) || Refused(err, NoSource)
+	return NeedsFrugality(err) || Refused(err, NoSource)
 }
 
 func shardRefusal(index string, why *cause) error {
