@@ -171,7 +171,7 @@ func (a *aggregation) groupHere(ctx context.Context, l *layout.Layout, query dsl
 	field := l.Field(a.GroupBy)
 	if count > maxGroupedHere || a.Metric != "" {
 		if field.Group != "" {
-			a.op.call.LeftOut(fault.Warn("values_too_long", "%d events have a %s too long for its keyword, and count as missing it", count, field.Path))
+			a.op.call.LeftOut(fault.Warn("values_too_long", "%d events have a %s too long for its keyword, and count as missing it.", count, field.Path))
 			return 0, nil
 		}
 		return 0, fault.New(fault.InvalidParameter, "in %s the field %q (%s) cannot be aggregated, and reading it serves only for counts of up to %d events", l.Name(), field.Path, field.Type, maxGroupedHere).
@@ -217,7 +217,7 @@ func (a *aggregation) merge(l *layout.Layout, reply *aggregateReply, total, grou
 		}
 	}
 	if reply.Groups.Error != 0 || reply.Groups.Other > 0 && len(a.op.scopes) > 1 {
-		a.op.call.Warn(fault.Warn("approximate_counts", "%s has so many values that a group's count may be short by up to %d for each set of indices, and the order may be off",
+		a.op.call.Warn(fault.Warn("approximate_counts", "The field %s has so many values that a group's count may be short by up to %d for each set of indices, and the order may be off.",
 			a.GroupBy, max(reply.Groups.Error, reply.Groups.Buckets[len(reply.Groups.Buckets)-1].Count)))
 	}
 	for _, counted := range reply.Times.Buckets {
@@ -244,10 +244,10 @@ func (a *aggregation) result() *logs.Aggregated {
 		result.Histogram = append(result.Histogram, logs.Bucket{Time: time.Unix(0, at).UTC(), Count: a.times[at].events, Value: a.times[at].value(a.Metric)})
 	}
 	if counted > result.Total {
-		a.op.call.Warn(fault.Warn("multi_valued", "some events have several values of %s and count in several groups", a.GroupBy))
+		a.op.call.Warn(fault.Warn("multi_valued", "Some events have several values of %s and count in several groups.", a.GroupBy))
 	}
 	if a.Metric == logs.Cardinality && (a.all.sources > 1 || a.all.distinct > exactCardinality) {
-		a.op.call.Warn(fault.Warn("approximate_counts", "the number of distinct values is an estimate; over indices that are mapped differently it is a lower bound"))
+		a.op.call.Warn(fault.Warn("approximate_counts", "The number of distinct values is an estimate; over indices that are mapped differently it is a lower bound."))
 	}
 	result.Coverage = a.op.coverage()
 	return result

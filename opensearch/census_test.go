@@ -21,7 +21,10 @@ import (
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
-var firstSeed = flag.Uint64("census.seed", 1, "the seed of the first incident that is compared with the file provider")
+var (
+	firstSeed = flag.Uint64("census.seed", 1, "the seed of the first incident that is compared with the file provider")
+	exclusive = flag.Bool("exclusive", false, "nothing else uses the server, so its settings may be changed")
+)
 
 func errorsOf(index string) logs.CensusRequest {
 	return logs.CensusRequest{Query: in(index), Baseline: &baseline, Level: logs.Error, Background: true}
@@ -136,31 +139,27 @@ func TestCensusAgreesWithFiles(t *testing.T) {
 	}
 }
 
-// refusingExpensive stands in for a cluster with expensive queries off. The setting is the
-// whole server's, so it is on only for as long as it takes to record the real refusal.
-func refusingExpensive(t *testing.T, index string) *opensearchtest.Proxy {
+// refusingExpensive gives the URL of a cluster with expensive queries off. That setting is the
+// whole server's, so unless the server is ours alone a proxy repeats the refusal that it gave.
+func refusingExpensive(t *testing.T) string {
 	t.Helper()
-	allow := func(value string) {
-		opensearchtest.Do(t, http.MethodPut, "/_cluster/settings", `{"transient":{"search.allow_expensive_queries":`+value+`}}`)
+	if *exclusive {
+		allow := func(value string) {
+			opensearchtest.Do(t, http.MethodPut, "/_cluster/settings", `{"transient":{"search.allow_expensive_queries":`+value+`}}`)
+		}
+		allow("false")
+		t.Cleanup(func() { allow("null") })
+		return opensearchtest.URL(t)
 	}
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, opensearchtest.URL(t)+"/"+index+"/_search", strings.NewReader(`{"query":{"regexp":{"message":"a"}}}`))
-	request.Header.Set("Content-Type", "application/json")
-	allow("false")
-	response, err := http.DefaultClient.Do(request)
-	allow("null")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	refusal, _ := io.ReadAll(response.Body)
-	same(t, "the status of the refusal", http.StatusBadRequest, response.StatusCode)
+	const refusal = `{"error":{"root_cause":[{"type":"exception","reason":"[regexp] queries cannot be executed when 'search.allow_expensive_queries' is set to false."}],
+		"type":"search_phase_execution_exception","reason":"all shards failed"},"status":400}`
 	return opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if body := bodyOf(r); strings.Contains(body, `"regexp"`) || strings.Contains(body, `"wildcard"`) {
-			answer(w, response.StatusCode, string(refusal))
+			answer(w, http.StatusBadRequest, refusal)
 			return
 		}
 		server.ServeHTTP(w, r)
-	})
+	}).URL
 }
 
 func bodyOf(r *http.Request) string {
@@ -183,7 +182,7 @@ func TestCensusUnderRestrictions(t *testing.T) {
 	want := take(t, fileOf(t, lines), errorsOf(""))
 
 	t.Run("expensive queries off", func(t *testing.T) {
-		cluster := at(t, refusingExpensive(t, index).URL)
+		cluster := at(t, refusingExpensive(t))
 		got := agrees(t, cluster, index, want)
 		same(t, "accuracy", logs.Exact, busiest(got).Accuracy)
 		same(t, "listed", busiest(got).Total().Window.Count, search(t, cluster, in(index, isError, logs.Matches{Template: busiest(got).Template})).Total)

@@ -39,7 +39,7 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 	}
 	for _, l := range layouts {
 		if stamp := l.Role(logs.RoleTimestamp); stamp.Kind == layout.Text || stamp.Kind == layout.Keyword {
-			call.Warn(fault.Warn("no_time", "%s", l.Timeless().Message))
+			call.Warn(fault.Warn("no_time", "No search will work: %s.", l.Timeless().Message))
 		}
 	}
 	schema.Coverage = call.Coverage(p.bindings(layouts))
@@ -173,7 +173,7 @@ func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
 			if p.defaultIndex != "" || !fault.Is(err, fault.PermissionDenied) {
 				return nil, err
 			}
-			call.Warn(fault.Warn("permission_denied", "this account may not search every index; set index on the source to check the one that it may"))
+			call.Warn(fault.Warn("permission_denied", "This account may not search every index; set index on the source to check the one that it may."))
 		}
 	}
 	status := new(logs.Status)
@@ -194,7 +194,7 @@ func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
 
 func unseen(what, permission string, err error) fault.Warning {
 	if fault.Is(err, fault.PermissionDenied) {
-		return fault.Warn("permission_denied", "this account may not see %s: it lacks the permission %s, which searching does not need", what, permission)
+		return fault.Warn("permission_denied", "This account may not see %s: it lacks the permission %s, which searching does not need.", what, permission)
 	}
-	return fault.Warn("not_offered", "the server does not tell %s, as serverless clusters do not", what)
+	return fault.Warn("not_offered", "The server does not tell %s, as serverless clusters do not.", what)
 }

@@ -24,7 +24,7 @@ func (a *aggregation) metric(ctx context.Context, l *layout.Layout, query dsl.Ob
 		problem := fault.New(fault.InvalidParameter, "in %s the field %q is mapped as %s, which has no %s", l.Name(), field.Path, field.Type, a.Metric).
 			WithHint("Choose a field of a fitting type; `searchops mapping` shows them.")
 		if slices.ContainsFunc(a.op.scopes, func(other *compile.Scope) bool { return other.Layout.Field(a.MetricField).Kind.Numeric() }) {
-			a.op.call.LeftOut(fault.Warn("type_conflict", "%s; the metric leaves those events out", problem.Message))
+			a.op.call.LeftOut(fault.Warn("type_conflict", "The metric leaves some events out: %s.", problem.Message))
 			return nil, nil
 		}
 		return nil, problem
@@ -50,7 +50,7 @@ func (a *aggregation) warnOfFractions(ctx context.Context, l *layout.Layout, fie
 			_, fraction, _ := strings.Cut(value, ".")
 			return strings.Trim(fraction, "0") != ""
 		}) {
-			a.op.call.Warn(fault.Warn("fractions_dropped", "%s holds fractions but is mapped as %s, so the cluster computes with their whole parts", field.Path, field.Type))
+			a.op.call.Warn(fault.Warn("fractions_dropped", "The field %s holds fractions but is mapped as %s, so the cluster computes with their whole parts.", field.Path, field.Type))
 		}
 	}
 	return nil

@@ -145,7 +145,7 @@ func (p *Provider) bindings(layouts []*layout.Layout) logs.Bindings {
 // warnOfFields says where an empty answer would only mean that a field is missing.
 func warnOfFields(op *operation, layouts []*layout.Layout, named []string) {
 	if len(layouts) == 0 {
-		op.call.Warn(fault.Warn("empty_input", "%s holds no documents", op.index))
+		op.call.Warn(fault.Warn("empty_input", "The index %s holds no documents.", op.index))
 		return
 	}
 	for role, binding := range op.fields {
@@ -155,12 +155,12 @@ func warnOfFields(op *operation, layouts []*layout.Layout, named []string) {
 	}
 	for _, name := range named {
 		if name != string(logs.RoleLevel) && !slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Field(name).Kind != layout.Absent }) {
-			op.call.Warn(fault.Warn("field_not_found", "%s has no mapped field %q with values; `searchops mapping` lists the fields", op.index, layouts[0].Field(name).Path))
+			op.call.Warn(fault.Warn("field_not_found", "The index %s has no mapped field %q with values; `searchops mapping` lists the fields.", op.index, layouts[0].Field(name).Path))
 		}
 	}
 	for _, l := range layouts {
 		if l.Coarse() {
-			op.call.Warn(fault.Warn("coarse_time", "in %s the time is a 32-bit float, which the cluster keeps only to about two minutes; map %s as a date", l.Name(), l.Clock.Path()))
+			op.call.Warn(fault.Warn("coarse_time", "In %s the time is a 32-bit float, which the cluster keeps only to about two minutes; map %s as a date.", l.Name(), l.Clock.Path()))
 		}
 	}
 }

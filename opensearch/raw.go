@@ -122,7 +122,7 @@ func commonField(op *operation, name string) (layout.Field, error) {
 			WithHint("Name indices that agree, or use `searchops aggregate`, which handles each mapping apart.")
 	}
 	if len(types) > 0 && len(lacking) > 0 {
-		op.call.Warn(fault.Warn("field_not_found", "%q is not mapped in %s", name, strings.Join(lacking, "; ")))
+		op.call.Warn(fault.Warn("field_not_found", "The field %q is not mapped in %s.", name, strings.Join(lacking, "; ")))
 	}
 	return common, nil
 }

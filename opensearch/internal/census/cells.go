@@ -260,7 +260,7 @@ func (c *counting) addLate(s *stratum, bucket *cellBucket) {
 		s.unassigned.Merge(periods)
 	}
 	if bucket.Count > 0 {
-		c.call.Warn(fault.Warn("late_events", "events arrived during the census, and some of them are counted without a pattern"))
+		c.call.Warn(fault.Warn("late_events", "Events arrived during the census, and some of them are counted without a pattern."))
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/opensearch/internal/compile"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
@@ -167,7 +166,12 @@ func (t *taker) count(ctx context.Context, s *stratum, below bool) error {
 			s.entries[group] = &entry{Group: group, services: services{}}
 		}
 	}
-	t.addRows(s, job.Parts, !below)
+	if err := t.addRows(ctx, s, result.Groups, job.Parts); err != nil {
+		return err
+	}
+	if !below {
+		t.warnOfGaps(result.Groups, job.Parts)
+	}
 	logs.Report(ctx, logs.Progress{Stage: "counting patterns"})
 	running, ctx := errgroup.WithContext(ctx)
 	for _, part := range job.Parts {
@@ -191,40 +195,6 @@ func (t *taker) count(ctx context.Context, s *stratum, below bool) error {
 		}
 	}
 	return nil
-}
-
-// addRows counts the events that were read. Those of a sample stand for the
-// whole remainder if their pattern has enough of them.
-func (t *taker) addRows(s *stratum, parts []*peel.Part, report bool) {
-	for _, e := range s.entries {
-		sampled := map[*peel.Part]int{}
-		for _, row := range e.Rows {
-			sampled[row.Part]++
-		}
-		for _, row := range e.Rows {
-			weight := max(row.Part.Remainder/row.Part.Read, 1)
-			own := weight
-			if sampled[row.Part] < minScaled {
-				own = 1
-			}
-			t.add(e.services.of(row.Service()), row.At, own)
-			t.add(&s.unassigned, row.At, weight-own)
-			e.raise(row.Level())
-		}
-		if e.Template == nil && len(e.Rows) > 0 && report {
-			t.call.Warn(fault.Warn("too_many_patterns", "%d events differ too much from all others to be grouped", len(e.Rows)))
-		}
-	}
-	for _, part := range parts {
-		switch {
-		case !report:
-		case part.Read < part.Remainder:
-			t.call.LeftOut(fault.Warn("budget", "%d events of %s fit no frequent pattern and are too many to read, so counts are estimated from %d of them; narrow the time range or name a service",
-				part.Remainder, part.Layout.Name(), part.Read))
-		case part.Unprobed:
-			t.call.Warn(fault.Warn("look_alikes", "%s was counted by words alone, so a rare pattern may hide in a frequent one that has its words; narrow the time range", part.Layout.Name()))
-		}
-	}
 }
 
 func (e *entry) raise(level logs.Level) {

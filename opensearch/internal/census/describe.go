@@ -101,22 +101,19 @@ func (t *taker) newSubject(e *entry, pattern *logs.Pattern) *subject {
 	for _, cell := range e.Cells {
 		known = append(known, cell.Witnesses()...)
 	}
-	s.first = slices.MinFunc(known, func(a, b *peel.Row) int {
-		return cmp.Or(cmp.Compare(t.outside(a), t.outside(b)), cmp.Compare(a.At, b.At), byRef(a.Ref(), b.Ref()))
-	})
+	if inWindow := slices.DeleteFunc(slices.Clone(known), func(row *peel.Row) bool { return !t.holds(0, row.At) }); len(inWindow) > 0 {
+		known = inWindow
+	}
+	s.first = slices.MinFunc(known, func(a, b *peel.Row) int { return cmp.Or(cmp.Compare(a.At, b.At), byRef(a.Ref(), b.Ref())) })
 	s.early = s.window.Count > 0 && s.first.At != s.window.First
 	return s
 }
 
-// outside is 0 for a row in the window, and 1 for any other.
-func (t *taker) outside(row *peel.Row) int {
-	if window := t.request.Range; row.At < window.From.UnixNano() || row.At >= window.To.UnixNano() {
-		return 1
-	}
-	return 0
-}
-
 func byRef(a, b dsl.Ref) int { return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.ID, b.ID)) }
+
+func byLot(a, b *peel.Row) int {
+	return cmp.Or(cmp.Compare(lot(a.ID), lot(b.ID)), byRef(a.Ref(), b.Ref()))
+}
 
 // lot gives each document a fixed number in [0, 1).
 func lot(id string) float64 {

@@ -34,12 +34,12 @@ func (d *describing) planProfiles() {
 	shrink := min(1, maxProfiled/float64(len(d.subjects)*insideSample+len(byService)*outsideSample))
 	inside, outside := max(shrink*insideSample, examples), shrink*outsideSample
 	for _, s := range d.subjects {
-		rows := slices.DeleteFunc(slices.Clone(s.Rows), func(row *peel.Row) bool { return d.outside(row) == 1 || row.Service() != s.service })
+		rows := slices.DeleteFunc(slices.Clone(s.Rows), func(row *peel.Row) bool { return !d.holds(0, row.At) || row.Service() != s.service })
 		if len(s.Cells) > 0 && int64(len(rows)) < s.count/2 {
 			s.rate = min(1, inside/float64(s.count))
 			continue
 		}
-		slices.SortFunc(rows, func(a, b *peel.Row) int { return cmp.Or(cmp.Compare(lot(a.ID), lot(b.ID)), byRef(a.Ref(), b.Ref())) })
+		slices.SortFunc(rows, byLot)
 		s.picked = rows[:min(len(rows), int(inside))]
 	}
 	d.backdrops = map[string]*backdrop{}

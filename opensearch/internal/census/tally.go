@@ -18,15 +18,9 @@ func side(periods *logs.Periods, period int) *logs.Tally {
 	return &periods.Baseline
 }
 
-// add counts n events at one time, in each period that holds it.
-func (t *taker) add(periods *logs.Periods, at, n int64) {
-	for period := range t.periods {
-		t.addIn(period, periods, at, n)
-	}
-}
-
-func (t *taker) addIn(period int, periods *logs.Periods, at, n int64) {
-	if n == 0 || !t.periods[period].Contains(time.Unix(0, at)) {
+// add counts n events at one time in a period.
+func (t *taker) add(periods *logs.Periods, period int, at, n int64) {
+	if n == 0 {
 		return
 	}
 	tally := side(periods, period)

@@ -49,7 +49,7 @@ func (t *taker) readTraffic(ctx context.Context, l *layout.Layout, query dsl.Obj
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		for i := range docs {
-			t.addIn(period, t.traffic.of(docs[i].Service), docs[i].At, 1)
+			t.add(t.traffic.of(docs[i].Service), period, docs[i].At, 1)
 		}
 	})
 }
@@ -57,7 +57,7 @@ func (t *taker) readTraffic(ctx context.Context, l *layout.Layout, query dsl.Obj
 func (t *taker) warnUnsplit(l *layout.Layout) {
 	if service := l.Role(logs.RoleService); service.Kind != layout.Absent {
 		t.call.Warn(fault.Warn("service_not_groupable",
-			"%s cannot split the events of %s (it has no keyword, or too many or several values), so traffic has no service and a frequent pattern goes to the service seen most in it",
+			"The field %s cannot split the events of %s (it has no keyword, or too many or several values), so traffic has no service and a frequent pattern goes to the service seen most in it.",
 			service.Path, l.Name()))
 	}
 }

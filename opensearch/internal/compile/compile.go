@@ -176,9 +176,9 @@ func (s *Scope) classify(ctx context.Context, doubt dsl.Object, field layout.Fie
 	}
 	if part.Read < part.Remainder {
 		s.call.LeftOut(fault.Warn("approximate_filter",
-			"the mapping of %s cannot decide a filter, and %d events are too many to check one by one; narrow the time range", s.Layout.Name(), part.Remainder))
+			"The mapping of %s cannot decide a filter, and %d events are too many to check one by one; narrow the time range.", s.Layout.Name(), part.Remainder))
 	} else if part.Unprobed {
-		s.call.Warn(fault.Warn("approximate_filter", "a filter was decided by words alone in %s, so similar events may be included", s.Layout.Name()))
+		s.call.Warn(fault.Warn("approximate_filter", "A filter was decided by words alone in %s, so similar events may be included.", s.Layout.Name()))
 	}
 	return func(wanted func(int) bool) dsl.Object { return result.Select(part, wanted) }, nil
 }

@@ -37,7 +37,7 @@ func (s *Scope) Levels(ctx context.Context) (*Levels, error) {
 	levels := &Levels{scope: s, field: field, Unstated: dsl.Not(field.Exists())}
 	if !field.Searchable() {
 		s.call.Warn(fault.Warn("level_from_text",
-			"%s has no searchable level field, so levels were taken from the text of messages; an event whose text shows none has no level", s.Layout.Name()))
+			"The index %s has no searchable level field, so levels were taken from the text of messages; an event whose text shows none has no level.", s.Layout.Name()))
 	} else if err := levels.survey(ctx); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (l *Levels) survey(ctx context.Context) error {
 	if unstated == 0 {
 		l.Unstated = dsl.Nothing()
 	} else if unstated > 0 && !s.Layout.OmitsInfo() {
-		s.call.Warn(fault.Warn("level_from_text", "some events of %s have no %s, so their level was taken from the text of the message", s.Layout.Name(), l.field.Path))
+		s.call.Warn(fault.Warn("level_from_text", "Some events of %s have no %s, so their level was taken from another level field or the text of the message.", s.Layout.Name(), l.field.Path))
 	}
 	return nil
 }
@@ -88,13 +88,13 @@ func (l *Levels) record(terms *layout.Terms) int64 {
 		l.counts[level] += bucket.Count
 	}
 	if len(unknown) > 0 {
-		s.call.Warn(fault.Warn("level_unknown", "%s holds values that are no known level, and their events count as having none: %s", l.field.Path, rest.Names(unknown)))
+		s.call.Warn(fault.Warn("level_unknown", "The field %s holds values that are no known level, and their events count as having none: %s.", l.field.Path, rest.Names(unknown)))
 	}
 	if terms.Other > 0 {
-		s.call.LeftOut(fault.Warn("level_unknown", "%s has more than %d values, and the rarest were not read as levels", l.field.Path, maxLevelValues))
+		s.call.LeftOut(fault.Warn("level_unknown", "The field %s has more than %d values, and the rarest were not read as levels.", l.field.Path, maxLevelValues))
 	}
 	if s.Layout.Scale != "" && len(terms.Buckets) > 0 {
-		s.call.Warn(fault.Warn("level_scale", "the numbers in %s were read on the %s scale", l.field.Path, s.Layout.Scale))
+		s.call.Warn(fault.Warn("level_scale", "The numbers in %s were read on the %s scale.", l.field.Path, s.Layout.Scale))
 	}
 	return stated
 }

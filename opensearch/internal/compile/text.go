@@ -18,10 +18,11 @@ import (
 // without positions, and loads every candidate's source on match_only_text.
 func (s *Scope) text(phrase string) test {
 	folded := strings.ToLower(phrase)
-	var sure, maybe []dsl.Object
+	var sure []dsl.Object
+	maybe := []dsl.Object{s.Layout.Hidden()}
 	for i, field := range s.Layout.Texts() {
 		if i > 0 && !field.Searchable() {
-			s.call.Warn(fault.Warn("field_not_searchable", "%s is not indexed in %s, so text that only it holds may be missed", field.Path, s.Layout.Name()))
+			s.call.Warn(fault.Warn("field_not_searchable", "The field %s is not indexed in %s, so text that only it holds may be missed.", field.Path, s.Layout.Name()))
 			continue
 		}
 		inField := s.textIn(field, folded)
@@ -50,7 +51,7 @@ func (s *Scope) textIn(field layout.Field, phrase string) test {
 		// Only the ends of a phrase can be parts of longer words.
 		return test{sure: dsl.Nothing(), maybe: dsl.AllWords(field.Words, leading(chunks[1:len(chunks)-1]))}
 	case s.call.Frugal:
-		s.call.Warn(fault.Warn("whole_words_only", "the cluster has expensive queries turned off, so text inside longer words (such as a dotted class name) is not found"))
+		s.call.Warn(fault.Warn("whole_words_only", "The cluster has expensive queries turned off, so text inside longer words (such as a dotted class name) is not found."))
 		return test{sure: dsl.Nothing(), maybe: dsl.AllWords(field.Words, leading(chunks))}
 	}
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
@@ -73,7 +74,7 @@ func (s *Scope) matches(template *pattern.Template) test {
 		t.sure = peel.WholeMatch(s.Layout, template)
 	}
 	// The first line is the message's, or the stack's where the message is empty.
-	var maybe []dsl.Object
+	maybe := []dsl.Object{s.Layout.Hidden()}
 	for i, field := range s.Layout.Texts() {
 		maybe = append(maybe, s.mayOpenWith(field, template, i == 0))
 	}

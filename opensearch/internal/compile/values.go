@@ -43,7 +43,7 @@ func (s *Scope) equals(field layout.Field, values []string) test {
 	}
 	sure := dsl.Nothing()
 	if field.Whole != "" {
-		sure = dsl.Terms(field.Whole, slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !parses(field.Kind, value) })...)
+		sure = dsl.Terms(field.Whole, slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !parses(field, value) })...)
 	}
 	var doubts []dsl.Object
 	for _, value := range values {
@@ -64,11 +64,14 @@ func (s *Scope) equals(field layout.Field, values []string) test {
 func leading(words []string) string { return strings.Join(words[:min(len(words), maxWholeWords)], " ") }
 
 // parses reports whether the server can read a value as the field's type. It would refuse any other.
-func parses(kind layout.Kind, value string) bool {
-	switch kind {
+func parses(field layout.Field, value string) bool {
+	switch field.Kind {
 	case layout.Integer, layout.Float:
 		n, ok := number(value)
-		return ok && (kind == layout.Float || math.Abs(n) < math.MaxInt64)
+		limit := map[string]float64{
+			"byte": math.MaxInt8, "short": math.MaxInt16, "integer": math.MaxInt32, "half_float": 65504, "float": math.MaxFloat32, "double": math.MaxFloat64,
+		}[field.Type]
+		return ok && math.Abs(n) <= cmp.Or(limit, math.MaxInt64-1024) && (n >= 0 || field.Type != "unsigned_long")
 	case layout.Boolean:
 		return value == "true" || value == "false"
 	case layout.IP:
@@ -125,7 +128,7 @@ func (s *Scope) compare(ctx context.Context, f logs.Compare) (dsl.Object, error)
 			return nil, fault.New(fault.InvalidParameter, "%s is a date, and %.40q is not", field.Path, f.Value).WithHint("Write it as 2026-03-10T10:15:00Z.")
 		}
 		return field.Within(dateRange(field, at, operator)), nil
-	case field.Whole != "" && (field.Kind.Numeric() || field.Kind == layout.IP) && parses(field.Kind, f.Value):
+	case field.Whole != "" && (field.Kind.Numeric() || field.Kind == layout.IP) && parses(field, f.Value):
 		return field.Within(dsl.Range(field.Whole, dsl.Object{operator: f.Value})), nil
 	case field.Group != "" && field.Kind != layout.Boolean:
 		// The server would put "99" above "500", so the values are judged here.

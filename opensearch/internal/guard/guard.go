@@ -106,8 +106,12 @@ func withFields(value any, message string) any {
 	return value
 }
 
+const allowed = "Queries: bool, constant_score, dis_max, nested, term, terms, ids, range, exists, prefix, wildcard, regexp, fuzzy, the match family, " +
+	"query_string, simple_query_string. Aggregations: terms, date_histogram, histogram, range, date_range, filter, filters, missing, " +
+	"avg, min, max, sum, stats, extended_stats, value_count, cardinality, percentiles."
+
 func refuse(format string, args ...any) *fault.Error {
-	return fault.New(fault.InvalidParameter, format, args...).WithHint("docs/opensearch.md lists what a raw query may hold.")
+	return fault.New(fault.InvalidParameter, format, args...).WithHint("%s", allowed)
 }
 
 func parse(what string, raw json.RawMessage) (object, error) {

@@ -23,7 +23,18 @@ func bind(index string, m mapping, profile logs.Profile, named []string) *Layout
 		}
 		return kind != Absent && kind != Other
 	}
-	l := &Layout{Index: index, Roles: logs.Bind(profile, paths, fits), fields: map[string]Field{}}
+	playing := func(role logs.Role) []string {
+		return slices.DeleteFunc(logs.Players(role, paths), func(path string) bool { return !fits(role, path) })
+	}
+	inUse := func(path string) bool { return !m[path].Unused || !m.field(path).Searchable() }
+	l := &Layout{Index: index, fields: map[string]Field{}}
+	l.Roles = logs.Bind(profile, paths, func(role logs.Role, path string) bool {
+		return fits(role, path) && (inUse(path) || !slices.ContainsFunc(playing(role), inUse))
+	})
+	spares := func(role logs.Role) []string {
+		return slices.DeleteFunc(playing(role), func(path string) bool { return profile[role] != "" || path == l.Roles[role].Name })
+	}
+	l.spareMessages, l.spareLevels = spares(logs.RoleMessage), spares(logs.RoleLevel)
 	if profile[logs.RoleTimestamp] == "" {
 		if path, ok := m.bestClock(paths); ok {
 			l.Roles[logs.RoleTimestamp] = logs.Binding{Name: path, Origin: logs.Detected}
@@ -35,8 +46,8 @@ func bind(index string, m mapping, profile logs.Profile, named []string) *Layout
 	for _, path := range named {
 		l.fields[path] = m.field(path)
 	}
-	for _, path := range logs.Players(logs.RoleStack, paths) {
-		if fits(logs.RoleStack, path) && path != l.Roles[logs.RoleMessage].Name {
+	for _, path := range playing(logs.RoleStack) {
+		if path != l.Roles[logs.RoleMessage].Name {
 			l.Stacks = append(l.Stacks, m.field(path))
 		}
 	}
@@ -48,10 +59,11 @@ func (m mapping) bestClock(paths []string) (string, bool) {
 	players := logs.Players(logs.RoleTimestamp, paths)
 	date := func(path string) bool { return isDate(m[path].Type) }
 	number := func(path string) bool { return KindOf(m[path].Type).Numeric() }
+	used := func(path string) bool { return date(path) && !m[path].Unused }
 	for _, choice := range []struct {
 		among []string
 		fits  func(string) bool
-	}{{players, date}, {players, number}, {paths, date}} {
+	}{{players, used}, {players, date}, {players, number}, {paths, date}} {
 		if at := slices.IndexFunc(choice.among, choice.fits); at >= 0 {
 			return choice.among[at], true
 		}
@@ -83,7 +95,7 @@ func (l *Layout) calibrate(ctx context.Context, call *rest.Call) (usable bool, e
 		}
 	}
 	if level.Kind.Numeric() {
-		l.Scale = logs.ScaleFor(level.Path, Numbers(reply.Levels.Keys()))
+		l.Scale = logs.ScaleFor(level.Path, numbers(reply.Levels.Keys()))
 	}
 	switch {
 	case timed && stamp.Kind == Date:
@@ -110,13 +122,13 @@ func (l *Layout) Timeless() *fault.Error {
 // Coarse reports a time that a 32-bit float holds only to about two minutes.
 func (l *Layout) Coarse() bool { return l.Clock.field.Type == "float" }
 
-// Numbers picks the whole numbers among values.
-func Numbers(values []string) []int64 {
-	var numbers []int64
+// numbers picks the whole numbers among values.
+func numbers(values []string) []int64 {
+	var whole []int64
 	for _, value := range values {
 		if number, err := strconv.ParseInt(strings.TrimSuffix(value, ".0"), 10, 64); err == nil {
-			numbers = append(numbers, number)
+			whole = append(whole, number)
 		}
 	}
-	return numbers
+	return whole
 }

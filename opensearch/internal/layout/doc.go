@@ -44,9 +44,11 @@ type decoder struct {
 	// inSource and inFields give the slots that a path fills.
 	inSource, inFields map[string][]int
 	values             [][]string
-	path               []byte
-	lackedMessage      bool
-	parser             *record.Parser
+	// spares holds the values of the layout's spare fields.
+	spares        map[string]string
+	path          []byte
+	lackedMessage bool
+	parser        *record.Parser
 }
 
 func newDecoder(l *Layout, read Read) *decoder {
@@ -58,6 +60,10 @@ func newDecoder(l *Layout, read Read) *decoder {
 		if field.Group != "" && field.Group != field.Path {
 			d.inFields[field.Group] = append(d.inFields[field.Group], slot)
 		}
+	}
+	d.spares = map[string]string{}
+	for _, path := range slices.Concat(l.spareMessages, l.spareLevels) {
+		d.spares[path] = ""
 	}
 	d.values = make([][]string, len(fields))
 	return d
@@ -74,6 +80,9 @@ func (d *decoder) byServer(slot int) bool {
 func (d *decoder) decode(hit *rest.Hit, doc *Doc) {
 	for slot := range d.values {
 		d.values[slot] = d.values[slot][:0]
+	}
+	for path := range d.spares {
+		d.spares[path] = ""
 	}
 	doc.ID, doc.Index = hit.ID, hit.Index
 	d.path = d.path[:0]
@@ -101,6 +110,12 @@ func (d *decoder) fill(doc *Doc) {
 			return ""
 		}
 		return d.values[slot][0]
+	}
+	for _, path := range d.layout.spareMessages {
+		if len(d.values[slotMessage]) == 0 && d.spares[path] != "" {
+			d.values[slotMessage] = append(d.values[slotMessage], d.spares[path])
+			delete(doc.Fields, path)
+		}
 	}
 	d.lackedMessage = d.lackedMessage || len(d.values[slotMessage]) == 0
 	doc.Message, doc.Service, doc.TraceID = strings.Join(d.values[slotMessage], "\n"), first(slotService), first(slotTrace)
@@ -160,6 +175,9 @@ func (d *decoder) leaf(slots []int, value string, doc *Doc) {
 			d.values[slot] = append(d.values[slot], value)
 		}
 	}
+	if _, spare := d.spares[string(d.path)]; spare {
+		d.spares[string(d.path)] = value
+	}
 	if len(slots) > 0 || d.read.Detail != Everything {
 		return
 	}
@@ -185,6 +203,11 @@ func text(raw []byte, kind jsonparser.ValueType) string {
 func (d *decoder) unstated(doc *Doc) logs.Level {
 	if d.layout.OmitsInfo() {
 		return logs.Info
+	}
+	for _, path := range d.layout.spareLevels {
+		if value := d.spares[path]; value != "" {
+			return levelIn(path, value)
+		}
 	}
 	if d.parser == nil {
 		d.parser = record.NewParser(nil)

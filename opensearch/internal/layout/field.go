@@ -88,6 +88,8 @@ func (f Field) Exists() dsl.Object {
 type mapped struct {
 	Type                     string
 	Searchable, Aggregatable bool
+	// Unused is set when the documents seem not to have the field.
+	Unused bool
 }
 
 // mapping holds the fields of one index that a call cares about.

@@ -30,6 +30,8 @@ type Layout struct {
 	Zone *time.Location
 
 	fields map[string]Field
+	// spareMessages and spareLevels stand in, best first, in a document that lacks the role's own field.
+	spareMessages, spareLevels []string
 	// shared is set when Index has other indices too.
 	shared bool
 	// reading only rises, as documents show that a cheaper way misses values.
@@ -49,6 +51,15 @@ func (l *Layout) Field(name string) Field {
 
 // Texts gives the message field and the stack fields.
 func (l *Layout) Texts() []Field { return append([]Field{l.Role(logs.RoleMessage)}, l.Stacks...) }
+
+// Hidden matches the events whose message may be in another field, where no clause looks for it.
+func (l *Layout) Hidden() dsl.Object {
+	var spares []dsl.Object
+	for _, path := range l.spareMessages {
+		spares = append(spares, dsl.Exists(path))
+	}
+	return dsl.Without(dsl.Any(spares...), l.Role(logs.RoleMessage).Exists())
+}
 
 // Own matches the layout's indices.
 func (l *Layout) Own() dsl.Object {
@@ -98,5 +109,9 @@ func (l *Layout) Level(value string) logs.Level {
 	if l.Scale != "" {
 		return l.Scale.Parse(value)
 	}
-	return logs.ScaleFor(l.Roles[logs.RoleLevel].Name, Numbers([]string{value})).Parse(value)
+	return levelIn(l.Roles[logs.RoleLevel].Name, value)
+}
+
+func levelIn(field, value string) logs.Level {
+	return logs.ScaleFor(field, numbers([]string{value})).Parse(value)
 }

@@ -10,6 +10,8 @@ const (
 	maxLayouts = 12
 	// maxPlayers is how many fields are considered for a role.
 	maxPlayers = 6
+	// usageSample documents of each shard show which of those fields are in use.
+	usageSample = 1000
 	// maxLevelNumbers is how many distinct numbers decide a level scale.
 	maxLevelNumbers = 50
 	// A comb leaves about combedEvents, and takes at least one bucket in maxCombGap.

@@ -86,7 +86,7 @@ func (l *Layout) Read(ctx context.Context, call *rest.Call, read Read) (*Batch, 
 			continue
 		}
 		if way == fromDocValues && decoder.lackedMessage {
-			call.LeftOut(fault.Warn("no_source", "%s keeps no _source, so messages without a keyword copy cannot be read", l.Name()))
+			call.LeftOut(fault.Warn("no_source", "The index %s keeps no _source, so messages without a keyword copy cannot be read.", l.Name()))
 		}
 		return batch, nil
 	}
@@ -109,7 +109,7 @@ func (l *Layout) body(read Read, way int32) dsl.Object {
 			wanted = append(wanted, field)
 		}
 	}
-	var paths []string
+	paths := slices.Concat(l.spareMessages, l.spareLevels)
 	for _, field := range wanted {
 		paths = append(paths, field.Path)
 		if way == fromDocValues && field.Group != "" {

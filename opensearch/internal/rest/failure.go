@@ -146,7 +146,7 @@ func classify(index string, why *cause) *fault.Error {
 		return fault.New(fault.RateLimited, "the cluster is short of memory: %s", detail).WithHint("Wait a little, or narrow the time range.")
 	case says("rejected_execution_exception"):
 		return fault.New(fault.RateLimited, "the cluster's search queue is full").WithHint("Wait a little, or name fewer indices.")
-	case says("no_shard_available_action_exception"):
+	case says("no_shard_available_action_exception"), why.Reason == "all shards failed" && len(why.RootCause) == 0 && why.CausedBy == nil:
 		return Unavailable(index)
 	}
 	return nil

@@ -106,11 +106,11 @@ func (c *Call) Search(ctx context.Context, search Search, aggs any) (*Reply, err
 // audit finds what a reply with status 200 leaves out.
 func (c *Call) audit(search Search, reply *Reply) error {
 	if reply.TimedOut {
-		c.LeftOut(fault.Warn("timed_out", "the cluster stopped a search at its time limit, so counts are lower bounds"))
+		c.LeftOut(fault.Warn("timed_out", "The cluster stopped a search at its time limit, so counts are lower bounds."))
 	}
 	shards := reply.Shards
 	if missing := shards.Total - shards.Successful - shards.Failed; missing > 0 {
-		c.LeftOut(fault.Warn("shards_missing", "%d of %d shards are unavailable, and their events are left out", missing, shards.Total))
+		c.LeftOut(fault.Warn("shards_missing", "%d of %d shards are unavailable, and their events are left out.", missing, shards.Total))
 	}
 	var indices []string
 	var first *cause
@@ -131,10 +131,10 @@ func (c *Call) audit(search Search, reply *Reply) error {
 		return shardRefusal(search.Index, first)
 	case first != nil:
 		slices.Sort(indices)
-		c.LeftOut(fault.Warn("shards_failed", "shards of %s failed, and their events are left out: %s",
+		c.LeftOut(fault.Warn("shards_failed", "Shards of %s failed, and their events are left out: %s.",
 			Names(slices.Compact(indices)), safehttp.Excerpt(first.detail())))
 	case shards.Failed > 0 && len(shards.Failures) == 0:
-		c.LeftOut(fault.Warn("shards_failed", "%d of %d shards failed, and their events are left out", shards.Failed, shards.Total))
+		c.LeftOut(fault.Warn("shards_failed", "%d of %d shards failed, and their events are left out.", shards.Failed, shards.Total))
 	}
 	return nil
 }
