@@ -30,7 +30,7 @@ type ContextInput struct {
 	TraceID       string `json:"traceId,omitempty" max:"512" help:"Trace or request id"`
 	Timestamp     string `json:"timestamp,omitempty" max:"64" help:"The moment; with traceId, a moment in the trace"`
 	ID            string `json:"id,omitempty" max:"4096" help:"Id of the event at timestamp, when several share that time"`
-	Lines         int    `json:"lines,omitempty" default:"20" min:"1" max:"200" shrink:"true" help:"Events on each side of the moment"`
+	Lines         int    `json:"lines,omitempty" default:"20" min:"1" max:"200" help:"Events on each side of the moment"`
 	WindowSeconds int    `json:"windowSeconds,omitempty" default:"300" min:"1" max:"3600" help:"How far to look on each side of the moment"`
 	Detail
 }
@@ -171,6 +171,17 @@ func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInp
 	}
 	r.Events = append(r.Events, all[max(0, anchor-in.Lines):min(len(all), anchor+1+in.Lines)]...)
 	return nil
+}
+
+// Fit drops the events that lie farthest from the anchor, or from the start of a trace.
+func (r *ContextResult) Fit(limit int) {
+	anchor := max(0, slices.IndexFunc(r.Events, func(event logs.Event) bool { return event.ID == r.AnchorID }))
+	for all, reach := r.Events, len(r.Events); reach > 0 && !fits(r, limit); {
+		reach = reach * 3 / 4
+		r.Events = all[max(0, anchor-reach):min(len(all), anchor+1+reach)]
+		r.Returned, r.Truncated = len(r.Events), true
+		r.warn(fault.Warn(resultCut, "Events were left out so that the result fits a model's context; lower maxChars to get more of them."))
+	}
 }
 
 // Document lists the events, with the anchor marked.

@@ -3,10 +3,6 @@ package core
 import (
 	"bytes"
 	"encoding/json"
-	"reflect"
-	"slices"
-
-	"github.com/searchops-dev/searchops/core/fault"
 )
 
 // Encode gives the bytes of a result as every interface hands them out: one
@@ -37,63 +33,4 @@ func escapeC1(text []byte) []byte {
 		}
 	}
 	return out
-}
-
-// fitter is a result that can drop its least valuable parts, and says so.
-type fitter interface{ Fit(limit int) }
-
-// warner is a result that takes a warning.
-type warner interface{ warn(...fault.Warning) }
-
-// withinBudget runs an operation so that its result is at most budget bytes, if
-// there is a budget. A list is cut by asking again for fewer items, which keeps
-// its cursor and its counts true.
-func withinBudget[O Result](budget int, input reflect.Value, run func() (O, error)) (O, error) {
-	var none O
-	var lowered *fault.Warning
-	for {
-		result, err := run()
-		if err != nil {
-			return none, err
-		}
-		if budget == 0 {
-			return result, nil
-		}
-		if w, ok := Result(result).(warner); ok && lowered != nil {
-			w.warn(*lowered)
-		}
-		if f, ok := Result(result).(fitter); ok {
-			f.Fit(budget)
-		}
-		encoded, err := Encode(result)
-		if err != nil || len(encoded) <= budget {
-			return result, err
-		}
-		if lowered = shrink(input, float64(budget)/float64(len(encoded))); lowered == nil {
-			return none, fault.New(fault.ResponseTooLarge, "the result has %d bytes, more than the %d that fit a model's context", len(encoded), budget).
-				WithHint("Ask for fewer fields or a narrower scope.")
-		}
-	}
-}
-
-// shrink lowers the input's size parameter, and gives nil if it cannot.
-func shrink(input reflect.Value, share float64) *fault.Warning {
-	params := paramsOf(input.Type())
-	at := slices.IndexFunc(params, func(p Param) bool { return p.shrink })
-	if at < 0 {
-		return nil
-	}
-	field := input.FieldByIndex(params[at].index)
-	was := int(reflect.Indirect(field).Int())
-	if was <= 1 {
-		return nil
-	}
-	now := max(1, int(float64(was)*share*0.9))
-	if field.Kind() == reflect.Pointer {
-		field.Set(reflect.ValueOf(&now))
-	} else {
-		field.SetInt(int64(now))
-	}
-	warning := fault.Warn("result_cut", "%s was lowered to %d so that the result fits a model's context.", params[at].Name, now)
-	return &warning
 }

@@ -13,7 +13,7 @@ import (
 // Detail says how much of each event a list shows.
 type Detail struct {
 	Fields   []string `json:"fields,omitempty" max:"20" help:"More fields to show with each event; * for all"`
-	MaxChars int      `json:"maxChars,omitempty" default:"2000" min:"1" max:"1000000" help:"Characters kept of a message or a stack trace"`
+	MaxChars int      `json:"maxChars,omitempty" default:"2000" min:"1" max:"1000000" shrink:"true" help:"Characters kept of a message or a stack trace"`
 }
 
 // AllFields asks for every field of each event.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -36,8 +37,9 @@ type IndicesResult struct {
 	Returned int    `json:"returned"`
 	Page     int    `json:"page"`
 	// Truncated is set when more pages follow.
-	Truncated bool         `json:"truncated"`
-	Indices   []logs.Index `json:"indices"`
+	Truncated bool            `json:"truncated"`
+	Indices   []logs.Index    `json:"indices"`
+	Warnings  []fault.Warning `json:"warnings"`
 }
 
 func listIndices(ctx context.Context, s *Session, in IndicesInput) (*IndicesResult, error) {
@@ -52,8 +54,17 @@ func listIndices(ctx context.Context, s *Session, in IndicesInput) (*IndicesResu
 	start, end := min((in.Page-1)*in.Limit, len(all)), min(in.Page*in.Limit, len(all))
 	return &IndicesResult{
 		Source: src.name, Total: len(all), Returned: end - start, Page: in.Page, Truncated: end < len(all),
-		Indices: append([]logs.Index{}, all[start:end]...),
+		Indices: append([]logs.Index{}, all[start:end]...), Warnings: []fault.Warning{},
 	}, nil
+}
+
+// Fit ends the page early. Asking again for fewer would move the page's start.
+func (r *IndicesResult) Fit(limit int) {
+	for r.Returned > 1 && !fits(r, limit) {
+		r.Returned, r.Truncated = r.Returned*3/4, true
+		r.Indices = r.Indices[:r.Returned]
+		r.Warnings = []fault.Warning{fault.Warn(resultCut, "The end of the page was left out to fit a model's context; page with a limit of %d or less to miss none.", r.Returned)}
+	}
 }
 
 var healthTones = map[string]doc.Tone{"green": doc.Good, "yellow": doc.Alert, "red": doc.Bad}

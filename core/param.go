@@ -17,7 +17,7 @@ import (
 //	default:"…"            replaces the zero value of a string or an integer
 //	min:"…" max:"…"        bounds of an integer; max also bounds a length
 //	enum:"a,b"             the values of a string, accepted in any letter case
-//	shrink:"true"          an integer to lower when the result is over budget
+//	shrink:"true"          an integer to lower, in field order, when the result is over budget
 //
 // Fields of embedded structs count, and fields tagged json:"-" do not.
 type Param struct {

@@ -118,7 +118,7 @@ func (r *WorldSourcesResult) Fit(limit int) {
 		for i, source := range r.Sources {
 			r.Sources[i].Endpoints = source.Endpoints[:min(most, len(source.Endpoints))]
 		}
-		r.Warnings = []fault.Warning{fault.Warn("result_cut", "At most %d endpoints of each source are listed. Name a source to see more of its own.", most)}
+		r.Warnings = []fault.Warning{fault.Warn(resultCut, "At most %d endpoints of each source are listed. Name a source to see more of its own.", most)}
 	}
 }
 

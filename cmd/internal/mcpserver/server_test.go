@@ -145,7 +145,8 @@ func TestABadArgumentFailsOneCall(t *testing.T) {
 func TestLargeResultsAreCutWithoutLosingEvents(t *testing.T) {
 	const events = 120
 	var lines strings.Builder
-	for i := range events {
+	fmt.Fprintf(&lines, `{"time":"2026-03-10T10:00:01Z","level":"error","msg":%q}`+"\n", strings.Repeat("enormous ", 20_000))
+	for i := range events - 1 {
 		fmt.Fprintf(&lines, `{"time":"2026-03-10T10:00:00Z","level":"error","msg":"job %d: %s"}`+"\n", 1000+i, strings.Repeat("very long ", 150))
 	}
 	path := filepath.Join(t.TempDir(), "long.log")
@@ -165,6 +166,14 @@ func TestLargeResultsAreCutWithoutLosingEvents(t *testing.T) {
 	}
 	if len(seen) != events {
 		t.Errorf("the pages held %d events", len(seen))
+	}
+	for tool, args := range map[string]string{
+		"searchops_context": `{"traceId":"very long","lines":200}`,
+		"searchops_logs":    `{"query":"enormous","maxChars":1000000}`,
+	} {
+		if text, failed := call(t, client, tool, args); failed || len(text) > core.AgentBudget || len(text) < core.AgentBudget/2 || !strings.Contains(text, "result_cut") {
+			t.Errorf("%s gave %d bytes: %.200s", tool, len(text), text)
+		}
 	}
 }
 
