@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
-// command writes an input as a line for a POSIX shell.
+// command writes an input as a line for a POSIX shell. The line is for passing
+// on, so a secret that was searched for is not in it.
 func (s *Session) command(path string, readsLogs bool, input reflect.Value) string {
 	words := append([]string{"searchops"}, strings.Fields(path)...)
 	if readsLogs {
@@ -42,7 +45,7 @@ func (s *Session) command(path string, readsLogs bool, input reflect.Value) stri
 	}
 	words = append(words, positional...)
 	for i, word := range words {
-		words[i] = shellWord(word)
+		words[i] = shellWord(redact.Text(word))
 	}
 	return strings.Join(words, " ")
 }

@@ -26,6 +26,7 @@ const (
 	maxValueChars  = 512
 
 	maxPageEvents    = 500
+	maxIndicesPage   = 500
 	glimpseEvents    = 200
 	minTraceEvents   = 50
 	traceLinesFactor = 4

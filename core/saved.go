@@ -45,7 +45,7 @@ func ReadPackage(name string, saved io.Reader) (*investigate.Package, error) {
 func (s *Session) InputOf(saved *investigate.Package) InvestigateInput {
 	summary := &saved.Summary
 	in := InvestigateInput{Scope: Scope{
-		Index: summary.Index, Level: cmp.Or(string(summary.Level), allLevels),
+		Index: summary.Index, Level: cmp.Or(string(summary.Level), AllLevels),
 		Service: summary.Service, Query: summary.Query, Where: summary.Where, Pattern: summary.Pattern,
 	}}
 	in.SetRange(summary.Window())

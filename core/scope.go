@@ -27,8 +27,8 @@ type Scope struct {
 	To      string   `json:"to,omitempty" max:"64" help:"End, exclusive, written like from"`
 }
 
-// allLevels is the level that lifts an operation's default one.
-const allLevels = "all"
+// AllLevels is the level that lifts an operation's default one.
+const AllLevels = "all"
 
 // normalize accepts every spelling of a level, such as WARNING.
 func (scope *Scope) normalize() {
@@ -40,6 +40,31 @@ func (scope *Scope) normalize() {
 // SetRange pins the scope to absolute times.
 func (scope *Scope) SetRange(r logs.Range) {
 	scope.From, scope.To = FormatTime(r.From), FormatTime(r.To)
+}
+
+// Window is what a scope's times come to at present, without asking its source.
+// An end that is open or cannot be read is zero.
+func (s *Session) Window(scope Scope) logs.Range {
+	src, err := s.source(scope.Source)
+	if err != nil {
+		return logs.Range{}
+	}
+	_, window, err := s.readWindow(src, scope, investigateWindow)
+	if err != nil {
+		return logs.Range{}
+	}
+	return window
+}
+
+// readWindow reads the clock once. A cluster's window is bounded, and as long
+// as window where the scope does not say.
+func (s *Session) readWindow(src *source, scope Scope, window time.Duration) (clock, logs.Range, error) {
+	c := clock{now: s.Now().UTC().Truncate(time.Millisecond), zone: src.config.Location}
+	r, err := c.readRange("", scope.From, scope.To)
+	if err == nil && src.isCluster() {
+		r, err = c.bound("", r, window)
+	}
+	return c, r, err
 }
 
 // filter holds every condition of the scope but the level.
@@ -92,8 +117,7 @@ func (t *target) query() logs.Query {
 	return t.anyLevel.With(logs.MinLevel{Level: t.level})
 }
 
-// resolve reads the clock once for a call. A cluster's window is bounded, and
-// as long as window where the scope does not say.
+// resolve makes a scope concrete for one call; window is a cluster's default one.
 func (s *Session) resolve(scope Scope, window time.Duration) (*target, error) {
 	filter, err := scope.filter()
 	if err != nil {
@@ -104,14 +128,8 @@ func (s *Session) resolve(scope Scope, window time.Duration) (*target, error) {
 		return nil, err
 	}
 	t := &target{source: src, anyLevel: logs.Query{Filter: filter}, level: logs.ParseLevel(scope.Level)}
-	t.clock = clock{now: s.Now().UTC().Truncate(time.Millisecond), zone: src.config.Location}
-	if t.anyLevel.Range, err = t.clock.readRange("", scope.From, scope.To); err != nil {
+	if t.clock, t.anyLevel.Range, err = s.readWindow(src, scope, window); err != nil {
 		return nil, err
-	}
-	if src.isCluster() {
-		if t.anyLevel.Range, err = t.clock.bound("", t.anyLevel.Range, window); err != nil {
-			return nil, err
-		}
 	}
 	if t.anyLevel.Index, err = src.index(scope.Index); err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func (s suggester) suggest(step investigate.Step) investigate.Suggestion {
 		}
 		return s.suggestion(step.Title, &Aggregate.About, &in)
 	case investigate.StepInvestigate:
-		scope.Level = cmp.Or(scope.Level, allLevels)
+		scope.Level = cmp.Or(scope.Level, AllLevels)
 		return s.suggestion(step.Title, &aboutInvestigate, &InvestigateInput{Scope: scope})
 	default:
 		in := LogsInput{Scope: scope}

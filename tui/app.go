@@ -140,6 +140,10 @@ func (a *app) key(key tea.KeyMsg) {
 	switch {
 	case key.Type == tea.KeyCtrlC:
 		a.quit()
+	case a.overlay == nil && key.Paste && a.lacksSource() == "":
+		// What is pasted from an alert is something to look for.
+		a.promptFilter()
+		a.overlay.typed(key)
 	case a.overlay == nil:
 		a.press(name, flatten(a.groups()))
 	case !a.press(name, a.overlay.bindings()):

@@ -76,7 +76,7 @@ func (b *breakdown) loadPart() {
 	if b.partOf, b.timeline.Part, b.timeline.Legend, b.timeline.Ink = group, nil, nil, widget.Accent; group == nil || len(b.timeline.Counts) == 0 {
 		return
 	}
-	b.timeline.Legend = legend(&b.timeline, b.step, brief(cmp.Or(group.Key, "(empty)"), 40), "all values")
+	b.timeline.Legend = legend(&b.timeline, b.step, logs.Exact, brief(cmp.Or(group.Key, "(empty)"), 40), "all values")
 	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: core.FormatSpan(b.step)}
 	input.Pattern = b.events().Pattern
 	input.SetRange(b.window())
@@ -99,7 +99,7 @@ func (b *breakdown) layout(body widget.Rect) {
 	} else {
 		b.placeTimeline(&body)
 	}
-	b.list.Title, b.list.Blank = doc.OneLine("Events by "+b.input.GroupBy), b.blank("No event matches this scope")
+	b.list.Title, b.list.Blank = doc.OneLine("Events by "+b.input.GroupBy), b.blank(b.noEvent())
 	b.list.Note = templateLine(b.pattern, widget.Muted).Truncate(body.W / 2)
 	if b.result != nil && b.result.Value != nil {
 		b.list.Note = line{muted(b.result.Metric + " of " + b.result.MetricField + ": "), strong(doc.Number(*b.result.Value))}

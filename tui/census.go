@@ -46,7 +46,7 @@ func (c *census) layout(body widget.Rect) {
 		{Title: "Service", Width: widget.Widest(patterns, cells/7+1, service)},
 		{Title: "Pattern", Width: widget.Rest},
 	}
-	c.list.Header, c.list.Count, c.list.Blank, c.list.Note = columns.Header(), len(patterns), c.blank("No event matches this scope"), nil
+	c.list.Header, c.list.Count, c.list.Blank, c.list.Note = columns.Header(), len(patterns), c.blank(c.noEvent()), nil
 	if c.result.OtherEvents > 0 {
 		c.list.Note = line{muted(doc.Counted(c.result.OtherEvents, "event") + " in other patterns")}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -42,7 +43,11 @@ func (a *app) placeChrome() widget.Rect {
 	rest := ch.screen
 	ch.header, ch.footer = rest.CutTop(1), rest.CutBottom(1)
 	ch.trail = rest.CutTop(when(len(a.stack) > 1 || len(p.scope.filters()) > 0, 1)).Inset(1, 0)
-	ch.bannerLines = wrapped(slices.Concat(ch.complaint, p.banner(rest.H), a.tour.lines()), rest.W-2, 2)
+	complaint := ch.complaint
+	if list, open := a.overlay.(*picker); open && list.request.failure != nil {
+		complaint = failureLines(list.request.failure)
+	}
+	ch.bannerLines = wrapped(slices.Concat(complaint, p.banner(rest.H), a.tour.lines()), rest.W-2, 2)
 	ch.banner = rest.CutBottom(min(len(ch.bannerLines), rest.H/3))
 	ch.body = rest
 	return rest
@@ -97,7 +102,7 @@ func (a *app) drawHeader(c *widget.Canvas) {
 	cells, state := area.W/4, p.state()
 	where := p.describeScope(cells)
 	crowded := func() bool { return name.Width()+where.Width()+dotted(state...).Width()+2 > area.W }
-	for crowded() && len(state) > 1 {
+	for len(state) > 1 && (crowded() || dotted(state...).Width() > area.W/2) {
 		state = state[:len(state)-1]
 	}
 	if crowded() {
@@ -125,6 +130,10 @@ func (p *page) state() []line {
 	if p.request.running() && !p.live {
 		return []line{append(flags, p.app.activity(&p.request)...)}
 	}
+	if p.outdated() {
+		// The totals are not those of the scope beside them.
+		return []line{append(flags, widget.Warning.Of("not loaded"))}
+	}
 	state := []line{flags}
 	for i, total := range p.answer.totals {
 		if i == 0 {
@@ -142,7 +151,7 @@ func (p *page) state() []line {
 func (a *app) filterChips() line {
 	var chips []line
 	for _, filter := range a.page().scope.filters() {
-		chips = append(chips, line{styled(widget.Slot|widget.Surface, " "+filter+" ")})
+		chips = append(chips, line{styled(widget.Slot|widget.Surface, " "+redact.Text(filter)+" ")})
 	}
 	if len(chips) == 0 {
 		return nil
@@ -231,6 +240,9 @@ func (a *app) placeCrumbs() {
 		if i > 0 {
 			text = append(line{widget.Muted.Of(separator)}, text...)
 		}
+		if i > 0 && i == first {
+			text[0].Text = "…" + separator[1:]
+		}
 		a.chrome.targets = append(a.chrome.targets, target{area.CutLeft(text.Width()), text, func() { a.popTo(i + 1) }})
 	}
 }
@@ -269,7 +281,7 @@ func (a *app) spin() {
 // activity says what a running request is doing.
 func (a *app) activity(r *request) line {
 	frames := spinner.MiniDot.Frames
-	words := []string{"asking"}
+	words := []string{"loading"}
 	if progress := r.current.progress.Load(); progress != nil {
 		words[0] = progress.Stage
 		if progress.Total > 0 {

@@ -72,13 +72,14 @@ func connectsAtFirstRun(t *testing.T, index string) {
 	})
 	s := newStory(t, "")
 	s.session.Now = shopCloses
-	s.open(Options{}).moveTo("Add a source").press("enter").types(proxy.URL).press("tab").types("prod").press("tab").types(index)
+	s.open(Options{}).moveTo("Add a source").press("enter").types(proxy.URL).press("tab").types("prod").press("tab")
 	s.press("tab right tab").types("reader").press("tab").types("wrong-password").misses("wrong-password").press("enter").sees("✗", "Add a source")
 	if _, err := os.Stat(s.session.Config().Path); err == nil {
 		t.Fatal("a source that did not answer was saved")
 	}
-	s.press("ctrl+u").types(password).press("enter").sees("✓ Connected", "prod", "270 events")
-	if saved := s.read(filepath.Join(s.dir, "config.toml")); !strings.Contains(saved, proxy.URL) || strings.Contains(saved, password) {
+	s.press("ctrl+u").types(password).press("enter").sees("Index", "type to narrow").press("esc").sees("Add a source")
+	s.press("enter").types(index).sees("2,880 documents").press("enter").sees("✓ Connected", "prod", "270 events")
+	if saved := s.read(filepath.Join(s.dir, "config.toml")); !strings.Contains(saved, proxy.URL) || !strings.Contains(saved, index) || strings.Contains(saved, password) {
 		t.Errorf("the configuration is\n%s", saved)
 	}
 }

@@ -145,15 +145,19 @@ func (l *eventList) message(e *logs.Event) line {
 	if len(l.app.pins) > 0 && l.app.isPinned(eventSubject(*e)) {
 		text = line{pinMark()}
 	}
-	rest := rowText(e.Message)
-	if l.template != nil && len(rest) == len(e.Message) {
-		text, rest = append(text, slotSpans(l.template, e)...), ""
-	}
-	text = append(text, plain(rest))
+	text = append(text, messageRow(l.template, e)...)
 	if e.Stack != "" {
 		text = append(text, muted("  ↵ stack trace"))
 	}
 	return text
+}
+
+// messageRow is a message on one row, with the values of its template, if it has one, set apart.
+func messageRow(template *pattern.Template, e *logs.Event) line {
+	if template == nil || len(e.Message) > maxRowBytes {
+		return line{plain(rowText(e.Message))}
+	}
+	return slotSpans(template, e)
 }
 
 // slotSpans sets the values of a template's slots apart in one of its messages.

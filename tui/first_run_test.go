@@ -23,7 +23,7 @@ func TestTheWelcomeScreenOpensAFile(t *testing.T) {
 }
 
 func TestASourceThatIsRefusedIsNotSaved(t *testing.T) {
-	s := newStory(t, "").open(Options{}).moveTo("Add a source").press("enter").types("ftp://127.0.0.1").press("enter").sees("✗", "Add a source")
+	s := newStory(t, "").open(Options{}).moveTo("Add a source").press("enter").types("ftp://127.0.0.1").press("enter").sees("✗ sources.main.url", "Add a source")
 	if _, err := os.Stat(s.session.Config().Path); err == nil {
 		t.Error("the configuration was written")
 	}

@@ -117,8 +117,9 @@ func clockLayout(r logs.Range) string {
 }
 
 const (
-	millis   = ".000"
-	fullTime = time.DateTime + millis + " UTC"
+	millis     = ".000"
+	dayAndTime = "Jan 2 15:04:05 UTC"
+	fullTime   = time.DateTime + millis + " UTC"
 )
 
 func clock(at time.Time, layout string) string {

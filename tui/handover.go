@@ -62,7 +62,11 @@ func (a *app) exports() []export {
 		)
 	}
 	root := a.stack[0].base()
-	add("the evidence", root.answer, a.pinsMarkdown())
+	title := "the evidence"
+	if root.shown != root.scope.version {
+		title += " of the earlier scope"
+	}
+	add(title, root.answer, a.pinsMarkdown())
 	if p := a.page(); p != root {
 		add("this screen", p.answer, "")
 	}

@@ -133,5 +133,16 @@ func TestAPackageThatMakesNoSenseStillOpens(t *testing.T) {
 }
 
 func TestASavedPackageLeadsOnWhereItsSourceIsKnown(t *testing.T) {
-	reopened(t, onDemo(t, "outage")).misses("(saved)").press("enter").sees("Lines", "oldest first").press("esc 5 enter").sees("Diff", "3.8.0")
+	reopened(t, onDemo(t, "outage")).sees("(saved)").press("r").misses("(saved)").press("enter").sees("Lines", "oldest first").press("esc 5 enter").sees("Diff", "3.8.0")
+}
+
+func TestASecretThatWasTypedIsNotHandedOn(t *testing.T) {
+	s := newStory(t, "").withLog(hostileLog()).open(Options{})
+	s.press("/").types("db_password=hunter2").press("enter").sees("db_password=[redacted]").misses("hunter2")
+	s.press("p P n").types("try api_key=hunter2").press("enter esc")
+	for _, keys := range []string{"Y", "e down down enter"} {
+		if copied := s.press(keys).clipboard(); strings.Contains(copied, "hunter2") || !strings.Contains(copied, "--query 'db_password=[redacted]'") {
+			t.Errorf("%s copied %s", keys, copied)
+		}
+	}
 }

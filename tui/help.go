@@ -34,13 +34,26 @@ func (h *help) bindings() []binding {
 	return []binding{{keys: "q ?", help: "Close the help", run: h.app.back}}
 }
 
+// signs explains the marks on screen, in the shape of keys that do nothing.
+func signs() group {
+	return group{"Signs", []binding{
+		{keys: "NEW #2", help: "Not in the baseline; the second to appear"},
+		{keys: "↑ ×8", help: "Eight times its usual rate"},
+		{keys: "QUIET 0/63", help: "Stopped or fell: events seen, and expected"},
+		{keys: "▲", help: "The onset; beside a line, a warning"},
+		{keys: "◆ ◇", help: "A trace with its lines; one not read yet"},
+		{keys: "~", help: "An estimate"},
+		{keys: "!2 PARTIAL", help: "Two warnings; something was left out"},
+	}}
+}
+
 // layout deals the groups into as many columns as fit, each to the shortest.
 func (h *help) layout(body widget.Rect) {
 	const columnWidth, keysWidth = 62, 16
 	cells := body.W - widget.Padding
 	columns := make([][]line, max(cells/columnWidth, 1))
 	width := cells/len(columns) - when(len(columns) > 1, 2)
-	for _, g := range h.groups {
+	for _, g := range slices.Insert(slices.Clone(h.groups), 1, signs()) {
 		if len(g.bindings) == 0 {
 			continue
 		}
@@ -59,7 +72,7 @@ func (h *help) layout(body widget.Rect) {
 			if len(spelt) == 0 {
 				spelt = []string{":"}
 			}
-			row := widget.Columns{{Width: keysWidth - 2}, {Width: widget.Rest}}.Row(line{keys.Of(strings.Join(spelt[:min(len(spelt), 2)], "  "))}, line{styled(words, b.help)})
+			row := widget.Columns{{Width: keysWidth - 2}, {Width: widget.Rest}}.Row(line{keys.Of(strings.Join(spelt[:min(len(spelt), 2)], " "))}, line{styled(words, b.help)})
 			*column = append(*column, row.Wrap(width, keysWidth)...)
 		}
 		*column = append(*column, nil)

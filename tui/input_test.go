@@ -52,8 +52,8 @@ func TestNoTwoSharedActionsHaveOneKey(t *testing.T) {
 func TestFastTypingAndPastingMeanWhatWasMeant(t *testing.T) {
 	s := onShop(t).press("enter").types("jjj").selects("10:40:12")
 	s.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("j"), Alt: true}).idle().selects("QUIET") // Esc, then j at once
-	s.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("q"), Paste: true}).idle()
-	s.press("/").send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("has\nexpired"), Paste: true}).types(" q").sees("› has expired q")
+	s.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("has\nexpired"), Paste: true}).types(" q").sees("Filter", "› has expired q")
+	s.press("backspace backspace enter").sees("180 events")
 	if s.quit {
 		t.Fatal("text ended the console")
 	}
@@ -106,4 +106,13 @@ func TestWithoutColourNothingIsLost(t *testing.T) {
 	if _, y := s.sees("▌NEW #1", "ERROR", "QUIET", "▲ onset").find("▌NEW #1"); !strings.Contains(strings.Split(frame, "\n")[y], "\x1b[7m") {
 		t.Error("the selected row is not reversed")
 	}
+}
+
+func TestHelpExplainsTheSigns(t *testing.T) {
+	onShop(t).resize(80, 24).press("?").sees("NEW #2", "the second to appear", "QUIET 0/63")
+}
+
+func TestATraceIsLookedUpByItsID(t *testing.T) {
+	onShop(t).moveTo("Coupon").press("t").sees("i looks one up").press("i").types("00000000000000000000000000abc001").press("enter").
+		sees("3 events · 2 services · over 20ms", "Accepted order 5001")
 }

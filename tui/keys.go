@@ -61,6 +61,7 @@ func (a *app) toolBindings() []binding {
 		{keys: "a", help: "Lines: every line in the scope", run: func() { a.push(a.newLines(a.owner().scope, "")) }, lacks: a.lacksSource},
 		{keys: "A", help: "Patterns of every level", run: func() { a.visit(a.newCensus(a.owner().scope.branch(func(s *core.Scope) { s.Level = "" }))) }, lacks: a.lacksSource},
 		{keys: "B", help: "Aggregate: break down by any field", run: func() { a.pickBreakdown(a.owner().scope, "") }, lacks: a.lacksSource},
+		{keys: "i", help: "Look up a trace by its id", run: a.promptTrace, lacks: a.lacksSource},
 		{keys: "Q", help: "Raw query in the cluster's own language", run: a.promptQuery, lacks: a.lacksCluster},
 		{keys: "M", help: "Mapping: fields and their roles", run: visit(a.newMapping), lacks: a.lacksSource},
 		{keys: "D", help: "Indices or files of the source", run: visit(a.newIndices), lacks: a.lacksSource},
@@ -76,7 +77,7 @@ func (a *app) generalBindings() []binding {
 	return append(a.tour.bindings(a), []binding{
 		{keys: "esc backspace", help: "Cancel, or go back one step", label: labelIf(nested, "back"), run: a.back},
 		{keys: "r ctrl+r", help: "Refresh, or try again", run: func() { p.reload(a.top()) }},
-		{keys: "!", help: "Read the warnings", run: func() { a.visit(a.newWarnings()) },
+		{keys: "!", help: "Read the warnings", label: labelIf(!on[*report](a), "warnings"), run: func() { a.visit(a.newWarnings()) },
 			lacks: func() string { return unless(len(p.answer.warnings) > 0, "This answer has no warnings.") }},
 		{keys: "ctrl+t", help: "Switch the theme", run: a.pickTheme},
 		{keys: "ctrl+z", help: "Suspend to the shell", run: func() { a.queue(tea.Suspend) }},

@@ -11,10 +11,11 @@ const (
 	// maxEventChars keeps whole all but the longest stack traces.
 	maxEventChars = 50_000
 	// maxRowBytes is as much of a message as one row of a list can be panned over.
-	maxRowBytes  = 2000
-	aroundLines  = 100
-	traceLines   = 125
-	reachSeconds = 3600
+	maxRowBytes   = 2000
+	excerptEvents = 40
+	aroundLines   = 100
+	traceLines    = 125
+	reachSeconds  = 3600
 
 	maxGroups      = 200
 	maxSlotValues  = 100
@@ -37,6 +38,8 @@ const (
 	// liveRest times as long as it took to answer.
 	liveEvery = 3 * time.Second
 	liveRest  = 4
+	// lateEvents is how long after its time an event may reach a source and still count as just come.
+	lateEvents = time.Minute
 	// followEvery is how often arriving lines reach the screen.
 	followEvery  = 50 * time.Millisecond
 	finishWithin = time.Second

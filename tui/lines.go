@@ -49,7 +49,7 @@ func (l *lines) load() {
 		l.answer.result = l.loaded(result)
 		l.loadTimeline(result.Total, func(step time.Duration) {
 			l.timeline.Part, l.timeline.Ink = l.timeline.Counts, widget.Accent
-			l.timeline.Legend = legend(&l.timeline, step, "these lines", "")
+			l.timeline.Legend = legend(&l.timeline, step, logs.Exact, "these lines", "")
 		})
 	})
 }
@@ -77,12 +77,12 @@ func (l *lines) more() {
 }
 
 func (l *lines) layout(body widget.Rect) {
-	l.timeline.Mark = time.Time{}
+	l.timeline.Mark, l.timeline.Selected = time.Time{}, true
 	if e, ok := chosen(&l.list, l.rows); ok && !e.Time.IsZero() {
 		l.timeline.Mark, l.timeline.Label = e.Time, clock(e.Time, clockLayout(l.scope.window))
 	}
 	l.placeTimeline(&body)
-	l.list.Blank = l.blank("No event matches this scope")
+	l.list.Blank = l.blank(l.noEvent())
 	note := line{muted(l.order + " first")}
 	switch {
 	case l.live:

@@ -66,3 +66,12 @@ func hostileLog() string {
 	}
 	return out.String()
 }
+
+// variedLog has fourteen patterns, two more than a package lists, each twice within a minute.
+func variedLog() string {
+	var log strings.Builder
+	for i, noun := range strings.Fields("disk queue lease cache mirror socket ledger router broker schema buffer tunnel cursor vault") {
+		log.WriteString(strings.Repeat(logLine(time.Duration(i)*time.Second, "error", noun, noun+strings.Repeat(" "+noun+"s", i)+" broke"), 2))
+	}
+	return log.String()
+}

@@ -75,7 +75,7 @@ func (p *picker) place(body widget.Rect) {
 	case p.request.running():
 		p.Status = p.app.activity(&p.request)
 	case p.request.failure != nil:
-		p.Status = failureLines(p.request.failure)[0]
+		p.Status = line{widget.Error.Of("✗ no list")} // the banner says why
 	default:
 		p.Status = nil
 	}

@@ -33,6 +33,7 @@ type overview struct {
 	// glimpsed are patterns to read while a cluster counts for the first time.
 	glimpsed []string
 	glimpse  request
+	excerpt  excerpt
 }
 
 func (a *app) newOverview(in *scope, input core.InvestigateInput) *overview {
@@ -49,12 +50,17 @@ func (o *overview) load() {
 	input := o.input
 	input.Scope = o.scope.pinned()
 	input.Level = o.scope.Level // only investigate's own default gives way on logs without levels
+	if o.live {
+		// A pattern's first event ranks it last where there is no baseline.
+		input.MaxEvidence = investigate.MaxEvidence
+	}
 	session := o.app.session
 	if saved := o.handed; saved != nil {
 		if !o.scope.saved {
 			o.handed = nil
 		}
 		o.show(saved, input)
+		o.answer.handed = true
 		return
 	}
 	if o.glimpsed = nil; o.shown == 0 && o.scope.cluster {
@@ -80,6 +86,7 @@ func (o *overview) load() {
 func (o *overview) leave() {
 	o.page.leave()
 	o.glimpse.stop()
+	o.excerpt.request.stop()
 }
 
 // preview shows an early stage, which cannot be exported and says so if the rest never comes.
@@ -100,6 +107,7 @@ func (o *overview) show(evidence *investigate.Package, input core.InvestigateInp
 func (o *overview) take(evidence *investigate.Package) {
 	o.watch.compare(o.evidence, evidence, o.live && o.shown == o.asked)
 	o.evidence, o.shown = evidence, o.asked
+	o.answer.handed = false
 	summary := &evidence.Summary
 	accuracy := logs.Exact
 	for _, e := range evidence.Evidence {
@@ -158,7 +166,7 @@ func (o *overview) layout(body widget.Rect) {
 
 	o.fillPatterns(o.room(&o.patterns, top), top.H >= 10 || o.maximized)
 	o.fillTraces(o.room(&o.traces, left))
-	o.fillDetail(o.room(&o.detail, body))
+	o.fillDetail(o.room(&o.detail, body), body.H-2)
 	o.fillSuggestions(o.room(&o.suggested, bottom))
 	o.fillChanges()
 	o.patterns.Place(top)

@@ -5,15 +5,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
-func (o *overview) fillDetail(cells int) {
+func (o *overview) fillDetail(cells, rows int) {
 	var lines []line
-	switch f, _ := chosen(&o.patterns, o.findings); {
+	f, _ := chosen(&o.patterns, o.findings)
+	switch {
 	case f.evidence != nil:
 		lines = o.describe(f, cells)
 	case f.quiet != nil:
@@ -21,7 +24,7 @@ func (o *overview) fillDetail(cells int) {
 	case f.isRest():
 		lines = line{muted("These events belong to patterns of lower rank. "), plain(o.evidence.BudgetNote)}.Wrap(cells, 0)
 	}
-	o.detail.SetLines(lines)
+	o.detail.SetLines(append(lines, o.excerptLines(f, cells, rows-len(lines))...))
 }
 
 // describe begins with what the failures share, so that the smallest pane shows it.
@@ -89,6 +92,8 @@ func (o *overview) trendWords(e *investigate.Evidence) string {
 		return ": there is no baseline"
 	case e.Factor > 0:
 		return fmt.Sprintf(": %s its usual rate, %s in the baseline", factor(e.Factor), doc.Count(e.BaselineCount))
+	case e.BaselineCount == 0 && e.Order > 0:
+		return ": none in the baseline; the " + humanize.Ordinal(e.Order) + " to appear"
 	case e.BaselineCount == 0:
 		return ": none in the baseline"
 	}

@@ -26,10 +26,12 @@ func (w *watch) compare(before, now *investigate.Package, refreshed bool) {
 	if !refreshed {
 		w.seen, w.fresh = map[string]bool{}, map[string]bool{}
 	}
-	const lateEvents = time.Minute
-	wasWhole := before.Summary.DistinctPatterns <= len(before.Evidence)
+	wasWhole, since := before.Summary.DistinctPatterns <= len(before.Evidence), before.Summary.To
+	if len(before.Evidence) == investigate.MaxEvidence {
+		since = since.Add(-lateEvents)
+	}
 	for _, e := range now.Evidence {
-		if refreshed && !w.seen[e.ID] && (wasWhole || e.FirstSeen.After(before.Summary.To.Add(-lateEvents))) {
+		if refreshed && !w.seen[e.ID] && (wasWhole || !e.FirstSeen.Before(since)) {
 			w.fresh[e.ID] = true
 			w.arrived++
 		}

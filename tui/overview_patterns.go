@@ -163,6 +163,10 @@ func (o *overview) list() {
 		o.findings = append(o.findings, finding{quiet: &o.evidence.Quiet[i]})
 	}
 	slices.SortStableFunc(o.findings, findingOrders()[o.order].compare)
+	if o.order == 0 {
+		stale := func(f finding) int { return when(!o.watch.fresh[f.id()], 1) }
+		slices.SortStableFunc(o.findings, func(a, b finding) int { return stale(a) - stale(b) })
+	}
 	if rest := o.evidence.Summary.OtherEvents; rest > 0 {
 		o.findings = append(o.findings, finding{rest: rest})
 	}
@@ -189,7 +193,7 @@ func (o *overview) fillPatterns(cells int, header bool) {
 		{Title: "Shape", Width: widget.Clamp(cells/8-3, 6, 24)},
 		{Title: "  Since", Width: when(cells >= 96, len(layout)+2)},
 		{Title: "Level", Width: when(cells >= 112, 5)},
-		{Title: "Service", Width: widget.Widest(o.findings, cells/7+1, finding.service)},
+		{Title: "Service", Width: o.serviceWidth(cells)},
 		{Title: "Pattern", Width: widget.Rest},
 	}
 	p := &o.patterns
@@ -197,11 +201,18 @@ func (o *overview) fillPatterns(cells int, header bool) {
 	if header {
 		p.Header = columns.Header()
 	}
-	p.Count, p.Blank = len(o.findings), o.blank("No event matches this scope")
+	p.Count, p.Blank = len(o.findings), o.blank(o.noEvent())
 	if o.hideNoise && len(o.evidence.Evidence) > 0 {
 		p.Blank = []line{{strong("Nothing but steady noise")}, nil, keyHint("n", "show it")}
 	}
 	p.Row = func(i int) line { return columns.Row(o.cells(o.findings[i], columns[3].Width, layout)...) }
+}
+
+// serviceWidth gives a narrow screen's room to the patterns where all rows have one service.
+func (o *overview) serviceWidth(cells int) int {
+	width := widget.Widest(o.findings, cells/7+1, finding.service)
+	mixed := slices.ContainsFunc(o.findings, func(f finding) bool { return !f.isRest() && f.service() != o.findings[0].service() })
+	return when(width > 0 && (mixed || cells >= 96), max(width, len("Service")))
 }
 
 func (o *overview) cells(f finding, sparkWidth int, layout string) []line {
@@ -246,14 +257,19 @@ func (o *overview) patternsNote() line {
 	for _, e := range o.evidence.Evidence {
 		trends[e.Trend]++
 	}
+	// A cut list that ends with a change may have more of them behind it.
+	all, more := o.evidence.Evidence, ""
+	if last := len(all) - 1; last >= 0 && o.evidence.Summary.OtherEvents > 0 && !(finding{evidence: &all[last]}).isNoise() {
+		more = "+"
+	}
 	tally := func(n int, ink widget.Style, word string) line {
 		if n == 0 {
 			return nil
 		}
-		return line{ink.Of(fmt.Sprintf("%d %s", n, word))}
+		return line{ink.Of(strconv.Itoa(n) + word)}
 	}
-	note := dotted(tally(trends[investigate.New], widget.Error, "new"), tally(trends[investigate.Rising], widget.Warning, "rising"),
-		tally(len(o.evidence.Quiet), widget.Quiet, "quiet"))
+	note := dotted(tally(trends[investigate.New], widget.Error, more+" new"), tally(trends[investigate.Rising], widget.Warning, more+" rising"),
+		tally(len(o.evidence.Quiet), widget.Quiet, " quiet"))
 	switch {
 	case note != nil, len(o.evidence.Evidence) == 0:
 	case o.evidence.Summary.Baseline == nil:

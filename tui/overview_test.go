@@ -47,14 +47,9 @@ func TestAPaneFillsTheScreenUntilEsc(t *testing.T) {
 }
 
 func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
-	var log strings.Builder
-	nouns := strings.Fields("disk queue lease cache mirror socket ledger router broker schema buffer tunnel cursor vault")
-	for i, noun := range nouns {
-		log.WriteString(logLine(time.Duration(i)*time.Minute, "error", noun, noun+strings.Repeat(" "+noun+"s", i)+" broke"))
-	}
-	s := newStory(t, "").withLog(log.String()).open(Options{}).resize(200, 60).sees("14 patterns", "in 2 more patterns")
+	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(200, 60).sees("14 patterns", "in 2 more patterns")
 	s.press("G enter").misses("more patterns").press("Y")
-	if rows := s.app.page().focused().Count; rows != len(nouns) || !strings.Contains(s.clipboard(), "--max-evidence 200") {
+	if rows := s.app.page().focused().Count; rows != 14 || !strings.Contains(s.clipboard(), "--max-evidence 200") {
 		t.Errorf("%d rows, by %s", rows, s.clipboard())
 	}
 }
@@ -106,4 +101,38 @@ func TestTheTourLeadsThroughBothScenarios(t *testing.T) {
 		}
 		s.press("esc").misses("Tour ")
 	}
+}
+
+func TestLiveModeFlagsAPatternThatRanksLast(t *testing.T) {
+	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(80, 24).press("f").timePasses().misses("appeared")
+	reading := s.selection()
+	s.appendLog(logLine(14*time.Second, "warn", "mail", "Outbox is full"))
+	s.timePasses().sees("1 pattern just appeared", "Outbox is full").selects(reading[strings.LastIndex(reading, "  "):])
+}
+
+func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {
+	s := onShop(t).misses("latest lines").resize(200, 60).fits().sees("latest lines", "10:59:56.020  Connection refused to 10.0.0.2:6379")
+	s.moveTo("QUIET").sees("10:39:56.020  Receipt 5599 sent").misses("10:59:56.020")
+}
+
+func TestNothingIsDrawnWhereALineWasSilent(t *testing.T) {
+	s := onDemo(t, "silent").resize(200, 60)
+	timeline, quiet := s.app.page().timeline, s.app.top().(*overview).evidence.Quiet[0]
+	step := timeline.To.Sub(timeline.From) / time.Duration(len(timeline.Counts))
+	for i, count := range timeline.Counts {
+		if start := timeline.From.Add(step * time.Duration(i)); (count == 0) != !start.Before(quiet.Since) {
+			t.Errorf("%d lines at %s, and quiet since %s", count, start, quiet.Since)
+		}
+	}
+}
+
+func TestOneServiceTakesNoColumnOfANarrowScreen(t *testing.T) {
+	s := newStory(t, "").withLog(logLine(0, "error", "api", "Disk is full")).open(Options{})
+	if s.selects("api").resize(80, 24); strings.Contains(s.selection(), "api") {
+		t.Errorf("the row is %q", s.selection())
+	}
+}
+
+func TestTheSelectedLineIsNotMarkedAsTheOnset(t *testing.T) {
+	onShop(t).moveTo("Coupon").press("enter").sees("^ 10:00:01").misses("▲")
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -11,17 +12,17 @@ import (
 // Lines that went quiet are not among the matches, and get the timeline to themselves.
 func (o *overview) fillTimeline() {
 	source, t := &o.evidence.Summary.Timeline, &o.timeline
-	step, wide := source.Step(), time.Duration(source.HistogramStepMs)*time.Millisecond
+	step := source.Step()
 	t.Counts, t.Part, t.Mark = source.Counts, nil, time.Time{}
-	part, whole := "", "all matches"
+	part, whole, accuracy := "", "all matches", logs.Exact
 	switch f, _ := chosen(&o.patterns, o.findings); {
 	case f.evidence != nil:
 		t.Part, t.Ink, part = spread(f.evidence, source), f.ink()&^widget.Bold, "this pattern"
 	case f.quiet != nil && len(f.quiet.Histogram) > 0:
-		t.Counts, t.Part, t.Ink, step = f.quiet.Histogram, f.quiet.Histogram, widget.Quiet, wide
-		part, whole = "the lines that went quiet", ""
+		t.Counts, t.Ink = spreadQuiet(f.quiet, source), widget.Quiet
+		t.Part, part, whole, accuracy = t.Counts, "the lines that went quiet", "", logs.Estimated
 	}
-	t.Legend = legend(t, step, part, whole)
+	t.Legend = legend(t, step, accuracy, part, whole)
 	t.From, t.To = source.Start, source.Start.Add(step*time.Duration(len(t.Counts)))
 	if onset := o.evidence.Summary.Onset; onset != nil {
 		t.Mark, t.Label = *onset, "onset "+clock(*onset, clockLayout(o.scope.window))
@@ -51,4 +52,27 @@ func spread(e *investigate.Evidence, timeline *investigate.Timeline) []int64 {
 		}
 	}
 	return part
+}
+
+// spreadQuiet divides the coarse histogram of what went quiet evenly among the
+// timeline's buckets, but for those in which it is known to have been silent.
+func spreadQuiet(q *investigate.Quiet, timeline *investigate.Timeline) []int64 {
+	step := timeline.Step()
+	if step <= 0 || timeline.HistogramStepMs < timeline.StepMs {
+		return nil
+	}
+	per := int(timeline.HistogramStepMs / timeline.StepMs)
+	counts := make([]int64, len(timeline.Counts))
+	for b, count := range q.Histogram {
+		var heard []int
+		for i := b * per; i < min((b+1)*per, len(counts)); i++ {
+			if start := timeline.Start.Add(step * time.Duration(i)); q.Count > 0 || start.Before(q.Since) || start.Add(step).After(q.Until) {
+				heard = append(heard, i)
+			}
+		}
+		for _, i := range heard {
+			counts[i] = (count + int64(len(heard)) - 1) / int64(len(heard))
+		}
+	}
+	return counts
 }

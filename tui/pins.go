@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -103,7 +104,7 @@ func (b *pinboard) bindings() []binding {
 			}},
 		{keys: "n", help: "Add a note for the report", label: "note", run: func() {
 			p := &a.pins[b.list.Cursor]
-			a.prompt("Note", p.remark, func(text string) { p.remark, a.pinsExported = strings.TrimSpace(text), false })
+			a.prompt("Note", p.remark, func(text string) { p.remark, a.pinsExported = redact.Text(strings.TrimSpace(text)), false })
 		}, lacks: func() string { return unless(s.text != "", "Nothing is selected.") }},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -71,7 +72,7 @@ func (q *query) row(i int) (name string, stored json.RawMessage) {
 
 func (q *query) layout(body widget.Rect) {
 	q.hits.Count = len(q.result.Hits) + when(len(q.result.Aggregations) > 0, 1)
-	q.hits.Blank, q.hits.Note = q.blank("No document matches"), line{muted(brief(q.text, body.W*2/3))}
+	q.hits.Blank, q.hits.Note = q.blank("No document matches"), line{muted(brief(redact.Text(q.text), body.W*2/3))}
 	columns := widget.Columns{{Width: 20}, {Width: widget.Rest}}
 	q.hits.Row = func(i int) line {
 		name, stored := q.row(i)

@@ -53,8 +53,8 @@ func (a *app) newDoctor() screen {
 func (a *app) newWarnings() screen {
 	r := a.newReport("Warnings", a.page().scope)
 	for _, warning := range a.page().answer.warnings {
-		r.document.Line(doc.Alert, "▲ "+warning.Code)
-		r.document.Line(doc.Plain, warning.Message)
+		r.document.Line(doc.Alert, "▲ "+sentence(strings.ReplaceAll(warning.Code, "_", " ")))
+		r.document.Line(doc.Plain, "  "+warning.Message)
 	}
 	return r
 }

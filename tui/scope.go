@@ -26,6 +26,8 @@ type scopeState struct {
 	version int
 	// cluster is set for a source that reads a missing end of the window as a relative one.
 	cluster bool
+	// ownIndex is the one that the source's configuration names.
+	ownIndex string
 	// saved is set when there is only a package, and no source to ask.
 	saved bool
 
@@ -46,8 +48,13 @@ func (a *app) newScope(of core.Scope) *scope {
 	if s.cluster = a.session.IsCluster(of.Source); s.cluster && of.From+of.To == "" {
 		s.From = defaultClusterWindow
 	}
+	if configured := a.session.Config().Sources[of.Source]; configured != nil {
+		s.ownIndex = configured.Index
+	}
 	return s
 }
+
+func (s *scope) lacksIndex() bool { return s.cluster && s.Index+s.ownIndex == "" }
 
 // branch returns a scope of its own, at first like this one but for a change.
 func (s *scope) branch(change func(*core.Scope)) *scope {
@@ -127,6 +134,9 @@ func (s *scope) pinned() core.Scope {
 	return pinned
 }
 
+// least is the mildest level in the scope, and "" if it has all.
+func (s *scope) least() logs.Level { return logs.ParseLevel(cmp.Or(s.Level, s.level)) }
+
 // filters lists what narrows the scope, beyond its level and times.
 func (s *scope) filters() []string {
 	var filters []string
@@ -146,27 +156,34 @@ func (s *scope) filters() []string {
 // describeScope writes the scope for the header, with names cut to a width.
 func (p *page) describeScope(cells int) line {
 	s := p.scope
-	place := widget.Join(widget.Muted.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index), cells))})
-	if s.saved {
+	place := widget.Join(widget.Muted.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index, s.ownIndex), cells))})
+	if s.saved || p.answer.handed {
 		place = append(place, muted(" (saved)"))
 	}
 	if !p.scoped {
 		return place
 	}
 	level := muted("all levels")
-	if least := logs.ParseLevel(cmp.Or(s.Level, s.level)); least != "" {
+	if least := s.least(); least != "" {
 		level = levelStyle(least).Of(string(least) + "+")
 	}
 	if p.shown == 0 && s.Level+s.level == "" {
 		level = muted("") // the answer will say which level was taken
 	}
-	times := ""
+	window, times := s.window, ""
+	if !window.Bounded() {
+		window = p.app.session.Window(s.Scope)
+	}
 	switch {
 	case p.answer.endless:
-	case s.window.Bounded():
-		times = rangeText(s.window)
+	case window.Bounded():
+		times = rangeText(window)
+	case !window.From.IsZero():
+		times = "from " + clock(window.From, dayAndTime)
+	case !window.To.IsZero():
+		times = "until " + clock(window.To, dayAndTime)
 	case s.From != "" || s.To != "":
-		times = cmp.Or(s.From, "start") + " – " + cmp.Or(s.To, "now")
+		times = s.From + ".." + s.To // as typed, for the failure is about it
 	}
 	return widget.Join(widget.Gap(2), place, line{level}, line{plain(times)})
 }

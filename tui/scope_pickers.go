@@ -13,26 +13,21 @@ import (
 
 func (a *app) pickService() {
 	in := a.owner().scope
-	choice := func(label, note, service string) widget.Choice {
-		return widget.Choice{Label: doc.OneLine(label), Note: note, Pick: func() { a.changeScope(func(s *core.Scope) { s.Service = service }) }}
-	}
-	choices := []widget.Choice{choice("All services", "", "")}
+	use := func(service string) { a.changeScope(func(s *core.Scope) { s.Service = service }) }
+	choices := []widget.Choice{{Label: "All services", Pick: func() { use("") }}}
 	p := a.pick("Service", choices)
-	p.Other = func(typed string) widget.Choice { return choice(typed, "as typed", typed) }
+	p.Other = func(typed string) widget.Choice { return named(typed, "as typed", use) }
 	// Every level is counted, so that a service with no errors is offered too.
 	input := core.AggregateInput{Scope: in.pinned(), GroupBy: string(logs.RoleService), Limit: maxGroups}
 	input.Service, input.Level, input.Pattern = "", "", ""
 	run(a, &p.request, core.Aggregate, input, func(result *core.AggregateResult) {
 		for _, g := range result.Groups {
-			choices = append(choices, choice(g.Key, doc.Counted(g.Count, "line"), g.Key))
+			choices = append(choices, named(g.Key, doc.Counted(g.Count, "line"), use))
 		}
 		p.SetChoices(choices)
 		p.Select(in.Service)
 	})
 }
-
-// everyLevel is the level that lifts investigate's default.
-const everyLevel = "all"
 
 func (a *app) pickLevel() {
 	var choices []widget.Choice
@@ -42,30 +37,42 @@ func (a *app) pickLevel() {
 	for _, level := range slices.Backward(logs.Levels[1:]) {
 		add(string(level), "and worse")
 	}
-	add(everyLevel, "also lines that state none")
-	a.pick("Level", choices).Select(cmp.Or(a.owner().scope.pinned().Level, everyLevel))
+	add(core.AllLevels, "also lines that state none")
+	a.pick("Level", choices).Select(cmp.Or(a.owner().scope.pinned().Level, core.AllLevels))
 }
 
 func (a *app) pickIndex() {
-	choice := func(name, note string) widget.Choice {
-		return widget.Choice{Label: doc.OneLine(name), Note: note, Pick: func() { a.useIndex(name) }}
-	}
-	p := a.pick("Index", nil)
-	p.Other = func(typed string) widget.Choice { return choice(typed, "as typed; * is a wildcard") }
+	p := a.pickAmong(nil, a.useIndex)
 	run(a, &p.request, core.Indices, core.IndicesInput{Source: a.owner().scope.Source, Limit: maxIndices}, func(result *core.IndicesResult) {
-		var choices []widget.Choice
-		for _, family := range families(result.Indices) {
-			choices = append(choices, choice(family, "all of them"))
-		}
-		for _, index := range result.Indices {
-			note := index.Kind
-			if index.Documents != nil {
-				note = doc.Counted(*index.Documents, "document")
-			}
-			choices = append(choices, choice(index.Name, note))
-		}
-		p.SetChoices(choices)
+		p.SetChoices(indexChoices(result.Indices, a.useIndex))
 	})
+}
+
+// pickAmong offers indices, and takes any name or wildcard that is typed.
+func (a *app) pickAmong(all []logs.Index, picked func(name string)) *picker {
+	p := a.pick("Index", indexChoices(all, picked))
+	p.Other = func(typed string) widget.Choice { return named(typed, "as typed; * is a wildcard", picked) }
+	return p
+}
+
+func indexChoices(all []logs.Index, picked func(name string)) []widget.Choice {
+	var choices []widget.Choice
+	for _, family := range families(all) {
+		choices = append(choices, named(family, "all of them", picked))
+	}
+	for _, index := range all {
+		note := index.Kind
+		if index.Documents != nil {
+			note = doc.Counted(*index.Documents, "document")
+		}
+		choices = append(choices, named(index.Name, note, picked))
+	}
+	return choices
+}
+
+// named is the choice of a name that may come from a log.
+func named(name, note string, picked func(name string)) widget.Choice {
+	return widget.Choice{Label: doc.OneLine(name), Note: note, Pick: func() { picked(name) }}
 }
 
 // families gives a wildcard for each run of indices that differ only in a date or a number.
@@ -94,16 +101,13 @@ func (a *app) useIndex(name string) {
 
 // pickField offers the fields that fit, and takes any name that is typed.
 func (a *app) pickField(title string, fits func(logs.FieldType) bool, picked func(field string)) {
-	choice := func(name, note string) widget.Choice {
-		return widget.Choice{Label: doc.OneLine(name), Note: note, Pick: func() { picked(name) }}
-	}
 	p := a.pick(title, nil)
-	p.Other = func(typed string) widget.Choice { return choice(typed, "as typed") }
+	p.Other = func(typed string) widget.Choice { return named(typed, "as typed", picked) }
 	a.withFields(func() {
 		var choices []widget.Choice
 		for _, f := range a.schema.fields {
 			if fits(f) {
-				choices = append(choices, choice(f.Path, f.Type))
+				choices = append(choices, named(f.Path, f.Type, picked))
 			}
 		}
 		p.SetChoices(choices)

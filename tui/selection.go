@@ -43,7 +43,7 @@ func (a *app) selectionBindings() []binding {
 	needs := func(holds bool, reason string) func() string {
 		return func() string { return cmp.Or(a.lacksSource(), unless(holds, reason)) }
 	}
-	traced := func() string { return unless(s.trace.id != "", "The selection has no trace id.") }
+	traced := func() string { return unless(s.trace.id != "", "The selection has no trace id; i looks one up.") }
 	valued := needs(s.valued, "Select a field's value first.")
 	return []binding{
 		{keys: "t", help: "Trace: the request as a waterfall", label: labelIf(!on[*trace](a) && s.kind != "trace", "trace"), leads: true, run: func() { a.openTrace(s) }, lacks: traced},

@@ -39,7 +39,7 @@ func (s *slots) layout(body widget.Rect) {
 	all := s.result.Slots
 	s.names.Blank = s.blank("This pattern has no slots")
 	if s.result.Total == 0 {
-		s.names.Blank = s.blank("No event matches this scope")
+		s.names.Blank = s.blank(s.noEvent())
 	}
 	columns := widget.Columns{
 		{Title: "Slot", Width: 2 + max(2, widget.Widest(all, 20, func(v core.SlotValues) string { return v.Name }))},

@@ -22,7 +22,7 @@ func (a *app) investigate(input core.InvestigateInput) {
 	input.Source = cmp.Or(input.Source, a.session.DefaultSource())
 	in := a.newScope(input.Scope)
 	a.restart(a.newOverview(in, input))
-	if configured := a.session.Config().Sources[in.Source]; in.cluster && in.Index == "" && (configured == nil || configured.Index == "") {
+	if in.lacksIndex() {
 		a.pickIndex()
 	}
 }
@@ -97,7 +97,7 @@ func (a *app) promptFile() {
 func (a *app) connect() {
 	address := textField("URL", "https://search.example.com:9200", "HTTPS, unless the cluster is on this machine.")
 	name := textField("Name", "taken from the URL", "What --source will call it.")
-	index := textField("Index", "logs-*", "An index, alias, data stream or wildcard. Leave it empty to pick from a list.")
+	index := textField("Index", "picked from a list, next", "An index, alias, data stream or wildcard, such as logs-*.")
 	auth := &field{label: "Login", help: "← and → choose.", options: []string{config.AuthNone, config.AuthBasic, config.AuthBearer, config.AuthAPIKey, config.AuthSigV4}}
 	user := textField("User", "", "An account that may only read is enough.")
 	const kept = "Kept in the owner-only credential store, never in the configuration."
@@ -114,19 +114,32 @@ func (a *app) connect() {
 			Name: cmp.Or(name.value(), nameFrom(address.value())), URL: address.value(), Index: index.value(),
 			Connection: config.Connection{Auth: auth.value(), Username: user.value(), AWSRegion: region.value()},
 		}
-		secret, session := password.value()+token.value(), a.session
-		ask(a, &f.request, func(ctx context.Context, _ func(reply)) (*core.StatusResult, error) {
-			status, err := session.TrySource(ctx, draft, secret)
-			if err != nil {
-				return nil, err
-			}
-			return status, session.AddSource(ctx, draft, secret)
-		}, func(status *core.StatusResult) {
-			f.close()
-			a.investigate(core.InvestigateInput{})
-			a.confirm(strings.Join(strings.Fields("Connected "+status.Distribution+" "+status.Version), " ") + "; saved in " + session.Config().Path)
-		})
+		a.addSource(f, draft, password.value()+token.value(), index)
 	}
+}
+
+// addSource saves a cluster that answers. One without an index is not saved before one is picked.
+func (a *app) addSource(f *form, draft config.Source, secret string, index *field) {
+	session := a.session
+	ask(a, &f.request, func(ctx context.Context, _ func(reply)) (*core.Trial, error) {
+		trial, err := session.TrySource(ctx, draft, secret)
+		if err != nil || draft.Index == "" {
+			return trial, err
+		}
+		return trial, session.AddSource(ctx, draft, secret)
+	}, func(trial *core.Trial) {
+		if draft.Index == "" {
+			a.pickAmong(trial.Indices, func(name string) {
+				index.input.Set(name)
+				a.overlay = f
+				f.submit()
+			}).cancelled = func() { a.overlay = f }
+			return
+		}
+		f.close()
+		a.investigate(core.InvestigateInput{})
+		a.confirm("Connected, and saved in " + session.Config().Path)
+	})
 }
 
 // nameFrom is the first label of a URL's host, or "main" for an address.

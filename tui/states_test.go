@@ -1,10 +1,17 @@
 package tui
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
 )
 
@@ -31,7 +38,7 @@ func TestPatternsShowBeforeTheTracesAreFollowed(t *testing.T) {
 func TestAFirstFailureSaysHowToFixIt(t *testing.T) {
 	s := newStory(t, "").withLog(shopLog())
 	s.gate.fail(unreachable)
-	s.open(Options{}).sees("✗ the source went away", "Check the network.", "r try again").misses("0 events")
+	s.open(Options{}).sees("✗ the source went away", "Check the network.", "r try again · S another source").misses("0 events")
 	s.gate.fail(nil)
 	s.press("r").sees("480 events").misses("✗ the")
 }
@@ -40,7 +47,8 @@ func TestALaterFailureKeepsTheLastGoodData(t *testing.T) {
 	s := onShop(t)
 	s.gate.fail(unreachable)
 	s.press("r").sees("Showing the last good data", "r try again", "the source went away", "Connection refused to <ip>:<port>")
-	s.press("/").types("coupon").press("enter").sees("Showing the data of the earlier scope", "u undo")
+	s.press("/").types("coupon").press("enter").sees("Showing the data of the earlier scope", "u undo", "not loaded").misses("480 events")
+	s.press("e").sees("Save the evidence of the earlier scope").press("esc")
 	s.gate.fail(nil)
 	s.press("r").sees("180 events").misses("Showing")
 }
@@ -89,4 +97,34 @@ func TestAPartialAnswerSaysWhatIsMissing(t *testing.T) {
 
 func TestATinyScreenSaysSoAndRecovers(t *testing.T) {
 	onShop(t).press("enter j").resize(20, 6).sees("Too small").fits().resize(0, 0).resize(80, 24).selects("10:40:04").fits()
+}
+
+func TestAnEmptyScopeSaysWhatKeepsEventsOut(t *testing.T) {
+	s := newStory(t, "").withLog(logLine(0, "info", "api", "All is well")).open(Options{}).resize(80, 24)
+	s.sees("No event at warn or worse", "L lower the level").press("L").types("all").press("enter").sees("All is well")
+	s.press("/").types("nothing").press("enter").sees("x clear the filters · u undo").misses("lower the level")
+}
+
+func TestTheHeaderShowsTheWindowWhileItLoads(t *testing.T) {
+	s := newStory(t, "").withLog(shopLog())
+	defer s.gate.hold("Census")()
+	window := core.Scope{From: "2026-03-10T10:00:00Z", To: "2026-03-10T11:00:00Z"}
+	s.launch(Options{Input: core.InvestigateInput{Scope: window}}).send(tea.WindowSizeMsg{Width: 80, Height: 24}).sees("shop.log  Mar 10 10:00–11:00 UTC")
+}
+
+func TestTheHeaderDropsATotalRatherThanCutIt(t *testing.T) {
+	s := newStory(t, "").withLog("ERROR no time here\n").open(Options{}).sees("! warnings")
+	for width := 60; width < 100; width++ {
+		if header := s.resize(width, 24).rows()[0]; strings.Contains(header, "…") {
+			t.Fatalf("the header is %q", header)
+		}
+	}
+}
+
+func TestAClusterWithoutAnIndexAsksForOne(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	defer server.Close()
+	s := newStory(t, fmt.Sprintf("[sources.prod]\nurl = %q", server.URL)).open(Options{}).resize(80, 24)
+	s.sees("401 Unauthorized", "The server wants a login").press("esc").sees("Which index holds the logs?", "I pick one").misses("--index")
+	s.press("I").types("logs-*").press("enter").sees("401 Unauthorized", "u undo · I another index")
 }

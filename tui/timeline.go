@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core"
-	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -55,7 +54,7 @@ func bucketCounts(result *core.AggregateResult) []int64 {
 }
 
 // legend names a timeline's part and its whole, and gives its scale.
-func legend(t *widget.Timeline, step time.Duration, part, whole string) line {
+func legend(t *widget.Timeline, step time.Duration, accuracy logs.Accuracy, part, whole string) line {
 	if len(t.Counts) == 0 {
 		return nil
 	}
@@ -65,6 +64,6 @@ func legend(t *widget.Timeline, step time.Duration, part, whole string) line {
 		}
 		return line{ink.Of("■ "), muted(name)}
 	}
-	peak := line{muted("peak " + doc.Count(slices.Max(t.Counts)) + " in " + core.FormatSpan(step))}
+	peak := line{muted("peak " + countText(slices.Max(t.Counts), accuracy) + " in " + core.FormatSpan(step))}
 	return widget.Join(widget.Gap(3), key(t.Ink, part), key(widget.Border, whole), peak)
 }

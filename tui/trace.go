@@ -40,6 +40,14 @@ func (a *app) newTrace(in *scope, ref traceRef) *trace {
 	return t
 }
 
+func (a *app) promptTrace() {
+	a.prompt("Trace or request id", "", func(text string) {
+		if id := strings.Trim(text, ` "'`); id != "" {
+			a.openTrace(subject{trace: traceRef{id: id}})
+		}
+	})
+}
+
 func (t *trace) load() {
 	if t.scope.saved {
 		t.shown = t.asked
@@ -85,7 +93,8 @@ func (t *trace) show(events []logs.Event, total int64) {
 		}
 		t.stays[at].events = append(t.stays[at].events, e)
 	}
-	t.answer.totals = []string{doc.Counted(total, "event"), doc.Counted(int64(len(t.stays)), "service")}
+	t.answer.totals = []string{doc.Counted(total, "event"), doc.Counted(int64(len(t.stays)), "service"), "over " + elapsed(t.end.Sub(t.start))}
+	t.request.took = 0 // it would read as the length of the trace
 	t.cut = nil
 	if int64(len(events)) < total {
 		t.cut = line{widget.Warning.Of(fmt.Sprintf("only %d of %s", len(events), doc.Counted(total, "event")))}

@@ -6,6 +6,9 @@ package widget
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Canvas is one frame.
@@ -123,7 +126,8 @@ func (c *Canvas) Render(palette *Palette) string {
 			out.WriteByte('\n')
 		}
 		current := ^Style(0)
-		for _, at := range c.cells[y*c.W : (y+1)*c.W] {
+		row := c.cells[y*c.W : (y+1)*c.W]
+		for x, at := range row {
 			if at.covered {
 				continue
 			}
@@ -136,10 +140,21 @@ func (c *Canvas) Render(palette *Palette) string {
 				palette.write(&out, current)
 			}
 			out.WriteString(at.glyph)
+			if len(at.glyph) > utf8.UTFMax {
+				realign(&out, row, x)
+			}
 		}
 		out.WriteString(reset)
 	}
 	return out.String()
+}
+
+// realign moves to the cell after a glyph of several characters, so that a
+// terminal which draws it at another width does not shift the rest of the row.
+func realign(out *strings.Builder, row []cell, x int) {
+	if after := slices.IndexFunc(row[x+1:], func(c cell) bool { return !c.covered }); after >= 0 {
+		out.WriteString(ansi.CursorHorizontalAbsolute(x + after + 2))
+	}
 }
 
 // adapt gives what a cell looks like in a palette that lacks a background it calls for.

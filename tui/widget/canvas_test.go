@@ -84,3 +84,11 @@ func TestColumnsAlignWideText(t *testing.T) {
 	}
 	expect(t, row("ab")+"\n"+row("支付")+"\n"+row("支付服务"), "ab      7  |", "支付    7  |", "支…     7  |")
 }
+
+func TestASyllableHasRoomForItsLettersAndShiftsNothing(t *testing.T) {
+	c := NewCanvas(8, 1)
+	c.Print(c.Rect, Line{Text.Of("नमस्ते|")})
+	if frame := c.Render(colourless); Width("नमस्ते") != 4 || !strings.Contains(frame, ansi.CursorHorizontalAbsolute(5)+"|") {
+		t.Errorf("got %q", frame)
+	}
+}

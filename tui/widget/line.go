@@ -39,9 +39,20 @@ func next(text string) (glyph string, width int, rest string) {
 		if at := strings.IndexFunc(glyph[size:], composes); at >= 0 && (r < utf8.RuneSelf || !unicode.IsLetter(r)) {
 			glyph = glyph[:size+at]
 		}
-		width = ansi.StringWidth(glyph)
+		width = max(ansi.StringWidth(glyph), spacing(glyph))
 	}
 	return glyph, width, rest
+}
+
+// spacing counts the letters and vowel signs of a syllable, as in Devanagari or
+// Thai. Most terminals give each a cell, and some give the syllable one in all.
+func spacing(glyph string) (cells int) {
+	for _, r := range glyph {
+		if unicode.In(r, unicode.Letter, unicode.Mc) && !unicode.Is(unicode.Hangul, r) {
+			cells++
+		}
+	}
+	return cells
 }
 
 func unsafe(r rune) bool {

@@ -18,6 +18,8 @@ type Timeline struct {
 	// Mark is an instant to point at, and Label its name.
 	Mark  time.Time
 	Label string
+	// Selected is set when the mark is only where the selection is, and no finding.
+	Selected bool
 	// Picking is set while a span from the column Anchor to Cursor is being picked.
 	Picking        bool
 	Anchor, Cursor int
@@ -85,7 +87,7 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 	for x := range totals {
 		total, part := eighths(totals[x], most, 8*area.H), eighths(parts[x], most, 8*area.H)
 		if !t.Mark.IsZero() && x == t.Column(t.Mark) {
-			c.Fill(Rect{area.X + x, area.Y, 1, area.H}, Warning.Of("┊"))
+			c.Fill(Rect{area.X + x, area.Y, 1, area.H}, t.markInk().Of("┊"))
 		}
 		for row := 0; 8*row < total; row++ {
 			fill, ink := min(total-8*row, 8), Border
@@ -100,13 +102,24 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 	}
 }
 
+func (t *Timeline) markInk() Style {
+	if t.Selected {
+		return Accent
+	}
+	return Warning
+}
+
 func (t *Timeline) drawAxis(c *Canvas, area Rect) {
 	var taken Rect
 	if !t.Mark.IsZero() {
-		label := Line{(Warning | Bold).Of("▲ " + t.Label)}
+		sign, ink := "▲", t.markInk()|Bold
+		if t.Selected {
+			sign = "^"
+		}
+		label := Line{ink.Of(sign + " " + t.Label)}
 		taken = Rect{area.X + t.Column(t.Mark), area.Y, label.Width(), 1}
 		if taken.X+taken.W > area.X+area.W {
-			label = Line{(Warning | Bold).Of(t.Label + " ▲")}
+			label = Line{ink.Of(t.Label + " " + sign)}
 			taken.X = max(area.X, taken.X-taken.W+1)
 		}
 		c.Print(taken, label)
@@ -140,7 +153,7 @@ func tickStep(length time.Duration, cells int) (time.Duration, string) {
 	}
 	switch {
 	case step < time.Second:
-		return step, "15:04:05.00"
+		return step, "15:04:05.000"
 	case step < time.Minute:
 		return step, time.TimeOnly
 	case step >= day:
