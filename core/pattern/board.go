@@ -72,6 +72,8 @@ func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken
 				return false
 			case t.slot == nil && t.class == classValue && n == 0:
 				t.filler = taken[0].filler
+			case t.slot == &nameSlot && n == 0:
+				t.filler = filler{forms: taken[0].forms & (formToken | formNumber)}
 			case t.class&classValue != 0:
 				widen(&t.filler, taken[0].forms, taken[0].text)
 			}

@@ -97,7 +97,7 @@ func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
 	if (takesNumber || s.forms == formHex) && mayTakeUnit(after) || s == &valuesSlot && followsRequest(append(asShape(before), valueMark, ' ')) {
 		return "", Superset
 	}
-	if !takesNumber {
+	if !takesNumber || s == &numberSlot {
 		return s.expr, s.fit
 	}
 	return s.withoutStatus(before, after)

@@ -41,6 +41,8 @@ func wordForms[S text](word S) form {
 	switch {
 	case !wordAt(word, 0):
 		return formTerm | formPublic
+	case is(word, 0, digit) && skip(word, 0, digit) == len(word):
+		return formTerm | formPublic | formToken | formNumber
 	case passesForID(word):
 		return formTerm | formPublic | formToken | formID
 	}
@@ -109,6 +111,8 @@ func (d *draft) pieces() []piece {
 		}
 		slot := t.slot
 		switch {
+		case slot == &nameSlot && t.forms&formNumber != 0:
+			slot = &numberSlot
 		case slot == &nameSlot && t.forms&formToken == 0:
 			slot = &anySlot
 		case slot != nil:

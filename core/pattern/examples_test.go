@@ -73,6 +73,16 @@ func TestStatusCodesSurviveByContext(t *testing.T) {
 	}
 }
 
+func TestANumberThatVariesFreelyIsNoStatus(t *testing.T) {
+	var messages []string
+	for n := 0; n < 1000; n += 13 {
+		messages = append(messages, fmt.Sprint("Handler returned ", n))
+	}
+	checkTemplates(t, messages, "Handler returned <number>")
+	statuses := each("HTTP %s", "200|201|204|301|302|304|400|401|403|404|409|429|499|500|502|503|504|520")
+	checkTemplates(t, statuses, statuses...)
+}
+
 func TestNamesAreLearnt(t *testing.T) {
 	const people = "ann|bob|carol|dmitri|test"
 	for want, messages := range map[string][]string{
@@ -86,10 +96,14 @@ func TestNamesAreLearnt(t *testing.T) {
 		"Coupon <hex> expired":                  each("Coupon %s expired", "1234567890123456|abcdefabcdefabcd|12ab12ab12ab12ab"),
 		"Started <id>":                          each("Started %s", "node1|node2"),
 		"cached=<name> for <num>":               each("cached=%s for 1", "true|false"),
+		"setLightsOn(<name>)":                   each("setLightsOn(%s)", "true|false"),
+		"Charge <name> was made":                each("Charge %s was made", "ch_3fQ9x1LkD|ch_AdEcYCAbEXYZfXGGAyxDexYb"),
+		`vacuum of "<name>": done`:              each(`vacuum of "%s": done`, "users|orders|lineItems"),
+		"Pushed to <id> at last":                each("Pushed to %s at last", "s1|s3"),
 		`No results for query="<*>"`:            each(`No results for query="%s"`, "red shoes|hat|a, b"),
 		"Deleting blocks [<values>] now":        each("Deleting blocks [%s] now", "1|1, 2|1, 2, 3, 4, 5, 6, 7, 8, 9, 10"),
-		"Пользователь <name> вошёл в систему":   each("Пользователь %s вошёл в систему", "иван|пётр|мария|ольга"),
-		"用户<words>登录失败":                         each("用户%s登录失败", "张三|李四|王小明|赵六|欧阳娜娜|陈七"),
+		"Пользователь <name> вошёл в систему":   each("Пользователь %s вошёл в систему", "иван|пётр|мария|ольга|анна|олег|юрий|вера|нина|глеб|зоя|лев"),
+		"用户<words>登录失败":                         each("用户%s登录失败", "张三|李四|王小明|赵六|欧阳娜娜|陈七|刘洋|杨帆|黄磊|周杰|吴京|徐峥"),
 		"Slow query seen ⏎ <*>":                 each("Slow query seen\n%s", "SELECT a FROM b|UPDATE c\nSET d|DELETE FROM e"),
 		"trip from=<name> to=<name> was booked": {"trip from=oslo to=rome was booked", "trip from=lima to=kyiv was booked"},
 		`sent {"user":"<name>","note":"<*>","n":<num>}`: {
@@ -124,6 +138,10 @@ func TestLookAlikesStayApart(t *testing.T) {
 		each(`{"event":"%s"}`, "order.paid|order.refunded"),
 		each("payment result=%s", "approved|declined"),
 		each("支付%s", "成功|失败"),
+		each("Die Zahlung wurde %s", "abgelehnt|storniert|abgebrochen|zurückgebucht"),
+		each("%s crashed on start", "Thumbnailer|Transcoder|Watermarker|Geocoder"),
+		each("Lost the link to %s", "kafka|redis|postgres|etcd"),
+		each("No route over %s", "ipv4|ipv6"),
 		each("Connection refused%s", "| and the circuit breaker is now open"),
 		each("Import by %s", "ann|bob|carol|dmitri|failure"),
 	} {

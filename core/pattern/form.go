@@ -34,7 +34,7 @@ const (
 	formID
 	// formToken is any value that is a single token.
 	formToken
-	// formTerm may be a word of the sentence, as ssh2 and UTF-8 are. It stays in
+	// formTerm may be a word of the sentence, as ssh2 and log4j are. It stays in
 	// the template unless another value is seen in its place.
 	formTerm
 	// formPublic does not name a secret that follows it, as db_01_password does.
@@ -49,6 +49,10 @@ const (
 	domains         = "com|net|org|edu|gov|io|dev|cloud|local|internal|svc|lan|example|info|biz|au|br|ca|ch|cn|co|de|es|eu|fr|hk|it|jp|kr|nl|ru|se|tv|tw|uk"
 	extensions      = "log|txt|json|xml|yaml|yml|conf|csv|html|js|ts|py|go|java|rb|php|cpp|sh|sql|jar|dll|exe|so|zip|gz|tmp|pdf|png|jpg"
 )
+
+// standards are names with digits that tell messages apart as other words do.
+const standards = "ipv4|ipv6|IPv4|IPv6|md5|MD5|sha1|SHA1|SHA-1|sha256|SHA256|SHA-256|sha512|UTF-8|utf-8|UTF-16|x509|X509|X.509|x86_64|" +
+	"TLSv1.2|TLSv1.3|s3|S3|ec2|EC2|oauth2|OAuth2|base64"
 
 // oneOf reports whether word is among the alternatives.
 func oneOf[S text](alternatives string, word S) bool {
@@ -234,16 +238,13 @@ func isException[S text](word S) bool {
 // isNamed reports a token that stays a word even if it holds digits.
 func isNamed[S text](token S) bool {
 	return isException(token) || hasAt(token, 0, "HTTP/") && len(token) <= len("HTTP/1.1") ||
-		hasAt(token, 0, "ORA-") && len(token) == len("ORA-00942")
+		hasAt(token, 0, "ORA-") && len(token) == len("ORA-00942") || len(token) <= len("TLSv1.2") && oneOf(standards, token)
 }
 
-// isTerm tells ssh2, log4j and SHA-256 from worker-3 and x7k2p9.
+// isTerm tells ssh2 and log4j from worker-3 and x7k2p9.
 func isTerm(token []byte, seen chars) bool {
 	if seen&otherLetter == 0 && len(token) > 2 || seen&(atSign|plus|slash) != 0 || len(token) >= maxWord {
 		return false
-	}
-	if oneOf("UTF-8|utf-8|UTF-16|SHA-1|SHA-256|sha256|SHA256|x509|X509|X.509|x86_64|TLSv1.2|TLSv1.3", token) {
-		return true
 	}
 	runs := 0
 	for at := 0; at < len(token); at++ {

@@ -166,7 +166,7 @@ func (b *board) divide(rows []*row) {
 		if slot == nil {
 			slot = &nameSlot
 		}
-		anchors += setting.anchors(len(fillers))
+		anchors += setting.anchors(fillers)
 		if tokens = append(tokens, slotToken(slot)); setting.person {
 			people = append(people, fillers...)
 		}

@@ -34,6 +34,14 @@ const (
 	openingWords = 2
 )
 
+// How many different names it takes to make a place variable.
+const (
+	namesWhenAssigned   = 2  // user=ann
+	namesWhenIntroduced = 3  // queue orders
+	namesInProse        = 4  // sent to ann
+	namesWhenUnsure     = 12 // onCreate, TASK_ABORT, a word of another language
+)
+
 // Learning names.
 const (
 	maxRounds = 4

@@ -175,7 +175,7 @@ func (m *matcher) single(slot *slotType, at place) (place, bool) {
 	var ok bool
 	switch {
 	case kind != classWord:
-	case slot == &statusSlot:
+	case slot == &numberSlot:
 		ok = skip(word, 0, digit) == len(word)
 	case slot.isValue():
 		ok = (slot.forms == 0 || slot.forms == formID) && passesForID(word)

@@ -89,18 +89,15 @@ func (b *board) proposePhrase(group []phrase) {
 	first := group[0]
 	before, after := first.tokens[:first.start], first.tokens[first.end:]
 	setting := settingOf(before, after)
-	if countWords(before)+countWords(after) < setting.anchors(len(group)) {
-		return
-	}
+	setting.enclosed = false
 	for range 2 {
 		fillers, members := make([][]token, len(group)), make([]*draft, len(group))
 		for i, p := range group {
 			fillers[i], members[i] = p.tokens[p.start:p.end], p.draft
 		}
-		if sharesEdge(fillers) {
+		if sharesEdge(fillers) || countWords(before)+countWords(after) < setting.anchors(fillers) {
 			return
 		}
-		setting.enclosed = false
 		if slot := b.slotFor(setting, fillers); slot != nil && b.propose(slices.Concat(before, []token{slotToken(slot)}, after), members) {
 			if setting.person {
 				b.notePeople(fillers)

@@ -204,7 +204,7 @@ func FuzzParse(f *testing.F) {
 func checkTyped(t testing.TB, seed uint64) {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(seed, 7))
-	slots := strings.Fields("<num> <num> <id> <ip> <hex> <path> <url> <time> <duration> <host> <name> <words> <values> <secret> <*> <status>")
+	slots := strings.Fields("<num> <num> <id> <ip> <hex> <path> <url> <time> <duration> <host> <name> <words> <values> <secret> <*> <number>")
 	text := "a "
 	for range 1 + rng.IntN(4) {
 		text += pick(rng, pick(rng, [][]string{slots, fragments})) + pick(rng, joints)

@@ -84,8 +84,8 @@ var (
 	valuesSlot = slotType{name: "values", accepts: classAll &^ classWord, many: true, expr: reNumeral + `(,? ` + reNumeral + `)*`, fit: Subset}
 	secretSlot = slotType{name: "secret", accepts: classWord | classValue | classPunctuation, many: true, expr: reSecret, fit: Subset}
 	textSlot   = slotType{name: "*", accepts: classAll, many: true, expr: reSolid + "([^\n]*" + reSolid + ")?", fit: Subset}
-	// statusSlot is only ever typed: it takes the codes that mining keeps apart.
-	statusSlot = slotType{name: "status", accepts: classWord | classValue, forms: formNumber, fit: Superset}
+	// numberSlot also takes the numbers that the scanner keeps as status codes.
+	numberSlot = slotType{name: "number", accepts: classWord | classValue, forms: formNumber, expr: reNumber}
 )
 
 // reSecret leaves out what could start a value that reaches past the secret.
@@ -98,7 +98,7 @@ func slotNamed(name string) *slotType {
 			return &valueSlots[i]
 		}
 	}
-	for _, slot := range [...]*slotType{&portSlot, &nameSlot, &anySlot, &wordsSlot, &valuesSlot, &secretSlot, &textSlot, &statusSlot} {
+	for _, slot := range [...]*slotType{&portSlot, &nameSlot, &anySlot, &wordsSlot, &valuesSlot, &secretSlot, &textSlot, &numberSlot} {
 		if slot.name == name {
 			return slot
 		}

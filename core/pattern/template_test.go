@@ -18,7 +18,7 @@ func TestTypedTemplates(t *testing.T) {
 		{"  refused   to <ip>:<port> ", "refused\tto 10.0.0.1:80", "refused to db:80"},
 		{"refused to 10.0.0.1:<port>", "refused to 10.0.0.1:80", "refused to 10.0.0.11:80"},
 		{"lost shard 502", "lost shard 502", "lost shard 503"},
-		{"got HTTP <status>", "got HTTP 502", "got HTTP nothing"},
+		{"got HTTP <number>", "got HTTP 502", "got HTTP nothing"},
 		{"got HTTP <num>", "got HTTP 0", "got HTTP 502"},
 		{"order-<num> failed", "order-12 failed", "order-x failed"},
 		{"GET /v1/orders/<num>", "GET /v1/orders/7", "GET /v1/users/7"},
