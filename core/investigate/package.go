@@ -224,8 +224,10 @@ type StateChange struct {
 
 // Suggestion is a next query that runs as it stands.
 type Suggestion struct {
-	Title   string          `json:"title"`
-	Tool    string          `json:"tool"`
-	Args    json.RawMessage `json:"args"`
-	Command string          `json:"command"`
+	Title string          `json:"title"`
+	Tool  string          `json:"tool"`
+	Args  json.RawMessage `json:"args"`
+	// Command is redacted word by word as it is written. As one text, a word such
+	// as 'Invalid token:' would make its neighbour look like a secret.
+	Command string `json:"command" redact:"-"`
 }
