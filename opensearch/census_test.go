@@ -171,7 +171,7 @@ func bodyOf(r *http.Request) string {
 func answer(w http.ResponseWriter, status int, body string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	io.WriteString(w, body)
+	_, _ = io.WriteString(w, body)
 }
 
 // It is not parallel, so no other test of this package meets the setting.
@@ -233,6 +233,31 @@ func TestCensusUnderRestrictions(t *testing.T) {
 		same(t, "unassigned", int64(1), got.Unassigned.Window.Count)
 		caveats(t, got.Coverage, false, "late_events")
 	})
+}
+
+// Times in whole seconds put hundreds of events at a pattern's first instant, and
+// a shipper's labels can make a profile's sample larger than one reply may be.
+func TestDescribingTiedAndWideEvents(t *testing.T) {
+	t.Parallel()
+	var lines []byte
+	for i := range 10_500 {
+		lines = fmt.Appendf(lines, `{"@timestamp":%q,"level":"error","trace_id":"t%d","version":"v%d","message":"%s order %d"}`+"\n",
+			ten.Add(time.Duration(i/700)*time.Second).Format(time.RFC3339), i, 2-min(i%3/2, 1), []string{"Lost", "Lost", "Rejected the"}[i%3], 10000+i)
+	}
+	var tooWide atomic.Bool
+	proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if stageOf(r) == "profiles" && tooWide.Swap(false) {
+			faults()["oversized"].serve(w, r)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	census := take(t, at(t, proxy.URL), errorsOf(opensearchtest.Load(t, opensearchtest.ECS, lines)))
+	describesItsPatterns(t, census)
+	tooWide.Store(true)
+	if described, err := census.Describe(t.Context(), census.Patterns, true); err != nil || described[0].Outside.Events == 0 || tooWide.Load() {
+		t.Errorf("got %+v, %v", described, err)
+	}
 }
 
 // Fluent Bit ships a container's line as it stands, be it JSON or text.

@@ -42,7 +42,7 @@ func stageOf(r *http.Request) string {
 	body := bodyOf(r)
 	for _, stage := range [][2]string{
 		{`"cells"`, "count"}, {`"values":{"terms"`, "levels"}, {`"times"`, "traffic"}, {`"min_score"`, "profiles"},
-		{`"seed":1`, "sample"}, {`"seed":2`, "remainder"}, {`{"trace.id`, "traces"}, {`"ids"`, "examples"}, {`"sort"`, "first events"},
+		{`"seed":1`, "sample"}, {`"seed":2`, "remainder"}, {`{"trace.id`, "traces"}, {`"ids"`, "first events"},
 	} {
 		if strings.Contains(body, stage[0]) {
 			return stage[1]
@@ -54,7 +54,7 @@ func stageOf(r *http.Request) string {
 var bomb = sync.OnceValue(func() []byte {
 	var packed bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	writer.Write(make([]byte, 1<<20))
+	_, _ = writer.Write(make([]byte, 1<<20))
 	writer.Close()
 	return bytes.Repeat(packed.Bytes(), 1024) // members follow each other, for a GiB in all
 })
@@ -87,7 +87,7 @@ func faults() map[string]struct {
 			http.Redirect(w, r, "/login?next="+canary, http.StatusFound)
 		}},
 		"login page": {fault.InvalidJSON, func(w http.ResponseWriter, _ *http.Request) {
-			io.WriteString(w, "<!DOCTYPE html><html><title>Sign in, "+canary+"</title></html>")
+			_, _ = io.WriteString(w, "<!DOCTYPE html><html><title>Sign in, "+canary+"</title></html>")
 		}},
 		"another API": {fault.InvalidJSON, func(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, `{"hello":"`+canary+`"}`) }},
 		"stall":       {fault.RequestTimeout, func(w http.ResponseWriter, r *http.Request) { begin(w); <-r.Context().Done() }},
@@ -145,7 +145,7 @@ func TestFaultsAtEachStageOfAnInvestigation(t *testing.T) {
 		t.Fatalf("without a fault: %+v, %v", whole, err)
 	}
 	stages = slices.Compact(slices.Sorted(slices.Values(stages)))
-	same(t, "stages", []string{"count", "examples", "field_caps", "first events", "levels", "profiles", "remainder", "sample", "traces", "traffic"}, stages)
+	same(t, "stages", []string{"count", "field_caps", "first events", "levels", "profiles", "remainder", "sample", "traces", "traffic"}, stages)
 
 	for name, injected := range faults() {
 		t.Run(name, func(t *testing.T) {

@@ -190,5 +190,5 @@ func (f *follower) unseen(ctx context.Context, op *operation, scope *compile.Sco
 		}
 		from = from.After(batch.Docs)
 	}
-	return l.Fetch(ctx, op.call, refs, layout.Everything, logs.Range{From: f.floor})
+	return l.Fetch(ctx, op.call, refs, logs.Range{From: f.floor})
 }

@@ -118,9 +118,9 @@ func groups(result *logs.Aggregated) string {
 	return strings.Join(texts, " ")
 }
 
-func same(t testing.TB, what string, want, got any, options ...cmp.Option) {
+func same(t testing.TB, what string, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, append(options, cmpopts.EquateEmpty())...); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

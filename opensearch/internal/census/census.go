@@ -139,7 +139,7 @@ func (t *taker) job(below bool) peel.Job {
 			clause, expected = dsl.Not(levels.Stated(wanted...)), levels.Count(logs.Levels...)-expected
 		}
 		if query := dsl.All(scope.Query(), clause); !dsl.IsNothing(query) {
-			job.Parts = append(job.Parts, &peel.Part{Layout: scope.Layout, Scope: query, Expected: expected})
+			job.Parts = append(job.Parts, &peel.Part{Layout: scope.Layout, Scope: query, Expected: layout.Volume{Events: expected, Shards: levels.Shards}})
 		}
 		if t.request.Level == "" || dsl.IsNothing(levels.Doubtful(wanted...)) {
 			continue

@@ -51,6 +51,15 @@ type describing struct {
 }
 
 func (t *taker) describe(ctx context.Context, s *stratum, patterns []*logs.Pattern, profiles bool) ([]logs.Description, error) {
+	descriptions, err := t.describeFrom(ctx, s, patterns, profiles, 1)
+	if profiles && fault.Is(err, fault.ResponseTooLarge) {
+		return t.describeFrom(ctx, s, patterns, profiles, wideShare)
+	}
+	return descriptions, err
+}
+
+// describeFrom samples a share of the usual number of events.
+func (t *taker) describeFrom(ctx context.Context, s *stratum, patterns []*logs.Pattern, profiles bool, share float64) ([]logs.Description, error) {
 	d := &describing{taker: t, call: t.call.Sequel(), detail: layout.Listing, fetched: map[dsl.Ref]*layout.Doc{}}
 	for _, pattern := range patterns {
 		e := s.byPattern[pattern]
@@ -61,15 +70,14 @@ func (t *taker) describe(ctx context.Context, s *stratum, patterns []*logs.Patte
 	}
 	if profiles {
 		d.detail = layout.Everything
-		d.planProfiles()
+		d.planProfiles(share)
 	}
 	running, ctx := errgroup.WithContext(ctx)
 	for _, scope := range t.scopes {
 		if profiles {
 			running.Go(func() error { return d.drawProfiles(ctx, scope) })
 		}
-		running.Go(func() error { return d.fetchRows(ctx, scope.Layout) })
-		running.Go(func() error { return d.fetchEarliest(ctx, scope.Layout) })
+		running.Go(func() error { return d.fetchKnown(ctx, scope.Layout) })
 	}
 	if err := running.Wait(); err != nil {
 		return nil, err
@@ -130,71 +138,64 @@ func bare(doc *layout.Doc) logs.Event {
 	return event
 }
 
-// fetchRows gets the whole documents of rows, which keep no text.
-func (d *describing) fetchRows(ctx context.Context, l *layout.Layout) error {
+// fetchKnown gets the documents of rows, which keep no text, and the first events
+// of cells. It finds those by their time alone, which spares the server the cells'
+// clauses, and uses these only if too many events share the instants.
+func (d *describing) fetchKnown(ctx context.Context, l *layout.Layout) error {
 	var refs []dsl.Ref
-	for _, subject := range d.subjects {
-		for _, row := range append([]*peel.Row{subject.first}, subject.picked...) {
+	var wanted []*subject
+	var instants []dsl.Object
+	scope := dsl.Nothing()
+	for _, s := range d.subjects {
+		for _, row := range append([]*peel.Row{s.first}, s.picked...) {
 			if row.Part.Layout == l {
 				refs = append(refs, row.Ref())
 			}
 		}
-	}
-	docs, err := l.Fetch(ctx, d.call, refs, d.detail, d.periods[0])
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for i := range docs {
-		d.fetched[docs[i].Ref()] = &docs[i]
-	}
-	return err
-}
-
-// fetchEarliest finds the first events of cells by their time, which spares the
-// server their clauses. Only if too many events share those instants does it use them.
-func (d *describing) fetchEarliest(ctx context.Context, l *layout.Layout) error {
-	var wanted []*subject
-	var instants []dsl.Object
-	var scope dsl.Object
-	for _, subject := range d.subjects {
-		if cell := subject.cellIn(l); subject.early && cell != nil {
-			wanted, instants, scope = append(wanted, subject), append(instants, l.Clock.Instant(subject.window.First)), cell.Part.Scope
+		if cell := s.cellIn(l); s.early && cell != nil {
+			wanted, instants, scope = append(wanted, s), append(instants, l.Clock.Instant(s.window.First)), cell.Part.Scope
 		}
 	}
-	if len(wanted) == 0 {
+	if len(refs)+len(wanted) == 0 {
 		return nil
 	}
-	missed, err := d.findEarliest(ctx, l, dsl.All(scope, dsl.Any(instants...)), wanted)
-	if err != nil {
+	full, err := d.fetch(ctx, l, dsl.Any(dsl.Documents(refs), dsl.All(scope, dsl.Any(instants...))), len(refs), wanted)
+	if err != nil || !full {
 		return err
 	}
 	running, ctx := errgroup.WithContext(ctx)
-	for _, s := range missed {
+	running.Go(func() error {
+		_, err := d.fetch(ctx, l, dsl.Documents(refs), len(refs), nil)
+		return err
+	})
+	for _, s := range wanted {
 		running.Go(func() error {
-			_, err := d.findEarliest(ctx, l, dsl.All(scope, l.Clock.Instant(s.window.First), s.cellIn(l).Clause), []*subject{s})
+			_, err := d.fetch(ctx, l, dsl.All(scope, l.Clock.Instant(s.window.First), s.cellIn(l).Clause), 0, []*subject{s})
 			return err
 		})
 	}
 	return running.Wait()
 }
 
-// findEarliest gives the subjects whose event may lie beyond the page that it read.
-func (d *describing) findEarliest(ctx context.Context, l *layout.Layout, query dsl.Object, wanted []*subject) (missed []*subject, err error) {
-	read := layout.Read{Query: query, Size: tiesPerPattern * (len(wanted) + tiesPerPattern), Detail: layout.Listing, Within: d.periods[:1]}
+// fetch reads a page with room for some rows and the first events of the wanted, and reports whether it was full.
+func (d *describing) fetch(ctx context.Context, l *layout.Layout, query dsl.Object, rows int, wanted []*subject) (full bool, err error) {
+	read := layout.Read{Query: query, Size: rows + tiesPerPattern*(len(wanted)+tiesPerPattern), Detail: d.detail, Within: d.periods[:1]}
 	batch, err := l.Page(ctx, d.call, read, nil, true)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, s := range wanted {
-		at := slices.IndexFunc(batch.Docs, func(doc layout.Doc) bool { return d.atLevel(doc.Level) && s.Template.Match([]byte(doc.Text())) })
-		if at >= 0 && (s.earliest == nil || cmp.Or(cmp.Compare(batch.Docs[at].At, s.earliest.At), byRef(batch.Docs[at].Ref(), s.earliest.Ref())) < 0) {
-			s.earliest = &batch.Docs[at]
-		} else if at < 0 && len(batch.Docs) == read.Size {
-			missed = append(missed, s)
+	for i := range batch.Docs {
+		doc := &batch.Docs[i]
+		d.fetched[doc.Ref()] = doc
+		for _, s := range wanted {
+			if doc.At == s.window.First && d.atLevel(doc.Level) && (s.earliest == nil || byRef(doc.Ref(), s.earliest.Ref()) < 0) && s.Template.Match([]byte(doc.Text())) {
+				s.earliest = doc
+			}
 		}
 	}
-	return missed, nil
+	return len(batch.Docs) == read.Size, nil
 }
 
 func (s *subject) cellIn(l *layout.Layout) *peel.Cell {

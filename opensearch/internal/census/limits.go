@@ -23,6 +23,8 @@ const (
 	insideSample  = 48
 	outsideSample = 96
 	maxProfiled   = 4000
+	// wideShare of that is tried when the documents are too wide for one reply.
+	wideShare = 0.2
 	// maxOversample bounds how much more of a service is drawn to have enough beside its largest pattern.
 	maxOversample = 4
 	// minTeeth stretches of time must hold a stratum's events for it to be drawn from a comb.

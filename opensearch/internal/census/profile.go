@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
 	"github.com/searchops-dev/searchops/opensearch/internal/compile"
@@ -26,12 +25,12 @@ type backdrop struct {
 }
 
 // planProfiles sets the rates at which patterns and services are sampled.
-func (d *describing) planProfiles() {
+func (d *describing) planProfiles(share float64) {
 	byService := map[string][]*subject{}
 	for _, s := range d.subjects {
 		byService[s.service] = append(byService[s.service], s)
 	}
-	shrink := min(1, maxProfiled/float64(len(d.subjects)*insideSample+len(byService)*outsideSample))
+	shrink := share * min(1, maxProfiled/float64(len(d.subjects)*insideSample+len(byService)*outsideSample))
 	inside, outside := max(shrink*insideSample, examples), shrink*outsideSample
 	for _, s := range d.subjects {
 		rows := slices.DeleteFunc(slices.Clone(s.Rows), func(row *peel.Row) bool { return !d.holds(0, row.At) || row.Service() != s.service })
@@ -74,10 +73,6 @@ func (d *describing) drawProfiles(ctx context.Context, scope *compile.Scope) err
 	}}
 	read := layout.Read{Query: dsl.Shuffled(query, 0), Size: 2 * maxProfiled, Detail: layout.Everything, Within: d.periods[:1], Options: dsl.Object{"min_score": 1}}
 	batch, err := l.Read(ctx, d.call, read)
-	if fault.Is(err, fault.ResponseTooLarge) { // very wide documents: the best scores still make a few examples
-		read.Size = outsideSample
-		batch, err = l.Read(ctx, d.call, read)
-	}
 	if err != nil {
 		return err
 	}
@@ -95,7 +90,7 @@ func (d *describing) strata(scope *compile.Scope) (strata []dsl.Object, during d
 	for service := range d.backdrops {
 		all.Merge(d.trafficOf(service))
 	}
-	teeth := layout.Comb(window, all.Count)
+	teeth := layout.Comb(window, layout.Volume{Events: all.Count, Shards: d.levels[l].Shards})
 	room := maxStrataClauses - dsl.Leaves(scope.Filter) - len(teeth)
 	var combed, whole []dsl.Object
 	add := func(clause dsl.Object, rate float64, tally *logs.Tally) {

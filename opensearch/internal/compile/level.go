@@ -23,6 +23,8 @@ type Levels struct {
 	// values holds what the level field was seen to hold. It is nil if the field cannot be aggregated.
 	values map[logs.Level][]string
 	counts map[logs.Level]int64
+	// Shards is the number that hold the scope's events, or 0 if that is unknown.
+	Shards int64
 	// Unstated matches the events without a value there; it is Nothing if there are none.
 	Unstated dsl.Object
 }
@@ -58,13 +60,14 @@ func (l *Levels) survey(ctx context.Context) error {
 			Count int64 `json:"doc_count"`
 		} `json:"unstated"`
 	}
-	total, err := s.Layout.Aggregate(ctx, s.call, s.Query(), aggs, &reply)
+	volume, err := s.Layout.Measure(ctx, s.call, s.Query(), aggs, &reply)
 	if err != nil {
 		return err
 	}
+	l.Shards = volume.Shards
 	unstated := reply.Unstated.Count
 	if l.values != nil {
-		unstated = total - l.record(&reply.Values)
+		unstated = volume.Events - l.record(&reply.Values)
 	}
 	if unstated == 0 {
 		l.Unstated = dsl.Nothing()

@@ -35,10 +35,10 @@ func byValue(field layout.Field, sure, maybe dsl.Object, holds func(value string
 // equals matches whole values, which an analysed field alone cannot: there
 // payment-api is also found in payment-api-v2.
 func (s *Scope) equals(field layout.Field, values []string) test {
-	switch {
-	case field.Kind == layout.Absent:
+	switch field.Kind {
+	case layout.Absent:
 		return decided(dsl.Nothing())
-	case field.Kind == layout.Date:
+	case layout.Date:
 		return decided(field.Within(s.instants(field, values)))
 	}
 	sure := dsl.Nothing()

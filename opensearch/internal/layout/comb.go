@@ -11,9 +11,9 @@ import (
 // ones each time. Drawing a random sample costs the server a hash for each event
 // that it is drawn from, and the time index finds a comb's events without the rest.
 // It gives nil if the period has too few events to gain from that.
-func Comb(period logs.Range, events int64) (teeth []logs.Range) {
-	every := min(events/combedEvents, maxCombGap)
-	if every < 2 || !period.Bounded() {
+func Comb(period logs.Range, volume Volume) (teeth []logs.Range) {
+	every := min(volume.Events/combedEvents, maxCombGap)
+	if every < 2 || volume.Events < volume.Shards*minCombedShard || !period.Bounded() {
 		return nil
 	}
 	step := int64(logs.StepFor(period))

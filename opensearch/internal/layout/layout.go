@@ -80,19 +80,28 @@ func (l *Layout) Name() string {
 // Aggregate runs aggregations, if any, over a query and decodes them into reply.
 // It gives the number of matches.
 func (l *Layout) Aggregate(ctx context.Context, call *rest.Call, query, aggs dsl.Object, reply any) (int64, error) {
+	volume, err := l.Measure(ctx, call, query, aggs, reply)
+	return volume.Events, err
+}
+
+// Volume is a number of events, and that of the shards which hold them.
+type Volume struct{ Events, Shards int64 }
+
+// Measure is Aggregate for a caller that also wants to know the shards.
+func (l *Layout) Measure(ctx context.Context, call *rest.Call, query, aggs dsl.Object, reply any) (Volume, error) {
 	body := dsl.Object{"size": 0, "track_total_hits": true}
 	if len(aggs) > 0 {
 		body["aggs"] = aggs
 	}
 	answer, err := l.search(ctx, call, dsl.Filtered(query), body, reply)
 	if err != nil {
-		return 0, err
+		return Volume{}, err
 	}
-	return answer.Hits.Total.Value, nil
+	return Volume{answer.Hits.Total.Value, int64(answer.Searched())}, nil
 }
 
 func (l *Layout) search(ctx context.Context, call *rest.Call, query, body dsl.Object, aggs any) (*rest.Reply, error) {
-	search := rest.Search{Index: l.Index, Body: body}
+	search := rest.Search{Index: l.Index, Prune: len(l.Indices) > 1, Body: body}
 	body["query"] = query
 	if l.shared {
 		search.Only = l.Indices

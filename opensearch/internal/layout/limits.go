@@ -17,6 +17,8 @@ const (
 	// A comb leaves about combedEvents, and takes at least one bucket in maxCombGap.
 	combedEvents = 20_000
 	maxCombGap   = 12
+	// A shard with fewer than minCombedShard events spends more on the comb's ranges than it saves.
+	minCombedShard = 10_000
 	// fetchPage is how many named documents one request asks for.
 	fetchPage = 1000
 	// maxDepth bounds the nesting that is taken apart in a document.

@@ -55,7 +55,8 @@ type Batch struct {
 	Docs []Doc
 	// Total counts all matches if the options asked for that.
 	Total int64
-	Bytes int
+	// Bytes is the size of the reply, and Shards the number that ran the query.
+	Bytes, Shards int
 }
 
 // Read fetches documents in the cheapest way that yields their values.
@@ -73,7 +74,7 @@ func (l *Layout) Read(ctx context.Context, call *rest.Call, read Read) (*Batch, 
 		if err != nil {
 			return nil, err
 		}
-		batch := &Batch{Docs: make([]Doc, len(reply.Hits.Hits)), Total: reply.Hits.Total.Value, Bytes: reply.Bytes}
+		batch := &Batch{Docs: make([]Doc, len(reply.Hits.Hits)), Total: reply.Hits.Total.Value, Bytes: reply.Bytes, Shards: reply.Searched()}
 		decoder := newDecoder(l, read)
 		for i := range batch.Docs {
 			decoder.decode(&reply.Hits.Hits[i], &batch.Docs[i])
@@ -213,13 +214,13 @@ func (l *Layout) Walk(ctx context.Context, call *rest.Call, read Read, visit fun
 	}
 }
 
-// Fetch reads the named documents, as far as they still exist.
-func (l *Layout) Fetch(ctx context.Context, call *rest.Call, refs []dsl.Ref, detail Detail, within logs.Range) ([]Doc, error) {
+// Fetch reads the named documents in full, as far as they still exist.
+func (l *Layout) Fetch(ctx context.Context, call *rest.Call, refs []dsl.Ref, within logs.Range) ([]Doc, error) {
 	if len(refs) == 0 {
 		return nil, nil
 	}
 	var found []Doc
-	read := Read{Query: dsl.Documents(refs), Size: min(len(refs)+1, fetchPage), Detail: detail, Within: []logs.Range{within}}
+	read := Read{Query: dsl.Documents(refs), Size: min(len(refs)+1, fetchPage), Detail: Everything, Within: []logs.Range{within}}
 	err := l.Walk(ctx, call, read, func(docs []Doc) { found = append(found, docs...) })
 	return found, err
 }

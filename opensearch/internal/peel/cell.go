@@ -143,7 +143,7 @@ func WholeMatch(l *layout.Layout, template *pattern.Template) dsl.Object {
 func (r *run) cell(p *Part, witnesses []*witness) *Cell {
 	whole := r.wholeCell(p, witnesses)
 	// A regexp could take events of another class unseen, and costs more than an unprobed count is worth.
-	if whole != nil && r.Class == nil && !(r.Rough && p.Unprobed) {
+	if whole != nil && r.Class == nil && (!r.Rough || !p.Unprobed) {
 		return whole
 	}
 	worded, clean := r.wordCell(p, witnesses)

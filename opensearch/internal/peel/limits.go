@@ -7,7 +7,10 @@ const (
 	smallRemainder = 10_000
 	maxRounds      = 4
 	roughRounds    = 2
-	// A rough job still looks for look-alikes among up to roughProbed events.
+	// Reading readPerShard events takes about as long as one shard needs to build a round's regexps.
+	readPerShard = 2000
+	// A rough job still looks for look-alikes among up to roughProbed events on roughShards shards.
+	roughShards = 20
 	roughProbed = 200_000
 	// minGain is the share of a remainder that another round must promise to take off.
 	minGain = 0.3
@@ -42,8 +45,8 @@ const (
 	pageBytes       = 3 << 20
 	maxPage         = 9_000
 
-	// fewIDs documents are named one by one in a query that is sent often, and
-	// MaxIDs where there is no other way.
+	// fewIDs documents are named one by one in a query that is sent often.
 	fewIDs = 3000
+	// MaxIDs documents are named where there is no other way.
 	MaxIDs = 50_000
 )

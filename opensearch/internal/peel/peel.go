@@ -38,7 +38,7 @@ type Part struct {
 	Layout *layout.Layout
 	Scope  dsl.Object
 	// Expected is about how many events there are, if that is known.
-	Expected int64
+	Expected layout.Volume
 	// Extra is the field that Class looks at, if that is not the text. Such a part has no cells.
 	Extra layout.Field
 
@@ -64,6 +64,7 @@ type Part struct {
 	latest   []*witness
 	rows     []*Row
 	docBytes int
+	shards   int64
 }
 
 // Row is an event that was read, without its text.
@@ -129,7 +130,7 @@ func Run(ctx context.Context, call *rest.Call, job Job) (*Result, error) {
 	}
 	steps := map[*Part]step{}
 	for _, part := range job.Parts {
-		part.residue, part.Unprobed = dsl.Everything(), job.Rough && part.Expected > roughProbed
+		part.residue, part.Unprobed = dsl.Everything(), job.Rough && part.Expected.Events > roughProbed
 		steps[part] = r.sample
 	}
 	var groups []*Group
@@ -168,6 +169,11 @@ func (r *run) next(p *Part) step {
 		}
 		return nil
 	}
+	// Each shard builds the automata of regexps anew, which over many small ones costs more than reading.
+	if !p.combed && p.Remainder <= p.shards*readPerShard && r.afford(p) {
+		return r.readInBulk
+	}
+	p.Unprobed = p.Unprobed || r.Rough && p.shards > roughShards
 	if p.rounds < rounds {
 		if plan := r.plan(p); plan.gain >= minGain && r.adopt(p, plan) {
 			return r.sample

@@ -49,7 +49,7 @@ func (r *run) draw(ctx context.Context, p *Part, during dsl.Object, size int) (*
 		return nil, err
 	}
 	p.Remainder, p.docBytes = batch.Total, batch.Bytes/max(len(batch.Docs), 1)
-	p.rows = r.admit(p, batch.Docs, true)
+	p.rows, p.shards = r.admit(p, batch.Docs, true), int64(batch.Shards)
 	return batch, nil
 }
 

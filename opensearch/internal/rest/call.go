@@ -50,7 +50,7 @@ type Call struct {
 
 // Begin starts an operation with a full budget.
 func (c *Client) Begin() *Call {
-	return &Call{client: c, cost: logs.Cost{RequestBudget: RequestBudget, ByteBudget: ByteBudget}}
+	return &Call{client: c, cost: logs.Cost{RequestBudget: requestBudget, ByteBudget: byteBudget}}
 }
 
 // Warn notes what the answer assumes.
@@ -101,8 +101,8 @@ func (c *Call) Renew() {
 func (c *Call) spend(requests, bytes int) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if requests > 0 && (c.cost.Requests >= RequestBudget || c.cost.Bytes >= ByteBudget) {
-		return fault.New(fault.QueryRejected, "the call used up its budget of %d requests and %d MiB", RequestBudget, ByteBudget>>20).
+	if requests > 0 && (c.cost.Requests >= requestBudget || c.cost.Bytes >= byteBudget) {
+		return fault.New(fault.QueryRejected, "the call used up its budget of %d requests and %d MiB", requestBudget, byteBudget>>20).
 			WithHint("Narrow the time range, the index or the filter.")
 	}
 	c.cost.Requests += requests

@@ -3,9 +3,9 @@ package rest
 const (
 	// MaxInFlight bounds the requests that one client has open at a time.
 	MaxInFlight = 4
-	// RequestBudget and ByteBudget bound what one operation sends and receives.
-	RequestBudget = 240
-	ByteBudget    = 256 << 20
+	// requestBudget and byteBudget bound what one operation sends and receives.
+	requestBudget = 240
+	byteBudget    = 256 << 20
 	// maxBulkReply caps the replies whose size this provider chooses itself.
 	maxBulkReply = 16 << 20
 

@@ -21,7 +21,9 @@ type Search struct {
 	// Only, if set, lists the concrete indices that the query is held to. The
 	// others are skipped, and their failures do not count.
 	Only []string
-	Body dsl.Object
+	// Prune has the server skip the shards that cannot match before it builds aggregations on them.
+	Prune bool
+	Body  dsl.Object
 	// ClientCap keeps the source's own cap on the size of the reply.
 	ClientCap bool
 }
@@ -40,6 +42,14 @@ type Reply struct {
 	Aggregations json.RawMessage `json:"aggregations"`
 	// Bytes is the size of the reply.
 	Bytes int `json:"-"`
+}
+
+// Searched counts the shards that ran the query.
+func (r *Reply) Searched() int {
+	if r.Shards == nil {
+		return 0
+	}
+	return r.Shards.Successful - r.Shards.Skipped
 }
 
 // Hit is a document. Sort values stay raw, as nanoseconds do not fit a float.
@@ -81,7 +91,7 @@ func (c *Call) Search(ctx context.Context, search Search, aggs any) (*Reply, err
 	request := safehttp.Request{
 		Method: http.MethodPost, Path: []string{search.Index, "_search"}, Query: url.Values{"allow_no_indices": {"false"}}, Body: body,
 	}
-	if search.Only != nil {
+	if search.Only != nil || search.Prune {
 		request.Query.Set("pre_filter_shard_size", "1")
 	}
 	if !search.ClientCap {
