@@ -149,10 +149,9 @@ func TestFaultsAtEachStageOfAnInvestigation(t *testing.T) {
 
 	for name, injected := range faults() {
 		t.Run(name, func(t *testing.T) {
-			var timeout time.Duration
 			var running sync.WaitGroup
 			for _, stage := range stages {
-				try := func() {
+				try := func(timeout time.Duration) {
 					found, err := run(t, timeout, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
 						if stageOf(r) == stage {
 							injected.serve(w, r)
@@ -163,10 +162,9 @@ func TestFaultsAtEachStageOfAnInvestigation(t *testing.T) {
 					endsHonestly(t, stage, found, err, injected.code)
 				}
 				if name == "stall" { // these only wait
-					timeout = time.Second
-					running.Go(try)
+					running.Go(func() { try(time.Second) })
 				} else {
-					try()
+					try(0)
 				}
 			}
 			running.Wait()

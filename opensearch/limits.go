@@ -6,6 +6,9 @@ const (
 	// frugalFor is how long a refusal of expensive queries is remembered.
 	frugalFor = time.Minute
 
+	// feedsLifetime spares the mapping a request with every poll of a Follow.
+	feedsLifetime = 5 * time.Second
+
 	// maxCursor bounds the text of a cursor.
 	maxCursor = 16 << 10
 

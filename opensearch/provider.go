@@ -36,6 +36,7 @@ type Provider struct {
 	defaultIndex string
 	// frugalUntil is when to try expensive queries again, in Unix nanoseconds.
 	frugalUntil atomic.Int64
+	feeds       atomic.Pointer[feeds]
 }
 
 // New returns a provider that owns the client. It does not connect.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/segmentio/encoding/json"
 	"golang.org/x/sync/errgroup"
@@ -12,7 +13,6 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
-	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
 // resolveOpen finds the layouts, and refuses a field that would give a secret
@@ -24,7 +24,7 @@ func (p *Provider) resolveOpen(ctx context.Context, op *operation, named, raw []
 	}
 	running, ctx := errgroup.WithContext(ctx)
 	if len(fields) > 0 {
-		running.Go(func() error { return refuseDisguised(ctx, op, fields) })
+		running.Go(func() error { return p.refuseDisguised(ctx, op, fields) })
 	}
 	running.Go(func() (err error) {
 		layouts, err = p.resolver.Resolve(ctx, op.call, op.index, named)
@@ -44,34 +44,49 @@ type property struct {
 	Properties map[string]property `json:"properties"`
 }
 
-// refuseDisguised follows aliases and copy_to. An account that may not read the
-// mapping is held to the fields' own names alone.
-func refuseDisguised(ctx context.Context, op *operation, fields []string) error {
-	raw, err := op.call.Mapping(ctx, op.index, "**.path,**.copy_to")
-	if rest.Optional(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	var indices map[string]struct {
-		Mappings property `json:"mappings"`
-	}
-	sources := map[string][]string{}
-	if err := json.Unmarshal(raw, &indices); err != nil {
-		return err
-	}
-	for _, index := range indices {
-		index.Mappings.gather("", sources)
+// feeds notes, for each field of an index, the fields whose values it holds.
+type feeds struct {
+	index   string
+	sources map[string][]string
+	expires time.Time
+}
+
+// refuseDisguised follows aliases and copy_to.
+func (p *Provider) refuseDisguised(ctx context.Context, op *operation, fields []string) (err error) {
+	known := p.feeds.Load()
+	if known == nil || known.index != op.index || time.Now().After(known.expires) {
+		if known, err = fetchFeeds(ctx, op); err != nil {
+			return err
+		}
+		p.feeds.Store(known)
 	}
 	for _, field := range fields {
-		if fedBySecret(field, sources, 1) {
+		if fedBySecret(field, known.sources, 1) {
 			return secretField(field, "holds the values of a secret field")
 		}
 	}
 	return nil
 }
 
-// gather notes, for each field, the fields whose values it holds.
+// fetchFeeds finds none for an account that may not read the mapping.
+func fetchFeeds(ctx context.Context, op *operation) (*feeds, error) {
+	found := &feeds{index: op.index, sources: map[string][]string{}, expires: time.Now().Add(feedsLifetime)}
+	raw, err := op.call.Mapping(ctx, op.index, "**.path,**.copy_to")
+	if err != nil {
+		return found, required(err)
+	}
+	var indices map[string]struct {
+		Mappings property `json:"mappings"`
+	}
+	if json.Unmarshal(raw, &indices) != nil {
+		return nil, fault.New(fault.InvalidJSON, "the mapping of %s cannot be read", op.index).WithHint("Look at it with `searchops mapping --raw`.")
+	}
+	for _, index := range indices {
+		index.Mappings.gather("", found.sources)
+	}
+	return found, nil
+}
+
 func (p property) gather(path string, sources map[string][]string) {
 	if p.Path != "" && !slices.Contains(sources[path], p.Path) {
 		sources[path] = append(sources[path], p.Path)

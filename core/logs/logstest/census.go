@@ -74,7 +74,7 @@ func (s *suite) patternOf(t *testing.T, patterns []*logs.Pattern, kind string) *
 
 func (s *suite) census(t *testing.T) {
 	problems := []string{"slow", "refused", "breaker", "502", "503", "null", "syntax", "chinese", "gone", "edge"}
-	overlapping := logs.Range{From: Start, To: Start.Add(80 * time.Minute)}
+	overlapping := logs.Range{From: start, To: start.Add(80 * time.Minute)}
 	for _, before := range []logs.Range{baseline, overlapping} {
 		census := s.take(t, logs.CensusRequest{Query: s.query(window), Baseline: &before, Level: logs.Warn, Background: true})
 		check := func(what string, got []logs.ServiceTally, holds func(record) bool, edges bool) {
@@ -96,7 +96,7 @@ func (s *suite) census(t *testing.T) {
 	all := s.take(t, logs.CensusRequest{Query: s.query(window, logs.Equals{Field: "service", Value: "payment-api"})})
 	same(t, "patterns of one service at every level", 3, len(all.Patterns))
 	same(t, "background when none is asked for", 0, len(all.Background))
-	empty := s.take(t, logs.CensusRequest{Query: s.query(logs.Range{From: Start.Add(-time.Hour), To: Start}), Level: logs.Error})
+	empty := s.take(t, logs.CensusRequest{Query: s.query(logs.Range{From: start.Add(-time.Hour), To: start}), Level: logs.Error})
 	same(t, "patterns of an empty window", 0, len(empty.Patterns))
 }
 

@@ -10,15 +10,15 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// Start is the time of the first event. The events span two hours.
-var Start = time.Date(2026, 3, 10, 9, 0, 0, 0, time.UTC)
+// start is the time of the first event. The events span two hours.
+var start = time.Date(2026, 3, 10, 9, 0, 0, 0, time.UTC)
 
 var (
-	baseline = logs.Range{From: Start, To: Start.Add(time.Hour)}
-	window   = logs.Range{From: Start.Add(time.Hour), To: Start.Add(2 * time.Hour)}
+	baseline = logs.Range{From: start, To: start.Add(time.Hour)}
+	window   = logs.Range{From: start.Add(time.Hour), To: start.Add(2 * time.Hour)}
 	whole    = logs.Range{From: baseline.From, To: window.To}
 	// tied is the instant that many events share.
-	tied = Start.Add(100 * time.Minute)
+	tied = start.Add(100 * time.Minute)
 )
 
 // record is an event as it is written, with what a provider must make of it.

@@ -42,8 +42,10 @@ const (
 	// Reading in bulk stays within these, which leaves room in the call's budget for the rest.
 	maxReadBytes    = 160 << 20
 	maxReadRequests = 120
-	pageBytes       = 3 << 20
-	maxPage         = 9_000
+	// A rough job runs beside another, and gets a smaller share.
+	roughShare = 6
+	pageBytes  = 3 << 20
+	maxPage    = 9_000
 
 	// fewIDs documents are named one by one in a query that is sent often.
 	fewIDs = 3000

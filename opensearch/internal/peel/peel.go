@@ -128,6 +128,9 @@ func Run(ctx context.Context, call *rest.Call, job Job) (*Result, error) {
 		Job: job, call: call, bytesLeft: maxReadBytes, requestsLeft: maxReadRequests,
 		known: map[dsl.Ref]*Row{}, witnessOf: map[*Row]*witness{},
 	}
+	if job.Rough {
+		r.bytesLeft, r.requestsLeft = maxReadBytes/roughShare, maxReadRequests/roughShare
+	}
 	steps := map[*Part]step{}
 	for _, part := range job.Parts {
 		part.residue, part.Unprobed = dsl.Everything(), job.Rough && part.Expected.Events > roughProbed
