@@ -80,16 +80,12 @@ func (a *app) zoomOut() {
 // nearestData is the time that the warning about an empty window names, or zero.
 func (p *page) nearestData() time.Time {
 	for _, warning := range p.answer.warnings {
-		for word := range strings.FieldsSeq(warning.Message) {
-			if at, err := time.Parse(time.RFC3339, strings.TrimRight(word, ".,;")); err == nil && warning.Code == emptyWindow {
-				return at
-			}
+		if !warning.Nearest.IsZero() {
+			return warning.Nearest
 		}
 	}
 	return time.Time{}
 }
-
-const emptyWindow = "no_data_in_window"
 
 // jumpToData moves the window, at its length, just far enough to be full of data.
 func (a *app) jumpToData() {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 )
 
 // Code names a kind of failure. Codes are part of the public contract.
@@ -120,6 +121,8 @@ func Is(err error, code Code) bool { return err != nil && From(err).Code == code
 type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Nearest is set for an empty window: the time of an event next to it.
+	Nearest time.Time `json:"nearest,omitzero"`
 }
 
 // Warn returns a warning; code is a stable snake_case word.

@@ -19,7 +19,9 @@ type row struct {
 	signal *signal
 	rise   shift
 	// rose is set when rise passed the test.
-	rose          bool
+	rose bool
+	// episode is a rise that was over before the onset, and so lies in the baseline.
+	episode       shift
 	trend         Trend
 	factor        float64
 	baselineCount int64
@@ -35,6 +37,8 @@ type analysis struct {
 	// rows holds the patterns of both periods.
 	rows              []*row
 	regular, ordinary load
+	// loads holds the ordinary load of each set of services.
+	loads map[string]curve
 	// harmless counts all events but problems and start-up chatter.
 	harmless curve
 	burst    float64
@@ -47,7 +51,7 @@ type analysis struct {
 
 // analyse finds what changed. Its only look beyond the census is through locate.
 func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseline *Baseline, withQuiet bool, locate locator) *analysis {
-	a := &analysis{census: census}
+	a := &analysis{census: census, loads: map[string]curve{}}
 	for _, p := range census.Patterns {
 		r := &row{Pattern: p, total: p.Total(), trend: Unknown}
 		r.first, r.last = spanOf(p)
@@ -139,7 +143,10 @@ func (a *analysis) findRises() {
 		if r.total.Window.Count >= fewestToRise {
 			r.signal.burst = a.burst
 			// A rise that was found without a baseline stands, unless it lies in the one chosen since.
-			if rise := a.find(r.signal, up, threshold); rise.surprise >= threshold || !r.rose || r.rise.to <= a.test.from {
+			if r.rose && r.rise.to <= a.test.from {
+				r.episode, r.rose = r.rise, false
+			}
+			if rise := a.find(r.signal, up, threshold); rise.surprise >= threshold || !r.rose {
 				r.rise, r.rose = rise, rise.surprise >= threshold
 			}
 		}
@@ -183,14 +190,20 @@ func (a *analysis) burstSize(rows []*row) float64 {
 }
 
 // ranked lists the patterns of the window: new and rising ones by surprise and
-// severity, then the others by count. The opener comes second at worst.
+// severity, then those that the baseline may have missed, then the others by
+// count. The opener comes second at worst, and first unless far outweighed.
 func (a *analysis) ranked() []*row {
 	rows := slices.DeleteFunc(slices.Clone(a.rows), func(r *row) bool { return r.total.Window.Count == 0 })
 	slices.SortStableFunc(rows, func(x, y *row) int {
-		return cmp.Or(cmp.Compare(y.alarm(), x.alarm()), cmp.Compare(y.total.Window.Count, x.total.Window.Count), y.Level.Rank()-x.Level.Rank())
+		return cmp.Or(cmp.Compare(y.alarm(), x.alarm()), cmp.Compare(y.novelty(), x.novelty()),
+			cmp.Compare(y.total.Window.Count, x.total.Window.Count), y.Level.Rank()-x.Level.Rank())
 	})
-	if at := slices.Index(rows, a.opener); at > 1 {
-		rows = slices.Insert(slices.Delete(rows, at, at+1), 1, a.opener)
+	if at := slices.Index(rows, a.opener); at > 0 {
+		place := 0
+		if rows[0].alarm() > minFactor*a.opener.alarm() {
+			place = 1
+		}
+		rows = slices.Insert(slices.Delete(rows, at, at+1), place, a.opener)
 	}
 	return rows
 }
@@ -203,6 +216,14 @@ func (r *row) alarm() float64 {
 		return 0
 	}
 	return r.weigh(1 + r.rise.strength())
+}
+
+// novelty is 0 unless a pattern recurs and the baseline lacks it, though chance could explain that.
+func (r *row) novelty() float64 {
+	if r.trend != Steady || r.baselineCount > 0 || r.total.Window.Count < fewestToRise {
+		return 0
+	}
+	return r.weigh(float64(r.total.Window.Count))
 }
 
 // weigh doubles a surprise for each level above warn, and halves it below.

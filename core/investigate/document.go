@@ -90,7 +90,10 @@ func sparkline(counts []int64, width int) string {
 }
 
 func (p *Package) onsetWords() string {
-	if p.Summary.Onset == nil {
+	switch s := &p.Summary; {
+	case s.Onset == nil && s.Baseline != nil && s.TotalMatches > 0:
+		return "none found; what was already going wrong in the baseline shows as steady"
+	case s.Onset == nil:
 		return "none found"
 	}
 	words := doc.Time(*p.Summary.Onset)
@@ -99,6 +102,8 @@ func (p *Package) onsetWords() string {
 		if services := p.Evidence[at].Services; len(services) == 1 {
 			words += " in " + services[0]
 		}
+	} else if len(p.Quiet) > 0 && p.Quiet[0].Service != "" && p.Quiet[0].Since.Sub(*p.Summary.Onset).Abs() <= p.Summary.Timeline.Step() {
+		words += ", as lines of " + p.Quiet[0].Service + " went quiet"
 	}
 	return words
 }
@@ -255,29 +260,43 @@ func section(d *doc.Doc, heading string, rows [][]string, columns ...doc.Column)
 	}
 }
 
+// traceTables shows the lines of the first request, and the course of the others.
 func (p *Package) traceTables(d *doc.Doc) {
-	for i := range p.Correlations {
-		c := &p.Correlations[i]
-		heading := "Request " + c.TraceID
-		if at := slices.IndexFunc(p.Evidence, func(e Evidence) bool { return e.ID == c.PatternID }); at >= 0 {
-			heading += fmt.Sprintf(", hit by pattern %d", p.Evidence[at].Rank)
-		} else {
-			heading += ", while a line was quiet"
-		}
-		d.Heading(heading)
-		d.Line(doc.Faint, c.words())
-		var rows [][]string
-		for _, event := range c.Sample {
-			var offset string
-			if !event.Time.IsZero() {
-				offset = signed(event.Time.Sub(c.Sample[0].Time))
-			}
-			line, _, _ := strings.Cut(event.Message, "\n")
-			rows = append(rows, []string{offset, string(event.Level), event.Service, line})
-		}
-		levels := map[string]doc.Tone{string(logs.Warn): doc.Alert, string(logs.Error): doc.Bad, string(logs.Fatal): doc.Bad}
-		d.Table([]doc.Column{{Name: "At", Right: true}, {Name: "Level", Tones: levels}, {Name: "Service"}, {Name: "Message"}}, rows)
+	if len(p.Correlations) == 0 {
+		return
 	}
+	c := &p.Correlations[0]
+	heading := "Request " + c.TraceID + ", while a line was quiet"
+	if rank := p.rankOf(c); rank != "" {
+		heading = "Request " + c.TraceID + ", hit by pattern " + rank
+	}
+	d.Heading(heading)
+	d.Line(doc.Faint, c.words())
+	var rows [][]string
+	for _, event := range c.Sample {
+		var offset string
+		if !event.Time.IsZero() {
+			offset = signed(event.Time.Sub(c.Sample[0].Time))
+		}
+		line, _, _ := strings.Cut(event.Message, "\n")
+		rows = append(rows, []string{offset, string(event.Level), event.Service, line})
+	}
+	levels := map[string]doc.Tone{string(logs.Warn): doc.Alert, string(logs.Error): doc.Bad, string(logs.Fatal): doc.Bad}
+	d.Table([]doc.Column{{Name: "At", Right: true}, {Name: "Level", Tones: levels}, {Name: "Service"}, {Name: "Message"}}, rows)
+
+	var others [][]string
+	for _, other := range p.Correlations[1:] {
+		others = append(others, []string{p.rankOf(&other), other.TraceID, other.words()})
+	}
+	section(d, "Other requests that were hit", others, doc.Column{Name: "No.", Right: true}, doc.Column{Name: "Request"}, doc.Column{Name: "Course"})
+}
+
+// rankOf is empty for a request that a quiet row led to.
+func (p *Package) rankOf(c *Correlation) string {
+	if at := slices.IndexFunc(p.Evidence, func(e Evidence) bool { return e.ID == c.PatternID }); at >= 0 {
+		return strconv.Itoa(p.Evidence[at].Rank)
+	}
+	return ""
 }
 
 func (c *Correlation) words() string {

@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -133,6 +134,7 @@ func (e *emptiness) unknownField(ctx context.Context, field string) []fault.Warn
 func (e *emptiness) nearestData(ctx context.Context) (fault.Warning, error) {
 	window := e.query.Range
 	var nearest []string
+	var at time.Time
 	for _, side := range []struct {
 		beyond logs.Range
 		end    end
@@ -149,11 +151,13 @@ func (e *emptiness) nearestData(ctx context.Context) (fault.Warning, error) {
 			return fault.Warning{}, err
 		}
 		if event != nil {
-			nearest = append(nearest, side.words+doc.Time(event.Time))
+			nearest, at = append(nearest, side.words+doc.Time(event.Time)), cmp.Or(at, event.Time.UTC())
 		}
 	}
 	if len(nearest) > 0 {
-		return fault.Warn("no_data_in_window", "This window holds no events at any level: %s.", strings.Join(nearest, ", and ")), nil
+		warning := fault.Warn("no_data_in_window", "This window holds no events at any level: %s.", strings.Join(nearest, ", and "))
+		warning.Nearest = at
+		return warning, nil
 	}
 	if !window.Open() {
 		if event, err := oneEvent(ctx, e.provider, e.unfiltered(logs.Range{}), oldest); err != nil || event != nil {

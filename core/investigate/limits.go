@@ -81,6 +81,16 @@ const (
 	// The least share of a log that must precede a rise, or a fall, found without a baseline.
 	leadInToRise = 0.05
 	leadInToFall = 0.2
+	// ampleLeadIn is enough before a rise, however long the log.
+	ampleLeadIn = time.Minute
+	// shortBaseline is the share of the window below which absence from the baseline says little.
+	shortBaseline = 0.1
+	// surgeFactor is how many times its usual rate a service must log for that to be noted.
+	surgeFactor = 3
+	// troubledShare is the share of problems among all events that is noted even if it is steady.
+	troubledShare = 0.2
+	// lookBack is how many times longer a window is suggested when nothing changed in it.
+	lookBack = 4
 	// A window is too coarse when crowdedShare of at least fewestCrowded events
 	// fall into crowdedCells adjacent cells, and the rest into as few.
 	crowdedShare  = 0.95

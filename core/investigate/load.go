@@ -3,6 +3,7 @@ package investigate
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -71,14 +72,28 @@ func (a *analysis) comesInBatches(tally []logs.ServiceTally) bool {
 // loadOf is the ordinary load of the pattern's services, or of all services
 // where they have too little.
 func (a *analysis) loadOf(r *row) curve {
-	own, all, harmless := a.newCurve(), a.ordinary.all, a.harmless
-	for i := range r.Services {
-		own.add(a.ordinary.byService[r.Services[i].Service])
-	}
+	own, all, harmless := a.ordinaryLoadOf(r.Services), a.ordinary.all, a.harmless
 	if !isProblem(r.Level) {
 		own, all, harmless = own.minus(r.signal.counts), all.minus(r.signal.counts), harmless.minus(r.signal.counts)
 	}
 	return a.firstUsable(own, all, harmless)
+}
+
+// ordinaryLoadOf shares one curve among all patterns of the same services.
+func (a *analysis) ordinaryLoadOf(tallies []logs.ServiceTally) curve {
+	names := make([]string, len(tallies))
+	for i := range tallies {
+		names[i] = tallies[i].Service
+	}
+	slices.Sort(names)
+	key := strings.Join(names, "\x00")
+	if a.loads[key] == nil {
+		a.loads[key] = a.newCurve()
+		for _, name := range names {
+			a.loads[key].add(a.ordinary.byService[name])
+		}
+	}
+	return a.loads[key]
 }
 
 // loadBeside is the other events of a lull's service, or of all services where it has too few.

@@ -141,7 +141,7 @@ func (a *analysis) reach(t time.Time, kind arrival) time.Duration {
 	if kind == alone {
 		return min(max(calm/200, 5*time.Second), 30*time.Second)
 	}
-	return min(max(calm/25, time.Minute), 5*time.Minute)
+	return min(max(calm/25, time.Minute), 5*time.Minute, max(calm/4, 5*time.Second))
 }
 
 // onsetOfLulls sets the onset of a failure that logs no problem: the last event

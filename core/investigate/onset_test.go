@@ -252,3 +252,33 @@ func TestAStrayTimeFarAwayDoesNotBlurTheRest(t *testing.T) {
 		t.Errorf("got %+v, %v", e, p.Warnings)
 	}
 }
+
+func TestOnsetSoonAfterTheStartOfALog(t *testing.T) {
+	b := busyLogbook()
+	b.flow(3, 120, 60, "api", "error", "Database gone")
+	b.flow(4, 120, 0.3, "jobs", "warn", "Job was slow")
+	p := b.investigate(t, wholeFile())
+	wantOnset(t, p, at(3), 0)
+	wantTrends(t, p, map[string]Trend{"Database": New, "slow": Steady})
+}
+
+func TestTheOpenerLeadsAmongEquals(t *testing.T) {
+	b := busyLogbook()
+	b.flow(90, 120, 10, "jobs", "error", "Query failed")
+	b.flow(90.01, 120, 13, "api", "error", "Job service answered badly")
+	if p := b.investigate(t, secondHour()); p.Evidence[0].Pattern != "Query failed" {
+		t.Errorf("first is %q", p.Evidence[0].Pattern)
+	}
+}
+
+func TestARareErrorThatTheBaselineLacksPrecedesChronicOnes(t *testing.T) {
+	b := busyLogbook()
+	b.log(at(10), "api", "error", "Lost a packet")
+	for _, minute := range []float64{65, 85, 110} {
+		b.log(at(minute), "jobs", "error", "Price is missing")
+	}
+	p := b.investigate(t, secondHour())
+	if wantCalm(t, p); p.Evidence[0].Pattern != "Price is missing" {
+		t.Errorf("first is %q", p.Evidence[0].Pattern)
+	}
+}

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// pairing finds lines that fell behind a companion: a line
-// that they kept step with, as "payment captured" does with "payment requested".
+// pairing finds lines that fell behind a companion: a line that they kept step
+// with, as "payment captured" does with "payment requested".
 // Such a pair varies far less than independent lines would, so a loss shows
 // that the service's whole traffic would hide.
 type pairing struct {
@@ -46,15 +46,13 @@ func (a *analysis) newPairing() *pairing {
 	return p
 }
 
-// compare tests patterns against the busiest others, and keeps what it finds
+// compare tests patterns against each other, and keeps what it finds
 // where that is stronger than a pattern's own fall.
 func (p *pairing) compare(patterns []*lull) {
 	partners := p.partners(patterns)
 	byService := map[string][]*partner{}
 	for _, x := range partners {
-		if service := x.tally.Service; len(byService[service]) < maxPartners {
-			byService[service] = append(byService[service], x)
-		}
+		byService[x.tally.Service] = append(byService[x.tally.Service], x)
 	}
 	for _, own := range byService {
 		for _, x := range own {

@@ -40,12 +40,16 @@ func (a *analysis) findLulls() {
 	suspects := a.suspects()
 	threshold := thresholdFor(len(suspects))
 	var patterns []*lull
+	partners := map[string]int{}
 	for _, l := range suspects {
 		counts := a.curveOf([]logs.ServiceTally{*l.tally})
 		l.signal = &signal{counts: counts, clock: a.clock, load: a.loadBeside(l, counts)}
 		l.fall = a.find(l.signal, down, threshold)
-		if l.template != nil {
+		if l.template != nil && partners[l.tally.Service] < maxPartners {
+			partners[l.tally.Service]++
 			patterns = append(patterns, l)
+		} else if l.fall.surprise < threshold {
+			l.signal = nil // tens of thousands of curves would outweigh the census
 		}
 	}
 	a.newPairing().compare(patterns)
@@ -70,26 +74,26 @@ func (a *analysis) strength(l *lull) float64 {
 	return l.fall.surprise * a.clock.sum(l.fall.span) / whole / 2
 }
 
-// suspects lists what is frequent enough to be missed, the services first.
-func (a *analysis) suspects() (suspects []*lull) {
-	consider := func(template *pattern.Template, tally *logs.ServiceTally) {
-		known := tally.Baseline.Count
+// suspects lists what is frequent enough to be missed: the services, and then
+// the patterns with the busiest first.
+func (a *analysis) suspects() []*lull {
+	known := func(l *lull) int64 {
 		if a.baseline.len() == 0 {
-			known = tally.Window.Count
+			return l.tally.Window.Count
 		}
-		if known >= fewestToFall {
-			suspects = append(suspects, &lull{template: template, tally: tally})
-		}
+		return l.tally.Baseline.Count
 	}
+	var services, patterns []*lull
 	for i := range a.census.Traffic {
 		if a.census.Traffic[i].Service != "" && len(a.census.Traffic) > 1 {
-			consider(nil, &a.census.Traffic[i])
+			services = append(services, &lull{tally: &a.census.Traffic[i]})
 		}
 	}
 	for _, p := range slices.Concat(a.census.Patterns, a.census.Background) {
 		for i := range p.Services {
-			consider(p.Template, &p.Services[i])
+			patterns = append(patterns, &lull{template: p.Template, tally: &p.Services[i]})
 		}
 	}
-	return suspects
+	slices.SortStableFunc(patterns, func(x, y *lull) int { return cmp.Compare(known(y), known(x)) })
+	return slices.DeleteFunc(append(services, patterns...), func(l *lull) bool { return known(l) < fewestToFall })
 }

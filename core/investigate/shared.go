@@ -74,7 +74,7 @@ func telling(field, value, template string) bool {
 	if value == "" || len(value) > maxValueChars || redact.SecretKey(field) || redact.Text(value) != value {
 		return false
 	}
-	if len(value) > 3 && strings.Contains(template, value) {
+	if len(value) > 3 && strings.Contains(template, value) || slices.Contains(wordsOf(template), value) {
 		return false
 	}
 	words := wordsOf(field)

@@ -137,11 +137,10 @@ func (s *signal) candidates(dir direction, ref, test span) (stretches []span) {
 
 // unprompted finds a shift without a baseline: whatever precedes it serves as one.
 func (s *signal) unprompted(dir direction, all span) (best shift) {
-	leadIn := leadInToRise
+	leadIn := min(leadInToRise*s.clock.sum(all), ampleLeadIn.Seconds())
 	if dir == down {
-		leadIn = leadInToFall
+		leadIn = leadInToFall * s.clock.sum(all)
 	}
-	leadIn *= s.clock.sum(all)
 	for _, split := range s.splits(dir, all) {
 		ref, test := span{all.from, split}, span{split, all.to}
 		if s.clock.sum(ref) >= leadIn && ref.len() > 0 && test.len() > 0 {

@@ -2,10 +2,13 @@ package investigate
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
 )
@@ -20,7 +23,7 @@ func (r *run) suggest() {
 	}
 	if len(r.shown) == 0 || !r.shown[0].changed() {
 		proposals = []func() (Step, bool){
-			r.widerWindow, r.linesOfLull, r.courseOfLull, r.firstTrace, r.leadingLines, r.breakdown, r.spreadOverServices, r.everyLevel,
+			r.nearestWindow, r.widerWindow, r.linesOfLull, r.courseOfLull, r.firstTrace, r.leadingLines, r.breakdown, r.spreadOverServices, r.everyLevel,
 		}
 	}
 	for _, propose := range proposals {
@@ -40,8 +43,28 @@ func (r *run) wholeWindow() logs.Range {
 	return r.pkg.Summary.Window()
 }
 
+// nearestWindow moves an empty window, at its length, just far enough to be full of data.
+func (r *run) nearestWindow() (Step, bool) {
+	at := slices.IndexFunc(r.pkg.Warnings, func(w fault.Warning) bool { return !w.Nearest.IsZero() })
+	if at < 0 || !r.Range.Bounded() {
+		return Step{}, false
+	}
+	nearest, length := r.pkg.Warnings[at].Nearest, r.Range.Length()
+	from := floor(nearest, time.Millisecond)
+	if nearest.Before(r.Range.From) {
+		from = justAfter(nearest).Add(-length)
+	}
+	return Step{Title: "Investigate the nearest time that has events", Kind: StepInvestigate, Range: logs.Range{From: from, To: from.Add(length)}, Level: r.Level}, true
+}
+
+// widerWindow looks further back if the change began before the window, or may have.
 func (r *run) widerWindow() (Step, bool) {
-	onset, window := r.analysis.onset, r.pkg.Summary.Window()
+	onset, summary := r.analysis.onset, &r.pkg.Summary
+	window := summary.Window()
+	if onset.IsZero() && summary.TotalMatches > 0 && summary.Baseline != nil && summary.Baseline.Origin == Previous {
+		window.From = window.To.Add(-lookBack * min(window.Length(), math.MaxInt64/lookBack))
+		return Step{Title: "Look further back for a change that began before the baseline", Kind: StepInvestigate, Range: window, Level: r.Level}, true
+	}
 	if onset.IsZero() || !onset.Before(window.From) {
 		return Step{}, false
 	}
@@ -205,7 +228,7 @@ func (r *run) spreadOverServices() (Step, bool) {
 
 func (r *run) everyLevel() (Step, bool) {
 	all := windowTraffic(r.analysis.census).Count
-	if len(r.pkg.Suggestions) >= maxSuggestions/2 || all == r.pkg.Summary.TotalMatches {
+	if len(r.pkg.Suggestions) >= maxSuggestions/2 && !r.analysis.onset.IsZero() || all == r.pkg.Summary.TotalMatches {
 		return Step{}, false
 	}
 	return Step{Title: fmt.Sprintf("Investigate the %s at every level", doc.Counted(all, "event")), Kind: StepInvestigate, Range: r.wholeWindow()}, true

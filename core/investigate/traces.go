@@ -70,7 +70,7 @@ func (r *run) correlate(ctx context.Context) {
 }
 
 // leads picks a request for each new or rising pattern, the opener first. Steady
-// patterns lead only when nothing else does.
+// patterns lead only when nothing changed.
 func (r *run) leads(ctx context.Context) (leads []lead) {
 	take := func(events []logs.Event, patternID string) {
 		for len(events) > 0 && len(leads) < maxCorrelations {
@@ -99,7 +99,7 @@ func (r *run) leads(ctx context.Context) (leads []lead) {
 	if opener == nil && len(r.pkg.Quiet) > 0 {
 		take(r.duringLull(ctx, r.analysis.quiet[0]), r.pkg.Quiet[0].ID)
 	}
-	if len(leads) == 0 {
+	if len(leads) == 0 && len(r.pkg.Quiet) == 0 {
 		takeRows(func(row *row) bool { return !row.changed() })
 	}
 	return leads

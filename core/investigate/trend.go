@@ -18,7 +18,7 @@ func (a *analysis) settleTrends() {
 			r.baselineCount = int64(a.curveOf(r.Services).sum(a.ref))
 		}
 	}
-	missesSome, threshold := a.baselineMissesRarePatterns(), thresholdFor(len(a.rows))
+	missesSome, threshold := a.baselineMissesRarePatterns() || a.hasShortBaseline(), thresholdFor(len(a.rows))
 	var fresh []*row
 	for _, r := range a.rows {
 		switch {
@@ -35,7 +35,7 @@ func (a *analysis) settleTrends() {
 			if r.signal == nil {
 				break
 			}
-			if fall := r.signal.judge(down, a.ref, a.test, a.test); fall.surprise >= threshold {
+			if fall := r.signal.judge(down, a.ref, a.test, a.test); fall.surprise >= threshold || r.episode.len() > 0 && fall.likelihood > 0 {
 				r.trend, r.factor = Falling, roundTo(fall.factor(), 2)
 			}
 		}
@@ -62,10 +62,15 @@ func (a *analysis) baselineMissesRarePatterns() bool {
 // standsOut reports whether a pattern that the baseline lacks is more than a
 // rare one that it happened to miss.
 func (a *analysis) standsOut(r *row) bool {
-	if r.rose || r.Level == logs.Fatal || !a.onset.IsZero() && !r.first.Before(a.onset) {
+	if r.rose || r == a.opener || r.Level == logs.Fatal || r.rise.surprise >= thresholdFor(1) {
 		return true
 	}
-	return r.rise.surprise >= thresholdFor(1)
+	// A short baseline lacks most chronic patterns too, and they all first appear after the onset.
+	return !a.onset.IsZero() && !r.first.Before(a.onset) && !a.hasShortBaseline()
+}
+
+func (a *analysis) hasShortBaseline() bool {
+	return a.clock.sum(a.ref) < shortBaseline*a.clock.sum(a.test)
 }
 
 func (a *analysis) risingFactor(r *row) float64 {
