@@ -21,10 +21,20 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	termguard.Restore()
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	program := cli.Program{Version: buildVersion(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Connect: providers.Connect}
 	return program.Run(ctx, os.Args[1:])
+}
+
+// tuneCollector collects seldom while the heap is small, and often as it nears
+// what the program promises to stay under. The usual variables overrule it.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(160 << 20)
+	}
 }
 
 // buildVersion falls back on what the Go toolchain took from the module or the repository.

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -20,120 +20,110 @@ func (p *Provider) Aggregate(ctx context.Context, request logs.Aggregation) (*lo
 	if err != nil {
 		return nil, err
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	varied := request.GroupBy
+	if request.Metric == logs.Cardinality {
+		varied = strings.TrimPrefix(varied+" with "+request.MetricField, " with ")
+	}
+	all := newSharedTable(p.budget.valueBytes, func() { stop(tooManyValues(varied)) }, (*statistic).merge)
 	aggregators, err := scan(ctx, s, false, func() *aggregator {
-		return &aggregator{
-			selection: p.selectionOf(request.Query), request: request, keys: valuesOf(request.GroupBy), measures: valuesOf(request.MetricField),
-			groups: map[string]*statistic{}, buckets: map[int64]*statistic{},
-		}
+		return &aggregator{selection: p.selectionOf(request.Query), request: request, keys: valuesOf(request.GroupBy), measures: valuesOf(request.MetricField), cells: all.local()}
 	})
-	if err != nil {
+	for _, a := range aggregators {
+		a.cells.flush()
+	}
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
 	}
-	all := aggregators[0]
-	for _, a := range aggregators[1:] {
-		all.merge(a)
-	}
-	if all.overflows() {
-		field := request.GroupBy
-		if len(all.groups) <= maxDistinct {
-			field = request.MetricField
-		}
-		return nil, fault.New(fault.InvalidParameter, "%s has more than %d different values", field, maxDistinct).
-			WithHint("Narrow the time range or add a filter.")
-	}
-	result := all.result()
+	result := aggregated(all.values, request)
 	result.Coverage = s.coverage(request.Query, request.GroupBy, request.MetricField)
 	return result, nil
 }
+
+// The first byte of a key says what its cell counts.
+const (
+	totalCell   = 't'
+	missingCell = 'm'
+	groupCell   = 'g' // followed by the value
+	bucketCell  = 'b' // followed by the start
+)
 
 type aggregator struct {
 	selection
 	request        logs.Aggregation
 	keys, measures func(*record.Record) [][]byte
-
-	total   statistic
-	missing int64
-	groups  map[string]*statistic
-	buckets map[int64]*statistic
+	cells          *table[statistic]
+	key            []byte
 }
 
-func (a *aggregator) overflows() bool { return max(len(a.groups), len(a.total.distinct)) > maxDistinct }
-
 func (a *aggregator) add(r *record.Record, _ int32) {
-	if !a.takes(r) || a.overflows() {
+	if !a.takes(r) {
 		return
 	}
 	var measures [][]byte
 	if a.request.Metric != "" {
 		measures = a.measures(r)
 	}
-	a.total.add(a.request.Metric, measures)
+	a.count(totalCell, nil, measures)
 	if interval := int64(a.request.Interval); interval > 0 && r.Time != logs.NoTime {
-		entry(a.buckets, r.Time-r.Time%interval).add(a.request.Metric, measures)
+		a.count(bucketCell, binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(r.Time-r.Time%interval)), measures)
 	}
 	if a.request.GroupBy == "" {
 		return
 	}
 	keys := a.keys(r)
 	if len(keys) == 0 {
-		a.missing++
-	} else if len(keys) > 1 {
+		a.count(missingCell, nil, nil)
+	}
+	for i, key := range keys {
+		if !utf8.Valid(key) {
+			keys[i] = []byte(text(key))
+		}
+	}
+	if len(keys) > 1 {
 		slices.SortFunc(keys, bytes.Compare)
 		keys = slices.CompactFunc(keys, bytes.Equal)
 	}
 	for _, key := range keys {
-		group := a.groups[string(key)]
-		if group == nil {
-			group = entry(a.groups, text(key))
-		}
-		group.add(a.request.Metric, measures)
+		a.count(groupCell, key, measures)
 	}
 }
 
-func entry[K comparable](statistics map[K]*statistic, key K) *statistic {
-	s := statistics[key]
-	if s == nil {
-		s = &statistic{}
-		statistics[key] = s
-	}
-	return s
+func (a *aggregator) count(cell byte, name []byte, measures [][]byte) {
+	a.key = append(append(a.key[:0], cell), name...)
+	grown := a.cells.at(a.key).add(a.request.Metric, measures)
+	a.cells.weight += grown
 }
 
-func (a *aggregator) merge(other *aggregator) {
-	a.total.merge(&other.total)
-	a.missing += other.missing
-	for key, s := range other.groups {
-		entry(a.groups, key).merge(s)
-	}
-	for start, s := range other.buckets {
-		entry(a.buckets, start).merge(s)
-	}
-}
-
-func (a *aggregator) result() *logs.Aggregated {
-	metric := a.request.Metric
-	result := &logs.Aggregated{Total: a.total.events, Value: a.total.value(metric), Missing: a.missing}
-	groups := make([]logs.Group, 0, len(a.groups))
-	for key, s := range a.groups {
-		groups = append(groups, logs.Group{Key: key, Count: s.events})
-	}
-	slices.SortFunc(groups, func(x, y logs.Group) int {
+func aggregated(cells map[string]statistic, request logs.Aggregation) *logs.Aggregated {
+	largestFirst := func(x, y logs.Group) int {
 		if x.Count != y.Count {
 			return cmp.Compare(y.Count, x.Count)
 		}
 		return strings.Compare(x.Key, y.Key)
-	})
-	for i, group := range groups {
-		if i < a.request.Limit {
-			group.Value = a.groups[group.Key].value(metric)
-			result.Groups = append(result.Groups, group)
-		} else {
-			result.Other += group.Count
+	}
+	result := &logs.Aggregated{}
+	var groups least[logs.Group]
+	for key, s := range cells {
+		switch key[0] {
+		case totalCell:
+			result.Total, result.Value = s.events, s.value(request.Metric)
+		case missingCell:
+			result.Missing = s.events
+		case groupCell:
+			groups.offer(logs.Group{Key: key[1:], Count: s.events}, request.Limit, largestFirst)
+			result.Other += s.events
+		case bucketCell:
+			start := time.Unix(0, int64(binary.BigEndian.Uint64([]byte(key[1:])))).UTC()
+			result.Histogram = append(result.Histogram, logs.Bucket{Time: start, Count: s.events, Value: s.value(request.Metric)})
 		}
 	}
-	for _, start := range slices.Sorted(maps.Keys(a.buckets)) {
-		s := a.buckets[start]
-		result.Histogram = append(result.Histogram, logs.Bucket{Time: time.Unix(0, start).UTC(), Count: s.events, Value: s.value(metric)})
+	slices.SortFunc(groups, largestFirst)
+	for _, group := range groups {
+		group.Value = cells[string(groupCell)+group.Key].value(request.Metric)
+		result.Groups, result.Other = append(result.Groups, group), result.Other-group.Count
 	}
+	slices.SortFunc(result.Histogram, func(a, b logs.Bucket) int { return a.Time.Compare(b.Time) })
 	return result
 }

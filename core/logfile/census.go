@@ -2,10 +2,9 @@ package logfile
 
 import (
 	"context"
-	"hash/crc32"
-	"math"
+	"errors"
 	"slices"
-	"strings"
+	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/record"
@@ -13,58 +12,156 @@ import (
 	"github.com/searchops-dev/searchops/core/pattern"
 )
 
-// Census reads every event once and counts it exactly.
+// Census counts every event exactly: in one pass, unless the log is too varied for that.
 func (p *Provider) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
 	s, err := p.look(ctx)
 	if err != nil {
 		return nil, err
 	}
-	counters, err := scan(ctx, s, false, func() *counter { return p.newCounter(request) })
+	found, err := s.count(ctx, request)
+	if errors.Is(err, errTooVaried) {
+		found, err = s.countVaried(ctx, request)
+	}
 	if err != nil {
 		return nil, err
 	}
-	all := counters[0]
-	for _, c := range counters[1:] {
-		all.merge(c)
-	}
-	logs.Report(ctx, logs.Progress{Stage: "grouping"})
 	var more []string
 	if request.Level != "" {
 		more = append(more, string(logs.RoleLevel))
 	}
-	census := &logs.Census{Coverage: s.coverage(request.Query, more...), Scanned: all.scanned}
-	d := &describer{snapshot: s, groups: map[*logs.Pattern]*group{}, others: []*group{&all.rest}}
-	var traffic group
-	traffic.merge(&all.rest)
-	groups, overflow := all.patterns.Groups()
-	for _, g := range groups {
+	census := &logs.Census{Coverage: s.coverage(request.Query, more...), Scanned: found.scanned, Traffic: found.traffic.pattern(nil).Services}
+	d := &describer{snapshot: s, request: request, counts: found, groups: map[*logs.Pattern]*group{}}
+	for _, g := range found.patterns {
 		census.Patterns = append(census.Patterns, g.Value.pattern(g.Template))
 		d.groups[census.Patterns[len(census.Patterns)-1]] = g.Value
-		d.others = append(d.others, g.Value)
-		traffic.merge(g.Value)
 	}
-	if overflow != nil {
-		census.Unassigned = overflow.pattern(nil).Total()
-		census.Warnings = append(census.Warnings, fault.Warn("too_many_patterns",
-			"%d events are counted but have no pattern, because the messages are too varied; narrow the time range or add a filter.", census.Unassigned.Window.Count))
-		d.others = append(d.others, overflow)
-		traffic.merge(overflow)
-	}
-	background, _ := all.background.Groups()
-	for _, g := range background {
+	for _, g := range found.background {
 		census.Background = append(census.Background, g.Value.pattern(g.Template))
 	}
-	census.Traffic, census.Describe = traffic.pattern(nil).Services, d.describe
+	found.background, census.Describe = nil, d.describe
+	if len(found.unassigned.shares) > 0 {
+		census.Unassigned = found.unassigned.pattern(nil).Total()
+		census.Warnings = append(census.Warnings, fault.Warn("too_many_patterns",
+			"%d events are counted but have no pattern, because the messages are too varied; narrow the time range or add a filter.", census.Unassigned.Window.Count))
+	}
+	if found.folded {
+		census.Warnings = append(census.Warnings, fault.Warn("too_many_services",
+			"There are too many services to count each pattern by each, so the least active are counted together and not named; add a filter, or name another service field in a profile."))
+	}
 	return census, ctx.Err()
 }
 
-// counter is one worker's part of a census.
-type counter struct {
+// counts is the outcome of a census.
+type counts struct {
+	patterns, background []pattern.Group[group]
+	// unassigned holds the events at the level that have no pattern, rest those
+	// below the level, and traffic all.
+	unassigned, rest, traffic group
+	scanned                   int64
+	// sampled is set when the shares of patterns, unassigned and rest have their samples.
+	sampled bool
+	// folded is set when some services are counted as none.
+	folded bool
+}
+
+// sieve is a census request as one worker applies it.
+type sieve struct {
 	selection
 	baseline period
 	level    uint8
 	mineRest bool
-	checksum *crc32.Table
+}
+
+// sides says in which periods an event lies.
+type sides struct{ window, baseline bool }
+
+func (p *Provider) sieveOf(request logs.CensusRequest) sieve {
+	s := sieve{selection: p.selectionOf(request.Query), baseline: never, level: uint8(request.Level.Rank()), mineRest: request.Background}
+	if request.Baseline != nil {
+		s.baseline = periodOf(*request.Baseline)
+	}
+	return s
+}
+
+func (s *sieve) skips(c *chunk) bool {
+	return !s.period.touches(c) && !s.baseline.touches(c) || !mayHold(s.filter, c)
+}
+
+func (s *sieve) sift(r *record.Record) (in sides, counted bool) {
+	in = sides{s.period.contains(r.Time), s.baseline.contains(r.Time)}
+	return in, (in.window || in.baseline) && (s.filter == nil || s.holds(r))
+}
+
+var errTooVaried = errors.New("too varied to count in one pass")
+
+// count mines, counts and samples in one pass, in which each worker has its own
+// tallies. It gives up with errTooVaried once those outgrow their budget.
+func (s *snapshot) count(ctx context.Context, request logs.CensusRequest) (*counts, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	left := &allowance{stop: stop}
+	left.tallies.Store(s.budget.tallyBytes)
+	left.samples.Store(s.budget.sampleBytes)
+	counters, err := scan(ctx, s, false, func() *counter {
+		return &counter{sieve: s.sieveOf(request), left: left, patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge)}
+	})
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		return nil, err
+	}
+	all := counters[0]
+	for _, c := range counters[1:] {
+		all.patterns.Merge(c.patterns)
+		all.background.Merge(c.background)
+		all.rest.merge(&c.rest)
+		all.scanned += c.scanned
+	}
+	logs.Report(ctx, logs.Progress{Stage: "grouping"})
+	found := &counts{rest: all.rest, scanned: all.scanned, sampled: left.samples.Load() > 0}
+	var overflow *group
+	if found.patterns, overflow = all.patterns.Groups(); overflow != nil {
+		found.unassigned = *overflow
+	}
+	found.background, _ = all.background.Groups()
+	for g := range found.disjoint {
+		for _, from := range g.shares {
+			found.traffic.share([]byte(from.Service)).Merge(&from.Periods)
+		}
+	}
+	pairs := 0
+	for _, g := range slices.Concat(found.patterns, found.background) {
+		pairs += len(g.Value.shares)
+	}
+	// Whether a pass fits its budget depends on the workers, so it must not stand where countVaried would fold.
+	if len(found.traffic.shares) > s.budget.services || pairs > s.budget.pairs {
+		return nil, errTooVaried
+	}
+	return found, nil
+}
+
+// disjoint visits groups that between them hold each event once.
+func (c *counts) disjoint(yield func(*group) bool) {
+	for _, g := range c.patterns {
+		if !yield(g.Value) {
+			return
+		}
+	}
+	_ = yield(&c.unassigned) && yield(&c.rest)
+}
+
+// allowance is the bytes that the workers of a pass may still take.
+type allowance struct {
+	tallies, samples atomic.Int64
+	stop             context.CancelCauseFunc
+}
+
+// counter is one worker's part of count.
+type counter struct {
+	sieve
+	left *allowance
+	// unsampled is set once the allowance for samples has run out.
+	unsampled bool
 
 	patterns, background *pattern.Miner[group]
 	// rest holds the events below the level, whether or not they are mined too.
@@ -72,25 +169,9 @@ type counter struct {
 	scanned int64
 }
 
-func (p *Provider) newCounter(request logs.CensusRequest) *counter {
-	c := &counter{
-		selection: p.selectionOf(request.Query), baseline: never, level: uint8(request.Level.Rank()), mineRest: request.Background,
-		patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge),
-		checksum: crc32.MakeTable(crc32.Castagnoli),
-	}
-	if request.Baseline != nil {
-		c.baseline = periodOf(*request.Baseline)
-	}
-	return c
-}
-
-func (c *counter) skips(ch *chunk) bool {
-	return !c.period.touches(ch) && !c.baseline.touches(ch) || !mayHold(c.filter, ch)
-}
-
 func (c *counter) add(r *record.Record, file int32) {
-	inWindow, inBaseline := c.period.contains(r.Time), c.baseline.contains(r.Time)
-	if !inWindow && !inBaseline || c.filter != nil && !c.holds(r) {
+	in, counted := c.sift(r)
+	if !counted {
 		return
 	}
 	c.scanned++
@@ -98,135 +179,28 @@ func (c *counter) add(r *record.Record, file int32) {
 	if r.Level >= c.level {
 		g = c.patterns.Add(r.Text())
 	} else if c.mineRest {
-		c.background.Add(r.Text()).count(r, inWindow, inBaseline)
+		c.count(c.background.Add(r.Text()), r, in)
 	}
-	if share := g.count(r, inWindow, inBaseline); inWindow {
-		lot := c.lot(r)
-		if r.Time <= share.first.time || share.first.time == logs.NoTime || len(share.sample) < sampleSize || lot <= share.sample[0].lot {
-			at := refOf(r, file)
-			at.lot = lot
-			share.keep(at)
+	s := c.count(g, r, in)
+	if !in.window {
+		return
+	}
+	if r.Time <= s.first.time || s.first.time == logs.NoTime || s.first.length == 0 {
+		s.offerFirst(refOf(r, file))
+	}
+	if lot := lotOf(r); !c.unsampled && mayEnter(s.sample, lot) {
+		room := cap(s.sample)
+		if s.sample.offer(drawn(r, file, lot), sampleSize, byLot); cap(s.sample) > room {
+			c.unsampled = c.left.samples.Add(int64(room-cap(s.sample))*refBytes) <= 0
 		}
 	}
 }
 
-// lot comes from the event itself, so line endings and blank lines do not change
-// a sample. A trace id or a fine time spares reading the whole line.
-func (c *counter) lot(r *record.Record) uint32 {
-	key := uint64(len(r.Raw))
-	switch {
-	case len(r.Trace) >= 16:
-		key += hashEnds(r.Trace)
-	case r.Time != logs.NoTime && r.Time%1e9 != 0:
-		key += hashEnds(r.Raw)
-	default:
-		key += uint64(crc32.Checksum(r.Raw, c.checksum))
-	}
-	return uint32(mix(key, uint64(r.Time)) >> 32)
-}
-
-func (c *counter) merge(other *counter) {
-	c.patterns.Merge(other.patterns)
-	c.background.Merge(other.background)
-	c.rest.merge(&other.rest)
-	c.scanned += other.scanned
-}
-
-// group counts some events by service.
-type group struct {
-	level  uint8
-	shares []*share
-	// byService is made once there are too many shares to look through.
-	byService map[string]*share
-}
-
-// share is one service's events in a group.
-type share struct {
-	logs.ServiceTally
-	// first is set once sample is not empty. Both cover the window only.
-	first  ref
-	sample least
-}
-
-func (g *group) find(service []byte) *share {
-	if g.byService != nil {
-		return g.byService[string(service)]
-	}
-	for _, s := range g.shares {
-		if s.Service == string(service) {
-			return s
-		}
-	}
-	return nil
-}
-
-func (g *group) share(service []byte) *share {
-	const few = 6
-	if s := g.find(service); s != nil {
-		return s
-	}
-	s := &share{ServiceTally: logs.ServiceTally{Service: string(service)}}
-	if g.shares = append(g.shares, s); g.byService != nil {
-		g.byService[s.Service] = s
-	} else if len(g.shares) > few {
-		g.byService = map[string]*share{}
-		for _, s := range g.shares {
-			g.byService[s.Service] = s
-		}
-	}
-	return s
-}
-
-func (g *group) count(r *record.Record, inWindow, inBaseline bool) *share {
+func (c *counter) count(g *group, r *record.Record, in sides) *share {
 	g.level = max(g.level, r.Level)
 	s := g.share(r.Service)
-	if inWindow {
-		s.Window.Add(r.Time)
-	}
-	if inBaseline {
-		s.Baseline.Add(r.Time)
+	if grown := s.count(r.Time, in); grown > 0 && c.left.tallies.Add(-int64(grown+len(r.Service))) < 0 {
+		c.left.stop(errTooVaried)
 	}
 	return s
-}
-
-// keep offers an event to the sample. Keeping those with the least lots makes
-// the sample even, whatever the order, and lets samples be merged.
-func (s *share) keep(at ref) {
-	if len(s.sample) == 0 || earlier(at, s.first) {
-		s.first = at
-	}
-	s.sample.offer(at, sampleSize, byLot)
-}
-
-// earlier puts events without a time last, so that a first event has one if any has.
-func earlier(a, b ref) bool {
-	for _, r := range []*ref{&a, &b} {
-		if r.time == logs.NoTime {
-			r.time = math.MaxInt64
-		}
-	}
-	return byTime(a, b) < 0
-}
-
-func (g *group) merge(other *group) {
-	g.level = max(g.level, other.level)
-	for _, from := range other.shares {
-		to := g.share([]byte(from.Service))
-		to.Merge(&from.Periods)
-		if len(from.sample) > 0 && (len(to.sample) == 0 || earlier(from.first, to.first)) {
-			to.first = from.first
-		}
-		for _, at := range from.sample {
-			to.sample.offer(at, sampleSize, byLot)
-		}
-	}
-}
-
-func (g *group) pattern(template *pattern.Template) *logs.Pattern {
-	p := &logs.Pattern{Template: template, Level: record.Level(g.level), Accuracy: logs.Exact}
-	for _, s := range g.shares {
-		p.Services = append(p.Services, s.ServiceTally)
-	}
-	slices.SortFunc(p.Services, func(a, b logs.ServiceTally) int { return strings.Compare(a.Service, b.Service) })
-	return p
 }

@@ -14,40 +14,41 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// describer rereads the few events that a census kept references to.
+// describer rereads a few events of a census.
 type describer struct {
 	*snapshot
-	groups map[*logs.Pattern]*group
-	// others holds every group, so that each event of the window is in exactly one.
-	others []*group
-}
-
-// label is one value of one field.
-type label struct{ path, value string }
-
-// inspection is one worker's part of describe. Samples overlap, so it remembers what it read.
-type inspection struct {
-	*describer
-	parser *record.Parser
-	labels map[ref][]label
+	request logs.CensusRequest
+	counts  *counts
+	groups  map[*logs.Pattern]*group
 }
 
 func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, profiles bool) ([]logs.Description, error) {
-	if slices.ContainsFunc(patterns, func(p *logs.Pattern) bool { return d.groups[p] == nil }) {
-		return nil, fault.New(fault.Internal, "a pattern to describe is not from this census")
+	draws := make([]draw, len(patterns))
+	for i, p := range patterns {
+		if d.groups[p] == nil {
+			return nil, fault.New(fault.Internal, "a pattern to describe is not from this census")
+		}
+		draws[i] = d.drawFor(d.groups[p])
+	}
+	if profiles && !d.counts.sampled {
+		if err := d.redraw(ctx, patterns, draws); err != nil {
+			return nil, err
+		}
 	}
 	descriptions := make([]logs.Description, len(patterns))
+	most := pageBytes / max(1, len(patterns)*(1+exampleCount))
 	var next atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
 	for range min(d.workers, len(patterns)) {
-		workers.Go(func() error {
-			in := &inspection{d, record.NewParser(d.options.Profile), map[ref][]label{}}
-			for i := next.Add(1) - 1; i < int64(len(patterns)); i = next.Add(1) - 1 {
-				if err := cmp.Or(ctx.Err(), in.fill(ctx, &descriptions[i], d.groups[patterns[i]], profiles)); err != nil {
-					return err
+		workers.Go(func() (err error) {
+			parser := record.NewParser(d.options.Profile)
+			for i := next.Add(1) - 1; i < int64(len(patterns)) && err == nil; i = next.Add(1) - 1 {
+				if profiles && d.counts.sampled {
+					draws[i].drawFrom(d.counts, d.groups[patterns[i]])
 				}
+				descriptions[i], err = d.read(ctx, parser, &draws[i], most)
 			}
-			return nil
+			return err
 		})
 	}
 	if err := workers.Wait(); err != nil {
@@ -56,85 +57,41 @@ func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, prof
 	return descriptions, nil
 }
 
-func (in *inspection) fill(ctx context.Context, description *logs.Description, g *group, profiles bool) error {
-	shares := slices.DeleteFunc(slices.Clone(g.shares), func(s *share) bool { return s.Window.Count == 0 })
-	if len(shares) == 0 {
-		return nil
-	}
-	first := shares[0].first
-	var examples least
-	for _, s := range shares {
-		if earlier(s.first, first) {
-			first = s.first
+// drawFor gives an empty draw with the group's first event and busiest service.
+func (d *describer) drawFor(g *group) draw {
+	var all, busiest share
+	for _, s := range g.shares {
+		all.offerFirst(s.first)
+		if (s.Service != "" || !d.counts.folded) && cmp.Or(cmp.Compare(s.Window.Count, busiest.Window.Count), strings.Compare(busiest.Service, s.Service)) > 0 {
+			busiest = *s
 		}
 	}
-	for _, s := range shares {
-		for _, at := range s.sample {
-			if profiles && at != first {
-				examples.offer(at, exampleCount, byLot)
-			}
-		}
+	return draw{first: all.first, service: busiest.Service}
+}
+
+func (d *describer) read(ctx context.Context, parser *record.Parser, from *draw, most int) (description logs.Description, err error) {
+	if from.first.length == 0 {
+		return description, nil
 	}
-	slices.SortFunc(examples, byTime)
-	events, err := in.events(ctx, in.parser, append([]ref{first}, examples...), false)
+	slices.SortFunc(from.examples, byTime)
+	events, err := d.events(ctx, parser, append([]ref{from.first}, from.examples...), most, false)
 	if err != nil {
-		return err
+		return description, err
 	}
-	if description.First = events[0]; !profiles {
-		return nil
+	if description.First = events[0]; len(from.inside) == 0 {
+		return description, nil
 	}
 	description.Examples = events[1:]
-	busiest := slices.MinFunc(shares, func(a, b *share) int {
-		return cmp.Or(cmp.Compare(b.Window.Count, a.Window.Count), strings.Compare(a.Service, b.Service))
-	})
-	if description.Inside, err = in.profile(ctx, busiest.sample); err != nil {
-		return err
-	}
-	description.Outside, err = in.profile(ctx, in.outside(g, busiest.Service))
-	return err
-}
-
-// outside samples a service's events that are not in the group.
-func (in *inspection) outside(g *group, service string) (sample least) {
-	for _, other := range in.others {
-		if s := other.find([]byte(service)); s != nil && other != g {
-			for _, at := range s.sample {
-				sample.offer(at, sampleSize, byLot)
+	found := profile{}
+	for side, sample := range [...]least[ref]{from.inside, from.outside} {
+		slices.SortFunc(sample, byLot)
+		for i, at := range sample {
+			if err := d.reread(ctx, parser, at, func(r *record.Record) { found.add(r, side, i) }); err != nil {
+				return description, err
 			}
 		}
 	}
-	return sample
-}
-
-func (in *inspection) profile(ctx context.Context, sample []ref) (logs.FieldProfile, error) {
-	profile := logs.FieldProfile{Events: int64(len(sample)), Values: map[string]map[string]int64{}}
-	for _, at := range sample {
-		labels, known := in.labels[at]
-		if !known {
-			if err := in.reread(ctx, in.parser, at, func(r *record.Record) { labels = labelsOf(r) }); err != nil {
-				return profile, err
-			}
-			in.labels[at] = labels
-		}
-		for _, l := range labels {
-			if profile.Values[l.path] == nil {
-				profile.Values[l.path] = map[string]int64{}
-			}
-			profile.Values[l.path][l.value]++
-		}
-	}
-	return profile, nil
-}
-
-// labelsOf gives each short value once, also where an array repeats it.
-func labelsOf(r *record.Record) (labels []label) {
-	for field := range r.Fields() {
-		if !field.Plays && len(field.Value) > 0 && len(field.Value) <= maxProfiledValue {
-			labels = append(labels, label{field.Path, text(field.Value)})
-		}
-	}
-	slices.SortFunc(labels, func(a, b label) int {
-		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.value, b.value))
-	})
-	return slices.Compact(labels)
+	found.trim(len(from.inside), len(from.outside))
+	description.Inside, description.Outside = found.side(0, len(from.inside)), found.side(1, len(from.outside))
+	return description, nil
 }

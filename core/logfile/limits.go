@@ -2,13 +2,25 @@ package logfile
 
 import "time"
 
+// budget bounds the memory of a call, whatever the number of workers.
+type budget struct {
+	// Past tallyBytes a census takes two passes, and past sampleBytes describing its patterns takes another.
+	tallyBytes, sampleBytes int64
+	// services bounds those that a census tells apart, and pairs the services of all its patterns.
+	services, pairs int
+	// valueBytes bounds the different values that a call counts.
+	valueBytes int64
+}
+
+var defaultBudget = budget{tallyBytes: 24 << 20, sampleBytes: 16 << 20, services: 2000, pairs: 50_000, valueBytes: 96 << 20}
+
 const (
 	// chunkBytes is what a worker claims at a time, and what a later call can skip.
 	chunkBytes = 1 << 20
 	// settledBytes must follow a chunk before more input can no longer move its end.
 	settledBytes = 64 << 10
 	// maxWorkers bounds memory on machines with many cores.
-	maxWorkers = 12
+	maxWorkers = 8
 	// unpackAhead archives are unpacked while an earlier one is being read.
 	unpackAhead = 3
 	// traceIndexBytes bounds the filters that say which chunks may hold a trace.
@@ -20,12 +32,23 @@ const (
 	exampleCount = 8
 	// maxProfiledValue is the length past which a value is text, not a label.
 	maxProfiledValue = 256
-	// maxDistinct bounds the values that an aggregation tells apart.
-	maxDistinct = 2_000_000
+	// A profile counts the values of the first candidateEvents events, at most
+	// maxCandidates of a field, and reports on maxProfiledFields.
+	candidateEvents, maxCandidates = 20, 40
+	maxProfiledFields              = 200
+	// pageBytes is shared by the messages of one answer.
+	pageBytes = 32 << 20
+
+	// flushEvery entries are gathered by a worker before it takes a lock for them.
+	flushEvery = 4096
+	// keyBytes is what a key of a table weighs besides its text.
+	keyBytes = 64
 
 	// schemaBytes at the start of each of schemaFiles files give the types of the fields.
 	schemaBytes = 4 << 20
 	schemaFiles = 64
+	// maxSchemaFields are listed.
+	maxSchemaFields = 50_000
 	// maxNamed files are named in one warning.
 	maxNamed = 5
 

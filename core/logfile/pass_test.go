@@ -76,6 +76,54 @@ func TestAnswersDependOnNeitherWorkersNorChunks(t *testing.T) {
 	}
 }
 
+func TestAnswersDoNotDependOnTheMemoryBudget(t *testing.T) {
+	inFolder(t, "a.log", incident(3000, false), "b.log", incident(3000, true))
+	want := answers(t, open(t, paths(".")))
+	noSamples, noTallies := open(t, paths(".")), open(t, paths("."))
+	noSamples.budget.sampleBytes, noTallies.budget.tallyBytes, noTallies.chunkBytes = 1000, 1000, 10_000
+	equal(t, want, answers(t, noSamples))
+	equal(t, want, answers(t, noTallies))
+}
+
+func TestTooManyServicesAreFoldedAlikeInAnyOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	messages := []string{"Disk is full", "Cache was evicted early", "Lease expired before renewal", "Quorum lost"}
+	lines := []string{`{"time":"2026-03-10T10:00:00Z","level":"error","service":"s0","msg":"Only one service says this"}` + "\n"}
+	for i := range 3000 {
+		lines = append(lines, fmt.Sprintf(`{"time":%d,"level":"error","service":"s%d","msg":%q}`+"\n", epoch.Unix()+int64(i), rng.IntN(1+rng.IntN(60)), messages[i%4]))
+	}
+	var want [][]logs.ServiceTally
+	for workers := 1; workers <= 4; workers++ {
+		rng.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+		inFolder(t, "a.log", strings.Join(lines, ""))
+		p := open(t, paths("a.log"))
+		p.workers, p.chunkBytes, p.budget.services, p.budget.pairs = workers, 5000, 40, 30
+		census := must(p.Census(t.Context(), logs.CensusRequest{}))
+		warned(t, census.Coverage, "too_many_services", "")
+		got, sizes := [][]logs.ServiceTally{census.Traffic}, []int64{int64(len(census.Traffic))}
+		for _, found := range census.Patterns {
+			got, sizes = append(got, found.Services), append(sizes, int64(len(found.Services)), found.Total().Window.Count)
+		}
+		equal(t, []int64{41, 7, 750, 7, 750, 7, 750, 1, 1, 7, 750}, sizes)
+		if workers == 1 {
+			want = got
+		}
+		equal(t, want, got)
+	}
+}
+
+func TestTooManyValuesAreRefused(t *testing.T) {
+	inFolder(t, "a.log", incident(3000, false))
+	p := open(t, paths("a.log"))
+	p.budget.valueBytes = 10_000
+	for _, request := range []logs.Aggregation{{GroupBy: "traceId"}, {Metric: logs.Cardinality, MetricField: "traceId"}} {
+		if _, err := p.Aggregate(t.Context(), request); err == nil || !strings.HasPrefix(err.Error(), "traceId has too many") {
+			t.Errorf("%+v: %v", request, err)
+		}
+	}
+	equal(t, int64(3000), must(p.Aggregate(t.Context(), logs.Aggregation{GroupBy: "service", Limit: 1})).Total)
+}
+
 func TestCallsMayOverlap(t *testing.T) {
 	inFolder(t, "a.log", incident(3000, false), "b.log.gz", gzipped(incident(2000, true)))
 	want := answers(t, open(t, paths(".")))

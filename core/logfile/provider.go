@@ -43,6 +43,7 @@ type Provider struct {
 	// workers and chunkBytes never change an answer; tests vary them to show it.
 	workers    int
 	chunkBytes int64
+	budget     budget
 
 	mu     sync.Mutex
 	memory *memory
@@ -65,7 +66,7 @@ func New(options Options) (*Provider, error) {
 	p := &Provider{
 		options: options, inputs: input.NewSet(options.Paths, options.Stdin, cmp.Or(options.StdinName, "stdin")),
 		memory:  newMemory(),
-		workers: min(runtime.GOMAXPROCS(0), maxWorkers), chunkBytes: chunkBytes,
+		workers: min(runtime.GOMAXPROCS(0), maxWorkers), chunkBytes: chunkBytes, budget: defaultBudget,
 	}
 	if err := p.inputs.Check(); err != nil {
 		p.inputs.Close()

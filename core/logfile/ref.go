@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"strconv"
@@ -23,6 +24,8 @@ type ref struct {
 	lot uint32
 }
 
+const refBytes = 32
+
 func refOf(r *record.Record, file int32) ref {
 	return ref{time: r.Time, offset: r.Offset, file: file, line: int32(r.Line), length: uint32(min(r.End-r.Offset, 8*record.MaxLine))}
 }
@@ -33,42 +36,6 @@ func byTime(a, b ref) int {
 		return cmp.Compare(a.time, b.time)
 	}
 	return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.offset, b.offset))
-}
-
-func byLot(a, b ref) int {
-	if a.lot != b.lot {
-		return cmp.Compare(a.lot, b.lot)
-	}
-	return byTime(a, b)
-}
-
-// least keeps the limit least of the refs offered, as a heap with the greatest on top.
-type least []ref
-
-func (h *least) offer(r ref, limit int, order func(a, b ref) int) {
-	heap := *h
-	if len(heap) < limit {
-		heap = append(heap, r)
-		for at := len(heap) - 1; at > 0 && order(heap[at], heap[(at-1)/2]) > 0; at = (at - 1) / 2 {
-			heap[at], heap[(at-1)/2] = heap[(at-1)/2], heap[at]
-		}
-		*h = heap
-		return
-	}
-	if limit == 0 || order(r, heap[0]) >= 0 {
-		return
-	}
-	at := 0
-	for child := 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && order(heap[child+1], heap[child]) > 0 {
-			child++
-		}
-		if order(heap[child], r) <= 0 {
-			break
-		}
-		heap[at] = heap[child]
-	}
-	heap[at] = r
 }
 
 // reread visits the event that a pass over this snapshot found at a ref.
@@ -88,7 +55,8 @@ func (s *snapshot) reread(ctx context.Context, parser *record.Parser, at ref, vi
 	return readFailure(pt.Name, err)
 }
 
-func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref, withFields bool) ([]logs.Event, error) {
+// events cuts each message and stack to most bytes.
+func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref, most int, withFields bool) ([]logs.Event, error) {
 	events := make([]logs.Event, 0, len(refs))
 	for _, at := range refs {
 		pt := s.parts[at.file]
@@ -97,6 +65,7 @@ func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref
 			index--
 		}
 		err := s.reread(ctx, parser, at, func(r *record.Record) {
+			r.Message, r.Stack = cutTo(r.Message, most), cutTo(r.Stack, most)
 			events = append(events, eventOf(r, pt.Name, pt.linesBefore[index]+int(at.line), withFields))
 		})
 		if err != nil {
@@ -104,6 +73,13 @@ func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref
 		}
 	}
 	return events, nil
+}
+
+func cutTo(text []byte, most int) []byte {
+	if len(text) <= most {
+		return text
+	}
+	return append(bytes.ToValidUTF8(text[:most], nil), "…"...)
 }
 
 func position(name string, linesBefore int) string { return name + ":" + strconv.Itoa(linesBefore+1) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -27,7 +28,7 @@ func (p *Provider) Schema(ctx context.Context, _ string) (*logs.Schema, error) {
 		}
 		_, err := parser.Scan(pt.span(ctx, 0, schemaBytes), func(r *record.Record) bool {
 			for field := range r.Fields() {
-				if t := typeOf(field); !slices.Contains(types[field.Path], t) {
+				if t := typeOf(field); !slices.Contains(types[field.Path], t) && len(types) < maxSchemaFields {
 					types[field.Path] = append(types[field.Path], t)
 				}
 			}
@@ -39,6 +40,9 @@ func (p *Provider) Schema(ctx context.Context, _ string) (*logs.Schema, error) {
 	}
 	s.memory.note(parser.News())
 	schema := &logs.Schema{Coverage: logs.Coverage{Fields: s.bindings(), Warnings: listingWarnings(s.listing)}}
+	if len(types) == maxSchemaFields {
+		schema.Warnings = append(schema.Warnings, fault.Warn("too_many_fields", "Only the first %d fields are listed.", maxSchemaFields))
+	}
 	schema.Partial = len(schema.Warnings) > 0
 	for _, path := range slices.Sorted(maps.Keys(types)) {
 		slices.Sort(types[path])

@@ -53,7 +53,7 @@ func (s *snapshot) search(ctx context.Context, search logs.Search) (*logs.Page, 
 			page.NextCursor = fmt.Sprintf(cursorFormat, last.time, last.file, last.offset)
 		}
 	}
-	page.Events, err = s.events(ctx, record.NewParser(s.options.Profile), refs, search.WithFields)
+	page.Events, err = s.events(ctx, record.NewParser(s.options.Profile), refs, pageBytes/max(1, len(refs)), search.WithFields)
 	return page, err
 }
 
@@ -63,7 +63,7 @@ type finder struct {
 	search logs.Search
 	order  func(a, b ref) int
 	after  *ref
-	found  least
+	found  least[ref]
 	total  int64
 }
 

@@ -126,6 +126,16 @@ func (p *Provider) snapshotOf(listing input.Listing) *snapshot {
 	return s
 }
 
+// again gives the same inputs for a pass that may run beside other uses of s.
+func (s *snapshot) again() *snapshot {
+	twin := *s
+	twin.parts = make([]*part, len(s.parts))
+	for i, pt := range s.parts {
+		twin.parts[i] = &part{View: pt.View, index: pt.index, history: pt.history, format: pt.format}
+	}
+	return &twin
+}
+
 // prepare gives the part its format, which is learned again while the file is
 // shorter than a sample and grows.
 func (s *snapshot) prepare(ctx context.Context, parser *record.Parser, pt *part) error {

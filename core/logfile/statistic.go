@@ -1,7 +1,6 @@
 package logfile
 
 import (
-	"maps"
 	"math"
 	"math/big"
 
@@ -11,8 +10,14 @@ import (
 // statistic counts events and measures a field in them, with a result that does
 // not depend on their order.
 type statistic struct {
-	events, values int64
-	low, high      float64
+	events int64
+	// measure is nil until an event has a value.
+	*measure
+}
+
+type measure struct {
+	values    int64
+	low, high float64
 	// partials add up to the exact sum, and do not overlap (Shewchuk's method).
 	partials []float64
 	distinct map[string]struct{}
@@ -21,33 +26,43 @@ type statistic struct {
 // largest keeps any number of values from overflowing a sum.
 const largest = 1e280
 
-func (s *statistic) add(metric logs.Metric, values [][]byte) {
-	s.events++
+// add gives the weight that a table must add for it.
+func (s *statistic) add(metric logs.Metric, values [][]byte) (grown int) {
+	if s.events++; len(values) > 0 && s.measure == nil {
+		s.measure = &measure{}
+	}
 	for _, value := range values {
 		if metric == logs.ValueCount {
 			s.values++
 		} else if metric == logs.Cardinality {
-			if s.distinct == nil {
-				s.distinct = map[string]struct{}{}
-			}
 			if _, known := s.distinct[string(value)]; !known {
-				s.distinct[string(value)] = struct{}{}
+				grown += s.meet(string(value))
 			}
 		} else if number, ok := parseNumber(value); ok && math.Abs(number) < largest {
 			s.extend(number, number, 1)
 			s.sum(number)
 		}
 	}
+	return grown
 }
 
-func (s *statistic) extend(low, high float64, values int64) {
+// meet adds a value that is not among the distinct ones, and gives its weight.
+func (s *measure) meet(value string) (weight int) {
+	if s.distinct == nil {
+		s.distinct, weight = map[string]struct{}{}, 3*keyBytes
+	}
+	s.distinct[value] = struct{}{}
+	return weight + keyBytes + len(value)
+}
+
+func (s *measure) extend(low, high float64, values int64) {
 	if s.values == 0 {
 		s.low, s.high = low, high
 	}
 	s.low, s.high, s.values = min(s.low, low), max(s.high, high), s.values+values
 }
 
-func (s *statistic) sum(x float64) {
+func (s *measure) sum(x float64) {
 	kept := s.partials[:0]
 	for _, y := range s.partials {
 		if math.Abs(x) < math.Abs(y) {
@@ -62,23 +77,29 @@ func (s *statistic) sum(x float64) {
 	s.partials = append(kept, x) //nolint:gocritic // kept is s.partials, compacted
 }
 
-func (s *statistic) merge(other *statistic) {
-	if s.events += other.events; other.values > 0 {
+func (s *statistic) merge(other *statistic) (grown int) {
+	if s.events += other.events; other.measure == nil {
+		return 0
+	} else if s.measure == nil {
+		s.measure, grown = &measure{}, keyBytes
+	}
+	if other.values > 0 {
 		s.extend(other.low, other.high, other.values)
 	}
 	for _, partial := range other.partials {
 		s.sum(partial)
 	}
-	if s.distinct == nil {
-		s.distinct = other.distinct
-	} else {
-		maps.Copy(s.distinct, other.distinct)
+	for value := range other.distinct {
+		if _, known := s.distinct[value]; !known {
+			grown += s.meet(value)
+		}
 	}
+	return grown
 }
 
 // value is nil when no event has a value.
-func (s *statistic) value(metric logs.Metric) *float64 {
-	if s.values == 0 && len(s.distinct) == 0 {
+func (s *measure) value(metric logs.Metric) *float64 {
+	if s == nil || s.values == 0 && len(s.distinct) == 0 {
 		return nil
 	}
 	switch metric {

@@ -150,6 +150,9 @@ func (s *Series) cover(step time.Duration, first, last int64) {
 	start := BucketOf(first, step) * int64(step)
 	length := int(BucketOf(last, step)-BucketOf(first, step)) + 1
 	if step == s.Step && start == s.Start {
+		if length > cap(s.Counts) { // append would reserve more than can ever be used
+			s.Counts = append(make([]uint32, 0, min(MaxBuckets, max(length, 2*cap(s.Counts)))), s.Counts...)
+		}
 		s.Counts = append(s.Counts, make([]uint32, length-len(s.Counts))...)
 		return
 	}

@@ -40,6 +40,13 @@ func documentConverter(start []byte) converter {
 	return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, false) }
 }
 
+// isRemark knows what stands around a pasted document: a Markdown fence, or a
+// comment such as the request that Dev Tools puts above a response.
+func isRemark(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
+}
+
 // isEnvelope looks no further than the first line if that is a whole object.
 func isEnvelope(first, start []byte) bool {
 	if json.Valid(first) {
@@ -63,6 +70,13 @@ func convertDocuments(dst *bufio.Writer, src io.Reader, enveloped bool) error {
 	var err error
 	for err == nil && d.More() {
 		switch first := d.next(); {
+		case first == '#', first == '/', first == '`':
+			rest := bufio.NewReader(io.MultiReader(d.Buffered(), src))
+			line, _ := rest.ReadBytes('\n') // a failure shows again at the next read
+			if src = rest; !isRemark(line) {
+				_, _ = dst.Write(line) // the error sticks
+			}
+			d.Decoder = json.NewDecoder(src)
 		case first == '[', first == '{' && enveloped:
 			err = d.container()
 		default:

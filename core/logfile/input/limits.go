@@ -9,6 +9,11 @@ const (
 	markBytes = 512
 	// maxSpool bounds what one archive or pipe may put in a temporary file.
 	maxSpool = 64 << 30
+	// An archive is cut once it has given bombBytes and maxRatio times its own size.
+	// Logs seldom pack better than 50 to 1.
+	bombBytes, maxRatio = 128 << 20, 500
+	// maxRecord bounds a row of a table or a record of a JSON document.
+	maxRecord = 8 << 20
 	// spoolBlock is written at a time.
 	spoolBlock = 256 << 10
 	// maxZstdWindow admits every level of zstd, and --long at its default.

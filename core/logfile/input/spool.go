@@ -76,6 +76,8 @@ func (s *spool) update(change func()) {
 func (s *spool) Write(p []byte) (n int, err error) {
 	if s.written+int64(len(p)) > maxSpool {
 		return 0, fmt.Errorf("it is larger than %d GiB", maxSpool>>30)
+	} else if s.written > bombBytes && s.written/maxRatio > s.consumed.Load() {
+		return 0, fmt.Errorf("it unpacks to over %d times its size; unpack it yourself to read it all", maxRatio)
 	}
 	if s.file == nil {
 		s.update(func() { err = s.create() })

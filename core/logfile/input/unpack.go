@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"compress/bzip2"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -58,10 +59,23 @@ type converter func(dst *bufio.Writer, src io.Reader) error
 
 func converterFor(start []byte, name string) converter {
 	start = bytes.TrimPrefix(start, []byte(byteOrderMark))
-	if convert := documentConverter(start); convert != nil {
-		return convert
+	preamble := 0
+	for line := range bytes.Lines(start) {
+		if !isRemark(line) {
+			break
+		}
+		preamble += len(line)
 	}
-	return tableConverter(start, name)
+	convert := documentConverter(start[preamble:])
+	if convert == nil {
+		return tableConverter(start, name)
+	}
+	return func(dst *bufio.Writer, src io.Reader) error {
+		if _, err := io.CopyN(io.Discard, src, int64(preamble)); err != nil {
+			return err
+		}
+		return convert(dst, src)
+	}
 }
 
 const byteOrderMark = "\uFEFF"
@@ -117,8 +131,9 @@ func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
 	case bytes.HasPrefix(start, []byte(byteOrderMark)):
 		_, _ = in.Discard(len(byteOrderMark)) // they were peeked, so they are there
 	}
-	out := bufio.NewWriterSize(dst, spoolBlock)
-	return cmp.Or(convert(out, &flushingReader{src, out, complete}), out.Flush())
+	c := &conversion{src: src, dst: dst, complete: complete}
+	c.out = bufio.NewWriterSize(c, spoolBlock)
+	return cmp.Or(convert(c.out, c), c.out.Flush())
 }
 
 // copyOverlapped writes one block while it decompresses the next.
@@ -172,18 +187,32 @@ func (r *failingAfter) Read(p []byte) (int, error) {
 	return r.in.Read(p)
 }
 
-// flushingReader hands on what was converted before it waits for more of a pipe.
-type flushingReader struct {
+// conversion stands on both sides of a converter, which holds a record in memory.
+type conversion struct {
 	src      io.Reader
+	dst      io.Writer
 	out      *bufio.Writer
 	complete bool
+	// held is the bytes read since the last were written.
+	held int
 }
 
-func (r *flushingReader) Read(p []byte) (int, error) {
-	if !r.complete {
-		if err := r.out.Flush(); err != nil {
+// Read hands on what was converted before it waits for more of a pipe.
+func (c *conversion) Read(p []byte) (int, error) {
+	if !c.complete || c.held > maxRecord {
+		if err := c.out.Flush(); err != nil {
 			return 0, err
 		}
 	}
-	return r.src.Read(p)
+	if c.held > maxRecord {
+		return 0, fmt.Errorf("a record is larger than %d MiB", maxRecord>>20)
+	}
+	n, err := c.src.Read(p[:min(len(p), spoolBlock)])
+	c.held += n
+	return n, err
+}
+
+func (c *conversion) Write(p []byte) (int, error) {
+	c.held = 0
+	return c.dst.Write(p)
 }

@@ -15,11 +15,18 @@ type leaves struct {
 	names []byte
 	path  []byte
 	spare []byte
+	// collapsed counts the values that were too wide to take apart.
+	collapsed int
 }
 
-var errMalformed = errors.New("malformed JSON")
+var (
+	errMalformed = errors.New("malformed JSON")
+	errTooWide   = errors.New("too many fields")
+)
 
-func (l *leaves) reset() { l.values, l.names, l.path = l.values[:0], l.names[:0], l.path[:0] }
+func (l *leaves) reset() {
+	l.values, l.names, l.path, l.collapsed = l.values[:0], l.names[:0], l.path[:0], 0
+}
 
 func (l *leaves) add(path []byte, start, end int, k kind, escaped bool) {
 	l.values = append(l.values, value{start: int32(start), end: int32(end), kind: k, escaped: escaped})
@@ -84,19 +91,36 @@ func (l *leaves) array(text []byte, base, depth int) error {
 func (l *leaves) value(raw []byte, t jsonparser.ValueType, end, depth int) error {
 	start := end - len(raw)
 	switch {
+	case depth > 0 && (len(l.values) >= maxFields || len(l.names) > maxShapeBytes):
+		return errTooWide
 	case t == jsonparser.String:
 		l.add(l.path, start-1, end-1, quoted, bytes.IndexByte(raw, '\\') >= 0)
 	case t == jsonparser.Null:
 		l.add(l.path, start, end, absent, false)
 	case t != jsonparser.Object && t != jsonparser.Array:
 		l.add(l.path, start, end, literal, false)
-	case depth == maxDepth:
+	case depth == maxDepth, l.collapsed == maxCollapsed:
 		l.add(l.path, start, end, opaque, false)
-	case t == jsonparser.Object:
-		return l.object(raw, start, depth+1)
 	default:
-		return l.array(raw, start, depth+1)
+		return l.container(raw, start, depth)
 	}
+	return nil
+}
+
+// container adds the leaves of an object or an array, or the whole as one value if they are too many.
+func (l *leaves) container(raw []byte, start, depth int) (err error) {
+	values, names := len(l.values), len(l.names)
+	if raw[0] == '{' {
+		err = l.object(raw, start, depth+1)
+	} else {
+		err = l.array(raw, start, depth+1)
+	}
+	if depth > 0 || !errors.Is(err, errTooWide) {
+		return err
+	}
+	l.values, l.names = l.values[:values], l.names[:names]
+	l.add(l.path, start, start+len(raw), opaque, false)
+	l.collapsed++
 	return nil
 }
 

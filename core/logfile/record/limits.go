@@ -16,6 +16,9 @@ const (
 	maxLayers = 4
 	// maxDepth bounds the nesting of JSON. What lies deeper is one value.
 	maxDepth = 24
+	// maxFields bounds the leaves of a record. A field that would exceed it is one
+	// value, and after maxCollapsed such fields, so is every object and array.
+	maxFields, maxCollapsed = 50_000, 4
 	// maxNodes and maxBranches bound the skeletons that a parser remembers.
 	maxNodes    = 40_000
 	maxBranches = 400

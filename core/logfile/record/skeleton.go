@@ -66,7 +66,9 @@ func valueEnd(text []byte, start int, expected kind) (end int, k kind, escaped b
 
 // learn adds the structure of a line that was parsed the plain way.
 func (s *skeletons) learn(text []byte, values []value, sh *shape) {
-	if s.nodes > maxNodes {
+	if len(values) > maxNodes {
+		return
+	} else if s.nodes > maxNodes {
 		*s = skeletons{}
 	}
 	n, at := &s.root, int32(0)

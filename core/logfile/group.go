@@ -1,0 +1,125 @@
+package logfile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/logfile/record"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+)
+
+// group counts some events by service.
+type group struct {
+	level  uint8
+	shares []*share
+	// byService is made once there are too many shares to look through.
+	byService map[string]*share
+	// foldedFrom is the best rank among the services that a ledger folded, or 0.
+	foldedFrom int
+}
+
+// share is one service's events in a group.
+type share struct {
+	logs.ServiceTally
+	// first and sample cover the window only. first has no length until it is set.
+	first  ref
+	sample least[ref]
+}
+
+func (g *group) find(service []byte) *share {
+	if g.byService != nil {
+		return g.byService[string(service)]
+	}
+	for _, s := range g.shares {
+		if s.Service == string(service) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (g *group) share(service []byte) *share {
+	const few = 6
+	if s := g.find(service); s != nil {
+		return s
+	}
+	s := &share{ServiceTally: logs.ServiceTally{Service: string(service)}}
+	if g.shares = append(g.shares, s); g.byService != nil {
+		g.byService[s.Service] = s
+	} else if len(g.shares) > few {
+		g.byService = map[string]*share{}
+		for _, s := range g.shares {
+			g.byService[s.Service] = s
+		}
+	}
+	return s
+}
+
+// count gives an estimate of the bytes by which the event made the share grow.
+func (s *share) count(at int64, in sides) (grown int) {
+	const shareBytes, seriesBytes = 256, 4 * logs.MaxBuckets
+	if s.Window.Count+s.Baseline.Count == 0 {
+		grown = shareBytes
+	}
+	if in.window {
+		if s.Window.Add(at); s.Window.Count == 2 {
+			grown += seriesBytes
+		}
+	}
+	if in.baseline {
+		if s.Baseline.Add(at); s.Baseline.Count == 2 {
+			grown += seriesBytes
+		}
+	}
+	return grown
+}
+
+// offerFirst puts events without a time last, so that a first event has one if any has.
+func (s *share) offerFirst(at ref) {
+	timeless := at.time == logs.NoTime
+	switch {
+	case at.length == 0:
+	case s.first.length == 0:
+		s.first = at
+	case timeless != (s.first.time == logs.NoTime):
+		if !timeless {
+			s.first = at
+		}
+	case byTime(at, s.first) < 0:
+		s.first = at
+	}
+}
+
+func (s *share) merge(other *share) {
+	s.Merge(&other.Periods)
+	s.offerFirst(other.first)
+	for _, at := range other.sample {
+		s.sample.offer(at, sampleSize, byLot)
+	}
+}
+
+func (g *group) merge(other *group) {
+	g.level = max(g.level, other.level)
+	for _, from := range other.shares {
+		g.share([]byte(from.Service)).merge(from)
+	}
+}
+
+// fold merges the shares of some services into that of no service.
+func (g *group) fold(services []*share) {
+	for _, s := range services {
+		g.share(nil).merge(s)
+		delete(g.byService, s.Service)
+	}
+	g.shares = slices.DeleteFunc(g.shares, func(s *share) bool { return slices.Contains(services, s) })
+}
+
+func (g *group) pattern(template *pattern.Template) *logs.Pattern {
+	p := &logs.Pattern{Template: template, Level: record.Level(g.level), Accuracy: logs.Exact, Services: make([]logs.ServiceTally, 0, len(g.shares))}
+	for _, s := range g.shares {
+		p.Services = append(p.Services, s.ServiceTally)
+	}
+	slices.SortFunc(p.Services, func(a, b logs.ServiceTally) int { return strings.Compare(a.Service, b.Service) })
+	return p
+}
