@@ -37,7 +37,7 @@ type InvestigateInput struct {
 }
 
 func runInvestigation(ctx context.Context, s *Session, in InvestigateInput) (*investigate.Package, error) {
-	t, err := s.resolve(in.Scope, investigateWindow)
+	t, err := s.resolve(in.Scope, InvestigateWindow)
 	if err != nil {
 		return nil, err
 	}

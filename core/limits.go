@@ -15,8 +15,8 @@ const (
 	callTimeout        = time.Minute
 	investigateTimeout = 2 * time.Minute
 
-	// The windows of a cluster; files default to all that they hold.
-	investigateWindow = 15 * time.Minute
+	// InvestigateWindow and defaultWindow are those of a cluster; files default to all that they hold.
+	InvestigateWindow = 15 * time.Minute
 	defaultWindow     = time.Hour
 	maxClusterWindow  = 31 * 24 * time.Hour
 

@@ -49,7 +49,7 @@ func (s *Session) Window(scope Scope) logs.Range {
 	if err != nil {
 		return logs.Range{}
 	}
-	_, window, err := s.readWindow(src, scope, investigateWindow)
+	_, window, err := s.readWindow(src, scope, InvestigateWindow)
 	if err != nil {
 		return logs.Range{}
 	}

@@ -31,17 +31,15 @@ type app struct {
 	ctx     context.Context
 	session *core.Session
 
-	stack   []screen
-	overlay overlay
-	chrome  chrome
-	look    look
-	tour    tour
-	// pinsExported is set while the last report holds every pin.
-	pinsExported bool
-	pins         []pin
-	services     serviceInks
-	schema       schema
-	history      histories
+	stack    []screen
+	overlay  overlay
+	chrome   chrome
+	look     look
+	tour     tour
+	pins     pins
+	services serviceInks
+	schema   schema
+	history  histories
 
 	// pending counts the calls that have yet to answer.
 	pending  int
@@ -81,7 +79,7 @@ func (a *app) View() string {
 		return c.Render(a.look.palette)
 	}
 	a.top().draw(c)
-	a.drawChrome(c)
+	a.chrome.draw(c)
 	if a.overlay != nil {
 		a.overlay.draw(c)
 	}
@@ -108,7 +106,7 @@ func (a *app) arrange() {
 	if a.overlay != nil {
 		a.overlay.place(body)
 	}
-	a.placeHints()
+	a.fillChrome()
 }
 
 // keystrokes undoes what a terminal does to fast typing: letters arrive as one

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -96,27 +97,6 @@ func (v *event) draw(c *widget.Canvas) {
 	v.page.draw(c)
 }
 
-func messageLines(message, stack string, cells int) []line {
-	first, rest, _ := strings.Cut(message, "\n")
-	return append(line{strong(first)}.Wrap(cells, 0), stackLines(rest+"\n"+stack, cells)...)
-}
-
-// stackLines lets the lines that name an exception stand out from the indented frames.
-func stackLines(stack string, cells int) []line {
-	if stack = strings.Trim(stack, "\n"); stack == "" {
-		return nil
-	}
-	var rows []line
-	for _, l := range textLines(stack, widget.Muted) {
-		indent := len(l[0].Text) - len(strings.TrimLeft(l[0].Text, " "))
-		if indent == 0 {
-			l[0].Style = widget.Text
-		}
-		rows = append(rows, l.Wrap(cells, indent+2)...)
-	}
-	return rows
-}
-
 func (v *event) selected() subject {
 	s := eventSubject(v.shownEvent)
 	if v.list != nil {
@@ -147,4 +127,32 @@ func (v *event) bindings() []binding {
 		{keys: "n J", help: "Next event of the list", run: step(1), lacks: listed},
 		{keys: "N K", help: "Previous event of the list", run: step(-1), lacks: listed},
 	}
+}
+
+// eventField is one row of an event's fields. filter is the name by which a
+// scope knows it, and empty for what cannot be filtered on.
+type eventField struct {
+	name, value, filter string
+	ink                 widget.Style
+}
+
+func (f eventField) span() widget.Span { return styled(f.ink, rowText(f.value)) }
+
+func fieldsOf(e logs.Event) []eventField {
+	role := func(r logs.Role, value string, ink widget.Style) eventField {
+		return eventField{string(r), value, string(r), ink}
+	}
+	fields := slices.DeleteFunc([]eventField{
+		{name: string(logs.RoleTimestamp), value: clock(e.Time, fullTime)},
+		role(logs.RoleLevel, string(e.Level), levelStyle(e.Level)),
+		role(logs.RoleService, e.Service, widget.Text),
+		role(logs.RoleTraceID, e.TraceID, widget.Accent),
+	}, func(f eventField) bool { return f.value == "" })
+	for _, path := range slices.Sorted(maps.Keys(e.Fields)) {
+		fields = append(fields, eventField{name: path, value: e.Fields[path], filter: path})
+	}
+	if e.Index != "" {
+		fields = append(fields, eventField{name: "(index)", value: e.Index, ink: widget.Muted})
+	}
+	return append(fields, eventField{name: "(id)", value: e.ID, ink: widget.Muted})
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -142,7 +141,7 @@ func previewLines(e logs.Event, cells int) []line {
 
 func (l *eventList) message(e *logs.Event) line {
 	var text line
-	if len(l.app.pins) > 0 && l.app.isPinned(eventSubject(*e)) {
+	if len(l.app.pins.all) > 0 && l.app.pins.has(eventSubject(*e)) {
 		text = line{pinMark()}
 	}
 	text = append(text, messageRow(l.template, e)...)
@@ -150,45 +149,6 @@ func (l *eventList) message(e *logs.Event) line {
 		text = append(text, muted("  ↵ stack trace"))
 	}
 	return text
-}
-
-// messageRow is a message on one row, with the values of its template, if it has one, set apart.
-func messageRow(template *pattern.Template, e *logs.Event) line {
-	if template == nil || len(e.Message) > maxRowBytes {
-		return line{plain(rowText(e.Message))}
-	}
-	return slotSpans(template, e)
-}
-
-// slotSpans sets the values of a template's slots apart in one of its messages.
-func slotSpans(template *pattern.Template, e *logs.Event) line {
-	values := template.Slots([]byte(e.Message))
-	if values == nil && e.Stack != "" {
-		values = template.Slots([]byte(e.Message + "\n" + e.Stack))
-	}
-	var text line
-	rest, from := plain(e.Message).Text, 0
-	for _, part := range template.Parts() {
-		// Passing over the template's words first keeps a short value from being found inside them.
-		if !part.Slot {
-			for word := range strings.FieldsSeq(part.Text) {
-				if at := strings.Index(rest[from:], word); at >= 0 {
-					from += at + len(word)
-				}
-			}
-			continue
-		}
-		if len(values) == 0 {
-			break
-		}
-		value := values[0].Value
-		if at := strings.Index(rest[from:], value); at >= 0 {
-			text = append(text, widget.Text.Of(rest[:from+at]), widget.Slot.Of(value))
-			rest, from = rest[from+at+len(value):], 0
-		}
-		values = values[1:]
-	}
-	return append(text, widget.Text.Of(rest))
 }
 
 func (l *eventList) selected() subject {
@@ -211,32 +171,4 @@ func (l *eventList) open() {
 	e := l.app.newEvent(l.scope, l.rows[l.list.Cursor])
 	e.list = l
 	l.app.push(e)
-}
-
-// eventField is one row of an event's fields. filter is the name by which a
-// scope knows it, and empty for what cannot be filtered on.
-type eventField struct {
-	name, value, filter string
-	ink                 widget.Style
-}
-
-func (f eventField) span() widget.Span { return styled(f.ink, rowText(f.value)) }
-
-func fieldsOf(e logs.Event) []eventField {
-	role := func(r logs.Role, value string, ink widget.Style) eventField {
-		return eventField{string(r), value, string(r), ink}
-	}
-	fields := slices.DeleteFunc([]eventField{
-		{name: string(logs.RoleTimestamp), value: clock(e.Time, fullTime)},
-		role(logs.RoleLevel, string(e.Level), levelStyle(e.Level)),
-		role(logs.RoleService, e.Service, widget.Text),
-		role(logs.RoleTraceID, e.TraceID, widget.Accent),
-	}, func(f eventField) bool { return f.value == "" })
-	for _, path := range slices.Sorted(maps.Keys(e.Fields)) {
-		fields = append(fields, eventField{name: path, value: e.Fields[path], filter: path})
-	}
-	if e.Index != "" {
-		fields = append(fields, eventField{name: "(index)", value: e.Index, ink: widget.Muted})
-	}
-	return append(fields, eventField{name: "(id)", value: e.ID, ink: widget.Muted})
 }

@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/pattern"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -24,28 +22,6 @@ func muted(text string) widget.Span  { return styled(widget.Muted, text) }
 func strong(text string) widget.Span { return styled(widget.Bold, text) }
 
 func styled(style widget.Style, text string) widget.Span { return style.Of(doc.OneLine(text)) }
-
-// serviceInks deals out inks in the order in which services turn up, so that the
-// first few, which matter most, never share one.
-type serviceInks map[string]widget.Style
-
-func (inks serviceInks) meet(names ...string) {
-	for _, name := range names {
-		if _, met := inks[name]; !met && len(inks) < maxServiceInks {
-			inks[name] = widget.Series(len(inks))
-		}
-	}
-}
-
-func (inks serviceInks) name(service string) widget.Span { return styled(inks[service], service) }
-
-func (inks serviceInks) list(services []string, separator string) line {
-	var parts []line
-	for _, service := range services {
-		parts = append(parts, line{inks.name(service)})
-	}
-	return widget.Join(widget.Muted.Of(separator), parts...)
-}
 
 // dotted joins the parts that are not empty.
 func dotted(parts ...line) line { return widget.Join(widget.Muted.Of(" · "), parts...) }
@@ -60,104 +36,6 @@ func fact(name string, value ...widget.Span) line {
 }
 
 const factIndent = 9
-
-func levelStyle(level logs.Level) widget.Style {
-	switch level {
-	case logs.Fatal:
-		return widget.Error | widget.Bold
-	case logs.Error:
-		return widget.Error
-	case logs.Warn:
-		return widget.Warning
-	}
-	return widget.Muted
-}
-
-func levelName(level logs.Level) widget.Span {
-	return styled(levelStyle(level), strings.ToUpper(string(level)))
-}
-
-// levelSign tells levels apart by shape, where there is no room for a name.
-func levelSign(level logs.Level) widget.Span {
-	switch level {
-	case logs.Fatal, logs.Error:
-		return levelStyle(level).Of("✗")
-	case logs.Warn:
-		return widget.Warning.Of("▲")
-	}
-	return widget.Text.Of("●")
-}
-
-// rowText is as much of a message as a row can show.
-func rowText(message string) string { return message[:min(len(message), maxRowBytes)] }
-
-// templateLine sets a template's slots apart from its words.
-func templateLine(text string, ink widget.Style) line {
-	template, err := pattern.Parse(text)
-	if err != nil {
-		return line{styled(ink, text)}
-	}
-	var out line
-	for _, part := range template.Parts() {
-		if part.Slot {
-			out = append(out, styled(widget.Slot, part.Text))
-		} else {
-			out = append(out, ink.Of(strings.ReplaceAll(doc.Lines(part.Text), "\n", " ↵ ")))
-		}
-	}
-	return out
-}
-
-// clockLayout writes times of day to the second, with the date if a range needs it.
-func clockLayout(r logs.Range) string {
-	if r.Bounded() && r.Length() > 24*time.Hour {
-		return "Jan 02 " + time.TimeOnly
-	}
-	return time.TimeOnly
-}
-
-const (
-	millis     = ".000"
-	dayAndTime = "Jan 2 15:04:05 UTC"
-	fullTime   = time.DateTime + millis + " UTC"
-)
-
-func clock(at time.Time, layout string) string {
-	if at.IsZero() {
-		return ""
-	}
-	return at.UTC().Format(layout)
-}
-
-// rangeText writes a bounded range as briefly as it can be told apart.
-func rangeText(r logs.Range) string {
-	from, to, layout := r.From.UTC(), r.To.UTC(), "15:04"
-	switch {
-	case r.Length() < 2*time.Second:
-		layout = time.TimeOnly + millis
-	case r.Length() < 10*time.Minute && from.Second()+to.Second() > 0:
-		layout = time.TimeOnly
-	}
-	date := "Jan 2 "
-	if from.Year() != to.Year() {
-		date = time.DateOnly + " "
-	}
-	if from.Format(time.DateOnly) == to.Format(time.DateOnly) {
-		return from.Format(date+layout) + "–" + to.Format(layout) + " UTC"
-	}
-	return from.Format(date+layout) + " – " + to.Format(date+layout) + " UTC"
-}
-
-// elapsed writes a duration to about three digits.
-func elapsed(d time.Duration) string {
-	switch {
-	case d < time.Second:
-		return fmt.Sprintf("%dms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%.1fs", d.Seconds())
-	}
-	return d.Round(time.Second).String()
-}
 
 // compact writes a count in at most four cells, for where two share a column.
 func compact(n int64) string {
@@ -208,32 +86,9 @@ func wrapped(lines []line, cells, indent int) []line {
 	return rows
 }
 
-// cached keeps what was worked out for a key, so that a layout need not repeat it.
-type cached[K comparable, V any] struct {
-	key   K
-	value V
-	set   bool
-}
-
-func (c *cached[K, V]) get(key K, compute func() V) V {
-	if !c.set || c.key != key {
-		c.key, c.value, c.set = key, compute(), true
+func countText(count int64, accuracy logs.Accuracy) string {
+	if accuracy == logs.Estimated {
+		return "~" + doc.Count(count)
 	}
-	return c.value
-}
-
-// chosen is the item under a pane's cursor.
-func chosen[T any](pane *widget.Pane, items []T) (item T, ok bool) {
-	if pane.Cursor < 0 || pane.Cursor >= len(items) {
-		return item, false
-	}
-	return items[pane.Cursor], true
-}
-
-// when gives a width, or none.
-func when(holds bool, width int) int {
-	if holds {
-		return width
-	}
-	return 0
+	return doc.Count(count)
 }

@@ -34,6 +34,9 @@ type overview struct {
 	glimpsed []string
 	glimpse  request
 	excerpt  excerpt
+	// strip holds the state changes where their pane has no room.
+	strip     widget.Rect
+	stripText line
 }
 
 func (a *app) newOverview(in *scope, input core.InvestigateInput) *overview {
@@ -148,7 +151,7 @@ func (o *overview) layout(body widget.Rect) {
 
 	var beside widget.Rect
 	tall, wide := body.H >= tallBody-8, body.W >= wideScreen
-	body.CutTop(when(changed && !wide, 1)) // draw puts the changes here
+	o.placeStrip(body.CutTop(when(changed && !wide, 1)).Inset(1, 0))
 	bottom := body.CutBottom(2 + widget.Clamp(len(o.evidence.Suggestions), 1, max(body.H/8, 2)))
 	if changed && wide {
 		beside = bottom.CutRight(bottom.W * 2 / 5)

@@ -32,28 +32,34 @@ func changeText(change investigate.StateChange) line {
 	}
 }
 
-// draw adds a row of state changes where their pane has no room: the shortest, as many as fit.
+// placeStrip fills one row with state changes: the shortest, as many as fit.
+func (o *overview) placeStrip(area widget.Rect) {
+	if o.strip = area; area.Empty() {
+		return
+	}
+	var texts []line
+	for _, change := range o.evidence.StateChanges {
+		texts = append(texts, changeText(change))
+	}
+	slices.SortStableFunc(texts, func(a, b line) int { return a.Width() - b.Width() })
+	row := func(n int) line {
+		text := dotted(texts[:n]...)
+		if n < len(texts) {
+			text = dotted(text, line{muted(fmt.Sprintf("%d more", len(texts)-n))})
+		}
+		return append(line{changeMark()}, text...)
+	}
+	hint := keyHint(o.changes.Key, o.changes.Title)
+	shown, room := len(texts), area.W-hint.Width()-2
+	for shown > 1 && row(shown).Width() > room {
+		shown--
+	}
+	o.stripText = widget.Columns{{Width: room}, {Width: widget.Rest}}.Row(row(shown), hint)
+}
+
 func (o *overview) draw(c *widget.Canvas) {
-	if len(o.evidence.StateChanges) > 0 && o.changes.Area().Empty() && !o.filled() {
-		strip := o.patterns.Area().Inset(1, 0)
-		strip.Y--
-		strip = c.PrintRight(strip, append(line{widget.Gap(2)}, keyHint(o.changes.Key, o.changes.Title)...))
-		var texts []line
-		for _, change := range o.evidence.StateChanges {
-			texts = append(texts, changeText(change))
-		}
-		slices.SortStableFunc(texts, func(a, b line) int { return a.Width() - b.Width() })
-		row := func(n int) line {
-			if n < len(texts) {
-				return dotted(dotted(texts[:n]...), line{muted(fmt.Sprintf("%d more", len(texts)-n))})
-			}
-			return dotted(texts...)
-		}
-		shown := len(texts)
-		for shown > 1 && row(shown).Width()+2 > strip.W {
-			shown--
-		}
-		c.Print(strip, append(line{changeMark()}, row(shown)...))
+	if !o.filled() {
+		c.Print(o.strip, o.stripText)
 	}
 	o.page.draw(c)
 }

@@ -43,7 +43,7 @@ func (o *overview) describe(f finding, cells int) []line {
 	part(line{strong(first)}.Wrap(cells, 0)...)
 
 	layout := clockLayout(o.scope.window) + millis
-	facts := []line{fact("trend", styled(f.ink(), string(e.Trend)), plain(o.trendWords(e)))}
+	facts := []line{fact("trend", styled(f.ink(), string(e.Trend)), plain(trendWords(e, roomy)))}
 	if !e.FirstSeen.IsZero() {
 		first := fact("first", plain(clock(e.FirstSeen, layout)))
 		if onset := o.scope.onset; e.Opens {
@@ -61,7 +61,11 @@ func (o *overview) describe(f finding, cells int) []line {
 	if len(e.Services) > 0 {
 		facts = append(facts, fact("services", o.app.services.list(e.Services, ", ")...))
 	}
-	facts = append(facts, fact("pattern", templateLine(e.Pattern, widget.Text).Truncate(3*cells)...))
+	room := 3 * cells
+	if rest+e.Sample.Stack != "" {
+		room = cells - factIndent // the frames follow in full
+	}
+	facts = append(facts, fact("pattern", templateLine(e.Pattern, widget.Text).Truncate(room)...))
 	part(wrapped(append(facts, o.baselineFact()...), cells, factIndent)...)
 	part(stackLines(rest+"\n"+e.Sample.Stack, cells)...)
 	return lines
@@ -86,13 +90,13 @@ func sharedLines(shared []investigate.SharedField, cells int) []line {
 	return lines
 }
 
-func (o *overview) trendWords(e *investigate.Evidence) string {
+func trendWords(e *investigate.Evidence, roomy bool) string {
 	switch {
 	case e.Trend == investigate.Unknown:
 		return ": there is no baseline"
 	case e.Factor > 0:
 		return fmt.Sprintf(": %s its usual rate, %s in the baseline", factor(e.Factor), doc.Count(e.BaselineCount))
-	case e.BaselineCount == 0 && e.Order > 0:
+	case e.BaselineCount == 0 && e.Order > 0 && roomy:
 		return ": none in the baseline; the " + humanize.Ordinal(e.Order) + " to appear"
 	case e.BaselineCount == 0:
 		return ": none in the baseline"

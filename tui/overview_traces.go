@@ -132,10 +132,3 @@ func flagged(e *logs.Event, signed bool) line {
 	}
 	return text
 }
-
-func offset(start, at time.Time) string {
-	if start.IsZero() || at.IsZero() {
-		return ""
-	}
-	return "+" + elapsed(at.Sub(start))
-}

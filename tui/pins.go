@@ -17,15 +17,21 @@ type pin struct {
 	remark string
 }
 
-func (a *app) pinOf(s subject) int {
-	return slices.IndexFunc(a.pins, func(p pin) bool { return p.kind == s.kind && p.text == s.text })
+type pins struct {
+	all []pin
+	// exported is set while the last report holds every pin.
+	exported bool
 }
 
-func (a *app) isPinned(s subject) bool { return a.pinOf(s) >= 0 }
+func (ps *pins) find(s subject) int {
+	return slices.IndexFunc(ps.all, func(p pin) bool { return p.kind == s.kind && p.text == s.text })
+}
+
+func (ps *pins) has(s subject) bool { return ps.find(s) >= 0 }
 
 func (a *app) togglePin(s subject) {
-	if at := a.pinOf(s); at >= 0 {
-		a.pins = slices.Delete(a.pins, at, at+1)
+	if at := a.pins.find(s); at >= 0 {
+		a.pins.all = slices.Delete(a.pins.all, at, at+1)
 		a.tell("Unpinned.")
 		return
 	}
@@ -33,26 +39,26 @@ func (a *app) togglePin(s subject) {
 		s.scope = a.page().scope
 	}
 	s.scope = s.scope.copy()
-	a.pins, a.pinsExported = append(a.pins, pin{subject: s}), false
-	a.confirm("Pinned. P lists the " + doc.Counted(int64(len(a.pins)), "pin") + ", and the Markdown report begins with them.")
+	a.pins.all, a.pins.exported = append(a.pins.all, pin{subject: s}), false
+	a.confirm("Pinned. P lists the " + doc.Counted(int64(len(a.pins.all)), "pin") + ", and the Markdown report begins with them.")
 }
 
 // quitSafely asks first if pins would be lost.
 func (a *app) quitSafely() {
-	if len(a.pins) == 0 || a.pinsExported {
+	if len(a.pins.all) == 0 || a.pins.exported {
 		a.quit()
 		return
 	}
-	a.askFirst("Quit, and lose "+doc.Counted(int64(len(a.pins)), "pin")+"? e exports them", "quit", a.quit)
+	a.askFirst("Quit, and lose "+doc.Counted(int64(len(a.pins.all)), "pin")+"? e exports them", "quit", a.quit)
 }
 
-func (a *app) pinsMarkdown() string {
-	if len(a.pins) == 0 {
+func (ps *pins) markdown() string {
+	if len(ps.all) == 0 {
 		return ""
 	}
 	var d doc.Doc
 	d.Heading("Pinned findings")
-	for _, p := range a.pins {
+	for _, p := range ps.all {
 		d.Facts([2]string{sentence(p.kind), strings.TrimSpace(p.note)}, [2]string{"Note", p.remark})
 		d.Code(p.text)
 	}
@@ -76,7 +82,7 @@ func (a *app) newPinboard() *pinboard {
 func (b *pinboard) load() {}
 
 func (b *pinboard) layout(body widget.Rect) {
-	pins := b.app.pins
+	pins := b.app.pins.all
 	columns := widget.Columns{{Width: widget.Widest(pins, 12, func(p pin) string { return p.kind })}, {Width: widget.Rest}}
 	b.list.Count = len(pins)
 	b.list.Row = func(i int) line {
@@ -91,7 +97,7 @@ func (b *pinboard) layout(body widget.Rect) {
 }
 
 func (b *pinboard) selected() subject {
-	p, _ := chosen(&b.list, b.app.pins)
+	p, _ := chosen(&b.list, b.app.pins.all)
 	return p.subject
 }
 
@@ -103,8 +109,8 @@ func (b *pinboard) bindings() []binding {
 				return unless(s.pattern != "" || s.event != nil || s.trace.id != "", "This pin is only text.")
 			}},
 		{keys: "n", help: "Add a note for the report", label: "note", run: func() {
-			p := &a.pins[b.list.Cursor]
-			a.prompt("Note", p.remark, func(text string) { p.remark, a.pinsExported = redact.Text(strings.TrimSpace(text)), false })
+			p := &a.pins.all[b.list.Cursor]
+			a.prompt("Note", p.remark, func(text string) { p.remark, a.pins.exported = redact.Text(strings.TrimSpace(text)), false })
 		}, lacks: func() string { return unless(s.text != "", "Nothing is selected.") }},
 	}
 }

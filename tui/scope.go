@@ -8,7 +8,6 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 // scope selects the events of every screen that shares it. A screen that is
@@ -40,13 +39,10 @@ type scopeState struct {
 	stale bool
 }
 
-// defaultClusterWindow is that of investigate. It is stated because lists have a longer one.
-const defaultClusterWindow = "15m"
-
 func (a *app) newScope(of core.Scope) *scope {
 	s := &scope{scopeState: scopeState{Scope: of, version: 1}, versions: 1}
 	if s.cluster = a.session.IsCluster(of.Source); s.cluster && of.From+of.To == "" {
-		s.From = defaultClusterWindow
+		s.From = core.FormatSpan(core.InvestigateWindow) // stated, as lists default to a longer one
 	}
 	if configured := a.session.Config().Sources[of.Source]; configured != nil {
 		s.ownIndex = configured.Index
@@ -151,93 +147,4 @@ func (s *scope) filters() []string {
 		filters = append(filters, "pattern: "+brief(s.Pattern, 28))
 	}
 	return filters
-}
-
-// describeScope writes the scope for the header, with names cut to a width.
-func (p *page) describeScope(cells int) line {
-	s := p.scope
-	place := widget.Join(widget.Muted.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index, s.ownIndex), cells))})
-	if s.saved || p.answer.handed {
-		place = append(place, muted(" (saved)"))
-	}
-	if !p.scoped {
-		return place
-	}
-	level := muted("all levels")
-	if least := s.least(); least != "" {
-		level = levelStyle(least).Of(string(least) + "+")
-	}
-	if p.shown == 0 && s.Level+s.level == "" {
-		level = muted("") // the answer will say which level was taken
-	}
-	window, times := s.window, ""
-	if !window.Bounded() {
-		window = p.app.session.Window(s.Scope)
-	}
-	switch {
-	case p.answer.endless:
-	case window.Bounded():
-		times = rangeText(window)
-	case !window.From.IsZero():
-		times = "from " + clock(window.From, dayAndTime)
-	case !window.To.IsZero():
-		times = "until " + clock(window.To, dayAndTime)
-	case s.From != "" || s.To != "":
-		times = s.From + ".." + s.To // as typed, for the failure is about it
-	}
-	return widget.Join(widget.Gap(2), place, line{level}, line{plain(times)})
-}
-
-// owner is the nearest screen that follows a scope. Changes go to its scope, and
-// lead back to it.
-func (a *app) owner() *page { return a.stack[a.ownerDepth()-1].base() }
-
-func (a *app) ownerDepth() int {
-	depth := len(a.stack)
-	for depth > 1 && !a.stack[depth-1].base().scoped {
-		depth--
-	}
-	return depth
-}
-
-func (a *app) changeScope(edit func(*core.Scope)) {
-	a.popTo(a.ownerDepth())
-	p := a.page()
-	p.scope.change(edit)
-	p.live = p.live && p.scope.To == ""
-}
-
-func (a *app) lacksSource() string {
-	switch p := a.owner(); {
-	case p.scope.saved:
-		return "This needs the package's source, which cannot be reached from here."
-	case !p.scoped:
-		return "Open a source first."
-	}
-	return ""
-}
-
-func (a *app) lacksCluster() string {
-	return cmp.Or(a.lacksSource(), unless(a.owner().scope.cluster, "This needs a cluster, and the source is files."))
-}
-
-func (a *app) scopeBindings() []binding {
-	return []binding{
-		{keys: "/", help: "Filter by words and fields", label: labelIf(a.page().scoped, "filter"), leads: true, run: a.promptFilter, lacks: a.lacksSource},
-		{keys: "T", help: "Time: presets, or a range of your own", label: labelIf(a.page().scoped, "time"), run: a.pickTime, lacks: a.lacksSource},
-		{keys: "x", help: "Clear the filters", run: a.clearFilters,
-			lacks: func() string {
-				return cmp.Or(a.lacksSource(), unless(len(a.owner().scope.filters()) > 0, "No filter is set."))
-			}},
-		{keys: "u", help: "Undo the last change of scope", run: func() { a.popTo(a.ownerDepth()); a.page().scope.undo() },
-			lacks: func() string { return unless(len(a.owner().scope.earlier) > 0, "The scope was not changed.") }},
-		{keys: "s", help: "Pick the service", run: a.pickService, lacks: a.lacksSource},
-		{keys: "L", help: "Pick the level", run: a.pickLevel, lacks: a.lacksSource},
-		{keys: "I", help: "Pick the index", run: a.pickIndex, lacks: a.lacksCluster},
-		{keys: "S", help: "Pick the source, or add one", run: a.pickSource},
-	}
-}
-
-func (a *app) clearFilters() {
-	a.changeScope(func(s *core.Scope) { s.Service, s.Query, s.Where, s.Pattern = "", "", nil, "" })
 }

@@ -15,8 +15,9 @@ type slots struct {
 	result        *core.SlotsResult
 	names, values widget.Pane
 	// of is the slot whose values are listed.
-	of    int
-	chart barChart
+	of      int
+	chart   barChart
+	heading []line
 }
 
 func (a *app) newSlots(in *scope, template string) *slots {
@@ -35,7 +36,8 @@ func (s *slots) load() {
 }
 
 func (s *slots) layout(body widget.Rect) {
-	body.CutTop(len(s.heading()))
+	s.heading = s.markedPattern(body.W - widget.Padding)
+	body.CutTop(len(s.heading))
 	all := s.result.Slots
 	s.names.Blank = s.blank("This pattern has no slots")
 	if s.result.Total == 0 {
@@ -86,8 +88,8 @@ func (s *slots) placeValues(area widget.Rect, slot core.SlotValues) {
 	s.values.Place(area)
 }
 
-// heading is the pattern, with the selected slot marked.
-func (s *slots) heading() []line {
+// markedPattern is the pattern, with the selected slot marked.
+func (s *slots) markedPattern(cells int) []line {
 	text, slot := templateLine(s.pattern, widget.Bold), 0
 	if last := len(text) - 1; last > 0 && text[last].Style != widget.Slot {
 		text = append(text[:last], text[last:].Truncate(20)...) // what follows the last slot may be a whole stack trace
@@ -100,13 +102,13 @@ func (s *slots) heading() []line {
 			slot++
 		}
 	}
-	rows := text.Wrap(s.app.chrome.body.W-widget.Padding, 0)
+	rows := text.Wrap(cells, 0)
 	return rows[:min(len(rows), 3)]
 }
 
 func (s *slots) draw(c *widget.Canvas) {
 	if !s.filled() {
-		for i, row := range s.heading() {
+		for i, row := range s.heading {
 			c.Print(s.app.chrome.body.Inset(widget.Padding/2, 0).Row(i), row)
 		}
 	}
