@@ -79,7 +79,9 @@ func (b *breakdown) loadPart() {
 	b.timeline.Legend = legend(&b.timeline, b.step, logs.Exact, brief(cmp.Or(group.Key, "(empty)"), 40), "all values")
 	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: core.FormatSpan(b.step)}
 	input.Pattern = b.events().Pattern
-	input.SetRange(b.window())
+	if input.SetRange(b.window()); b.answer.outgrown {
+		input.To = core.FormatTime(b.timeline.To)
+	}
 	runOnRest(b.app, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.timeline.Part = bucketCounts(result) })
 }
 

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -136,8 +137,11 @@ func (p *page) describeScope(cells int) line {
 		level = muted("") // the answer will say which level was taken
 	}
 	window, times := s.window, ""
-	if !window.Bounded() {
+	if !window.Bounded() && !s.saved {
 		window = p.app.session.Window(s.Scope)
+	}
+	if p.answer.outgrown {
+		window.To = time.Time{}
 	}
 	switch {
 	case p.answer.endless:

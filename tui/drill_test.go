@@ -111,3 +111,10 @@ func TestLogTextStaysText(t *testing.T) {
 	}
 	s.press("a").sees("first line ↵ second line").misses("hunter2")
 }
+
+func TestLinesWrittenSinceTheOverviewAreNotPutInItsWindow(t *testing.T) {
+	s := onShop(t).moveTo("Coupon")
+	s.appendLog(logLine(3*time.Hour, "warn", "cart", "Coupon 1 has expired"))
+	s.press("enter").sees("181 events", "from Mar 10 10:00:00 UTC", "12:30").misses("10:00–10:59")
+	s.press("esc").sees("10:00–10:59", "480 events")
+}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/investigate"
 )
 
 func (s *story) saveAs(choice, name string) string {
@@ -145,4 +146,10 @@ func TestASecretThatWasTypedIsNotHandedOn(t *testing.T) {
 			t.Errorf("%s copied %s", keys, copied)
 		}
 	}
+}
+
+func TestAPackageWithoutTimesIsNotGivenTheDefaultSourcesWindow(t *testing.T) {
+	saved := &investigate.Package{Summary: investigate.Summary{Source: "app.log"}}
+	s := newStory(t, "[sources.prod]\nurl = \"http://127.0.0.1\"")
+	s.open(Options{Package: saved, Input: s.session.InputOf(saved)}).sees("app.log (saved)").misses("15m", "UTC")
 }

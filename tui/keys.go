@@ -77,7 +77,7 @@ func (a *app) generalBindings() []binding {
 	return append(a.tour.bindings(a), []binding{
 		{keys: "esc backspace", help: "Cancel, or go back one step", label: labelIf(nested, "back"), run: a.back},
 		{keys: "r ctrl+r", help: "Refresh, or try again", run: func() { p.reload(a.top()) }},
-		{keys: "!", help: "Read the warnings", label: labelIf(!on[*report](a), "warnings"), run: func() { a.visit(a.newWarnings()) },
+		{keys: "!", help: "Read the warnings", label: labelIf(!p.answer.partial && !on[*report](a), "warnings"), run: func() { a.visit(a.newWarnings()) },
 			lacks: func() string { return unless(len(p.answer.warnings) > 0, "This answer has no warnings.") }},
 		{keys: "ctrl+t", help: "Switch the theme", run: a.pickTheme},
 		{keys: "ctrl+z", help: "Suspend to the shell", run: func() { a.queue(tea.Suspend) }},

@@ -133,6 +133,7 @@ func (l *lines) follow() {
 	input.From, input.To = l.scope.From, ""
 	l.replace(nil)
 	l.order, l.total, l.shown, l.timeline.Counts = core.OldestFirst, 0, 0, nil
+	l.request.took = 0
 	l.answer = answer{endless: true, command: core.Logs.Command(l.app.session, core.LogsInput{Scope: input.Scope}) + " --follow"}
 	session := l.app.session
 	start(l.app, &l.request, func(ctx context.Context, early func(reply)) (struct{}, error) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 )
 
@@ -52,8 +51,7 @@ func (o *overview) toggleLive() {
 
 // watchOpenPipe turns live mode on, once, when the logs come from a pipe that is still open.
 func (o *overview) watchOpenPipe() {
-	open := slices.ContainsFunc(o.evidence.Warnings, func(w fault.Warning) bool { return w.Code == "input_open" })
-	if open && o.watch.round == 0 && o.scope.To == "" {
+	if inputIsOpen(o.evidence.Warnings) && o.watch.round == 0 && o.scope.To == "" {
 		o.toggleLive()
 	}
 }

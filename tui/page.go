@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
@@ -59,7 +60,9 @@ type answer struct {
 	// handed is set for a saved package, until its source is asked anew.
 	handed bool
 	// endless is set when the window's end does not bound what is shown.
-	endless  bool
+	endless bool
+	// outgrown is set when files may have grown past the end that the overview found.
+	outgrown bool
 	warnings []fault.Warning
 }
 
@@ -140,7 +143,13 @@ func (p *page) read(reading core.Reading, totals ...string) {
 	p.answer.totals, p.answer.partial, p.answer.warnings = totals, !reading.Complete, reading.Warnings
 	if p.scoped {
 		p.scope.resolve(reading.Index, reading.Range)
+		p.answer.outgrown = reading.To.IsZero() && inputIsOpen(reading.Warnings)
 	}
+}
+
+// inputIsOpen reports whether the logs come from a pipe that has not ended.
+func inputIsOpen(warnings []fault.Warning) bool {
+	return slices.ContainsFunc(warnings, func(w fault.Warning) bool { return w.Code == "input_open" })
 }
 
 // maximize gives the whole body to the focused pane if that was asked for, or if

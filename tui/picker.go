@@ -3,6 +3,7 @@ package tui
 import (
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -11,6 +12,8 @@ type picker struct {
 	*widget.Picker
 	app     *app
 	request request
+	// cut says so when the source has more than is listed.
+	cut line
 	// preview, if set, is told of the selected label; cancelled then undoes it.
 	preview   func(label string)
 	cancelled func()
@@ -29,6 +32,10 @@ func (p *picker) bindings() []binding {
 		{keys: "up ctrl+p shift+tab", help: "Previous", run: func() { p.Pane().Move(-1) }},
 		{keys: "esc", help: "Cancel", label: "cancel", run: p.cancel},
 	}
+}
+
+func (p *picker) noteCut(listed int) {
+	p.cut = line{widget.Warning.Of("only " + doc.Count(int64(listed)) + "; type any other in full")}
 }
 
 func (p *picker) choose() {
@@ -68,7 +75,7 @@ func (p *picker) place(body widget.Rect) {
 	case p.request.failure != nil:
 		p.Status = line{widget.Error.Of("✗ no list")} // the banner says why
 	default:
-		p.Status = nil
+		p.Status = p.cut
 	}
 	p.Place(body)
 	if choice, ok := p.Selected(); ok && p.preview != nil {

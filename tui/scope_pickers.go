@@ -25,7 +25,9 @@ func (a *app) pickService() {
 			choices = append(choices, named(g.Key, doc.Counted(g.Count, "line"), use))
 		}
 		p.SetChoices(choices)
-		p.Select(in.Service)
+		if p.Select(in.Service); result.OtherEvents > 0 {
+			p.noteCut(len(result.Groups))
+		}
 	})
 }
 
@@ -44,7 +46,9 @@ func (a *app) pickLevel() {
 func (a *app) pickIndex() {
 	p := a.pickAmong(nil, a.useIndex)
 	run(a, &p.request, core.Indices, core.IndicesInput{Source: a.owner().scope.Source, Limit: maxIndices}, func(result *core.IndicesResult) {
-		p.SetChoices(indexChoices(result.Indices, a.useIndex))
+		if p.SetChoices(indexChoices(result.Indices, a.useIndex)); result.Truncated {
+			p.noteCut(result.Returned)
+		}
 	})
 }
 

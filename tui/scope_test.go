@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -123,4 +124,13 @@ func TestIndicesOfOneFamilyGetAWildcard(t *testing.T) {
 	if got := families(indices); !slices.Equal(got, []string{"logs-*", "web_*"}) {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestAPickerSaysWhenItsListIsCut(t *testing.T) {
+	var log strings.Builder
+	for i := range maxGroups + 1 {
+		log.WriteString(logLine(0, "error", fmt.Sprintf("shard-%03d", i), "Disk is full"))
+	}
+	s := newStory(t, "").withLog(log.String()).open(Options{}).resize(80, 24).press("s").sees("only 200; type any other in full")
+	s.types("shard-200").press("enter").sees("service=shard-200", "1 event")
 }

@@ -27,7 +27,8 @@ func (a *app) investigate(input core.InvestigateInput) {
 func (a *app) openPackage(saved *investigate.Package, input core.InvestigateInput) {
 	in := a.newScope(input.Scope)
 	if input.Source == "" || a.session.Use(input.Source) != nil {
-		in.saved, in.cluster, in.Source = true, false, saved.Summary.Source
+		in.scopeState = scopeState{Scope: input.Scope, version: in.version, saved: true}
+		in.Source = saved.Summary.Source
 	}
 	o := a.newOverview(in, input)
 	o.handed = saved

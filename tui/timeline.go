@@ -31,17 +31,34 @@ func (p *page) loadTimeline(events int64, done func(step time.Duration)) {
 	if p.timeline.Counts = nil; events == 0 {
 		return
 	}
-	input := core.AggregateInput{Scope: p.events(), Interval: core.AutoInterval}
-	if window := p.scope.window; window.Bounded() {
-		input.SetRange(window)
-		input.Interval = core.FormatSpan(logs.StepFor(window))
-	}
-	run(p.app, &p.histogram, core.Aggregate, input, func(result *core.AggregateResult) {
+	show := func(result *core.AggregateResult) {
 		if buckets := result.Histogram; len(buckets) > 1 {
 			step := buckets[1].Time.Sub(buckets[0].Time)
 			p.timeline.Counts, p.timeline.From, p.timeline.To = bucketCounts(result), buckets[0].Time, buckets[len(buckets)-1].Time.Add(step)
 			done(step)
 		}
+	}
+	open, window := core.AggregateInput{Scope: p.events(), Interval: core.AutoInterval}, p.scope.window
+	if !window.Bounded() {
+		run(p.app, &p.histogram, core.Aggregate, open, show)
+		return
+	}
+	input := open
+	input.SetRange(window)
+	input.Interval = core.FormatSpan(logs.StepFor(window))
+	run(p.app, &p.histogram, core.Aggregate, input, func(result *core.AggregateResult) {
+		if result.Total >= events || open.To != "" {
+			show(result)
+			return
+		}
+		// The others have no time, or were written after the window was read.
+		open.From = input.From
+		run(p.app, &p.histogram, core.Aggregate, open, func(later *core.AggregateResult) {
+			if p.answer.outgrown = later.Total > result.Total; p.answer.outgrown {
+				result = later
+			}
+			show(result)
+		})
 	})
 }
 
