@@ -46,6 +46,14 @@ func (f finding) service() string {
 	return ""
 }
 
+// moreServices marks a pattern that other services log too.
+func (f finding) moreServices() string {
+	if f.evidence != nil && len(f.evidence.Services) > 1 {
+		return "+"
+	}
+	return ""
+}
+
 func (f finding) began() time.Time {
 	if f.quiet != nil {
 		return f.quiet.Since

@@ -42,6 +42,7 @@ func signs() group {
 		{keys: "QUIET 0/63", help: "Stopped or fell: events seen, and expected"},
 		{keys: "▲", help: "The onset; beside a line, a warning"},
 		{keys: "◆ ◇", help: "A trace with its lines; one not read yet"},
+		{keys: "api+", help: "Other services log this pattern too"},
 		{keys: "~", help: "An estimate"},
 		{keys: "!2 PARTIAL", help: "Two warnings; something was left out"},
 	}}

@@ -114,5 +114,5 @@ func TestHelpExplainsTheSigns(t *testing.T) {
 
 func TestATraceIsLookedUpByItsID(t *testing.T) {
 	onShop(t).moveTo("Coupon").press("t").sees("i looks one up").press("i").types("00000000000000000000000000abc001").press("enter").
-		sees("3 events · 2 services · over 20ms", "Accepted order 5001")
+		sees("3 events · 2 services · lasted 20ms", "Accepted order 5001")
 }

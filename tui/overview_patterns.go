@@ -54,13 +54,13 @@ func (o *overview) fillPatterns(cells int, header bool) {
 		o.patterns.Row = func(i int) line { return templateLine(o.glimpsed[i], widget.Text) }
 		return
 	}
-	layout := clockLayout(o.scope.window)
+	layout, timed := clockLayout(o.scope.window), !o.evidence.Summary.To.IsZero()
 	columns := widget.Columns{
 		{Width: when(len(o.watch.fresh) > 0, 1)},
 		{Title: "Trend", Width: max(5, widget.Widest(o.findings, 8, finding.trend))},
 		{Title: "Events", Width: max(6, widget.Widest(o.findings, 17, finding.count)), Right: true},
-		{Title: "Shape", Width: widget.Clamp(cells/8-3, 6, 24)},
-		{Title: "  Since", Width: when(cells >= 96, len(layout)+2)},
+		{Title: "Shape", Width: when(timed, widget.Clamp(cells/8-3, 6, 24))},
+		{Title: "  Since", Width: when(timed && cells >= 96, len(layout)+2)},
 		{Title: "Level", Width: when(cells >= 112, 5)},
 		{Title: "Service", Width: o.serviceWidth(cells)},
 		{Title: "Pattern", Width: widget.Rest},
@@ -79,8 +79,8 @@ func (o *overview) fillPatterns(cells int, header bool) {
 
 // serviceWidth gives a narrow screen's room to the patterns where all rows have one service.
 func (o *overview) serviceWidth(cells int) int {
-	width := widget.Widest(o.findings, cells/7+1, finding.service)
-	mixed := slices.ContainsFunc(o.findings, func(f finding) bool { return !f.isRest() && f.service() != o.findings[0].service() })
+	width := widget.Widest(o.findings, cells/7+1, func(f finding) string { return f.service() + f.moreServices() })
+	mixed := slices.ContainsFunc(o.findings, func(f finding) bool { return !f.isRest() && f.service()+f.moreServices() != o.findings[0].service() })
 	return when(width > 0 && (mixed || cells >= 96), max(width, len("Service")))
 }
 
@@ -114,7 +114,7 @@ func (o *overview) cells(f finding, sparkWidth int, layout string) []line {
 	if o.app.pins.has(o.subjectOf(f)) {
 		text = append(line{pinMark()}, text...)
 	}
-	return []line{flag, {styled(f.ink(), f.trend())}, {ink.Of(f.count())}, shape, since, level, {o.app.services.name(f.service())}, text}
+	return []line{flag, {styled(f.ink(), f.trend())}, {ink.Of(f.count())}, shape, since, level, {o.app.services.name(f.service()), muted(f.moreServices())}, text}
 }
 
 // patternsNote sums up the trends, which also says when nothing changed.

@@ -136,3 +136,8 @@ func TestOneServiceTakesNoColumnOfANarrowScreen(t *testing.T) {
 func TestTheSelectedLineIsNotMarkedAsTheOnset(t *testing.T) {
 	onShop(t).moveTo("Coupon").press("enter").sees("^ 10:00:01").misses("▲")
 }
+
+func TestAPatternOfSeveralServicesSaysSo(t *testing.T) {
+	log := logLine(0, "error", "api", "Disk is full") + logLine(time.Second, "error", "web", "Disk is full")
+	newStory(t, "").withLog(log).open(Options{}).resize(80, 24).selects("api+")
+}

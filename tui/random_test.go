@@ -53,7 +53,7 @@ func (s *story) randomStep(random *rand.Rand) {
 		s.timePasses()
 	case roll < 23:
 		s.gate.fail([]error{unreachable, nil, nil, nil}[random.IntN(4)])
-	case roll < 28 && s.app.overlay != nil && !s.fillsInASource():
+	case roll < 28 && !s.fillsInASource():
 		s.send(tea.KeyMsg{Type: tea.KeyRunes, Paste: true, Runes: []rune([]string{"pod=", "宽 👨‍👩‍👧", `"`, "15m", "e", "\x1b[2J"}[random.IntN(6)])})
 	case roll < 48:
 		s.send(keyMsg([]string{"enter", "enter", "down", "down", "esc"}[random.IntN(5)]))

@@ -113,7 +113,7 @@ func TestTheHeaderShowsTheWindowWhileItLoads(t *testing.T) {
 }
 
 func TestTheHeaderDropsATotalRatherThanCutIt(t *testing.T) {
-	s := newStory(t, "").withLog("ERROR no time here\n").open(Options{}).sees("! warnings")
+	s := newStory(t, "").withLog("ERROR no time here\n").open(Options{}).sees("! warnings").misses("Shape", "Since")
 	for width := 60; width < 100; width++ {
 		if header := s.resize(width, 24).rows()[0]; strings.Contains(header, "…") {
 			t.Fatalf("the header is %q", header)

@@ -93,7 +93,10 @@ func (t *trace) show(events []logs.Event, total int64) {
 		}
 		t.stays[at].events = append(t.stays[at].events, e)
 	}
-	t.answer.totals = []string{doc.Counted(total, "event"), doc.Counted(int64(len(t.stays)), "service"), "over " + elapsed(t.end.Sub(t.start))}
+	t.answer.totals = []string{doc.Counted(total, "event"), doc.Counted(int64(len(t.stays)), "service")}
+	if t.end.After(t.start) {
+		t.answer.totals = append(t.answer.totals, "lasted "+elapsed(t.end.Sub(t.start)))
+	}
 	t.request.took = 0 // it would read as the length of the trace
 	t.cut = nil
 	if int64(len(events)) < total {

@@ -116,10 +116,14 @@ func TestTheConsoleReadsLogsFromAPipeAndKeysFromTheTerminal(t *testing.T) {
 }
 
 func TestASignalRestoresTheTerminal(t *testing.T) {
-	c := openConsole(t, "exec searchops").awaits("Where are the logs?")
-	c.unread = nil
-	if err := c.command.Process.Signal(syscall.SIGTERM); err != nil {
-		t.Fatal(err)
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			c := openConsole(t, "exec searchops").awaits("Where are the logs?")
+			c.unread = nil
+			if err := c.command.Process.Signal(signal); err != nil {
+				t.Fatal(err)
+			}
+			c.endsWith(130)
+		})
 	}
-	c.endsWith(130)
 }

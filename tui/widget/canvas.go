@@ -163,6 +163,10 @@ func (p *Palette) adapt(at cell) cell {
 	case at.glyph == "":
 		at.glyph = " "
 	case at.style&shade != 0 && p.shade == "":
+		// The cell can show only one of the two series, and goes to the larger.
+		if slices.Index(rising[:], at.glyph) < len(rising)/2 {
+			at.style = at.style&^inkBits | Border
+		}
 		at.glyph = "█"
 	case at.style&Selected != 0 && p.selection == "" && (slices.Contains(rising[1:], at.glyph) || at.glyph == flat && at.style&inkBits == Border):
 		at.style &^= Selected // a reversed chart would read upside down

@@ -35,3 +35,15 @@ func TestAPickedSpanCoversItsColumnsInEitherDirection(t *testing.T) {
 		t.Errorf("picked %v to %v", from, to)
 	}
 }
+
+func TestWithoutColourASmallPartIsNotDrawnLarge(t *testing.T) {
+	frame := func(part int64) string {
+		timeline, c := hour(), NewCanvas(30, 3)
+		timeline.Counts, timeline.Part, timeline.Ink = []int64{1000}, []int64{part}, Error
+		timeline.Draw(c)
+		return c.Render(colourless)
+	}
+	if frame(1) != frame(0) || frame(400) == frame(0) {
+		t.Errorf("got %q and %q", frame(1), frame(400))
+	}
+}
