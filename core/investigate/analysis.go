@@ -189,56 +189,6 @@ func (a *analysis) burstSize(rows []*row) float64 {
 	return max(usualBurst, sizes[len(sizes)-2])
 }
 
-// ranked lists the patterns of the window: new and rising ones by surprise and
-// severity, then those that the baseline may have missed, then the others by
-// count. The opener comes second at worst, and first unless far outweighed.
-func (a *analysis) ranked() []*row {
-	rows := slices.DeleteFunc(slices.Clone(a.rows), func(r *row) bool { return r.total.Window.Count == 0 })
-	slices.SortStableFunc(rows, func(x, y *row) int {
-		return cmp.Or(cmp.Compare(y.alarm(), x.alarm()), cmp.Compare(y.novelty(), x.novelty()),
-			cmp.Compare(y.total.Window.Count, x.total.Window.Count), y.Level.Rank()-x.Level.Rank())
-	})
-	if at := slices.Index(rows, a.opener); at > 0 {
-		place := 0
-		if rows[0].alarm() > minFactor*a.opener.alarm() {
-			place = 1
-		}
-		rows = slices.Insert(slices.Delete(rows, at, at+1), place, a.opener)
-	}
-	return rows
-}
-
-func (r *row) changed() bool { return r.trend == New || r.trend == Rising }
-
-// alarm is 0 for a pattern that is neither new nor rising.
-func (r *row) alarm() float64 {
-	if !r.changed() {
-		return 0
-	}
-	return r.weigh(1 + r.rise.strength())
-}
-
-// novelty is 0 unless a pattern recurs and the baseline lacks it, though chance could explain that.
-func (r *row) novelty() float64 {
-	if r.trend != Steady || r.baselineCount > 0 || r.total.Window.Count < fewestToRise {
-		return 0
-	}
-	return r.weigh(float64(r.total.Window.Count))
-}
-
-// weigh doubles a surprise for each level above warn, and halves it below.
-func (r *row) weigh(surprise float64) float64 {
-	switch r.Level {
-	case logs.Fatal:
-		return 4 * surprise
-	case logs.Error:
-		return 2 * surprise
-	case logs.Warn, "":
-		return surprise
-	}
-	return surprise / 2
-}
-
 // services lists the services with events in the window, the busiest first.
 func (r *row) services() []string {
 	tallies := slices.Clone(r.Services)

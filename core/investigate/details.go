@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // describe gives each shown pattern its sample, and the leading ones their shared fields.
@@ -70,19 +68,4 @@ func (r *run) collectTraceIDs() {
 			r.pkg.TraceIDs = append(r.pkg.TraceIDs, e.TraceIDs[0])
 		}
 	}
-}
-
-// shorten cuts text to limit characters and marks the cut. It redacts first,
-// because half a secret would no longer be recognised.
-func shorten(text string, limit int) string {
-	if utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	text = redact.Text(text)
-	for at := range text {
-		if limit--; limit < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }

@@ -58,6 +58,9 @@ func TestTellingFields(t *testing.T) {
 			}
 		}
 	}
+	if telling("status", "502", `"GET <path>" 502`) || !telling("zone", "a", "Call failed") {
+		t.Error("a short value is trivial only as a whole word of the pattern")
+	}
 }
 
 // requests logs a request through three services each minute, which fails from minute 90 on.

@@ -12,14 +12,6 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-const (
-	timelineCells  = 60
-	sparklineCells = 12
-	// maxAppearances is the number of new patterns listed in the order of their first events.
-	maxAppearances = 6
-	maxLineChars   = 200
-)
-
 // Document lays the package out for a terminal or an incident channel.
 func (p *Package) Document() *doc.Doc {
 	d := &doc.Doc{}
@@ -158,6 +150,10 @@ func (p *Package) patternTable(d *doc.Doc) {
 				trend = "×" + doc.Number(e.Factor)
 			}
 			tones[trend] = doc.Alert
+		case Steady:
+			if e.BaselineCount == 0 {
+				trend = "unseen"
+			}
 		case Unknown:
 			trend = ""
 		}

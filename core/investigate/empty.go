@@ -184,7 +184,3 @@ func oneEvent(ctx context.Context, provider logs.Provider, query logs.Query, fro
 	}
 	return &page.Events[0], nil
 }
-
-func between(r logs.Range) string {
-	return "from " + r.From.UTC().Format(time.RFC3339) + " to " + r.To.UTC().Format(time.RFC3339)
-}

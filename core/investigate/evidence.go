@@ -3,7 +3,6 @@ package investigate
 import (
 	"math"
 	"slices"
-	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -77,21 +76,15 @@ func (a *analysis) timeline(matches *logs.Series) Timeline {
 	if a.frame == nil {
 		return Timeline{Counts: []int64{}}
 	}
-	step := a.window.step * time.Duration(roundMultiple(a.window.len()+1, timelineBuckets))
+	step := a.window.step
+	for cells := a.window.len() + 1; cells > timelineBuckets; cells = (cells + 1) / 2 {
+		step *= 2
+	}
 	counts := matches.Over(a.window.Range, step)
 	return Timeline{
 		Start: floor(a.window.From, step), StepMs: step.Milliseconds(), Counts: counts,
-		HistogramStepMs: step.Milliseconds() * int64(roundMultiple(len(counts), histogramBuckets)),
+		HistogramStepMs: step.Milliseconds() * int64((len(counts)+histogramBuckets-1)/histogramBuckets),
 	}
-}
-
-// roundMultiple is how many of so many buckets to join for at most limit to remain.
-func roundMultiple(buckets, limit int) int {
-	multiple := (buckets + limit - 1) / limit
-	if multiple == 3 && limit == timelineBuckets {
-		return 4
-	}
-	return multiple
 }
 
 // histogram counts a series in buckets that each join several of the timeline's.

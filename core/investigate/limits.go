@@ -8,13 +8,15 @@ const (
 	DefaultEvidence = 12
 	MaxEvidence     = 200
 
-	fewestQuiet      = 6
-	maxServices      = 10
-	maxSharedFields  = 3
-	maxRowTraceIDs   = 2
-	maxTraceIDs      = 10
-	maxCorrelations  = 4
-	maxTraceSample   = 6
+	fewestQuiet     = 6
+	maxServices     = 10
+	maxSharedFields = 3
+	maxRowTraceIDs  = 2
+	maxTraceIDs     = 10
+	maxCorrelations = 4
+	maxTraceSample  = 6
+	// maxUnseen is how many steady patterns rank above the others because the baseline lacks them.
+	maxUnseen        = 3
 	maxSuggestions   = 6
 	timelineBuckets  = 90
 	histogramBuckets = 24
@@ -24,6 +26,15 @@ const (
 	maxTraceMessageChars = 240
 	maxValueChars        = 120
 	maxTitleChars        = 48
+)
+
+// The size of a report.
+const (
+	timelineCells  = 60
+	sparklineCells = 12
+	// maxAppearances is the number of new patterns listed in the order of their first events.
+	maxAppearances = 6
+	maxLineChars   = 200
 )
 
 // What the later stages may read.

@@ -107,15 +107,6 @@ func (r *run) openingService() string {
 	return ""
 }
 
-func logged(service string) string {
-	if service == "" {
-		return "was logged"
-	}
-	return shorten(service, maxTitleChars) + " logged"
-}
-
-func quoted(template string) string { return `"` + shorten(template, maxTitleChars) + `"` }
-
 func (r *run) leadingLines() (Step, bool) {
 	if len(r.pkg.Evidence) == 0 {
 		return Step{}, false

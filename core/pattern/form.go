@@ -1,9 +1,6 @@
 package pattern
 
-import (
-	"bytes"
-	"strings"
-)
+import "bytes"
 
 // form is a set of descriptions that all fit a value: 12345678 is a number, a
 // hexadecimal string and an id. A slot is named after the narrowest form that
@@ -53,24 +50,6 @@ const (
 // standards are names with digits that tell messages apart as other words do.
 const standards = "ipv4|ipv6|IPv4|IPv6|md5|MD5|sha1|SHA1|SHA-1|sha256|SHA256|SHA-256|sha512|UTF-8|utf-8|UTF-16|x509|X509|X.509|x86_64|" +
 	"TLSv1.2|TLSv1.3|s3|S3|ec2|EC2|oauth2|OAuth2|base64"
-
-// oneOf reports whether word is among the alternatives.
-func oneOf[S text](alternatives string, word S) bool {
-	const longest = 16
-	if len(word) == 0 || len(word) > longest {
-		return false
-	}
-	for at := 0; ; at++ {
-		found := strings.Index(alternatives[at:], string(word))
-		if found < 0 {
-			return false
-		}
-		at += found
-		if end := at + len(word); (at == 0 || alternatives[at-1] == '|') && (end == len(alternatives) || alternatives[end] == '|') {
-			return true
-		}
-	}
-}
 
 // formsOf describes a token that holds these characters. A word has no form.
 func formsOf(token []byte, seen chars) form {

@@ -10,7 +10,7 @@ const (
 	personWords = "user|username|login|logname|ruser|account|customer|owner|member|author|sender|recipient"
 	nounWords   = "name|id|host|hostname|rhost|server|node|pod|container|namespace|tenant|client|peer|queue|topic|table|column|index|" +
 		"bucket|database|db|file|directory|folder|key|group|region|zone|city|country|device|interface|package|project|repository|branch|tag|label|" +
-		"driver|module|plugin|volume|image|schema|domain|role"
+		"driver|module|plugin|volume|image|schema|domain|role|job|task|flag|bean"
 	// outcomeWords introduce what happened, so each value is a message of its own.
 	outcomeWords = "msg|message|event|error|err|exception|reason|cause|status|state|result|outcome|level|severity|action|op|operation|success|ok|code"
 )
@@ -24,7 +24,7 @@ type setting struct {
 	person, outcome            bool
 	// opening is the start of the message, where a capital letter marks no name.
 	opening bool
-	// labelled follows a noun and a colon, so even an identifier there is a name.
+	// labelled follows a noun, so even an identifier there is a name.
 	labelled bool
 	// fixed places never vary: a key, a verb, a line of a stack trace.
 	fixed bool
@@ -76,12 +76,14 @@ func settingOf(before, after []token) setting {
 	s.outcome = joint != "" && equalsFold(last, outcomeWords)
 	switch {
 	case s.outcome:
-		s.assigned = false
+		s.assigned, s.names = false, namesWhenUnsure
 	case s.assigned, s.person:
 		s.names = namesWhenAssigned
 	case joint == ":" && equalsFold(last, nounWords):
 		s.names, s.labelled = namesWhenAssigned, true
-	case s.quoted, equalsFold(last, nounWords), hasFrames(after):
+	case equalsFold(last, nounWords):
+		s.names, s.labelled = namesWhenIntroduced, true
+	case s.quoted, hasFrames(after):
 		s.names = namesWhenIntroduced
 	case !isEnglish(before) && !isEnglish(after):
 		s.names = namesWhenUnsure

@@ -90,29 +90,3 @@ func countsSomething(after []byte) bool {
 	next := after[at:skip(after, at, letter)]
 	return len(next) > 0 && !oneOf("for|from|on|to|in|at|after|while|when|with|and|during", next) && byteAt(after, at+len(next)) != '='
 }
-
-// endsFold reports whether word ends, in any case, in one of the lower-case alternatives.
-func endsFold[S text](word S, alternatives string) bool {
-	return foldedSuffix(word, alternatives, 0)
-}
-
-// equalsFold reports whether word is, in any case, one of the lower-case alternatives.
-func equalsFold[S text](word S, alternatives string) bool {
-	return foldedSuffix(word, alternatives, len(word))
-}
-
-func foldedSuffix[S text](word S, alternatives string, shortest int) bool {
-	for end := len(alternatives); end > 0 && len(word) > 0; end-- {
-		n := 0
-		for n < len(word) && n < end && word[len(word)-1-n]|0x20 == alternatives[end-1-n] {
-			n++
-		}
-		if end -= n; n > 0 && n >= shortest && (end == 0 || alternatives[end-1] == '|') {
-			return true
-		}
-		for end > 0 && alternatives[end-1] != '|' {
-			end--
-		}
-	}
-	return false
-}
