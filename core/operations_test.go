@@ -131,6 +131,15 @@ func TestEveryCommandLineIsItsInput(t *testing.T) {
 	}
 }
 
+func TestRedactionHidesSecretsInACommandAndKeepsItWhole(t *testing.T) {
+	session := sessionOn(t, `{"time":"2026-03-10T10:00:00Z","level":"error","msg":"Invalid token:"}`)
+	scope := core.Scope{Where: []string{"message!=db_password=hunter2"}}
+	evidence := run(t, core.Investigate, session, core.InvestigateInput{Scope: scope})
+	if encoded, _ := core.Encode(evidence); !bytes.Contains(encoded, []byte(`--pattern 'Invalid token:' --from 2026`)) || bytes.Contains(encoded, []byte("hunter2")) {
+		t.Errorf("got %s", encoded)
+	}
+}
+
 func TestASavedPackageOpensAsPeopleSaveIt(t *testing.T) {
 	session := sessionOf(t, config.Empty(t.TempDir()))
 	scope := core.Scope{Source: "demo", Service: "seats", Where: []string{"host.name!=none"}}
