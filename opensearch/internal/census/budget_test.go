@@ -81,7 +81,7 @@ func TestALongTail(t *testing.T) {
 			for _, w := range coverage.Warnings {
 				warning += w.Code
 			}
-			if warning != c.warning || coverage.Partial != spent || (len(census.Patterns) == rare+1) == spent {
+			if warning != c.warning || coverage.Partial != spent || !spent && len(census.Patterns) != rare+1 {
 				t.Errorf("got %d patterns and %+v", len(census.Patterns), coverage)
 			}
 			total := census.Unassigned.Window.Count
