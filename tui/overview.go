@@ -205,6 +205,7 @@ func (o *overview) bindings() []binding {
 }
 
 func (o *overview) open() {
+	o.excerpt.postpone()
 	switch o.focused() {
 	case &o.traces:
 		o.app.openTrace(o.selected())

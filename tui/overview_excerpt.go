@@ -22,6 +22,14 @@ type excerpt struct {
 	template *pattern.Template
 }
 
+// postpone leaves the source to the screen that is about to open. The next layout asks again.
+func (x *excerpt) postpone() {
+	if x.request.running() {
+		x.request.stop()
+		x.in = nil
+	}
+}
+
 func (o *overview) excerptLines(f finding, cells, room int) []line {
 	const heading, fewest = 2, 4
 	if room < heading+fewest || f.id() == "" || o.answer.result == nil || o.answer.handed || o.shown != o.scope.version {

@@ -113,6 +113,7 @@ func TestLiveModeFlagsAPatternThatRanksLast(t *testing.T) {
 func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {
 	s := onShop(t).misses("latest lines").resize(200, 60).fits().sees("latest lines", "10:59:56.020  Connection refused to 10.0.0.2:6379")
 	s.moveTo("QUIET").sees("10:39:56.020  Receipt 5599 sent").misses("10:59:56.020")
+	s.send(keyMsg("k")).press("enter esc").sees("10:59:56.020  Connection refused")
 }
 
 func TestNothingIsDrawnWhereALineWasSilent(t *testing.T) {
