@@ -36,6 +36,8 @@ type Session struct {
 	Now func() time.Time
 	// Zone, if set, overrides that of each source for times which state none.
 	Zone *time.Location
+	// DateOrder, if set, overrides that of each source.
+	DateOrder logs.DateOrder
 	// Stdin is read by a source that names StreamPath.
 	Stdin Stream
 	// Flags go into every command line that the session writes.

@@ -29,6 +29,7 @@ type source struct {
 func (s *Session) newSource(configured *config.Source, words ...string) *source {
 	settled := *configured
 	settled.Location = cmp.Or(s.Zone, configured.Location, time.Local)
+	settled.DateOrder = cmp.Or(s.DateOrder, configured.DateOrder)
 	return &source{name: settled.Name, config: &settled, words: words, open: func() (logs.Provider, error) {
 		return s.connect(&settled, s.Stdin)
 	}}

@@ -34,6 +34,8 @@ type Source struct {
 	// Location is Timezone, for timestamps that state none. It is nil when unset.
 	Timezone string         `toml:"timezone,omitempty"`
 	Location *time.Location `toml:"-"`
+	// DateOrder is for files whose dates can be read in two ways.
+	DateOrder logs.DateOrder `toml:"date_order,omitempty"`
 	// Endpoints holds the world endpoints that Related names.
 	Related   []string    `toml:"related,omitempty"`
 	Endpoints []*Endpoint `toml:"-"`
@@ -117,6 +119,9 @@ func (s *Source) settle(name string, config *Config, check *checker) {
 		if s.Location, known = ParseZone(s.Timezone); !known {
 			check.refuse("timezone", "is not a known zone", ZoneHint)
 		}
+	}
+	if !s.DateOrder.Valid() {
+		check.refuse("date_order", "is not a known order", logs.DateOrderHint)
 	}
 	s.settleRelated(config, check)
 }

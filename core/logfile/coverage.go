@@ -214,7 +214,7 @@ func (s *snapshot) warnOfTimes(warn warner) {
 	}{
 		{logs.AssumedYear, "assumed_year", "The times in %s have no year; it was taken from when the file was last written."},
 		{logs.AssumedDate, "assumed_date", "The times in %s have no date; it was taken from when the file was last written."},
-		{logs.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 can be read in more than one order; check the times in this answer against the file."},
+		{logs.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 were read in the order that the other dates and the age of the file suggest; --date-order sets it."},
 	} {
 		var names []string
 		for _, pt := range s.parts {

@@ -31,6 +31,8 @@ type Options struct {
 	Profile   logs.Profile
 	// Zone is for times that state none; nil means the local one.
 	Zone *time.Location
+	// DateOrder is for dates such as 03/04/2026; if it is empty, each file must show its own.
+	DateOrder logs.DateOrder
 	// Impatient makes a call answer from what a pipe has given so far, with a
 	// warning, after a second at most. Otherwise a call waits for its end.
 	Impatient bool

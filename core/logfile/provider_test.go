@@ -262,6 +262,43 @@ func TestTimesComeFromTheEventsAndTheZone(t *testing.T) {
 	warned(t, page.Coverage, "assumed_year", "sys.log")
 }
 
+func TestAnAmbiguousDateNeedsItsOrder(t *testing.T) {
+	day := strings.Repeat("03/04/2021 10:00:00 ERROR no cart\n", 5000)
+	inFolder(t, "open.log", day, "told.log", day+"13/04/2021 10:00:00 ERROR no cart\n")
+	if _, err := open(t, paths("open.log")).Search(t.Context(), logs.Search{}); err == nil || !strings.Contains(err.Error(), `open.log: the date in "03/04/2021 10:00:00"`) {
+		t.Errorf("got %v", err)
+	}
+	equal(t, time.April, everything(t, open(t, paths("told.log"))).Events[0].Time.Month())
+	for order, month := range map[logs.DateOrder]time.Month{logs.DayFirst: time.April, logs.MonthFirst: time.March} {
+		equal(t, month, everything(t, open(t, Options{Paths: []string{"open.log"}, DateOrder: order})).Events[0].Time.Month())
+	}
+}
+
+func TestAPastedDocumentMayHaveRemarksAroundIt(t *testing.T) {
+	inFolder(t, "a.json", "# GET /logs 200 OK\n```json\n[\n  "+line(1, "error", "no cart")+"]\n```\nleft over\n")
+	equal(t, []string{"no cart", "left over"}, each(everything(t, open(t, paths("a.json"))).Events, message))
+}
+
+func TestPostgresCSVNeedsNoHeader(t *testing.T) {
+	inFolder(t, "pg.csv", `2026-03-10 10:00:00.126 UTC,"app","shop",39,"[local]",6b38.7d27,3,"INSERT",2026-03-10 09:51:52 UTC,0/4,754,ERROR,23505,"duplicate key",,,,,,,,,"psql","client backend",,0`+"\n")
+	e := everything(t, open(t, paths("pg.csv"))).Events[0]
+	equal(t, "pg.csv:1 pg error duplicate key 23505", fmt.Sprint(e.ID, " ", e.Service, " ", e.Level, " ", e.Message, " ", e.Fields["state_code"]))
+}
+
+func TestInputPastALimitIsRefusedOrCut(t *testing.T) {
+	inFolder(t, "bomb.gz", strings.Repeat(gzipped(strings.Repeat("a", 8<<20)), 100),
+		"huge.json", "["+line(1, "error", "first")+`,{"msg":"`+strings.Repeat("a", 20<<20),
+		"wide.log", `{"`+strings.Repeat("k", 1000)+`":[`+strings.Repeat("1,", 100_000)+`1],"msg":"after"}`)
+	if _, err := open(t, paths("bomb.gz")).Search(t.Context(), logs.Search{}); err == nil || !strings.Contains(err.Error(), "bomb.gz unpacks to more than") {
+		t.Errorf("got %v", err)
+	}
+	page := everything(t, open(t, paths("huge.json")))
+	warned(t, page.Coverage, "truncated_input", "a record is larger than")
+	equal(t, []string{"first"}, each(page.Events, message))
+	wide := everything(t, open(t, paths("wide.log"))).Events[0]
+	equal(t, "after [1,1", wide.Message+" "+wide.Fields[strings.Repeat("k", 1000)][:4])
+}
+
 func TestLaterCallsSeeTheFilesAsTheyAreNow(t *testing.T) {
 	filler := strings.Repeat(line(0, "info", "filler"), 5000)
 	inFolder(t, "app.log", filler+line(1, "error", "first"))

@@ -2,10 +2,13 @@ package logfile
 
 import (
 	"context"
+	"errors"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -161,5 +164,14 @@ func (s *snapshot) prepare(ctx context.Context, parser *record.Parser, pt *part)
 }
 
 func (p *Provider) learn(ctx context.Context, parser *record.Parser, view input.View) (*record.Format, error) {
-	return parser.Learn(view.Reader(ctx), view.Service, logs.NewClock(p.options.Zone, view.Written))
+	length := func() int64 {
+		length, _, _ := view.Length(ctx, math.MaxInt64) // a failure shows again when the bytes are read
+		return length
+	}
+	format, err := parser.Learn(view.Reader(ctx), length, view.Service, logs.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder))
+	if ambiguous, ok := errors.AsType[record.AmbiguousDate](err); ok {
+		err = fault.New(fault.InvalidParameter, "%s: %v", view.Name, ambiguous).
+			WithHint("Give --date-order dmy, mdy or ymd, or set date_order for the source.")
+	}
+	return format, err
 }

@@ -75,7 +75,7 @@ func (s Scale) Parse(value string) Level {
 	if number, err := strconv.ParseInt(strings.TrimSuffix(value, ".0"), 10, 64); err == nil {
 		return s.Level(number)
 	}
-	word := strings.TrimRight(value, "+-0123456789")
+	word := strings.TrimRight(value, "+-.0123456789")
 	if len(word) == 1 {
 		if at := strings.IndexByte("TDIWEF", word[0]); at >= 0 {
 			return Levels[at]

@@ -41,25 +41,6 @@ type Clock struct {
 	offset     int64
 }
 
-// habit is how a file writes dates such as 03/04/05.
-type habit struct {
-	order dateOrder
-	// guessed is set when no date showed the order.
-	guessed bool
-	// yearLast is set when a year of two digits comes last. Otherwise it is taken
-	// to come first, where that gives a year from 2013 to thisYear.
-	yearLast bool
-	thisYear int
-}
-
-type dateOrder uint8
-
-const (
-	unknownOrder dateOrder = iota
-	monthFirst
-	dayFirst
-)
-
 // NewClock returns a clock that reads times without a zone in zone, and times
 // without a year or a date as the latest that precede written, give or take a
 // wrongly assumed zone.
@@ -70,20 +51,11 @@ func NewClock(zone *time.Location, written time.Time) Clock {
 
 // Learn settles what the spellings of one file leave open. Given its times in
 // order, the first anchors the year and date of the rest, so that a file does
-// not split around the day it was copied, and the first date that can be read
-// only one way fixes the order of day and month.
-func (c *Clock) Learn(times [][]byte) {
-	for _, text := range times {
-		if r := (reading{text: text}); c.order == unknownOrder && r.scan(c.habit) {
-			c.order, c.yearLast = r.order, c.yearLast || r.yearLast
-		}
-	}
-	if c.order == unknownOrder && len(times) > 0 { // the day comes first if that makes the file a recent one
-		const recent = 5 * 86400
-		c.order, c.guessed = dayFirst, true
-		if at, _ := c.Scan(times[0]); at/1e9 > c.yearEnd || at/1e9 < c.yearEnd-recent {
-			c.order = monthFirst
-		}
+// not split around the day it was copied. It returns a time that can still be
+// read in two ways, if there is one.
+func (c *Clock) Learn(times [][]byte) (ambiguous []byte) {
+	if c.order == "" {
+		ambiguous = c.learnOrder(times)
 	}
 	for _, text := range times {
 		if at, length := c.Scan(text); length > 0 {
@@ -93,6 +65,7 @@ func (c *Clock) Learn(times [][]byte) {
 		}
 	}
 	c.Assumed = 0
+	return ambiguous
 }
 
 // ParseTime reads a value that is a time and nothing else, in a zone for

@@ -1,5 +1,7 @@
 package logs
 
+import "cmp"
+
 // reading is one attempt to read a time from the start of text.
 type reading struct {
 	text []byte
@@ -12,8 +14,10 @@ type reading struct {
 	hour, minute, second       int
 	nanos, offset              int64
 	zoned, yearFirst, yearLast bool
-	order                      dateOrder
-	assumed                    Assumption
+	// unordered is set for a date that needs an order, and order when it shows its own.
+	unordered bool
+	order     DateOrder
+	assumed   Assumption
 }
 
 func (r *reading) scan(h habit) bool {
@@ -66,10 +70,12 @@ func (r *reading) numericDate(h habit) bool {
 	switch {
 	case width == 4 && thirdWidth <= 2:
 		r.year, r.month, r.day, r.yearFirst = first, second, third, true
+	case width == 2 && thirdWidth <= 2 && h.order == YearFirst:
+		r.year, r.month, r.day = 2000+first, second, third
 	case width == 2 && secondWidth == 2 && thirdWidth == 2 && separator != '.' &&
 		!h.yearLast && second <= 12 && first > 12 && 2000+first <= h.thisYear:
 		if r.year, r.month, r.day = 2000+first, second, third; third > first && 2000+third == h.thisYear {
-			r.assumed |= AssumedOrder
+			r.assumed, r.unordered = r.assumed|AssumedOrder, true
 		}
 	case width <= 2 && thirdWidth == 4:
 		r.dayAndMonth(first, second, third, separator, h)
@@ -85,16 +91,16 @@ func (r *reading) numericDate(h habit) bool {
 func (r *reading) dayAndMonth(first, second, year int, separator byte, h habit) {
 	switch {
 	case first > 12, separator == '.':
-		r.order = dayFirst
+		r.order = DayFirst
 	case second > 12:
-		r.order = monthFirst
+		r.order = MonthFirst
 	default:
-		if r.order = h.order; (h.order == unknownOrder || h.guessed) && first != second {
+		if r.unordered = true; (h.order == "" || h.guessed) && first != second {
 			r.assumed |= AssumedOrder
 		}
 	}
 	r.year, r.month, r.day = year, first, second
-	if r.order == dayFirst {
+	if cmp.Or(r.order, h.order) == DayFirst {
 		r.month, r.day = second, first
 	}
 }

@@ -121,14 +121,17 @@ func TestLearnKeepsAFileTogether(t *testing.T) {
 		"year last":               {[]string{"03/25/26 10:00:00"}, "04/01/26 10:00:00", "2026-04-01T08:00:00Z", 0},
 		"year last, day first":    {[]string{"28/02/26 10:00:00"}, "14/03/26 10:00:00", "2026-03-14T08:00:00Z", 0},
 		"year first or last":      {nil, "14/03/26 10:00:00", "2014-03-26T08:00:00Z", AssumedOrder},
-		"order unknown":           {[]string{"01/03/2026 10:00:00"}, "02/03/2026 10:00:00", "2026-02-03T08:00:00Z", AssumedOrder},
+		"by the next day":         {[]string{"01/03/2025 10:00:00", "02/03/2025 10:00:00"}, "02/03/2025 10:00:00", "2025-03-02T08:00:00Z", AssumedOrder},
+		"not in the future":       {[]string{"02/11/2026 10:00:00"}, "02/11/2026 10:00:00", "2026-02-11T08:00:00Z", AssumedOrder},
 	} {
 		clock := testClock()
 		var head [][]byte
 		for _, text := range c.head {
 			head = append(head, []byte(text))
 		}
-		clock.Learn(head)
+		if ambiguous := clock.Learn(head); ambiguous != nil {
+			t.Errorf("%s: %s is left open", name, ambiguous)
+		}
 		if at, _ := clock.Parse([]byte(c.text)); spell(at) != c.want || clock.Assumed != c.assumed|AssumedZone {
 			t.Errorf("%s: got %s assuming %b, want %s assuming %b", name, spell(at), clock.Assumed, c.want, c.assumed)
 		}

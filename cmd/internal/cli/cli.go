@@ -25,8 +25,8 @@ type Program struct {
 // app is one run of the program.
 type app struct {
 	Program
-	configPath, timezone, format string
-	json                         bool
+	configPath, timezone, dateOrder, format string
+	json                                    bool
 	// session is nil until a command asks for it.
 	session *core.Session
 	// status is the exit status of a command that printed its result.
@@ -81,6 +81,7 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.configPath, "config", "", "Configuration `file` (default $SEARCHOPS_CONFIG, else searchops/config.toml in the user's config folder)")
 	flags.StringVar(&a.timezone, "timezone", "", "The `zone` of times that state none, such as UTC, Europe/Berlin or +05:30 (default local)")
+	flags.StringVar(&a.dateOrder, "date-order", "", "The `order` of dates such as 03/04/2026 in a file that does not show it: dmy, mdy or ymd")
 	flags.StringVar(&a.format, "format", "", "Output `format`: json, text or markdown (default text on a terminal, json on a pipe)")
 	flags.BoolVar(&a.json, "json", false, "Short for --format json")
 	completeWith(root, "format", func() []string { return formats })

@@ -14,6 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
 )
 
 const (
@@ -41,6 +42,11 @@ func (a *app) openSession() (*core.Session, error) {
 			return nil, fault.New(fault.InvalidParameter, "--timezone %q is not a known zone", a.timezone).WithHint(config.ZoneHint)
 		}
 		session.Flags = append(session.Flags, "--timezone", a.timezone)
+	}
+	if session.DateOrder = logs.DateOrder(a.dateOrder); !session.DateOrder.Valid() {
+		return nil, fault.New(fault.InvalidParameter, "--date-order %q is not a known order", a.dateOrder).WithHint(logs.DateOrderHint)
+	} else if a.dateOrder != "" {
+		session.Flags = append(session.Flags, "--date-order", a.dateOrder)
 	}
 	a.session = session
 	return session, nil

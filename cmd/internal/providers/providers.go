@@ -13,7 +13,7 @@ import (
 func Connect(source *config.Source, stream core.Stream) (logs.Provider, error) {
 	if source.Provider == config.ProviderFiles {
 		return logfile.New(logfile.Options{
-			Paths: source.Paths, Profile: source.Fields, Zone: source.Location,
+			Paths: source.Paths, Profile: source.Fields, Zone: source.Location, DateOrder: source.DateOrder,
 			Stdin: stream.Reader, StdinName: stream.Name, Impatient: stream.Impatient,
 		})
 	}

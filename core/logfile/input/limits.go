@@ -9,7 +9,7 @@ const (
 	markBytes = 512
 	// maxSpool bounds what one archive or pipe may put in a temporary file.
 	maxSpool = 64 << 30
-	// An archive is cut once it has given bombBytes and maxRatio times its own size.
+	// An archive is refused once it has given bombBytes and maxRatio times its own size.
 	// Logs seldom pack better than 50 to 1.
 	bombBytes, maxRatio = 128 << 20, 500
 	// maxRecord bounds a row of a table or a record of a JSON document.

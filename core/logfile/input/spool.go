@@ -16,6 +16,7 @@ import (
 // spool unpacks an input once, in the background, into a temporary file that
 // only its owner can read. Readers follow right behind the writer.
 type spool struct {
+	name     string
 	start    func()
 	consumed atomic.Int64
 	settled  atomic.Bool
@@ -26,14 +27,14 @@ type spool struct {
 	// grew is closed and replaced whenever written or done changes.
 	grew         chan struct{}
 	done, closed bool
-	// damaged is a fault of the input, which leaves what came before it; failed is one of the disk.
+	// damaged is a fault of the input, which leaves what came before it; failed ends the call.
 	damaged, failed error
 }
 
 // newSpool holds the lines back in large blocks when the input is complete, and
 // passes each on at once when it is a pipe.
 func newSpool(life context.Context, open func() (io.Reader, error), name string, complete bool) *spool {
-	s := &spool{grew: make(chan struct{})}
+	s := &spool{name: name, grew: make(chan struct{})}
 	s.start = sync.OnceFunc(func() {
 		go func() {
 			src, err := open()
@@ -77,7 +78,9 @@ func (s *spool) Write(p []byte) (n int, err error) {
 	if s.written+int64(len(p)) > maxSpool {
 		return 0, fmt.Errorf("it is larger than %d GiB", maxSpool>>30)
 	} else if s.written > bombBytes && s.written/maxRatio > s.consumed.Load() {
-		return 0, fmt.Errorf("it unpacks to over %d times its size; unpack it yourself to read it all", maxRatio)
+		err = fault.New(fault.FileUnreadable, "%s unpacks to more than %d times its size", s.name, maxRatio).WithHint("If it is a log, unpack it first.")
+		s.update(func() { s.failed = err })
+		return 0, err
 	}
 	if s.file == nil {
 		s.update(func() { err = s.create() })

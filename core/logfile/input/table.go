@@ -19,11 +19,16 @@ import (
 // role. Only a file named as a table may have title rows above that.
 func tableConverter(start []byte, name string) converter {
 	named := strings.Contains(strings.ToLower(name), ".csv") || strings.Contains(strings.ToLower(name), ".tsv")
+	if isPostgresRow(start) {
+		return func(dst *bufio.Writer, src io.Reader) error {
+			return convertTable(dst, io.MultiReader(strings.NewReader(postgresHeader), src), ',', 0, 2)
+		}
+	}
 	above := 0
 	for line := range bytes.Lines(start) {
 		for _, comma := range ",;\t" {
 			if bytes.ContainsRune(line, comma) && line[0] != '{' && isHeader(line, comma, named) {
-				return func(dst *bufio.Writer, src io.Reader) error { return convertTable(dst, src, comma, above) }
+				return func(dst *bufio.Writer, src io.Reader) error { return convertTable(dst, src, comma, above, 1-above) }
 			}
 		}
 		if above++; above > 8 || !named && len(bytes.TrimSpace(line)) > 0 && !bytes.HasPrefix(line, []byte("sep=")) {
@@ -31,6 +36,19 @@ func tableConverter(start []byte, name string) converter {
 		}
 	}
 	return nil
+}
+
+// postgresHeader names the columns of PostgreSQL's csvlog as its jsonlog does.
+const postgresHeader = "timestamp,user,dbname,pid,remote_host,session_id,line_num,ps,session_start,vxid,txid,error_severity,state_code,message," +
+	"detail,hint,internal_query,internal_position,context,statement,cursor_position,location,application_name,backend_type,leader_pid,query_id\n"
+
+// isPostgresRow looks for a time, and for a level and an SQLSTATE in their columns.
+func isPostgresRow(start []byte) bool {
+	if len(start) < 30 || start[4] != '-' || start[19] != '.' {
+		return false
+	}
+	cells, err := newTableReader(bytes.NewReader(start), ',').Read()
+	return err == nil && len(cells) >= 22 && len(cells[12]) == 5 && cells[11] != "" && strings.Trim(cells[11], "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
 }
 
 func newTableReader(src io.Reader, comma rune) *csv.Reader {
@@ -69,7 +87,8 @@ func columnNames(cells []string) []string {
 }
 
 // convertTable writes each row as a JSON object, on the line where it started.
-func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above int) error {
+// above lines precede the header, and firstLine is the input's first, counting the header as 1.
+func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above, firstLine int) error {
 	in := bufio.NewReader(src)
 	for range above {
 		if _, err := in.ReadBytes('\n'); err != nil {
@@ -88,7 +107,7 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above int) error
 	}
 	date, clock := column("date"), column("time")
 	var object []byte
-	for line := 1 - above; ; {
+	for line := firstLine; ; {
 		cells, err := table.Read()
 		if errors.Is(err, io.EOF) {
 			return nil

@@ -24,7 +24,7 @@ var classes = func() (table [256]class) {
 			table[c] = nameChars | keyChars | loggerChars
 		}
 	}
-	for in, members := range [...]string{nameChars: "_.-", keyChars: "_.-@/#", loggerChars: "_.-$:/[]*", wordStops: " \t|[]"} {
+	for in, members := range [...]string{nameChars: "_.-", keyChars: "_.-@/#", loggerChars: "_.-$:/[]*#", wordStops: " \t|[]"} {
 		for _, c := range members {
 			table[c] |= class(in)
 		}

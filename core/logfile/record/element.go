@@ -58,7 +58,7 @@ func groupEnd(text []byte, at int) int {
 	closing := opening + 2
 	if opening == '(' {
 		closing = ')'
-	} else if opening != '[' && opening != '<' && (opening != '{' || !isLetter(peek(text, at+1))) {
+	} else if opening != '[' && opening != '<' && (opening != '{' || !isAlnum(peek(text, at+1)) && peek(text, at+1) != '}') {
 		return 0
 	}
 	text = text[:min(len(text), at+maxGroup)]
@@ -140,36 +140,6 @@ func (h *header) isLogger(e element) bool {
 		dots := bytes.Count(content, []byte("."))
 		return dots >= 2 && hasPrefix(rest, " [") || dots >= 3 && hasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
 	}
-}
-
-// levelOf reads an element as a level, and gives the end of the level's word.
-// Other than in capitals, a level must be set off from the prose around it.
-func (h *header) levelOf(e element, expected bool) (rank uint8, end int) {
-	text := h.text[:e.end]
-	end = runEnd(text, e.start, isAlnum)
-	name, mark := text[e.start:end], peek(text, end)
-	rank = h.p.words.headerRank(name)
-	if rank == 0 && (mark == ':' && e.grouped || mark == '.' && e.colon) { // "[core:error]", "production.ERROR:"
-		if name = text[end+1:]; e.grouped || isUpper(peek(name, 1)) {
-			return h.p.words.rank(bytes.TrimRight(name, "12345678")), e.end
-		}
-	}
-	if rank == 0 {
-		return 0, 0
-	}
-	common := h.p.words.rank(name) > 0
-	capitals := !isLower(name[1])
-	switch {
-	case end < e.end && capitals && (mark == '/' || mark == '[' || mark == ':' || mark == ' ') && (common || mark == '['):
-	case end < e.end:
-		return 0, 0
-	case e.grouped && h.text[e.start-1] != '(', capitals && (common || len(name) > 3 && !e.colon && name[0] != 'S' && name[0] != 'C'):
-	case (e.colon || h.delimited(e) || hasPrefix(h.text[e.next:], "  ")) && string(name) != "System" && name[0]|0x20 != 'c', capitals && e.colon:
-	case expected && (string(name) == "info" || string(name) == "debug" || string(name) == "warn"):
-	default:
-		return 0, 0
-	}
-	return rank, end
 }
 
 // place files an element under the part that it looks like.

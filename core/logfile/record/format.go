@@ -30,6 +30,8 @@ type Format struct {
 	endsLines bool
 	// compose: lines start with "name | ".
 	compose bool
+	// interleaved: lines name their container, and may interrupt the events of another.
+	interleaved bool
 	// syslog: headers end with a host and a program, even where they lack its pid.
 	syslog bool
 	// namesLoggers: the single word before a colon or a dash is a logger.
@@ -46,7 +48,7 @@ type survey struct {
 	// lines leaves out those that can be part of a stack trace.
 	lines, withTime, objects              int
 	headed, stampedText, leveled, epochs  int
-	composed, endedLines                  int
+	composed, sourced, endedLines         int
 	syslogged, withLogger, withBareLogger int
 	loggers                               []string
 	records                               int
@@ -56,13 +58,14 @@ type survey struct {
 }
 
 // Learn finds the habits of a file from its first SampleBytes. Events that name
-// no service get the one given.
-func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*Format, error) {
+// no service get the one given. length is asked only if the end of the file must
+// show the order of its dates; if that does not either, the error is an AmbiguousDate.
+func (p *Parser) Learn(sample io.ReaderAt, length func() int64, service string, clock logs.Clock) (*Format, error) {
 	f := &Format{service: []byte(service), clock: clock, json: true, leveled: true, epochs: true}
-	s := p.take(f, sample)
+	s := p.take(f, sample, sampleLines)
 	if 2*s.composed > s.lines {
 		f = &Format{service: f.service, clock: clock, json: true, leveled: true, epochs: true, compose: true}
-		s = p.take(f, sample)
+		s = p.take(f, sample, sampleLines)
 	}
 	texts := s.headed + s.stampedText
 	learned := &Format{
@@ -74,6 +77,7 @@ func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*F
 		json:         2*s.objects >= s.lines,
 		epochs:       2*s.epochs > s.lines,
 		bareLoggers:  s.withBareLogger >= 3 && 10*s.withBareLogger >= 9*s.leveled,
+		interleaved:  s.sourced > 0,
 		endsLines:    s.endedLines > 0,
 		syslog:       s.syslogged > 0 && 3*s.syslogged >= texts,
 		namesLoggers: 10*s.withLogger >= 8*max(texts, s.leveled) && (len(s.loggers) > 1 || len(s.loggers) == 1 && isLower(s.loggers[0][0])),
@@ -84,12 +88,27 @@ func (p *Parser) Learn(sample io.ReaderAt, service string, clock logs.Clock) (*F
 			learned.ordinary |= 1 << bit
 		}
 	}
-	learned.clock.Learn(s.times)
+	if clock.LacksOrder(s.times) && p.surveyor.lines.err == nil {
+		end := length()
+		if last := p.take(f, io.NewSectionReader(sample, max(0, end-endBytes), min(end, endBytes)), endBytes).times; len(last) > 1 {
+			s.times = append(s.times, last[1:]...) // the first may be half a time
+		}
+	}
+	if ambiguous := learned.clock.Learn(s.times); ambiguous != nil && p.surveyor.lines.err == nil {
+		return nil, AmbiguousDate(ambiguous)
+	}
 	return learned, p.surveyor.lines.err
 }
 
+// AmbiguousDate is a time of a file in which nothing tells the day from the month.
+type AmbiguousDate string
+
+func (d AmbiguousDate) Error() string {
+	return "the date in " + strconv.Quote(string(d)) + " can be read in two ways"
+}
+
 // take surveys a sample. The fields that it tries in a role do not count as used.
-func (p *Parser) take(f *Format, sample io.ReaderAt) *survey {
+func (p *Parser) take(f *Format, sample io.ReaderAt, lines int) *survey {
 	if p.surveyor == nil {
 		p.surveyor = NewParser(p.profile)
 	}
@@ -98,9 +117,12 @@ func (p *Parser) take(f *Format, sample io.ReaderAt) *survey {
 	p.begin(f)
 	p.survey = s
 	p.lines.reset(sample, 0, SampleBytes, 32<<10)
-	for r, count := &p.records[0], 0; count < sampleLines && p.read(r); count++ {
+	for r, count := &p.records[0], 0; count < lines && p.read(r); count++ {
 		if r.Time != logs.NoTime {
 			s.withTime++
+		}
+		if r.source != nil {
+			s.sourced++
 		}
 		switch {
 		case r.form == timed:

@@ -24,13 +24,14 @@ const (
 	size
 	referer
 	agent
+	upstream
 	// extra is what an access log has after its standard fields, or the whole of
 	// a header that has more than fits the other parts.
 	extra
 	partCount
 )
 
-var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent", "extra"}}
+var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent", "upstream", "extra"}}
 
 type parts [partCount]value
 
@@ -42,7 +43,9 @@ type header struct {
 	text []byte
 	// at is where the message starts, as far as is known, and cutAt where it ends if not with the line.
 	at, cutAt int
-	parts     parts
+	// suffix belongs after the message, but stands elsewhere.
+	suffix []byte
+	parts  parts
 	// closed is set once a logger or a caller has ended the header with a colon or a dash.
 	closed bool
 	// spilled is set when an element found no part to go in.
@@ -103,6 +106,12 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 func (h *header) fill(r *Record, f form) {
 	p := h.p
 	r.Message = h.text[runEnd(h.text, h.at, isBlank):cmp.Or(h.cutAt, len(h.text))]
+	if h.cutAt > 0 {
+		r.flags |= complete
+	}
+	if h.suffix != nil {
+		r.Message = r.keep(r.Message, h.suffix)
+	}
 	if h.level > 0 {
 		r.Level = h.level
 		p.textRoles |= 1 << levelRole
@@ -161,6 +170,11 @@ func (p *Parser) describe(r *Record) {
 	if hasPrefix(r.Message, "Started ") && r.Time == logs.NoTime { // Rails dates a request at the end of its first line
 		_, text, _ := bytes.Cut(r.Message, []byte(" at "))
 		p.play(r, timeRole, "", text, word)
+	} else if r.Time == logs.NoTime && r.flags&owned != 0 && hasSuffix(r.Message, `Z"}`) { // and so does winston's simple format
+		const key = `"timestamp":"`
+		if at := bytes.LastIndex(r.Message, []byte(key)); at > 0 && p.play(r, timeRole, "", r.Message[at+len(key):len(r.Message)-2], word) && hasSuffix(r.Message[:at], " {") {
+			r.Message = r.Message[:at-2]
+		}
 	}
 	if r.Trace == nil {
 		if r.Trace = p.traceIn(r.Message); r.Trace != nil {
@@ -182,75 +196,12 @@ func (h *header) set(part, start, end int) {
 // afterTime reads the rest of a header.
 func (h *header) afterTime() {
 	switch {
-	case h.access(), h.gin(), h.syslog(), h.redis():
+	case h.access(), h.haproxy(), h.gin(), h.syslog(), h.redis():
 	case h.level > 0 || h.findLevel(true):
 		h.afterLevel()
 	default:
 		h.columns()
 		h.afterLevel()
-	}
-}
-
-// findLevel looks for the level among the next elements, and takes those before it.
-func (h *header) findLevel(afterTime bool) bool {
-	before, at := h.parts, h.at
-	if afterTime {
-		if at = h.skipMarks(at); peek(h.text, at) == ':' {
-			at++
-		}
-	}
-	for count, words, numbers := 0, 0, 0; count < 7 && at < len(h.text); count++ {
-		e := h.element(at)
-		content := h.text[e.start:e.end]
-		if rank, end := h.levelOf(e, count == 0 && afterTime); rank > 0 && (words == 0 || isUpper(peek(h.text, end-1))) {
-			h.takeLevel(e, rank, end)
-			return true
-		}
-		if afterTime && !e.grouped && (len(content) == 1 && numbers == 2 || peek(content, 1) == '/' && count == 0) && initialRank(content[0]) > 0 {
-			h.level, h.at = initialRank(content[0]), e.start+min(2, len(content)) // Android
-			if end := bytes.Index(h.text[h.at:], []byte(": ")); end > 0 && end < 64 {
-				h.set(logger, runEnd(h.text, h.at, isBlank), runEnd(h.text[:h.at+end], h.at, func(c byte) bool { return c != '(' }))
-				h.at += end + 1
-			}
-			return true
-		}
-		switch {
-		case e.grouped:
-		case !afterTime, len(content) == 0, content[0] == '"', content[0] == '{':
-			count = 7
-		case every(content, isDigit):
-			numbers++
-		case !h.p.format.leveled:
-			count = 7
-		case isProse(content):
-			if words++; words > 2 || words == 2 && !h.delimited(e) {
-				count = 7
-			}
-		}
-		h.place(e)
-		at = h.skipMarks(e.next)
-	}
-	h.parts, h.trace, h.spilled = before, nil, false
-	return false
-}
-
-func (h *header) takeLevel(e element, rank uint8, end int) {
-	h.level, h.at = rank, e.next
-	switch mark := peek(h.text, end); {
-	case e.grouped && !isUpper(h.text[end-1]): // a thread named "config" or "alert" before the real level
-		next := h.element(h.skipMarks(e.next))
-		if rank, end := h.levelOf(next, false); rank > 0 && isUpper(h.text[end-1]) {
-			h.level, h.at = rank, next.next
-		}
-	case e.grouped || end == e.end:
-	case mark == ':': // Python's "ERROR:name:message"
-		h.at = end + 1
-		if nameEnd := runEnd(h.text, h.at, isName); peek(h.text, nameEnd) == ':' {
-			h.set(logger, h.at, nameEnd)
-			h.at = nameEnd + 1
-		}
-	case mark == '[':
-		h.at = end
 	}
 }
 
@@ -280,10 +231,14 @@ func (h *header) groupDecorates(e element) bool {
 	content, opening := h.text[e.start:e.end], h.text[e.start-1]
 	named := h.parts[logger].kind != absent
 	switch {
+	case hasPrefix(content, `"`):
+		return false
 	case isID(content), h.level > 0 && isCaller(content):
 		return true
 	case h.level == 0:
 		return isNumeric(content)
+	case opening == '(' && every(content, isDigit) && h.delimited(e):
+		return true
 	case opening == '{', opening == '(' && !named && !hasPrefix(h.text[e.next:], " ["):
 		return false
 	case h.closed:

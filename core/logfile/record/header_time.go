@@ -10,10 +10,18 @@ func (h *header) findTime(at int) bool {
 	for count, words := 0, 0; count < 7 && at < len(text); count++ {
 		start := at
 		switch c := text[at]; {
-		case c == '[' || c == '(':
+		case c == '[' || c == '(' || c == '<':
 			start++
+		case count == 0 && hasPrefix(text, "####<"): // WebLogic
+			start += 5
 		case count == 0 && initialRank(c) > 0 && digitsEnd(text, at+1)-at >= 5: // klog
 			h.level, start = initialRank(c), at+1
+		case count == 0 && isLower(c): // Go's log puts a prefix right before the date
+			if end := runEnd(text, at, isLower); peek(text, end+4) == '/' && digitsEnd(text, end) == end+4 {
+				start = end
+			} else if peek(text, end) == ' ' && peek(text, end+11) == 'T' && h.p.words.rank(text[at:end]) == 0 { // and a load balancer the protocol
+				start = end + 1
+			}
 		}
 		if h.timeAt(start) {
 			h.confirm(text[epoch.start:epoch.end])

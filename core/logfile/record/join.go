@@ -11,7 +11,7 @@ import (
 type ending struct {
 	time     int64
 	indented bool
-	// traceback is set from Python's first line until the exception that ends it.
+	// traceback is set from the first line of Python's or Node's until the exception that ends it.
 	traceback bool
 	// inTrace is set once the event has a line of a stack trace.
 	inTrace bool
@@ -19,26 +19,27 @@ type ending struct {
 
 func (e *ending) follow(line []byte) {
 	e.indented = isBlank(line[0])
-	e.traceback = e.traceback && e.indented || opensTraceback(line)
+	e.traceback = e.traceback && e.indented || opensTraceback(line) || opensNodeCrash(line)
 	e.inTrace = e.inTrace || e.traceback || isFrame(line) || opensCrash(line)
 }
 
 // startsEvent reports whether join refuses the line after any event, and the
 // line needs no time from one.
 func (p *Parser) startsEvent(r *Record, afterIndented bool) bool {
-	switch {
-	case p.format.timed && r.Time == logs.NoTime:
-		return false
-	case r.form != bare:
-		return true
-	default:
-		return !p.format.headed && !afterIndented && !continuesObject(r.body) && !mayContinueTrace(r.body)
+	return (!p.format.timed || r.Time != logs.NoTime) && !p.mayJoin(r, afterIndented)
+}
+
+// mayJoin is false for a line that join refuses after any event.
+func (p *Parser) mayJoin(r *Record, afterIndented bool) bool {
+	if r.form != bare {
+		return r.form == leveled && p.format.multiline && r.Time == logs.NoTime
 	}
+	return p.format.headed || afterIndented || continuesObject(r.body) || mayContinueTrace(r.body)
 }
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if len(open.joined) > maxJoined || !bytes.Equal(open.source, next.source) {
+	if next.form > leveled || len(open.joined) > maxJoined || !bytes.Equal(open.source, next.source) {
 		return false
 	}
 	if next.form == leveled {
@@ -61,20 +62,24 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 	switch {
 	case isFrame(line), open.form == broken && continuesObject(line):
 		return true
+	case open.flags&complete != 0:
+		return false
 	case isBlank(line[0]):
 		return text
 	case tail.traceback && tail.indented:
 		return true
 	case opensCrash(line): // like an uncaught traceback, it must not hide behind a mild level
 		return text && prompt && open.Level >= errorRank && !tail.inTrace
+	case isPythonWarning(line):
+		return false
 	case opensTraceback(line):
 		return text && prompt && (tail.inTrace || open.Level >= warnRank || open.Level == 0 && open.form == timed)
-	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0),
+	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0 || p.format.headed && tail.inTrace),
 		p.format.headed && open.form == timed && prompt:
 		return true
 	case continuesTrace(line):
 		return text || hasPrefix(line, "Caused by")
-	case isCall(line):
+	case isCall(line), line[0] == '}':
 		return tail.inTrace
 	default:
 		return text && prompt && !tail.inTrace && open.Level >= warnRank && !isHeadline(open.Message) && isHeadline(line)
@@ -86,7 +91,7 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 func (p *Parser) joinSecondLine(open, next *Record) bool {
 	class, method, _ := bytes.Cut(open.Message, []byte(" "))
 	if open.form != timed || open.Level != 0 && open.flags&inferred == 0 || len(open.joined) > 0 ||
-		bytes.IndexByte(class, '.') < 0 || bytes.IndexByte(method, ' ') >= 0 {
+		bytes.IndexByte(class, '.') < 0 && !(isUpper(open.body[0]) && open.Service == nil && len(method) > 0) || bytes.IndexByte(method, ' ') >= 0 {
 		return false
 	}
 	open.Level, open.Message, open.End = next.Level, open.keep(next.Message), next.End

@@ -55,7 +55,7 @@ next:
 	return 0
 }
 
-// headerRank also knows the words that are a level only in the header of a text line.
+// headerRank also knows the words that are a level only where one is expected.
 func (words *levelWords) headerRank(text []byte) uint8 {
 	if rank := words.rank(text); rank > 0 {
 		return rank
@@ -79,6 +79,18 @@ func (words *levelWords) headerRank(text []byte) uint8 {
 // initialRank reads the one-letter levels of klog, Android and Ruby.
 func initialRank(c byte) uint8 { return uint8(bytes.IndexByte([]byte("VDIWEF"), c) + 1) }
 
+// capnslogRank reads the one-letter levels of etcd and other CoreOS programs.
+func capnslogRank(c byte) uint8 {
+	switch c {
+	case 'N':
+		return infoRank
+	case 'C':
+		return fatalRank
+	default:
+		return initialRank(c)
+	}
+}
+
 func statusRank(status []byte) uint8 {
 	switch {
 	case len(status) != 3 || !every(status, isDigit) || status[0] < '1' || status[0] > '5':
@@ -99,7 +111,7 @@ func (p *Parser) infer(r *Record) {
 	case hasAnyPrefix(text, "panic: ", "fatal error: "):
 		rank = fatalRank
 	case rank > 0:
-	case opensCrash(text), opensTraceback(text), isHeadline(text), len(r.Stack) > 0:
+	case opensCrash(r.Message), opensTraceback(text), isHeadline(text), len(r.Stack) > 0:
 		rank = errorRank
 	case hasPrefix(text, "Completed "): // Rails
 		rank = statusRank(text[10:tokenEnd(text, 10)])
@@ -121,6 +133,8 @@ func (p *Parser) labelRank(text []byte) uint8 {
 		if rank == 0 {
 			if after == ':' && len(w) > 9 && isException(w) {
 				return errorRank
+			} else if after == ':' && len(w) > 9 && hasSuffix(w, "Warning") {
+				return warnRank
 			}
 			continue
 		}

@@ -9,9 +9,13 @@ const SampleBytes = 128 << 10
 const (
 	// sampleLines bounds the same start in lines.
 	sampleLines = 200
+	// endBytes at the end of a file are sampled if the start leaves the order of dates open.
+	endBytes = 64 << 10
 	// maxJoined is the size past which an event takes no more lines. Those that
 	// follow start an event of their own.
 	maxJoined = 256 << 10
+	// maxInterruption bounds the lines of other containers, in bytes, between two of one event.
+	maxInterruption = 8 << 10
 	// maxLayers bounds wrappers within wrappers.
 	maxLayers = 4
 	// maxDepth bounds the nesting of JSON. What lies deeper is one value.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
 // lines reads a span of an input line by line, a block at a time.
@@ -28,12 +29,16 @@ type lines struct {
 	cut   bool
 	count int
 
+	// anyCut is set once buf may lack the middle of a line.
+	anyCut bool
+	peeked []byte
+
 	last   []byte
 	replay bool
 }
 
 func (l *lines) reset(src io.ReaderAt, start, end int64, block int) {
-	*l = lines{src: src, next: start, end: end, block: block, buf: l.buf[:0], spare: l.spare}
+	*l = lines{src: src, next: start, end: end, block: block, buf: l.buf[:0], spare: l.spare, peeked: l.peeked}
 }
 
 // offset is where the next line starts.
@@ -49,6 +54,17 @@ func (l *lines) findBackslash() bool {
 		l.backslash = l.start + int64(i)
 	}
 	return l.backslash >= l.offset()
+}
+
+// peek gives up to length bytes from an offset on, and fewer only at the end of the span.
+func (l *lines) peek(offset int64, length int) []byte {
+	length = int(max(0, min(int64(length), l.end-offset)))
+	if at := len(l.buf) - int(l.next-offset); at >= 0 && at+length <= len(l.buf) && !l.anyCut {
+		return l.buf[at : at+length]
+	}
+	l.peeked = slices.Grow(l.peeked[:0], length)[:length]
+	n, _ := l.src.ReadAt(l.peeked, offset) // a failure shows when read gets there
+	return l.peeked[:n]
 }
 
 // unread makes read give line, the last one, again.
@@ -84,7 +100,7 @@ func (l *lines) read() (line []byte, ok bool) {
 func (l *lines) finish(line []byte) []byte {
 	l.count++
 	if len(line) > MaxLine {
-		l.cut = true
+		l.cut, l.anyCut = true, true
 		return line[:MaxLine]
 	}
 	return line

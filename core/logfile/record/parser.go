@@ -23,9 +23,11 @@ type Parser struct {
 	surveyor *Parser
 	survey   *survey
 
-	lines      lines
-	records    [3]Record
-	fragments  []byte
+	lines     lines
+	records   [3]Record
+	fragments []byte
+	// gathered holds the offsets of lines ahead that are already part of an event.
+	gathered   []int64
 	leaves     leaves
 	skeletons  skeletons
 	shapes     map[string]*shape

@@ -5,7 +5,7 @@ import "bytes"
 // unprefix takes off what tools put before each line of an application:
 // kubectl's and Compose's names, a time, and the header of a CRI log.
 func (p *Parser) unprefix(r *Record) {
-	line := r.uncoloured(r.body)
+	line := r.respaced(r.uncoloured(r.body))
 	r.body = line
 	var found [2]value
 	if source, service, rest := kubectlPrefix(line); source != nil {
@@ -30,6 +30,16 @@ func (p *Parser) unprefix(r *Record) {
 	if found != [2]value{} {
 		p.adoptParts(r, line, &parts{pod: found[0], stream: found[1]})
 	}
+}
+
+// respaced undoes what a web page or a chat does to the spaces of a pasted line.
+// A no-break space far into the line is the message's own.
+func (r *Record) respaced(line []byte) []byte {
+	const noBreak, headerBytes = "\u00a0", 40
+	if head := line[:min(len(line), headerBytes)]; bytes.IndexByte(head, noBreak[0]) < 0 || !bytes.Contains(head, []byte(noBreak)) {
+		return line
+	}
+	return r.keep(bytes.ReplaceAll(line, []byte(noBreak), []byte(" ")))
 }
 
 // unstamp takes off an RFC 3339 time with its zone.

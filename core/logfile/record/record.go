@@ -66,6 +66,7 @@ const (
 	inferred                    // the level comes from the message
 	carried                     // the body is inside a wrapper and still to be parsed
 	owned                       // the body is text that the lines after it may continue
+	complete                    // the line is a request in an access log, which no other line continues
 )
 
 // layer is the fields of one wrapper, header or structured line.
@@ -167,9 +168,11 @@ func (r *Record) unescape(text []byte) []byte {
 	return text
 }
 
-// keep copies text to memory that lives as long as the record.
-func (r *Record) keep(text []byte) []byte {
+// keep joins texts in memory that lives as long as the record.
+func (r *Record) keep(texts ...[]byte) []byte {
 	start := len(r.scratch)
-	r.scratch = append(r.scratch, text...)
+	for _, text := range texts {
+		r.scratch = append(r.scratch, text...)
+	}
 	return r.scratch[start:len(r.scratch):len(r.scratch)]
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -38,8 +39,11 @@ func show(r *Record) string {
 type fataler interface{ Fatal(...any) }
 
 func spanOf(t fataler, p *Parser, input []byte) Span {
-	src := bytes.NewReader(input)
-	format, err := p.Learn(src, "file", logs.NewClock(time.UTC, time.Date(2026, 4, 1, 12, 0, 0, 0, time.UTC)))
+	src, clock := bytes.NewReader(input), logs.NewClock(time.UTC, time.Date(2026, 4, 1, 12, 0, 0, 0, time.UTC))
+	format, err := p.Learn(src, src.Size, "file", clock)
+	if _, ambiguous := errors.AsType[AmbiguousDate](err); ambiguous {
+		format, err = p.Learn(src, src.Size, "file", clock.WithOrder(logs.DayFirst))
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

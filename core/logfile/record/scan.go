@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"io"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -44,6 +45,7 @@ type Notes struct {
 func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 	p.begin(span.Format)
 	p.lines.reset(span.Source, span.Start, span.End, blockBytes)
+	p.gathered = p.gathered[:0]
 	var notes Notes
 	var tail ending
 	open, next, isOpen, lastTime := &p.records[0], &p.records[1], false, span.Time
@@ -51,11 +53,17 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 		if next.flags&cut != 0 {
 			notes.Cut.add(next.Line)
 		}
-		if isOpen && next.form <= leveled && p.join(open, next, &tail) {
+		if isOpen && p.format.interleaved && !bytes.Equal(open.source, next.source) {
+			p.gather(open, &tail)
+		} else if isOpen && next.form <= leveled && p.join(open, next, &tail) {
 			continue
 		}
 		if isOpen && !p.emit(open, &notes, visit) {
 			return notes, nil
+		}
+		if len(p.gathered) > 0 && p.wasGathered(next) {
+			isOpen = false
+			continue
 		}
 		if next.Time != logs.NoTime {
 			lastTime = next.Time
@@ -172,34 +180,4 @@ func (p *Parser) reassemble(r *Record) {
 	}
 	r.body = r.keep(p.fragments)
 	r.flags &^= unescaped
-}
-
-// Boundary finds an offset after from at which an event starts whatever came
-// before, and gives -1 if there is none before limit. Scanning the spans between
-// boundaries one by one gives the same events as scanning them all at once.
-func (p *Parser) Boundary(src io.ReaderAt, format *Format, from, limit int64) (int64, error) {
-	p.begin(format)
-	p.lines.reset(src, from, limit, 2<<10)
-	if p.lines.read(); p.lines.offset() == limit { // the rest of a line
-		return -1, nil
-	}
-	p.lines.end = limit + MaxLine + 1 // enough to see all of any line that starts in time
-	// A line that follows a split one may be its end, and the first line's forerunner is unknown.
-	r, whole, indented := &p.records[0], 0, false
-	for p.readWrapper(r) && r.Offset < limit {
-		if r.flags&partial != 0 {
-			whole = 0
-			continue
-		}
-		if r.flags&carried != 0 {
-			if p.parseBody(r); len(r.body) == 0 {
-				continue
-			}
-		}
-		if whole >= 2 && p.startsEvent(r, indented) {
-			return r.Offset, nil
-		}
-		whole, indented = whole+1, isBlank(r.body[0])
-	}
-	return -1, p.lines.err
 }

@@ -54,7 +54,7 @@ func checkRereading(t fataler, p *Parser, span Span) {
 		return true
 	})
 	for i, own := range spans {
-		if got, _ := scanAll(t, p, own); !slices.Equal(got, want[i:i+1]) {
+		if got, _ := scanAll(t, p, own); len(got) == 0 || got[0] != want[i] || len(got) > 1 && !span.Format.interleaved {
 			t.Fatal(fmt.Sprintf("read alone, %q becomes %q", want[i], got))
 		}
 	}

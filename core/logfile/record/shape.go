@@ -77,7 +77,8 @@ func (p *Parser) shapeOf(names []byte) *shape {
 		path = strings.TrimPrefix(path, "_source.") // a search hit
 		sh.paths[i] = path
 		for role, plays := range p.rolesOf(path) {
-			if plays && !slices.Contains(candidates[role], path) {
+			// In PostgreSQL's log, the application is the client.
+			if plays && (path != "application_name" || !slices.Contains(sh.paths, "error_severity")) && !slices.Contains(candidates[role], path) {
 				candidates[role] = append(candidates[role], path)
 			}
 		}

@@ -13,7 +13,7 @@ func hasTrace(lines []byte) bool {
 
 // mayContinueTrace reports whether an unindented line can be part of a stack trace.
 func mayContinueTrace(line []byte) bool {
-	return isFrame(line) || opensCrash(line) || opensTraceback(line) || continuesTrace(line) || isCall(line) || isHeadline(line)
+	return isFrame(line) || opensCrash(line) || opensTraceback(line) || continuesTrace(line) || isCall(line) || isHeadline(line) || line[0] == '}'
 }
 
 // isFrame knows the frames of Java, .NET, JavaScript, Python, Ruby, PHP and Go.
@@ -22,8 +22,8 @@ func isFrame(line []byte) bool {
 	rest := line[indent:]
 	switch {
 	case indent > 0:
-		return hasAnyPrefix(rest, "at ", `File "`, "from /", "... ", "Suppressed: ", "--- End of ") ||
-			line[0] == '\t' && bytes.Contains(rest, []byte(".go:"))
+		return hasAnyPrefix(rest, "at ", `File "`, "... ", "Suppressed: ", "--- End of ") ||
+			hasPrefix(rest, "from ") && bytes.Contains(rest, []byte(":in ")) || line[0] == '\t' && bytes.Contains(rest, []byte(".go:"))
 	case peek(rest, 0) == '#':
 		return isDigit(peek(rest, 1)) && peek(rest, digitsEnd(rest, 1)) == ' ' && bytes.ContainsAny(rest, "({")
 	default:
@@ -36,12 +36,33 @@ func opensTraceback(line []byte) bool { return hasPrefix(line, "Traceback (most 
 // opensCrash knows the first line that a runtime prints as a program dies.
 func opensCrash(line []byte) bool {
 	return hasAnyPrefix(line, "panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception. ") ||
-		hasPrefix(line, "thread '") && bytes.Contains(line, []byte("' panicked at "))
+		hasPrefix(line, "thread '") && bytes.Contains(line, []byte(" panicked at ")) || opensNodeCrash(line) || opensRubyCrash(line)
+}
+
+// opensNodeCrash knows the place that Node prints above the source line and the error.
+func opensNodeCrash(line []byte) bool {
+	if !isDigit(peek(line, len(line)-1)) || !hasAnyPrefix(line, "/", "node:", "file://") && peek(line, 2) != '\\' {
+		return false
+	}
+	place := line[:tokenEnd(line, 0)]
+	file := bytes.TrimRight(place, "0123456789")
+	return hasSuffix(file, ":") && len(place) == len(line) && (hasPrefix(file, "node:") || hasSuffix(file, "js:") || hasSuffix(file, "ts:"))
+}
+
+// opensRubyCrash knows "app.rb:7:in 'pay': no card (RuntimeError)".
+func opensRubyCrash(line []byte) bool {
+	return hasSuffix(line, ")") && hasSuffix(line[:tokenEnd(line, 0)], ":in") && bytes.Contains(line, []byte("': "))
+}
+
+// isPythonWarning knows "/app/pay.py:7: DeprecationWarning: old".
+func isPythonWarning(line []byte) bool {
+	place := tokenEnd(line, 0)
+	return peek(line, place-1) == ':' && place < len(line) && hasSuffix(line[:tokenEnd(line, place+1)], "Warning:")
 }
 
 func continuesTrace(line []byte) bool {
 	return hasAnyPrefix(line, "Caused by", "During handling of the above exception", "The above exception was the direct cause",
-		"Stack trace:", "stack backtrace:", "--- End of ", "[signal SIG", "created by ", "exit status ", "note: run with `RUST_BACKTRACE") ||
+		"Stack trace:", "stack backtrace:", "--- End of ", "[signal SIG", "created by ", "exit status ", "note: run with `RUST_BACKTRACE", "Node.js v", "(Use `node --trace") ||
 		hasPrefix(line, "goroutine ") && hasSuffix(line, "]:") || hasPrefix(line, "... ") && isDigit(peek(line, 4))
 }
 

@@ -114,13 +114,15 @@ func (h *header) access() bool {
 	}
 	h.parts, h.spilled, h.level, h.at, h.cutAt = parts{}, false, rank, request-1, code
 	if opening := bytes.LastIndex(text[:request], []byte(" [")); opening > 0 {
-		h.set(client, 0, tokenEnd(text, 0))
+		first := 0
+		if end := tokenEnd(text, 0); bytes.Count(text[:opening], []byte(" ")) == 3 && bytes.Count(text[:end], []byte(":")) == 1 { // Apache's "vhost:port"
+			h.set(host, 0, end)
+			first = end + 1
+		}
+		h.set(client, first, tokenEnd(text, first))
 		h.set(user, bytes.LastIndexByte(text[:opening], ' ')+1, opening)
 	}
-	if verb := runEnd(text, request, isUpper); peek(text, verb) == ' ' {
-		h.set(method, request, verb)
-		h.set(path, verb+1, runEnd(text[:end], verb+1, func(c byte) bool { return c != ' ' && c != '?' }))
-	}
+	h.request(request, end)
 	h.set(status, end+2, code)
 	at := digitsEnd(text, code+1)
 	h.set(size, code+1, at)
@@ -136,6 +138,39 @@ func (h *header) access() bool {
 		}
 	}
 	h.set(extra, runEnd(text, at, isBlank), len(text))
+	return true
+}
+
+// request reads "GET /path?query HTTP/1.1".
+func (h *header) request(start, end int) {
+	if verb := runEnd(h.text[:end], start, isUpper); peek(h.text[:end], verb) == ' ' {
+		h.set(method, start, verb)
+		h.set(path, verb+1, runEnd(h.text[:end], verb+1, func(c byte) bool { return c != ' ' && c != '?' }))
+	}
+}
+
+// haproxy reads `] frontend backend/server 0/0/1/2/3 200 12 … "GET /path HTTP/1.1"`
+// after the time, and gives it the message of any other access log.
+func (h *header) haproxy() bool {
+	text := h.text
+	if !hasPrefix(text[h.at:], "] ") || !hasSuffix(text, `"`) {
+		return false
+	}
+	ends := [6]int{h.at + 1}
+	for i := 1; i < len(ends); i++ {
+		ends[i] = tokenEnd(text, min(len(text), ends[i-1]+1))
+	}
+	request := bytes.LastIndex(text, []byte(` "`)) + 1
+	if request <= ends[5] || request+1 == len(text) || bytes.Count(text[ends[2]:ends[3]], []byte("/")) != 4 || statusRank(text[ends[3]+1:ends[4]]) == 0 {
+		return false
+	}
+	h.parts, h.spilled, h.level, h.at, h.suffix = parts{}, false, statusRank(text[ends[3]+1:ends[4]]), request, text[ends[3]:ends[4]]
+	h.set(client, 0, bytes.LastIndexByte(text[:tokenEnd(text, 0)], ':'))
+	h.set(upstream, ends[1]+1, ends[2])
+	h.set(status, ends[3]+1, ends[4])
+	h.set(size, ends[4]+1, ends[5])
+	h.set(extra, ends[2]+1, request-1)
+	h.request(request+1, len(text)-1)
 	return true
 }
 

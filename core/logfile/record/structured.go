@@ -90,7 +90,7 @@ func (p *Parser) cast(r *Record, l *layer) {
 			text = r.unescape(text)
 		}
 		switch {
-		case pl.role == messageRole:
+		case pl.role == messageRole && (len(text) > 0 || sh.status < 0): // a request with an empty message shows its fields
 			r.Message = text
 		case len(text) == 0:
 			continue
@@ -137,7 +137,7 @@ func (p *Parser) play(r *Record, role int, path string, text []byte, k kind) boo
 		}
 		return ok
 	case levelRole:
-		rank := p.words.rank(text)
+		rank := p.words.headerRank(text)
 		if rank == 0 {
 			rank = p.scaled(path, text)
 		}

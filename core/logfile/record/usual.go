@@ -45,7 +45,7 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 			return false
 		}
 	}
-	if v := &values[u.index[messageRole]]; v.kind == absent || v.kind == literal {
+	if v := &values[u.index[messageRole]]; v.kind == absent || v.kind == literal || v.start == v.end {
 		return false
 	} else if r.Message = text[v.start:v.end]; v.escaped {
 		r.Message = r.unescape(r.Message)
