@@ -39,6 +39,10 @@ linters:
           files: ["!$test", "**/core/*/**", "**/opensearch/**"]
           deny:
             - { pkg: github.com/searchops-dev/searchops/core$, desc: core imports its subpackages and never the reverse }
+        goroutines:
+          files: ["$all", "!$test", "!**/core/tasks/**"]
+          deny:
+            - { pkg: golang.org/x/sync/errgroup, desc: core/tasks keeps a panic from ending the process }
         widgets:
           files: ["**/tui/widget/**"]
           deny:

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // Doctor checks the set-up.
@@ -57,11 +56,10 @@ func examine(ctx context.Context, s *Session, in Place) (*DoctorResult, error) {
 		names = []string{src.name}
 	}
 	exams := make([]exam, len(names))
-	var group errgroup.Group
+	var group tasks.Group
 	group.SetLimit(parallelExams)
 	for i, name := range names {
-		group.Go(func() (err error) {
-			defer contain(&err)
+		group.Go(func() error {
 			exams[i] = exam{session: s, place: Place{Source: name, Index: in.Index}}
 			exams[i].run(ctx)
 			return nil

@@ -132,7 +132,7 @@ func Failure(err error) *fault.Error {
 // contain, when deferred, turns a panic or an error into a Failure.
 func contain(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fault.New(fault.Internal, "internal error: %v", cause).WithHint("This is a bug in searchops; please report it with the command that you ran.")
+		*err = fault.FromPanic(cause)
 	}
 	if *err != nil {
 		*err = Failure(*err)

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/core/world"
 )
 
@@ -63,11 +62,10 @@ func checkEndpoints(ctx context.Context, s *Session, in WorldStatusInput) (*Worl
 		return nil, err
 	}
 	result := &WorldStatusResult{Endpoints: make([]EndpointCheck, len(endpoints))}
-	var group errgroup.Group
+	var group tasks.Group
 	group.SetLimit(parallelExams)
 	for i, endpoint := range endpoints {
-		group.Go(func() (err error) {
-			defer contain(&err)
+		group.Go(func() error {
 			result.Endpoints[i] = w.check(ctx, world.Request{Endpoint: endpoint, Params: in.Params})
 			return nil
 		})

@@ -9,10 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -63,7 +62,7 @@ func (p *Provider) Indices(ctx context.Context, pattern string) ([]logs.Index, e
 	var rows []rest.IndexRow
 	var resolved *rest.Resolved
 	var rowsErr, resolveErr error
-	var running errgroup.Group
+	var running tasks.Group
 	running.Go(func() error {
 		rows, rowsErr = call.CatIndices(ctx, pattern)
 		return required(rowsErr)
@@ -155,7 +154,7 @@ func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
 	var banner *rest.Banner
 	var health *rest.Health
 	var bannerErr, healthErr error
-	var running errgroup.Group
+	var running tasks.Group
 	running.Go(func() error {
 		banner, bannerErr = call.Banner(ctx)
 		return required(bannerErr)

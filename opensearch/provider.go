@@ -9,11 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/safehttp"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/census"
 	"github.com/searchops-dev/searchops/opensearch/internal/compile"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
@@ -74,7 +73,7 @@ func (o *operation) coverage() logs.Coverage { return o.call.Coverage(o.fields) 
 
 // each runs work for every scope at once.
 func (o *operation) each(ctx context.Context, work func(ctx context.Context, at int, scope *compile.Scope) error) error {
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	for at, scope := range o.scopes {
 		running.Go(func() error { return work(ctx, at, scope) })
 	}

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/segmentio/encoding/json"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 )
 
@@ -22,7 +22,7 @@ func (p *Provider) resolveOpen(ctx context.Context, op *operation, named, raw []
 	if at := slices.IndexFunc(fields, redact.SecretKey); at >= 0 {
 		return nil, secretField(fields[at], "is a secret field")
 	}
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	if len(fields) > 0 {
 		running.Go(func() error { return p.refuseDisguised(ctx, op, fields) })
 	}

@@ -103,6 +103,11 @@ func From(err error) *Error {
 	}
 }
 
+// FromPanic describes what a panic was recovered with.
+func FromPanic(cause any) *Error {
+	return New(Internal, "internal error: %v", cause).WithHint("This is a bug in searchops; please report it with the command that you ran.")
+}
+
 // FromFile classifies an error from opening or reading a file.
 func FromFile(path string, err error) *Error {
 	if errors.Is(err, fs.ErrNotExist) {

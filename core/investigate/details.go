@@ -3,9 +3,9 @@ package investigate
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // describe gives each shown pattern its sample, and the leading ones their shared fields.
@@ -13,10 +13,12 @@ func (r *run) describe(ctx context.Context) {
 	logs.Report(ctx, logs.Progress{Stage: "comparing fields"})
 	r.described = make([]*logs.Description, len(r.shown))
 	leading := min(len(r.shown), maxProfiled)
-	var wait sync.WaitGroup
-	wait.Go(func() { r.describeRows(ctx, leading, len(r.shown), false) })
-	r.describeRows(ctx, 0, leading, true)
-	wait.Wait()
+	var both tasks.Group
+	both.Go(func() error { return r.describeRows(ctx, 0, leading, true) })
+	both.Go(func() error { return r.describeRows(ctx, leading, len(r.shown), false) })
+	if err := both.Wait(); err != nil {
+		r.degrade("samples and shared fields are missing", err)
+	}
 	for i, description := range r.described {
 		if description != nil {
 			r.pkg.Evidence[i].take(description)
@@ -25,9 +27,9 @@ func (r *run) describe(ctx context.Context) {
 	r.collectTraceIDs()
 }
 
-func (r *run) describeRows(ctx context.Context, from, to int, profiles bool) {
+func (r *run) describeRows(ctx context.Context, from, to int, profiles bool) error {
 	if from == to {
-		return
+		return nil
 	}
 	var patterns []*logs.Pattern
 	for _, row := range r.shown[from:to] {
@@ -35,12 +37,12 @@ func (r *run) describeRows(ctx context.Context, from, to int, profiles bool) {
 	}
 	descriptions, err := r.analysis.census.Describe(ctx, patterns, profiles)
 	if err != nil {
-		r.degrade("samples and shared fields are missing", err)
-		return
+		return err
 	}
 	for i := range descriptions {
 		r.described[from+i] = &descriptions[i]
 	}
+	return nil
 }
 
 func (e *Evidence) take(description *logs.Description) {

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // describer rereads a few events of a census.
@@ -38,7 +37,7 @@ func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, prof
 	descriptions := make([]logs.Description, len(patterns))
 	most := pageBytes / max(1, len(patterns)*(1+exampleCount))
 	var next atomic.Int64
-	workers, ctx := errgroup.WithContext(ctx)
+	workers, ctx := tasks.WithContext(ctx)
 	for range min(d.workers, len(patterns)) {
 		workers.Go(func() (err error) {
 			parser := record.NewParser(d.options.Profile)

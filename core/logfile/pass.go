@@ -8,10 +8,9 @@ import (
 	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // consumer takes the events that one worker reads.
@@ -50,7 +49,7 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 		p.total = 0
 	}
 	consumers := make([]C, s.workers)
-	group, groupCtx := errgroup.WithContext(ctx)
+	group, groupCtx := tasks.WithContext(ctx)
 	for i := range consumers {
 		group.Go(func() error {
 			consumers[i] = newConsumer() // allocated here, workers do not share cache lines

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // Set is the inputs that some paths name. It is safe for concurrent use.
@@ -62,7 +62,7 @@ func (s *Set) List() Listing {
 	old := indexViews(s.known)
 	views, errs := make([]View, len(names)), make([]error, len(names))
 	var pipes sync.Mutex
-	var group errgroup.Group
+	var group tasks.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {

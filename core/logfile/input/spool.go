@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // spool unpacks an input once, in the background, into a temporary file that
@@ -39,7 +40,7 @@ func newSpool(life context.Context, open func() (io.Reader, error), name string,
 		go func() {
 			src, err := open()
 			if err == nil {
-				err = unpack(s, &countingReader{life, src, &s.consumed}, name, complete)
+				err = tasks.Run(func() error { return unpack(s, &countingReader{life, src, &s.consumed}, name, complete) })
 			}
 			if closer, ok := src.(io.Closer); ok {
 				closer.Close()

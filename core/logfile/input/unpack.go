@@ -12,10 +12,11 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // decoder undoes one layer of packing.
@@ -140,7 +141,7 @@ func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
 func copyOverlapped(dst io.Writer, src io.Reader) error {
 	pair := blocks.Get().(*[2][spoolBlock]byte)
 	defer blocks.Put(pair)
-	var writing errgroup.Group
+	var writing tasks.Group
 	for i := 0; ; i++ {
 		block, n := pair[i%2][:], 0
 		var err error

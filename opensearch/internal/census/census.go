@@ -7,9 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/compile"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
@@ -66,7 +65,7 @@ func take(ctx context.Context, call *rest.Call, scopes []*compile.Scope, request
 		levels: map[*layout.Layout]*compile.Levels{}, traffic: services{},
 	}
 	problems, background := new(stratum), new(stratum)
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	running.Go(func() error {
 		if err := t.surveyLevels(ctx); err != nil {
 			return err
@@ -100,7 +99,7 @@ func take(ctx context.Context, call *rest.Call, scopes []*compile.Scope, request
 }
 
 func (t *taker) surveyLevels(ctx context.Context) error {
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	for _, scope := range t.scopes {
 		running.Go(func() error {
 			levels, err := scope.Levels(ctx)
@@ -173,7 +172,7 @@ func (t *taker) count(ctx context.Context, s *stratum, below bool) error {
 		t.warnOfGaps(result.Groups, job.Parts)
 	}
 	logs.Report(ctx, logs.Progress{Stage: "counting patterns"})
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	for _, part := range job.Parts {
 		for _, c := range t.countings(part, below) {
 			running.Go(func() error { return c.run(ctx, s) })

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 	"github.com/searchops-dev/searchops/opensearch/internal/peel"
@@ -72,7 +71,7 @@ func (t *taker) describeFrom(ctx context.Context, s *stratum, patterns []*logs.P
 		d.detail = layout.Everything
 		d.planProfiles(share)
 	}
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	for _, scope := range t.scopes {
 		if profiles {
 			running.Go(func() error { return d.drawProfiles(ctx, scope) })
@@ -163,7 +162,7 @@ func (d *describing) fetchKnown(ctx context.Context, l *layout.Layout) error {
 	if err != nil || !full {
 		return err
 	}
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	running.Go(func() error {
 		_, err := d.fetch(ctx, l, dsl.Documents(refs), len(refs), nil)
 		return err

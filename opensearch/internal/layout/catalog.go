@@ -8,9 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -50,7 +49,7 @@ func (r *Resolver) Catalog(ctx context.Context, call *rest.Call, index string) (
 
 func fetchCatalog(ctx context.Context, call *rest.Call, index string) (*Catalog, error) {
 	catalog := &Catalog{index: index, resolved: map[string]*resolution{}}
-	group, both := errgroup.WithContext(ctx)
+	group, both := tasks.WithContext(ctx)
 	group.Go(func() (err error) {
 		catalog.Capabilities, err = call.FieldCaps(both, index)
 		return err

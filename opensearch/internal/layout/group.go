@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -19,7 +18,7 @@ import (
 func (r *Resolver) Group(ctx context.Context, call *rest.Call, catalog *Catalog, named []string) ([]*Layout, error) {
 	caps, relevant := catalog.Capabilities, catalog.relevant(r.Profile, named)
 	var unused map[string][]string
-	both, ctx := errgroup.WithContext(ctx)
+	both, ctx := tasks.WithContext(ctx)
 	if len(caps.Indices) > 1 && len(relevant) > 0 {
 		// Only a second request tells which indices lack a field. Asking that of
 		// every field could list each index a thousand times.

@@ -10,10 +10,9 @@ import (
 	"sync"
 	"unique"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
@@ -138,7 +137,7 @@ func Run(ctx context.Context, call *rest.Call, job Job) (*Result, error) {
 	}
 	var groups []*Group
 	for len(steps) > 0 {
-		running, ctx := errgroup.WithContext(ctx)
+		running, ctx := tasks.WithContext(ctx)
 		for part, step := range steps {
 			running.Go(func() error { return step(ctx, part) })
 		}

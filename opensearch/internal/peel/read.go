@@ -8,11 +8,10 @@ import (
 	"time"
 	"unique"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
@@ -134,7 +133,7 @@ func (r *run) readInBulk(ctx context.Context, p *Part) error {
 func (r *run) readSlices(ctx context.Context, p *Part, spans []logs.Range) error {
 	read := make([][]*Row, len(spans))
 	var progress atomic.Int64
-	running, ctx := errgroup.WithContext(ctx)
+	running, ctx := tasks.WithContext(ctx)
 	running.SetLimit(rest.MaxInFlight - 1) // leaves a slot to the call's other work
 	for i, span := range spans {
 		running.Go(func() error {
