@@ -6,47 +6,72 @@ import (
 	"unicode/utf8"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // parseWords reads a search: words, "phrases" and -exclusions, all of which
 // must hold. Any text is a search, so that a pasted log line needs no escaping:
 // a quote with no partner and a dash before anything but a letter are themselves.
 func parseWords(search string) (logs.Filter, error) {
-	var terms []logs.Filter
-	seen := map[logs.Filter]bool{}
+	var filters []logs.Filter
+	seen := map[term]bool{}
 	for rest := strings.TrimSpace(search); rest != ""; rest = strings.TrimSpace(rest) {
-		var term logs.Filter
-		if term, rest = nextTerm(rest); term != nil && !seen[term] {
-			seen[term] = true
-			terms = append(terms, term)
+		var next term
+		if next, rest = nextTerm(rest); !seen[next] {
+			seen[next] = true
+			filters = append(filters, next.filter())
 		}
 	}
-	if len(terms) > maxQueryTerms {
-		return nil, invalid("query has %d different words, and the limit is %d", len(terms), maxQueryTerms).
+	if len(filters) > maxQueryTerms {
+		return nil, invalid("query has %d different words, and the limit is %d", len(filters), maxQueryTerms).
 			WithHint("Search for a part of the text, or put it in double quotes as one phrase.")
 	}
-	return logs.And(terms...), nil
+	if all := logs.And(filters...); all != nil || strings.Trim(search, `"“”- `+"\t\r\n") == "" {
+		return all, nil
+	}
+	return logs.All{logs.Text{Phrase: strings.TrimSpace(search)}}, nil // nothing but marks, which a log can hold too
 }
 
-func nextTerm(text string) (term logs.Filter, rest string) {
+// term is a word or a phrase.
+type term struct {
+	text     string
+	excluded bool
+}
+
+func nextTerm(text string) (_ term, rest string) {
 	body, dashed := strings.CutPrefix(text, "-")
 	if phrase, rest, ok := cutPhrase(body); ok {
-		switch {
-		case strings.TrimSpace(phrase) == "":
-			return nil, rest
-		case dashed:
-			return logs.Not{Filter: logs.Text{Phrase: phrase}}, rest
-		}
-		return logs.Text{Phrase: phrase}, rest
+		return term{phrase, dashed}, rest
 	}
 	end := strings.IndexFunc(text, unicode.IsSpace)
 	if end < 0 {
 		end = len(text)
 	}
 	if first, _ := utf8.DecodeRuneInString(body); dashed && unicode.IsLetter(first) {
-		return logs.Not{Filter: logs.Text{Phrase: text[1:end]}}, text[end:]
+		return term{text[1:end], true}, text[end:]
 	}
-	return logs.Text{Phrase: text[:end]}, text[end:]
+	return term{text[:end], false}, text[end:]
+}
+
+// filter looks for what stands around the marks that searchops puts for a
+// secret, a cut or a line break, so that a line copied from it finds its event.
+func (t term) filter() logs.Filter {
+	const gap = "…"
+	var parts []logs.Filter
+	for part := range strings.SplitSeq(strings.NewReplacer(redact.Mask, gap, " ↵ ", gap, "↵", gap).Replace(t.text), gap) {
+		if strings.TrimSpace(part) != "" {
+			parts = append(parts, logs.Text{Phrase: part})
+		}
+	}
+	switch {
+	case len(parts) == 0:
+		return nil
+	case !t.excluded:
+		return logs.And(parts...)
+	case len(parts) == 1:
+		return logs.Not{Filter: parts[0]}
+	}
+	return logs.Not{Filter: logs.And(parts...)}
 }
 
 // cutPhrase takes a leading phrase in straight or typographic quotes. The

@@ -15,13 +15,15 @@ func TestWords(t *testing.T) {
 	has := func(phrase string) logs.Filter { return logs.Text{Phrase: phrase} }
 	lacks := func(phrase string) logs.Filter { return logs.Not{Filter: has(phrase)} }
 	for search, want := range map[string]logs.All{
-		"  timeout   redis timeout ":   {has("timeout"), has("redis")},
-		`"timed out" -health -"GET /"`: {has("timed out"), lacks("health"), lacks("GET /")},
-		"“timed out” -émile":           {has("timed out"), lacks("émile")},
-		`exit -1 --force - x`:          {has("exit"), has("-1"), has("--force"), has("-"), has("x")},
-		`[code=500] "db user:bob`:      {has("[code=500]"), has(`"db`), has("user:bob")},
-		`"level":"error" a"b`:          {has(`"level":"error"`), has(`a"b`)},
-		`"" a OR b*`:                   {has("a"), has("OR"), has("b*")},
+		"  timeout   redis timeout ":                   {has("timeout"), has("redis")},
+		`"timed out" -health -"GET /"`:                 {has("timed out"), lacks("health"), lacks("GET /")},
+		"“timed out” -émile":                           {has("timed out"), lacks("émile")},
+		`exit -1 --force - x`:                          {has("exit"), has("-1"), has("--force"), has("-"), has("x")},
+		`[code=500] "db user:bob`:                      {has("[code=500]"), has(`"db`), has("user:bob")},
+		`"level":"error" a"b`:                          {has(`"level":"error"`), has(`a"b`)},
+		`"pwd=[redacted] ↵ at" Bearer [redacted] lon…`: {has("pwd="), has("at"), has("Bearer"), has("lon")},
+		"[redacted]":                                   {has("[redacted]")},
+		`"" a OR b*`:                                   {has("a"), has("OR"), has("b*")},
 	} {
 		got, err := parseWords(search)
 		if diff := cmp.Diff(logs.Filter(want), got); err != nil || diff != "" {
@@ -58,14 +60,24 @@ func FuzzWords(f *testing.F) {
 		if err != nil && len(search) <= maxQueryTerms {
 			t.Fatalf("short text is never an error, got %v", err)
 		}
-		terms, _ := filter.(logs.All)
-		for _, term := range terms {
-			if not, ok := term.(logs.Not); ok {
-				term = not.Filter
-			}
-			if phrase := term.(logs.Text).Phrase; strings.TrimSpace(phrase) == "" || !strings.Contains(search, phrase) {
+		for _, phrase := range phrasesOf(filter) {
+			if strings.TrimSpace(phrase) == "" || !strings.Contains(search, phrase) {
 				t.Fatalf("%q is not a part of the search", phrase)
 			}
 		}
 	})
+}
+
+func phrasesOf(filter logs.Filter) (phrases []string) {
+	switch f := filter.(type) {
+	case logs.Text:
+		return []string{f.Phrase}
+	case logs.Not:
+		return phrasesOf(f.Filter)
+	case logs.All:
+		for _, part := range f {
+			phrases = append(phrases, phrasesOf(part)...)
+		}
+	}
+	return phrases
 }
