@@ -37,7 +37,7 @@ func (r *run) summarise(window logs.Range) {
 		r.pkg.Evidence = append(r.pkg.Evidence, r.evidenceOf(row, i+1))
 		summary.OtherEvents -= row.total.Window.Count
 	}
-	for _, l := range a.quiet[:min(len(a.quiet), max(fewestQuiet, r.MaxEvidence/2))] {
+	for _, l := range varied(a.quiet, max(fewestQuiet, r.MaxEvidence/2)) {
 		r.pkg.Quiet = append(r.pkg.Quiet, r.quietOf(l))
 	}
 	r.pkg.BudgetNote = r.pkg.budgetNote(nil)

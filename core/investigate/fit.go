@@ -99,7 +99,7 @@ func (p *Package) budgetNote(lost []string) string {
 		notes = append(notes, fmt.Sprintf("Not shown: %s, with %s.", doc.Counted(int64(hidden), "lower-ranked pattern"), doc.Counted(p.Summary.OtherEvents, "event")))
 	}
 	if hidden := p.Summary.QuietTotal - len(p.Quiet); hidden > 0 {
-		notes = append(notes, fmt.Sprintf("Not shown: %s.", doc.Counted(int64(hidden), "weaker quiet row")))
+		notes = append(notes, fmt.Sprintf("Not shown: %s.", doc.Counted(int64(hidden), "more quiet row")))
 	}
 	if len(lost) > 0 {
 		notes = append(notes, "Cut to fit: "+strings.Join(lost, ", ")+".")

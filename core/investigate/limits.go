@@ -9,6 +9,7 @@ const (
 	MaxEvidence     = 200
 
 	fewestQuiet     = 6
+	quietPerService = 2
 	maxServices     = 10
 	maxSharedFields = 3
 	maxRowTraceIDs  = 2

@@ -56,8 +56,9 @@ func (p *pairing) compare(patterns []*lull) {
 	}
 	for _, own := range byService {
 		for _, x := range own {
-			// Two lines that each tick like a clock keep step without belonging together.
-			if p.swing(x) < leastSwing {
+			// Two lines that each tick like a clock keep step without belonging together,
+			// so it is not enough that the other one ticks faster.
+			if p.swing(x) < leastSwing && !p.slowed(x) {
 				continue
 			}
 			p.tryCompanions(x, own, 1)
@@ -75,7 +76,7 @@ func (p *pairing) compare(patterns []*lull) {
 func (p *pairing) partners(patterns []*lull) (partners []*partner) {
 	for _, l := range patterns {
 		counts := l.signal.counts
-		if x := (&partner{lull: l, inRef: counts.sum(p.ref), inTest: counts.sum(p.test)}); x.inRef >= fewestAsTraffic {
+		if x := (&partner{lull: l, inRef: counts.sum(p.ref), inTest: counts.sum(p.test)}); x.inRef >= fewestToFall {
 			for _, block := range p.blocks {
 				x.inBlocks = append(x.inBlocks, counts.sum(block))
 			}
@@ -99,6 +100,12 @@ func (p *pairing) tryCompanions(x *partner, candidates []*partner, weight float6
 			}
 		}
 	}
+}
+
+// slowed reports whether a pattern's rate fell, whatever the other lines did.
+func (p *pairing) slowed(x *partner) bool {
+	clock := x.signal.clock
+	return exceeds(down, x.inTest, x.inRef*clock.sum(p.test)/clock.sum(p.ref), pairFactor)
 }
 
 // swing is the variance of a pattern over time: 1 for random events, 0 for a heartbeat.

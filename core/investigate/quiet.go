@@ -97,3 +97,15 @@ func (a *analysis) suspects() []*lull {
 	slices.SortStableFunc(patterns, func(x, y *lull) int { return cmp.Compare(known(y), known(x)) })
 	return slices.DeleteFunc(append(services, patterns...), func(l *lull) bool { return known(l) < fewestToFall })
 }
+
+// varied picks the lulls to show, in their order. A request that ends early loses
+// many lines of one service, and those should not crowd out another service's.
+func varied(lulls []*lull, limit int) []*lull {
+	seen, place := map[string]int{}, map[*lull]int{}
+	for _, l := range lulls {
+		place[l] = seen[l.tally.Service] / quietPerService
+		seen[l.tally.Service]++
+	}
+	picked := first(slices.SortedStableFunc(slices.Values(lulls), func(x, y *lull) int { return place[x] - place[y] }), limit)
+	return slices.DeleteFunc(slices.Clone(lulls), func(l *lull) bool { return !slices.Contains(picked, l) })
+}

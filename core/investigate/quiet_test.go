@@ -111,3 +111,28 @@ func TestALullThatLastsComesFirst(t *testing.T) {
 		t.Errorf("quiet: %+v", p.Quiet)
 	}
 }
+
+func TestOneServiceDoesNotFillTheQuietRows(t *testing.T) {
+	b := busyLogbook()
+	for _, step := range []string{"Opened", "Checked", "Priced", "Reserved", "Charged", "Saved", "Shipped"} {
+		b.flow(0, 80, 20, "api", "info", step+" an order")
+	}
+	b.flow(0, 80, 3, "jobs", "info", "Sent an invoice")
+	p := b.investigate(t, secondHour())
+	if len(p.Quiet) != fewestQuiet || p.Quiet[0].Service != "api" || p.Quiet[fewestQuiet-1].Pattern != "Sent an invoice" {
+		t.Errorf("quiet: %+v", p.Quiet)
+	}
+}
+
+func TestAPairBreaksUnderAnEvenLoad(t *testing.T) {
+	b := busyLogbook()
+	for n := range 480 {
+		b.log(at(float64(n)/4), "jobs", "info", "Export requested")
+		if n < 240 || n%5 < 3 {
+			b.log(at(float64(n)/4+0.001), "jobs", "info", "Export written")
+		}
+	}
+	if p := b.investigate(t, secondHour()); len(p.Quiet) != 1 || p.Quiet[0].Companion != "Export requested" {
+		t.Errorf("quiet: %+v", p.Quiet)
+	}
+}
