@@ -13,6 +13,9 @@ import (
 // must hold. Any text is a search, so that a pasted log line needs no escaping:
 // a quote with no partner and a dash before anything but a letter are themselves.
 func parseWords(search string) (logs.Filter, error) {
+	if strings.Trim(search, `" `) == redact.Mask {
+		return logs.All{logs.Text{Phrase: redact.Mask}}, nil // a log can hold the word itself
+	}
 	var filters []logs.Filter
 	seen := map[term]bool{}
 	for rest := strings.TrimSpace(search); rest != ""; rest = strings.TrimSpace(rest) {
@@ -26,10 +29,7 @@ func parseWords(search string) (logs.Filter, error) {
 		return nil, invalid("query has %d different words, and the limit is %d", len(filters), maxQueryTerms).
 			WithHint("Search for a part of the text, or put it in double quotes as one phrase.")
 	}
-	if all := logs.And(filters...); all != nil || strings.Trim(search, `"“”- `+"\t\r\n") == "" {
-		return all, nil
-	}
-	return logs.All{logs.Text{Phrase: strings.TrimSpace(search)}}, nil // nothing but marks, which a log can hold too
+	return logs.And(filters...), nil
 }
 
 // term is a word or a phrase.

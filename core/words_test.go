@@ -52,7 +52,7 @@ func TestAnAddedPhraseStaysWhole(t *testing.T) {
 }
 
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{`a "b c" -d`, `-"`, "“x” -“y", "\xff -\xc3"} {
+	for _, seed := range []string{`a "b c" -d`, `-"`, "\f", "a[redacted]…", "“x” -“y", "\xff -\xc3"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, search string) {
