@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
@@ -22,8 +21,6 @@ type run struct {
 	// described holds what is known of each shown row's events; nil if that failed.
 	described []*logs.Description
 	pkg       *Package
-	// mu guards the package's warnings and completeness.
-	mu sync.Mutex
 }
 
 // Run investigates a window. Only a failure to count its events is an error:
@@ -173,8 +170,6 @@ func (r *run) warn(warnings ...fault.Warning) {
 
 // degrade records that a later stage failed, and what the package lacks for it.
 func (r *run) degrade(lack string, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.cover(logs.Coverage{Partial: true, Warnings: []fault.Warning{
 		fault.Warn("stage_failed", "The counts hold, but %s: %s", lack, fault.From(err).Message),
 	}})
