@@ -45,8 +45,8 @@ func Assign(ctx context.Context, s *Session, scope Scope, out io.Writer) (warnin
 		}
 	}
 	set, buffered := pattern.NewSet(templates), bufio.NewWriterSize(out, 64<<10)
-	err = eachMessage(ctx, t, func(message []byte) error {
-		_, err := buffered.Write(lines[1+set.Find(message)])
+	err = eachMessage(ctx, t, func(message []byte) []byte { return lines[1+set.Find(message)] }, func(line []byte) error {
+		_, err := buffered.Write(line)
 		return err
 	})
 	if err != nil {
@@ -56,9 +56,9 @@ func Assign(ctx context.Context, s *Session, scope Scope, out io.Writer) (warnin
 	return census.Warnings, buffered.Flush()
 }
 
-func eachMessage(ctx context.Context, t *target, visit func([]byte) error) error {
+func eachMessage(ctx context.Context, t *target, digest func([]byte) []byte, visit func([]byte) error) error {
 	if streamer, ok := t.Provider.(logs.Streamer); ok {
-		return streamer.Messages(ctx, t.query(), visit)
+		return streamer.Messages(ctx, t.query(), digest, visit)
 	}
 	search := logs.Search{Query: t.query(), Limit: maxPageEvents, OldestFirst: true}
 	for {
@@ -66,7 +66,7 @@ func eachMessage(ctx context.Context, t *target, visit func([]byte) error) error
 		if err != nil {
 			return err
 		}
-		if err := visitEvents(page.Events, visit); err != nil {
+		if err := visitEvents(page.Events, func(message []byte) error { return visit(digest(message)) }); err != nil {
 			return err
 		}
 		if search.Cursor = page.NextCursor; search.Cursor == "" {

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -85,7 +86,7 @@ func countSlots(ctx context.Context, s *Session, in SlotsInput) (*SlotsResult, e
 // sampleMessages visits every message of files, and a page from each part of a cluster's window.
 func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) error {
 	if !t.isCluster() {
-		return eachMessage(ctx, t, visit)
+		return eachMessage(ctx, t, bytes.Clone, visit)
 	}
 	window := t.anyLevel.Range
 	part := (window.Length()/slotSampleParts + time.Millisecond).Truncate(time.Millisecond)

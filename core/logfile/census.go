@@ -165,8 +165,9 @@ type counter struct {
 
 	patterns, background *pattern.Miner[group]
 	// rest holds the events below the level, whether or not they are mined too.
-	rest    group
-	scanned int64
+	rest       group
+	restShares shareCache
+	scanned    int64
 }
 
 func (c *counter) add(r *record.Record, file int32) {
@@ -175,13 +176,18 @@ func (c *counter) add(r *record.Record, file int32) {
 		return
 	}
 	c.scanned++
-	g := &c.rest
+	var s *share
 	if r.Level >= c.level {
-		g = c.patterns.Add(r.Text())
-	} else if c.mineRest {
-		c.count(c.background.Add(r.Text()), r, in)
+		s = c.patterns.Add(r.Text()).shareFor(r)
+	} else if s = c.restShares.share(&c.rest, r.Service); c.mineRest {
+		mined := c.background.Add(r.Text()).shareFor(r)
+		if grown := mined.count(r.Time, in); grown > 0 {
+			c.charge(grown + len(r.Service))
+		}
 	}
-	s := c.count(g, r, in)
+	if grown := s.count(r.Time, in); grown > 0 {
+		c.charge(grown + len(r.Service))
+	}
 	if !in.window {
 		return
 	}
@@ -196,11 +202,8 @@ func (c *counter) add(r *record.Record, file int32) {
 	}
 }
 
-func (c *counter) count(g *group, r *record.Record, in sides) *share {
-	g.level = max(g.level, r.Level)
-	s := g.share(r.Service)
-	if grown := s.count(r.Time, in); grown > 0 && c.left.tallies.Add(-int64(grown+len(r.Service))) < 0 {
+func (c *counter) charge(bytes int) {
+	if c.left.tallies.Add(-int64(bytes)) < 0 {
 		c.left.stop(errTooVaried)
 	}
-	return s
 }

@@ -39,6 +39,20 @@ func (g *group) find(service []byte) *share {
 	return nil
 }
 
+// shareCache spares a group with many services most looks into its map.
+type shareCache [256]*share
+
+func (c *shareCache) share(g *group, service []byte) *share {
+	slot := &c[0]
+	if n := len(service); n > 0 {
+		slot = &c[byte(n)*31+service[0]*7+service[n/2]*3+service[n-1]]
+	}
+	if *slot == nil || (*slot).Service != string(service) {
+		*slot = g.share(service)
+	}
+	return *slot
+}
+
 func (g *group) share(service []byte) *share {
 	const few = 6
 	if s := g.find(service); s != nil {
@@ -54,6 +68,12 @@ func (g *group) share(service []byte) *share {
 		}
 	}
 	return s
+}
+
+// shareFor also notes the event's level.
+func (g *group) shareFor(r *record.Record) *share {
+	g.level = max(g.level, r.Level)
+	return g.share(r.Service)
 }
 
 // count gives an estimate of the bytes by which the event made the share grow.

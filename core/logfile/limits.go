@@ -39,6 +39,8 @@ const (
 	// pageBytes is shared by the messages of one answer.
 	pageBytes = 32 << 20
 
+	// maxHeldBytes of results wait in a worker for the chunks before its own.
+	maxHeldBytes = 2 << 20
 	// flushEvery entries are gathered by a worker before it takes a lock for them.
 	flushEvery = 4096
 	// keyBytes is what a key of a table weighs besides its text.

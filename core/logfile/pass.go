@@ -20,6 +20,20 @@ type consumer interface {
 	add(r *record.Record, file int32)
 }
 
+// orderly is a consumer that hands on each chunk's events in the order of the chunks.
+type orderly interface {
+	// begin gives a function that returns once all earlier chunks are finished.
+	begin(awaitTurn func() error)
+	finish() error
+}
+
+// job is one chunk. before is closed when the one claimed before it is finished.
+type job struct {
+	part         *part
+	index        int
+	before, done chan struct{}
+}
+
 // pass hands out the chunks of a snapshot, each once.
 type pass struct {
 	*snapshot
@@ -31,6 +45,8 @@ type pass struct {
 	// file and next are the next chunk, counted in the pass's direction; done is the bytes of the files before.
 	file, next int
 	done       int64
+	// last is the done of the last job.
+	last chan struct{}
 
 	storing sync.Mutex
 }
@@ -38,7 +54,8 @@ type pass struct {
 // scan offers every event to one of the consumers, and leaves each part with the
 // summaries of all its chunks. backwards asks for the last chunks first.
 func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsumer func() C) ([]C, error) {
-	p := &pass{snapshot: s, backwards: backwards}
+	p := &pass{snapshot: s, backwards: backwards, last: make(chan struct{})}
+	close(p.last)
 	endless := false
 	for _, pt := range s.parts {
 		size, _ := pt.Stamp()
@@ -69,8 +86,8 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 	return consumers, s.allDamaged()
 }
 
-// claim gives the next chunk, or a nil part when none is left.
-func (p *pass) claim(ctx context.Context) (*part, int, error) {
+// claim gives the next chunk, or one with no part when none is left.
+func (p *pass) claim(ctx context.Context) (job, error) {
 	p.claiming.Lock()
 	defer p.claiming.Unlock()
 	for ; p.file < len(p.parts) && ctx.Err() == nil; p.file, p.next = p.file+1, 0 {
@@ -90,19 +107,21 @@ func (p *pass) claim(ctx context.Context) (*part, int, error) {
 		logs.Report(ctx, logs.Progress{Stage: stage, Done: p.done + pt.Progress(offset), Total: p.total})
 		length, _, err := pt.Length(ctx, offset+1)
 		if err != nil {
-			return nil, 0, err
+			return job{}, err
 		}
 		if offset < length {
 			index := p.next
 			if p.next++; p.backwards {
 				index = int((length-1)/p.chunkBytes) - index
 			}
-			return pt, index, nil
+			claimed := job{pt, index, p.last, make(chan struct{})}
+			p.last = claimed.done
+			return claimed, nil
 		}
 		size, _ := pt.Stamp()
 		p.done += size
 	}
-	return nil, 0, ctx.Err()
+	return job{}, ctx.Err()
 }
 
 type worker struct {
@@ -113,19 +132,35 @@ type worker struct {
 }
 
 func (w *worker) run(ctx context.Context) error {
+	inOrder, _ := w.consumer.(orderly)
 	for {
-		pt, index, err := w.claim(ctx)
-		if pt == nil {
+		j, err := w.claim(ctx)
+		if j.part == nil {
 			return err
 		}
-		c, err := w.read(ctx, pt, index)
-		if err != nil {
-			return readFailure(pt.Name, err)
+		if inOrder != nil {
+			inOrder.begin(func() error {
+				select {
+				case <-j.before:
+				case <-ctx.Done():
+				}
+				return ctx.Err()
+			})
 		}
+		c, err := w.read(ctx, j.part, j.index)
+		if err != nil {
+			return readFailure(j.part.Name, err)
+		}
+		if inOrder != nil {
+			if err := inOrder.finish(); err != nil {
+				return err
+			}
+		}
+		close(j.done)
 		runtime.Gosched() // lets a collection finish, during which every pointer written costs more
 		w.storing.Lock()
-		pt.chunks = append(pt.chunks, make([]*chunk, max(0, index+1-len(pt.chunks)))...)
-		pt.chunks[index] = c
+		j.part.chunks = append(j.part.chunks, make([]*chunk, max(0, j.index+1-len(j.part.chunks)))...)
+		j.part.chunks[j.index] = c
 		w.storing.Unlock()
 	}
 }

@@ -3,7 +3,6 @@ package logfile
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/fault"
@@ -92,31 +91,4 @@ func (f *finder) add(r *record.Record, file int32) {
 	if at := refOf(r, file); f.after == nil || f.order(at, *f.after) > 0 {
 		f.found.offer(at, f.search.Limit+1, f.order)
 	}
-}
-
-// Messages visits the text that patterns are mined from, in input order.
-func (p *Provider) Messages(ctx context.Context, query logs.Query, visit func(message []byte) error) error {
-	s, err := p.look(ctx)
-	if err != nil {
-		return err
-	}
-	parser, selected := record.NewParser(p.options.Profile), p.selectionOf(query)
-	for _, pt := range s.parts {
-		if err := s.prepare(ctx, parser, pt); err != nil {
-			return readFailure(pt.Name, err)
-		}
-		var stop error
-		_, err := parser.Scan(pt.span(ctx, 0, math.MaxInt64), func(r *record.Record) bool {
-			if selected.takes(r) {
-				stop = visit(r.Text())
-			}
-			return stop == nil
-		})
-		if err != nil {
-			return readFailure(pt.Name, err)
-		} else if stop != nil {
-			return stop
-		}
-	}
-	return nil
 }

@@ -34,9 +34,9 @@ type Provider interface {
 
 // Streamer is a provider whose events have an order of their own.
 type Streamer interface {
-	// Messages visits the message of each matching event in input order. The
-	// bytes are valid only during the call.
-	Messages(ctx context.Context, query Query, visit func(message []byte) error) error
+	// Messages visits what digest makes of the message of each matching event, in
+	// input order. Calls of digest overlap, and its result must not refer to the message.
+	Messages(ctx context.Context, query Query, digest func(message []byte) []byte, visit func([]byte) error) error
 }
 
 // RawSearcher is a provider with a query language of its own.

@@ -27,7 +27,10 @@ type Tally struct {
 // Add counts one event at a time in Unix nanoseconds, or NoTime.
 func (t *Tally) Add(at int64) {
 	t.Count++
-	if at != NoTime {
+	if s := &t.Series; len(s.Counts) > 0 && at < s.End() && at >= s.End()-int64(s.Step) { // where most events of a sorted log fall
+		t.First, t.Last = min(t.First, at), max(t.Last, at)
+		s.Counts[len(s.Counts)-1]++
+	} else if at != NoTime {
 		t.extend(at, at)
 		t.Series.Add(at, 1)
 	}

@@ -37,7 +37,7 @@ const (
 	// maxPaths bounds the field names that a parser remembers.
 	maxPaths = 20_000
 	// blockBytes is read at a time. It is small enough to stay in a core's cache.
-	blockBytes = 128 << 10
+	blockBytes = 256 << 10
 	// sameWrite is the most time, in nanoseconds, between the lines of one event
 	// when a runtime stamps each line.
 	sameWrite = 100e6

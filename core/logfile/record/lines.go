@@ -120,7 +120,7 @@ func (l *lines) fill() bool {
 		l.buf, l.at, l.pinned = append(l.buf[:0], rest...), 0, false
 	}
 	if cap(l.buf) < len(rest)+size+slack {
-		l.buf = append(make([]byte, 0, 2*len(rest)+size+size/8+slack), l.buf...)
+		l.buf = append(make([]byte, 0, min(2*len(rest), MaxLine+1)+size+size/8+slack), l.buf...)
 	}
 	n, err := l.src.ReadAt(l.buf[len(rest):len(rest)+size], l.next)
 	l.buf, l.next = l.buf[:len(rest)+n], l.next+int64(n)

@@ -14,8 +14,23 @@ type usual struct {
 	format *Format
 	// index is -1 for a role with no player.
 	index [roleCount]int
-	// levels holds the values of the level's field that were seen.
-	levels []knownLevel
+	// levels holds values of the level's field that were seen.
+	levels levelCache
+}
+
+// levelCache finds a short spelling without a branch that depends on which it is.
+type levelCache [32]struct {
+	word uint64
+	rank uint8
+}
+
+// locate gives the word 0 for a value that is too long, or too near the end of its memory.
+func (*levelCache) locate(value []byte) (slot int, word uint64) {
+	if len(value) > 7 || cap(value) < 8 {
+		return 0, 0
+	}
+	word = binary.LittleEndian.Uint64(value[:8])&(1<<(8*uint(len(value)))-1) | uint64(len(value))<<56
+	return int(word * 0x9E3779B97F4A7C15 >> 59), word
 }
 
 // adoptUsual is adopt for a line in which the best player of each role has an
@@ -24,9 +39,12 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	u, text, values := &l.shape.usual, l.text, l.values
 	if i := u.index[levelRole]; i >= 0 {
 		v := &values[i]
-		rank := rankAmong(u.levels, text[v.start:v.end])
-		if rank == 0 {
-			return false
+		slot, word := u.levels.locate(text[v.start:v.end])
+		rank := u.levels[slot].rank
+		if word == 0 || u.levels[slot].word != word {
+			if rank = p.words.rank(text[v.start:v.end]); rank == 0 {
+				return false
+			}
 		}
 		r.Level = rank
 	}
@@ -80,22 +98,12 @@ func (p *Parser) remember(r *Record, l *layer, index [roleCount]int) {
 		return
 	}
 	if u.format != p.format {
-		u.format, u.index, u.levels = p.format, index, u.levels[:0]
+		u.format, u.index, u.levels = p.format, index, levelCache{}
 	}
-	if i := index[levelRole]; i >= 0 && len(u.levels) < maxKnownLevels {
-		if text := l.text[l.values[i].start:l.values[i].end]; rankAmong(u.levels, text) == 0 {
-			u.levels = append(u.levels, knownLevel{text: string(text), rank: r.Level})
-		}
+	if i := index[levelRole]; i >= 0 {
+		slot, word := u.levels.locate(l.text[l.values[i].start:l.values[i].end])
+		u.levels[slot].word, u.levels[slot].rank = word, r.Level
 	}
-}
-
-func rankAmong(levels []knownLevel, text []byte) uint8 {
-	for i := range levels {
-		if levels[i].text == string(text) {
-			return levels[i].rank
-		}
-	}
-	return 0
 }
 
 // readUsual is read for the line that fills most large files: a JSON record of

@@ -1,0 +1,54 @@
+package logfile
+
+import (
+	"context"
+
+	"github.com/searchops-dev/searchops/core/logfile/record"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Messages digests the text that patterns are mined from in parallel, and visits the results in input order.
+func (p *Provider) Messages(ctx context.Context, query logs.Query, digest func([]byte) []byte, visit func([]byte) error) error {
+	s, err := p.look(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = scan(ctx, s, false, func() *digester { return &digester{selection: p.selectionOf(query), digest: digest, visit: visit} })
+	return err
+}
+
+// digester holds the results of a chunk until those before it are out.
+type digester struct {
+	selection
+	digest func([]byte) []byte
+	visit  func([]byte) error
+
+	awaitTurn func() error
+	held      [][]byte
+	heldBytes int
+	err       error
+}
+
+func (d *digester) begin(awaitTurn func() error) { d.awaitTurn = awaitTurn }
+
+func (d *digester) add(r *record.Record, _ int32) {
+	const sliceBytes = 24
+	if d.err != nil || !d.takes(r) {
+		return
+	}
+	result := d.digest(r.Text())
+	if d.held, d.heldBytes = append(d.held, result), d.heldBytes+sliceBytes+len(result); d.heldBytes > maxHeldBytes {
+		d.err = d.finish()
+	}
+}
+
+func (d *digester) finish() error {
+	if d.err == nil {
+		d.err = d.awaitTurn()
+	}
+	for i := 0; i < len(d.held) && d.err == nil; i++ {
+		d.err = d.visit(d.held[i])
+	}
+	d.held, d.heldBytes = d.held[:0], 0
+	return d.err
+}
