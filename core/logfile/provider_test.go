@@ -275,8 +275,9 @@ func TestAnAmbiguousDateNeedsItsOrder(t *testing.T) {
 }
 
 func TestAPastedDocumentMayHaveRemarksAroundIt(t *testing.T) {
-	inFolder(t, "a.json", "# GET /logs 200 OK\n```json\n[\n  "+line(1, "error", "no cart")+"]\n```\nleft over\n")
-	equal(t, []string{"no cart", "left over"}, each(everything(t, open(t, paths("a.json"))).Events, message))
+	inFolder(t, "a.json", "# GET /logs 200 OK\n```json\n[\n  "+line(1, "error", "no cart")+"]\n```\nleft over\n",
+		"b.json", "```\n"+line(2, "info", "in a fence")+"```\n", "c.json", "[\n"+line(3, "info", "before a comma")+",\n]\n")
+	equal(t, []string{"no cart", "left over", "in a fence", "before a comma"}, each(everything(t, open(t, paths("."))).Events, message))
 }
 
 func TestPostgresCSVNeedsNoHeader(t *testing.T) {

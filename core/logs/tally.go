@@ -153,8 +153,8 @@ func (s *Series) cover(step time.Duration, first, last int64) {
 	start := BucketOf(first, step) * int64(step)
 	length := int(BucketOf(last, step)-BucketOf(first, step)) + 1
 	if step == s.Step && start == s.Start {
-		if length > cap(s.Counts) { // append would reserve more than can ever be used
-			s.Counts = append(make([]uint32, 0, min(MaxBuckets, max(length, 2*cap(s.Counts)))), s.Counts...)
+		if length > cap(s.Counts) { // append would double it, and a census holds tens of thousands
+			s.Counts = append(make([]uint32, 0, min(MaxBuckets, length+length/4+4)), s.Counts...)
 		}
 		s.Counts = append(s.Counts, make([]uint32, length-len(s.Counts))...)
 		return

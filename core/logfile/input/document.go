@@ -89,7 +89,11 @@ func convertDocuments(dst *bufio.Writer, src io.Reader, enveloped bool) error {
 		}
 		return err
 	}
-	_, err = dst.ReadFrom(io.MultiReader(d.Buffered(), src))
+	rest, _ := io.ReadAll(d.Buffered())
+	if string(bytes.Trim(rest, ", \t\r\n")) == "]" { // after a comma that was left when the last record was deleted
+		rest = nil
+	}
+	_, err = dst.ReadFrom(io.MultiReader(bytes.NewReader(rest), src))
 	return err
 }
 

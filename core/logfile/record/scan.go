@@ -135,7 +135,7 @@ func (p *Parser) readWrapper(r *Record) bool {
 			return false
 		}
 		line := tidy(raw)
-		if len(line) == 0 {
+		if len(line) == 0 || line[0] == '`' && p.format.json && isFence(line) {
 			continue
 		}
 		var f flags
@@ -152,6 +152,9 @@ func (p *Parser) readWrapper(r *Record) bool {
 		return true
 	}
 }
+
+// isFence knows the Markdown around records that were pasted from a ticket.
+func isFence(line []byte) bool { return hasPrefix(line, "```") && runEnd(line, 3, isLower) == len(line) }
 
 // untidy gives line, a part of raw, with the spaces that followed it.
 func untidy(raw, line []byte) []byte {

@@ -28,9 +28,6 @@ var vague = []string{"name", "source", "component", "logger", "s", "t", "date", 
 // carriers are the message fields in which a shipper puts an application's whole line.
 var carriers = []string{"log", "@message", "MESSAGE", "textPayload", "line"}
 
-// statusFields hold the response code of an access log.
-var statusFields = []string{"status", "status_code", "statusCode", "response_code", "http.response.status_code", "http.status_code", "httpRequest.status", "DownstreamStatus", "elb_status_code"}
-
 // shape is the fields of a line, and those among them that can play each role, best first.
 type shape struct {
 	paths   []string
@@ -44,8 +41,7 @@ type shape struct {
 	// each line of an event. tag is the index of its mark for a split line, or -1.
 	runtime bool
 	tag     int
-	// status is the index of an HTTP status, or -1.
-	status int
+	request
 	// implied is the level of a line that states none.
 	implied uint8
 	// bytesMessage is set when journald wrote the message as an array of bytes.
@@ -126,10 +122,7 @@ func (p *Parser) rolesOf(path string) [roleCount]bool {
 // recognise marks the layouts that need more than their roles.
 func (sh *shape) recognise() {
 	has := func(path string) bool { return slices.Contains(sh.paths, path) }
-	first := func(paths ...string) int {
-		return slices.IndexFunc(sh.paths, func(path string) bool { return slices.Contains(paths, path) })
-	}
-	sh.tag, sh.status = first("_p", "logtag"), first(statusFields...)
+	sh.tag, sh.request = max(slices.Index(sh.paths, "_p"), slices.Index(sh.paths, "logtag")), requestIn(sh.paths)
 	noLevel := sh.sure&(1<<levelRole) == 0
 	if has("@t") && noLevel { // Serilog leaves out "Information"
 		sh.implied = infoRank

@@ -90,7 +90,7 @@ func (p *Parser) cast(r *Record, l *layer) {
 			text = r.unescape(text)
 		}
 		switch {
-		case pl.role == messageRole && (len(text) > 0 || sh.status < 0): // a request with an empty message shows its fields
+		case pl.role == messageRole && (len(text) > 0 || sh.status < 0): // a request with an empty message has none
 			r.Message = text
 		case len(text) == 0:
 			continue
@@ -109,6 +109,9 @@ func (p *Parser) cast(r *Record, l *layer) {
 		for j := i; j < len(values) && sh.paths[j] == sh.paths[i]; j++ {
 			values[j].plays = true
 		}
+	}
+	if index[messageRole] < 0 {
+		r.describeRequest(l)
 	}
 	if tried == roles {
 		p.remember(r, l, index)
