@@ -180,14 +180,9 @@ func (c *counter) add(r *record.Record, file int32) {
 	if r.Level >= c.level {
 		s = c.patterns.Add(r.Text()).shareFor(r)
 	} else if s = c.restShares.share(&c.rest, r.Service); c.mineRest {
-		mined := c.background.Add(r.Text()).shareFor(r)
-		if grown := mined.count(r.Time, in); grown > 0 {
-			c.charge(grown + len(r.Service))
-		}
+		c.count(c.background.Add(r.Text()).shareFor(r), r.Time, in)
 	}
-	if grown := s.count(r.Time, in); grown > 0 {
-		c.charge(grown + len(r.Service))
-	}
+	c.count(s, r.Time, in)
 	if !in.window {
 		return
 	}
@@ -202,8 +197,9 @@ func (c *counter) add(r *record.Record, file int32) {
 	}
 }
 
-func (c *counter) charge(bytes int) {
-	if c.left.tallies.Add(-int64(bytes)) < 0 {
+func (c *counter) count(s *share, at int64, in sides) {
+	s.count(at, in)
+	if grown := s.growth(in); grown > 0 && c.left.tallies.Add(-int64(grown)) < 0 {
 		c.left.stop(errTooVaried)
 	}
 }

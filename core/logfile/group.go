@@ -76,23 +76,25 @@ func (g *group) shareFor(r *record.Record) *share {
 	return g.share(r.Service)
 }
 
-// count gives an estimate of the bytes by which the event made the share grow.
-func (s *share) count(at int64, in sides) (grown int) {
-	const shareBytes, seriesBytes = 256, 4 * logs.MaxBuckets
-	if s.Window.Count+s.Baseline.Count == 0 {
-		grown = shareBytes
-	}
+func (s *share) count(at int64, in sides) {
 	if in.window {
-		if s.Window.Add(at); s.Window.Count == 2 {
-			grown += seriesBytes
-		}
+		s.Window.Add(at)
 	}
 	if in.baseline {
-		if s.Baseline.Add(at); s.Baseline.Count == 2 {
-			grown += seriesBytes
-		}
+		s.Baseline.Add(at)
 	}
-	return grown
+}
+
+// growth estimates the bytes that the event counted last has cost. A series is charged in full at its second event.
+func (s *share) growth(in sides) (bytes int) {
+	const shareBytes, seriesBytes = 256, 4 * logs.MaxBuckets
+	if max(s.Window.Count, s.Baseline.Count) == 1 {
+		bytes = shareBytes + len(s.Service)
+	}
+	if in.window && s.Window.Count == 2 || in.baseline && s.Baseline.Count == 2 {
+		bytes += seriesBytes
+	}
+	return bytes
 }
 
 // offerFirst puts events without a time last, so that a first event has one if any has.

@@ -90,8 +90,9 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 // method, then the level and the message.
 func (p *Parser) joinSecondLine(open, next *Record) bool {
 	class, method, _ := bytes.Cut(open.Message, []byte(" "))
-	if open.form != timed || open.Level != 0 && open.flags&inferred == 0 || len(open.joined) > 0 ||
-		bytes.IndexByte(class, '.') < 0 && !(isUpper(open.body[0]) && open.Service == nil && len(method) > 0) || bytes.IndexByte(method, ' ') >= 0 {
+	// A class with no package is taken for one only after a date that opens with the month's name.
+	isClass := bytes.IndexByte(class, '.') >= 0 || isUpper(open.body[0]) && open.Service == nil && len(method) > 0
+	if open.form != timed || open.Level != 0 && open.flags&inferred == 0 || len(open.joined) > 0 || !isClass || bytes.IndexByte(method, ' ') >= 0 {
 		return false
 	}
 	open.Level, open.Message, open.End = next.Level, open.keep(next.Message), next.End

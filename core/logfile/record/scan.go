@@ -154,7 +154,9 @@ func (p *Parser) readWrapper(r *Record) bool {
 }
 
 // isFence knows the Markdown around records that were pasted from a ticket.
-func isFence(line []byte) bool { return hasPrefix(line, "```") && runEnd(line, 3, isLower) == len(line) }
+func isFence(line []byte) bool {
+	return hasPrefix(line, "```") && runEnd(line, 3, isLower) == len(line)
+}
 
 // untidy gives line, a part of raw, with the spaces that followed it.
 func untidy(raw, line []byte) []byte {
