@@ -22,7 +22,8 @@ type chunk struct {
 	events int64
 	// first and last leave out the events without a time.
 	first, last int64
-	worst       uint8
+	// byLevel counts the events by the rank of their level.
+	byLevel [7]int64
 	// traces is nil when the budget for it ran out.
 	traces traceFilter
 }
@@ -31,10 +32,18 @@ func newChunk() *chunk { return &chunk{first: math.MaxInt64, last: math.MinInt64
 
 func (c *chunk) add(r *record.Record) {
 	c.events++
-	c.worst = max(c.worst, r.Level)
+	c.byLevel[r.Level]++
 	if r.Time != logs.NoTime {
 		c.first, c.last = min(c.first, r.Time), max(c.last, r.Time)
 	}
+}
+
+// atLeast counts the events at a level or worse.
+func (c *chunk) atLeast(level logs.Level) (events int64) {
+	for _, n := range c.byLevel[max(1, level.Rank()):] {
+		events += n
+	}
+	return events
 }
 
 // earliest is the time by which the chunk's first event sorts.

@@ -177,7 +177,7 @@ func mayHold(filter logs.Filter, c *chunk) bool {
 	case logs.Any:
 		return slices.ContainsFunc(f, func(part logs.Filter) bool { return mayHold(part, c) })
 	case logs.MinLevel:
-		return int(c.worst) >= f.Level.Rank()
+		return c.atLeast(f.Level) > 0
 	case logs.Equals:
 		return f.Field != string(logs.RoleTraceID) || c.traces.mayHold(hashEnds([]byte(f.Value)))
 	default:

@@ -63,6 +63,7 @@ func answers(t testing.TB, p *Provider) (all []any) {
 	}))
 	newest := must(p.Search(ctx, logs.Search{Limit: 7}))
 	return append(all, trace, newest,
+		must(p.Search(ctx, logs.Search{Query: window.With(logs.MinLevel{Level: logs.Warn}), Limit: 7})),
 		must(p.Search(ctx, logs.Search{Limit: 7, Cursor: newest.NextCursor})),
 		must(p.Search(ctx, logs.Search{Query: window, Limit: 7, OldestFirst: true, SkipTotal: true})).Events,
 		must(p.Aggregate(ctx, logs.Aggregation{Query: window, GroupBy: "level", Limit: 2, Interval: 10 * time.Second, Metric: logs.Sum, MetricField: "took"})))

@@ -80,6 +80,10 @@ func (f *finder) skips(c *chunk) bool {
 		f.total += c.events
 		return true
 	}
+	if level, alone := f.filter.(logs.MinLevel); alone && f.period.covers(c) {
+		f.total += c.atLeast(level.Level)
+		return true
+	}
 	return f.search.SkipTotal
 }
 

@@ -68,9 +68,10 @@ type documents struct {
 func convertDocuments(dst *bufio.Writer, src io.Reader, enveloped bool) error {
 	d := &documents{Decoder: json.NewDecoder(src), dst: dst}
 	var err error
-	for err == nil && d.More() {
+	for remarks := 0; err == nil && d.More(); {
 		switch first := d.next(); {
-		case first == '#', first == '/', first == '`':
+		case remarks < maxRemarks && (first == '#' || first == '/' || first == '`'):
+			remarks++
 			rest := bufio.NewReader(io.MultiReader(d.Buffered(), src))
 			line, _ := rest.ReadBytes('\n') // a failure shows again at the next read
 			if src = rest; !isRemark(line) {

@@ -14,6 +14,8 @@ const (
 	bombBytes, maxRatio = 128 << 20, 500
 	// maxRecord bounds a row of a table or a record of a JSON document.
 	maxRecord = 8 << 20
+	// maxRemarks may stand between JSON documents; from the next on, the input is read as lines.
+	maxRemarks = 100
 	// spoolBlock is written at a time.
 	spoolBlock = 256 << 10
 	// maxZstdWindow admits every level of zstd, and --long at its default.
