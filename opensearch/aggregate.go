@@ -135,7 +135,7 @@ func (a *aggregation) grouping(ctx context.Context, scope *compile.Scope) (dsl.O
 		}
 		aggs["groups"], aggs["grouped"] = dsl.Object{"filters": dsl.Object{"filters": clauses}}, dsl.Object{"filter": dsl.Any(clauses...)}
 		return aggs, nil
-	case a.GroupBy == "" || field.Kind == layout.Absent:
+	case a.GroupBy == "" || field.Kind == layout.Absent && !field.Carried:
 		return aggs, nil
 	case field.Group != "":
 		// Other layouts may rank the values differently, so each hands in more than the limit.
@@ -174,7 +174,7 @@ func (a *aggregation) groupHere(ctx context.Context, l *layout.Layout, query dsl
 			a.op.call.LeftOut(fault.Warn("values_too_long", "%d events have a %s too long for its keyword, and count as missing it.", count, field.Path))
 			return 0, nil
 		}
-		return 0, fault.New(fault.InvalidParameter, "in %s the field %q (%s) cannot be aggregated, and reading it serves only for counts of up to %d events", l.Name(), field.Path, field.Type, maxGroupedHere).
+		return 0, fault.New(fault.InvalidParameter, "in %s the field %q (%s) cannot be aggregated, and reading it serves only for counts of up to %d events", l.Name(), field.Path, cmp.Or(field.Type, "unmapped"), maxGroupedHere).
 			WithHint("Narrow the time range, or group by a field that `searchops mapping` shows as groupable.")
 	}
 	err = l.Walk(ctx, a.op.call, layout.Read{Query: query, Size: groupingPage, Extra: field}, func(docs []layout.Doc) {

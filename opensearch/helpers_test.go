@@ -32,6 +32,7 @@ func connect(t testing.TB, connection safehttp.Options, options opensearch.Optio
 	}
 	options.Zone = time.UTC
 	provider := opensearch.New(client, options)
+	provider.CountByWordsAlways()
 	t.Cleanup(func() { provider.Close() })
 	return provider
 }

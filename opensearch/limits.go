@@ -6,6 +6,9 @@ const (
 	// frugalFor is how long a refusal of expensive queries is remembered.
 	frugalFor = time.Minute
 
+	// wordsAbove events are read in about half a second, which buys exact counts on a message without a keyword.
+	wordsAbove = 50_000
+
 	// feedsLifetime spares the mapping a request with every poll of a Follow.
 	feedsLifetime = 5 * time.Second
 

@@ -33,6 +33,7 @@ type Provider struct {
 	client       *rest.Client
 	resolver     *layout.Resolver
 	defaultIndex string
+	wordsAbove   int64
 	// frugalUntil is when to try expensive queries again, in Unix nanoseconds.
 	frugalUntil atomic.Int64
 	feeds       atomic.Pointer[feeds]
@@ -41,7 +42,7 @@ type Provider struct {
 // New returns a provider that owns the client. It does not connect.
 func New(client *safehttp.Client, options Options) *Provider {
 	return &Provider{
-		client: rest.New(client), defaultIndex: options.DefaultIndex,
+		client: rest.New(client), defaultIndex: options.DefaultIndex, wordsAbove: wordsAbove,
 		resolver: &layout.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local)},
 	}
 }
@@ -94,7 +95,7 @@ type ask struct {
 func run[T any](ctx context.Context, p *Provider, a ask, work func(*operation) (T, error)) (result T, err error) {
 	for frugal := time.Now().UnixNano() < p.frugalUntil.Load(); ; frugal = true {
 		op := &operation{call: p.client.Begin()}
-		op.call.Frugal = frugal
+		op.call.Frugal, op.call.WordsAbove = frugal, p.wordsAbove
 		if err = p.prepare(ctx, op, a); err == nil {
 			result, err = work(op)
 		}
@@ -154,9 +155,14 @@ func warnOfFields(op *operation, layouts []*layout.Layout, named []string) {
 		}
 	}
 	for _, name := range named {
-		if name != string(logs.RoleLevel) && !slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Field(name).Kind != layout.Absent }) {
-			op.call.Warn(fault.Warn("field_not_found", "The index %s has no mapped field %q with values; `searchops mapping` lists the fields.", op.index, layouts[0].Field(name).Path))
+		if name == string(logs.RoleLevel) || slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Field(name).Kind != layout.Absent }) {
+			continue
 		}
+		field, inside := layouts[0].Field(name), ""
+		if field.Carried {
+			inside = ", so it was looked for only inside each message"
+		}
+		op.call.Warn(fault.Warn("field_not_found", "The index %s has no mapped field %q with values%s; `searchops mapping` lists the fields.", op.index, field.Path, inside))
 	}
 	for _, l := range layouts {
 		if l.Coarse() {

@@ -148,13 +148,24 @@ func TestAnEndlessEventIsSplitAndLosesNoLine(t *testing.T) {
 	checkShortcuts(t, []byte(input), 300_000)
 }
 
-func TestLevelOf(t *testing.T) {
+func TestInside(t *testing.T) {
 	p := NewParser(nil)
-	for line, want := range map[string]logs.Level{
-		`{"level":50,"msg":"x"}`: logs.Error, "level=warn msg=x": logs.Warn, "E0310 10:15:34.1 1 a.go:1] x\n": logs.Error, "all is well": "", "": "",
+	for _, c := range []struct {
+		field, line, stream string
+		level               logs.Level
+		message             string
+	}{
+		{"log", `{"level":50,"msg":"x"}` + "\n", "", logs.Error, "x"},
+		{"message", "level=warn msg=x", "", logs.Warn, "x"},
+		{"log", "E0310 10:15:34.1 1 a.go:1] x\n", "stderr", logs.Error, "x"},
+		{"message", "all is <well>", "", "", "all is <well>"},
+		{"log", "", "stdout", "", ""},
 	} {
-		if got := p.LevelOf([]byte(line)); got != want {
-			t.Errorf("%q: got %q, want %q", line, got, want)
+		var level logs.Level
+		var message string
+		p.Inside(c.field, c.line, c.stream, func(r *Record) { level, message = Level(r.Level), string(r.Message) })
+		if level != c.level || message != c.message {
+			t.Errorf("%q: got %q at %q", c.line, message, level)
 		}
 	}
 }

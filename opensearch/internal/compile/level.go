@@ -25,7 +25,7 @@ type Levels struct {
 	counts map[logs.Level]int64
 	// Shards is the number that hold the scope's events, or 0 if that is unknown.
 	Shards int64
-	// Unstated matches the events without a value there; it is Nothing if there are none.
+	// Unstated matches the events without a known level there; it is Nothing if there are none.
 	Unstated dsl.Object
 }
 
@@ -74,6 +74,7 @@ func (l *Levels) survey(ctx context.Context) error {
 	} else if unstated > 0 && !s.Layout.OmitsInfo() {
 		s.call.Warn(fault.Warn("level_from_text", "Some events of %s have no %s, so their level was taken from another level field or the text of the message.", s.Layout.Name(), l.field.Path))
 	}
+	l.Unstated = dsl.Any(l.Unstated, dsl.Terms(l.field.Group, l.values[""]...))
 	return nil
 }
 
@@ -84,14 +85,14 @@ func (l *Levels) record(terms *layout.Terms) int64 {
 	for _, bucket := range terms.Buckets {
 		value := string(bucket.Key)
 		level := s.Layout.Level(value)
-		if l.values[level] = append(l.values[level], value); level == "" {
+		if l.values[level] = append(l.values[level], value); level == "" && value != "" {
 			unknown = append(unknown, strconv.Quote(value))
 		}
 		stated += bucket.Count
 		l.counts[level] += bucket.Count
 	}
 	if len(unknown) > 0 {
-		s.call.Warn(fault.Warn("level_unknown", "The field %s holds values that are no known level, and their events count as having none: %s.", l.field.Path, rest.Names(unknown)))
+		s.call.Warn(fault.Warn("level_unknown", "The field %s holds values that are no known level, so another level field or the text of the message decided: %s.", l.field.Path, rest.Names(unknown)))
 	}
 	if terms.Other > 0 {
 		s.call.LeftOut(fault.Warn("level_unknown", "The field %s has more than %d values, and the rarest were not read as levels.", l.field.Path, maxLevelValues))

@@ -13,4 +13,6 @@ const (
 	// words, and maxWholeWords those that are matched as they stand.
 	maxScans      = 2
 	maxWholeWords = 32
+	// maxLineWords of a value or template narrow down the stored lines that are read.
+	maxLineWords = 6
 )

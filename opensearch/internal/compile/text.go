@@ -19,7 +19,7 @@ import (
 func (s *Scope) text(phrase string) test {
 	folded := strings.ToLower(phrase)
 	var sure []dsl.Object
-	maybe := []dsl.Object{s.Layout.Hidden()}
+	maybe := []dsl.Object{s.Layout.Hidden(), dsl.All(s.Layout.Wrapped(), s.escapedIn(phrase))}
 	for i, field := range s.Layout.Texts() {
 		if i > 0 && !field.Searchable() {
 			s.call.Warn(fault.Warn("field_not_searchable", "The field %s is not indexed in %s, so text that only it holds may be missed.", field.Path, s.Layout.Name()))
@@ -29,7 +29,8 @@ func (s *Scope) text(phrase string) test {
 		sure, maybe = append(sure, field.Within(inField.sure)), append(maybe, field.Within(inField.maybe))
 	}
 	return test{sure: dsl.Any(sure...), maybe: dsl.Any(maybe...), holds: func(doc *layout.Doc) bool {
-		return strings.Contains(strings.ToLower(doc.Text()), folded)
+		// The server cannot tell a message from the line around it, so both count.
+		return strings.Contains(strings.ToLower(doc.Text()), folded) || doc.Stored != nil && strings.Contains(strings.ToLower(doc.Stored.Text()), folded)
 	}}
 }
 
@@ -78,8 +79,19 @@ func (s *Scope) matches(template *pattern.Template) test {
 	for i, field := range s.Layout.Texts() {
 		maybe = append(maybe, s.mayOpenWith(field, template, i == 0))
 	}
-	t.maybe = dsl.Any(maybe...)
+	// A header may be glued to the first word, as in ERROR:root:Lost.
+	chunks := peel.Chunks(template)
+	t.maybe = dsl.Any(append(maybe, dsl.All(s.Layout.Wrapped(), s.inLine(chunks[min(len(chunks), 1):])))...)
 	return t
+}
+
+func longest(pieces []string) string {
+	return slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
+}
+
+// contains matches a keyword that holds the start of the text, and so all that hold the text.
+func contains(field layout.Field, text string) dsl.Object {
+	return field.Within(dsl.Contains(field.Whole, strings.ToValidUTF8(text[:min(len(text), peel.MaxWildcard)], "")))
 }
 
 func (s *Scope) mayOpenWith(field layout.Field, template *pattern.Template, isMessage bool) dsl.Object {
@@ -95,11 +107,10 @@ func (s *Scope) mayOpenWith(field layout.Field, template *pattern.Template, isMe
 	}
 	literal := literals[0]
 	if len(chunks) > 0 {
-		literal = slices.MaxFunc(chunks, func(a, b string) int { return len(a) - len(b) })
+		literal = longest(chunks)
 	}
-	contains := field.Within(dsl.Contains(field.Whole, strings.ToValidUTF8(literal[:min(len(literal), peel.MaxWildcard)], "")))
 	if isMessage {
-		return dsl.Any(contains, dsl.Not(field.Exists())) // past ignore_above
+		return dsl.Any(contains(field, literal), dsl.Not(field.Exists())) // past ignore_above
 	}
-	return contains
+	return contains(field, literal)
 }

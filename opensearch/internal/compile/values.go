@@ -35,10 +35,17 @@ func byValue(field layout.Field, sure, maybe dsl.Object, holds func(value string
 // equals matches whole values, which an analysed field alone cannot: there
 // payment-api is also found in payment-api-v2.
 func (s *Scope) equals(field layout.Field, values []string) test {
-	switch field.Kind {
-	case layout.Absent:
+	isWanted := func(value string) bool { return slices.Contains(values, value) }
+	switch {
+	case field.Carried:
+		var lines []dsl.Object
+		for _, value := range values {
+			lines = append(lines, s.inLine(strings.Fields(value)))
+		}
+		return byValue(field, dsl.Nothing(), dsl.Any(lines...), isWanted)
+	case field.Kind == layout.Absent:
 		return decided(dsl.Nothing())
-	case layout.Date:
+	case field.Kind == layout.Date:
 		return decided(field.Within(s.instants(field, values)))
 	}
 	sure := dsl.Nothing()
@@ -58,7 +65,7 @@ func (s *Scope) equals(field layout.Field, values []string) test {
 			doubts = append(doubts, dsl.Without(doubt, field.Within(dsl.Exists(field.Whole))))
 		}
 	}
-	return byValue(field, field.Within(sure), dsl.Any(doubts...), func(value string) bool { return slices.Contains(values, value) })
+	return byValue(field, field.Within(sure), dsl.Any(doubts...), isWanted)
 }
 
 func leading(words []string) string { return strings.Join(words[:min(len(words), maxWholeWords)], " ") }
@@ -120,7 +127,7 @@ func (s *Scope) compare(ctx context.Context, f logs.Compare) (dsl.Object, error)
 		return sign*strings.Compare(value, f.Value) >= 0
 	}
 	switch {
-	case field.Kind == layout.Absent:
+	case field.Kind == layout.Absent && !field.Carried:
 		return dsl.Nothing(), nil
 	case field.Kind == layout.Date:
 		at, ok := logs.ParseTime(f.Value, s.Layout.Zone)

@@ -51,6 +51,7 @@ func bind(index string, m mapping, profile logs.Profile, named []string) *Layout
 			l.Stacks = append(l.Stacks, m.field(path))
 		}
 	}
+	l.markCarried(named)
 	return l
 }
 

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ type Doc struct {
 	Seq int64
 	// Values holds the values of the Read's Extra field.
 	Values []string
+	// Stored is set when the message was read out of a longer line, which it holds.
+	Stored *logs.Event
 }
 
 // Ref names the document.
@@ -62,7 +65,7 @@ func newDecoder(l *Layout, read Read) *decoder {
 		}
 	}
 	d.spares = map[string]string{}
-	for _, path := range slices.Concat(l.spareMessages, l.spareLevels) {
+	for _, path := range l.spares() {
 		d.spares[path] = ""
 	}
 	d.values = make([][]string, len(fields))
@@ -130,8 +133,14 @@ func (d *decoder) fill(doc *Doc) {
 			doc.Level = level
 		}
 	}
-	if len(d.values[slotLevel]) == 0 && d.read.Detail != Placing {
-		doc.Level = d.unstated(doc)
+	if doc.Level == "" && d.read.Detail != Placing {
+		doc.Level = d.spareLevel()
+	}
+	if doc.Level == "" || d.layout.carries() {
+		doc.Level = cmp.Or(doc.Level, d.unwrap(doc))
+	}
+	if doc.Level == "" && doc.Stack != "" {
+		doc.Level = logs.Error
 	}
 	doc.At = logs.NoTime
 	for _, value := range d.values[slotTime] {
@@ -178,16 +187,19 @@ func (d *decoder) leaf(slots []int, value string, doc *Doc) {
 	if _, spare := d.spares[string(d.path)]; spare {
 		d.spares[string(d.path)] = value
 	}
-	if len(slots) > 0 || d.read.Detail != Everything {
-		return
+	if len(slots) == 0 && d.read.Detail == Everything {
+		doc.addField(string(d.path), value)
 	}
-	if doc.Fields == nil {
-		doc.Fields = map[string]string{}
+}
+
+func (d *Doc) addField(path, value string) {
+	if d.Fields == nil {
+		d.Fields = map[string]string{}
 	}
-	if earlier, repeated := doc.Fields[string(d.path)]; repeated {
+	if earlier, repeated := d.Fields[path]; repeated {
 		value = earlier + ", " + value
 	}
-	doc.Fields[string(d.path)] = value
+	d.Fields[path] = value
 }
 
 func text(raw []byte, kind jsonparser.ValueType) string {
@@ -199,22 +211,15 @@ func text(raw []byte, kind jsonparser.ValueType) string {
 	return string(raw)
 }
 
-// unstated gives the level of an event whose level field has no value.
-func (d *decoder) unstated(doc *Doc) logs.Level {
+// spareLevel gives the level of an event whose level field shows none, from another field.
+func (d *decoder) spareLevel() logs.Level {
 	if d.layout.OmitsInfo() {
 		return logs.Info
 	}
 	for _, path := range d.layout.spareLevels {
-		if value := d.spares[path]; value != "" {
-			return levelIn(path, value)
+		if level := levelIn(path, d.spares[path]); level != "" {
+			return level
 		}
 	}
-	if d.parser == nil {
-		d.parser = record.NewParser(nil)
-	}
-	level := d.parser.LevelOf([]byte(doc.Message))
-	if level == "" && doc.Stack != "" {
-		return logs.Error
-	}
-	return level
+	return ""
 }

@@ -60,6 +60,8 @@ type Field struct {
 	Whole, Words, Group string
 	// Nested is the nested object that holds the field, if any.
 	Nested string
+	// Carried is set for an unmapped field that can be read from inside the message.
+	Carried bool
 }
 
 // Searchable reports whether any query can look at the field.

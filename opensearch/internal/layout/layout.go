@@ -52,6 +52,15 @@ func (l *Layout) Field(name string) Field {
 // Texts gives the message field and the stack fields.
 func (l *Layout) Texts() []Field { return append([]Field{l.Role(logs.RoleMessage)}, l.Stacks...) }
 
+// spares lists the fields that are read beside those of the roles.
+func (l *Layout) spares() []string {
+	paths := slices.Concat(l.spareMessages, l.spareLevels)
+	if l.carries() {
+		paths = append(paths, streamField)
+	}
+	return paths
+}
+
 // Hidden matches the events whose message may be in another field, where no clause looks for it.
 func (l *Layout) Hidden() dsl.Object {
 	var spares []dsl.Object

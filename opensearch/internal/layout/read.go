@@ -110,7 +110,7 @@ func (l *Layout) body(read Read, way int32) dsl.Object {
 			wanted = append(wanted, field)
 		}
 	}
-	paths := slices.Concat(l.spareMessages, l.spareLevels)
+	paths := l.spares()
 	for _, field := range wanted {
 		paths = append(paths, field.Path)
 		if way == fromDocValues && field.Group != "" {

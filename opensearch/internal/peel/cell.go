@@ -146,6 +146,9 @@ func (r *run) cell(p *Part, witnesses []*witness) *Cell {
 	if whole != nil && r.Class == nil && (!r.Rough || !p.Unprobed) {
 		return whole
 	}
+	if r.few() && !p.Unprobed {
+		return nil
+	}
 	worded, clean := r.wordCell(p, witnesses)
 	switch {
 	case clean:
@@ -160,7 +163,7 @@ func (r *run) cell(p *Part, witnesses []*witness) *Cell {
 func (r *run) wholeCell(p *Part, witnesses []*witness) *Cell {
 	group, missed := witnesses[0].group, 0
 	for _, w := range witnesses {
-		if w.eluded || w.stack != "" {
+		if w.eluded || w.wrapped || w.stack != "" {
 			missed++
 		}
 	}
@@ -236,7 +239,11 @@ func (c *Cell) barred(stack stackCondition) (dsl.Object, bool) {
 	var words []string
 	ok := true
 	for _, rival := range rivals {
-		own := shared(literalWords(rival.Template), intruders[rival], (*witness).messageWords)
+		candidates := literalWords(rival.Template)
+		if first := intruders[rival][0]; first.wrapped && rival.Class != c.Group.Class {
+			candidates = wordSet{}.add(first.Level().Words()...) // the level stands outside the template
+		}
+		own := shared(candidates, intruders[rival], (*witness).messageWords)
 		at := slices.IndexFunc(own, func(word string) bool {
 			return !slices.ContainsFunc(c.witnesses, func(w *witness) bool { return w.messageWords()[word] })
 		})

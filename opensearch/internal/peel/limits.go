@@ -42,6 +42,8 @@ const (
 	// Reading in bulk stays within these, which leaves room in the call's budget for the rest.
 	maxReadBytes    = 160 << 20
 	maxReadRequests = 120
+	// maxFewBytes bounds what is read only to spare a count by words.
+	maxFewBytes = maxReadBytes / 4
 	// A rough job runs beside another, and gets a smaller share.
 	roughShare = 6
 	pageBytes  = 3 << 20

@@ -53,9 +53,11 @@ type Part struct {
 
 	// residue matches the remainder within Scope.
 	residue dsl.Object
-	rounds  int
-	done    bool
-	inBulk  bool
+	// events is about how many the part has in all.
+	events int64
+	rounds int
+	done   bool
+	inBulk bool
 	// combed is set while the latest sample is of only some stretches of time.
 	combed    bool
 	witnesses []*witness
@@ -199,6 +201,16 @@ func (r *run) next(p *Part) step {
 		}
 	}
 	return r.estimate
+}
+
+// few reports a job that is small enough to read whatever a regexp cannot count.
+// Words alone do not show their order or the punctuation between them.
+func (r *run) few() bool {
+	var events, bytes int64
+	for _, p := range r.Parts {
+		events, bytes = events+p.events, bytes+p.events*int64(p.docBytes)
+	}
+	return !r.Rough && events <= r.call.WordsAbove && bytes <= maxFewBytes
 }
 
 // adopt switches to a plan, unless it is the one in use.

@@ -20,8 +20,10 @@ import (
 // witness is a sampled event, kept with its text so that cells can be tried on it.
 type witness struct {
 	*Row
-	group          *Group
+	group *Group
+	// message and stack are as the server has them; wrapped is set if the template is of a part of that.
 	message, stack string
+	wrapped        bool
 	// eluded is set when the server left the event in the remainder although a
 	// cell's regexp matches it, as it does past a keyword's ignore_above.
 	eluded bool
@@ -69,6 +71,9 @@ func (r *run) sample(ctx context.Context, p *Part) error {
 	if err != nil {
 		return err
 	}
+	if p.rounds == 1 {
+		p.events = max(p.Remainder, p.Expected.Events)
+	}
 	p.done = !p.combed && p.Remainder <= int64(len(p.rows))
 	r.retain(p, batch.Docs)
 	if p.done || p.combed || p.Remainder > smallRemainder || p.Remainder*int64(p.docBytes) > maxReadBytes/8 {
@@ -84,7 +89,8 @@ func (r *run) retain(p *Part, docs []layout.Doc) {
 	for i, row := range p.rows {
 		w := r.witnessOf[row]
 		if w == nil {
-			w = &witness{Row: row, message: docs[i].Message, stack: docs[i].Stack}
+			stored := docs[i].AsStored()
+			w = &witness{Row: row, message: stored.Message, stack: stored.Stack, wrapped: docs[i].Stored != nil}
 			r.witnessOf[row], p.witnesses = w, append(p.witnesses, w)
 		}
 		w.eluded = w.eluded || !p.done && slices.ContainsFunc(p.Cells, func(c *Cell) bool { return c.Whole && c.template.Match([]byte(w.message)) })

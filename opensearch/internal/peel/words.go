@@ -26,8 +26,8 @@ func Words(text string) []string {
 	return found
 }
 
-func (s wordSet) add(text string) wordSet {
-	for _, word := range Words(text) {
+func (s wordSet) add(texts ...string) wordSet {
+	for _, word := range Words(strings.Join(texts, " ")) {
 		s[word] = true
 	}
 	return s
