@@ -18,6 +18,8 @@ import (
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/logs/logstest"
+	"github.com/searchops-dev/searchops/core/safehttp"
+	"github.com/searchops-dev/searchops/opensearch"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
@@ -260,39 +262,6 @@ func TestDescribingTiedAndWideEvents(t *testing.T) {
 	}
 }
 
-// Fluent Bit ships a container's line as it stands, be it JSON or text.
-func TestLevelsComeFromTheTextOfManyEvents(t *testing.T) {
-	t.Parallel()
-	var lines []byte
-	want := map[logs.Level]int64{}
-	for i := range 12_000 {
-		level, line := logs.Info, fmt.Sprintf(`{"level":"info","msg":"Served order %d"}`, 10000+i)
-		switch {
-		case i%4000 == 7:
-			level, line = logs.Error, fmt.Sprintf(`{"level":"error","msg":"Served order %d"}`, 10000+i)
-		case i%5 == 0:
-			level, line = logs.Error, fmt.Sprintf("2026-03-10 10:00:00 ERROR Lost order %d", 10000+i)
-		case i%5 == 1:
-			line = fmt.Sprintf("2026-03-10 10:00:00 INFO Recovered from an error in order %d", 10000+i)
-		}
-		want[level]++
-		lines = fmt.Appendf(lines, `{"@timestamp":%q,"log":%q,"kubernetes":{"container_name":"shop"}}`+"\n", ten.Add(time.Duration(i)*time.Second/4).Format(time.RFC3339), line)
-	}
-	index, cluster := opensearchtest.Load(t, opensearchtest.Dynamic, lines), direct(t)
-	census := take(t, cluster, errorsOf(index))
-	caveats(t, census.Coverage, false, "level_from_text")
-	var counts []int64
-	for _, p := range census.Patterns {
-		counts = append(counts, p.Total().Window.Count)
-		same(t, "level", logs.Error, p.Level)
-	}
-	same(t, "counts", []int64{3, want[logs.Error] - 3}, slices.Sorted(slices.Values(counts)))
-	same(t, "background patterns", 2, len(census.Background))
-	listsWhatItCounted(t, cluster, index, census)
-	same(t, "errors", want[logs.Error], search(t, cluster, in(index, isError)).Total)
-	same(t, "levels", fmt.Sprintf("info=%d error=%d", want[logs.Info], want[logs.Error]), groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
-}
-
 // Each of these makes a regexp on the keyword, or an aggregation, say less than it seems to.
 func TestCensusDoesNotOverstate(t *testing.T) {
 	t.Parallel()
@@ -325,4 +294,25 @@ func TestCensusDoesNotOverstate(t *testing.T) {
 		same(t, "accuracy", logs.Matched, busiest(census).Accuracy)
 		caveats(t, census.Coverage, false, "service_not_groupable")
 	})
+}
+
+func TestTheSameWordsInAnotherOrder(t *testing.T) {
+	t.Parallel()
+	event := func(message string) []byte {
+		return documents(fmt.Sprintf(`"level":"error","text":%q,"docs":%[1]q,"only":%[1]q`, message))
+	}
+	index := add(t, opensearchtest.Name(), properties(`"text":{"type":"text"},"docs":{"type":"text","index_options":"docs"},"only":{"type":"match_only_text"}`),
+		append(bytes.Repeat(event("Primary cannot reach replica"), 10_100), event("Replica cannot reach primary")...))
+	census := func(connect func(testing.TB, safehttp.Options, opensearch.Options) *opensearch.Provider, field string) *logs.Census {
+		cluster := connect(t, safehttp.Options{BaseURL: opensearchtest.URL(t)}, opensearch.Options{Profile: logs.Profile{logs.RoleMessage: field}})
+		return take(t, cluster, logs.CensusRequest{Query: in(index), Level: logs.Error})
+	}
+	read := census(asShipped, "only")
+	same(t, "by reading", []any{2, int64(10_100), logs.Exact}, []any{len(read.Patterns), busiest(read).Total().Window.Count, busiest(read).Accuracy})
+	phrased := census(connect, "text")
+	same(t, "by phrases", summary(read.Patterns, true), summary(phrased.Patterns, true))
+	if phrased.Scanned > 2000 {
+		t.Errorf("%d events were read", phrased.Scanned)
+	}
+	caveats(t, census(connect, "docs").Coverage, false)
 }

@@ -32,6 +32,10 @@ func TestFiltersOnAwkwardMappings(t *testing.T) {
 		"a level that nobody knows": {
 			documents: []string{`"level":"SEV-HIGH","message":"x"`}, filter: isError, warnings: []string{"level_unknown"},
 		},
+		"an empty level beside a number, as Data Prepper writes it": {
+			documents: []string{`"severityText":"","severityNumber":17,"body":"a"`, `"severityText":"","severityNumber":9,"body":"x"`, `"severityText":"ERROR","body":"b"`},
+			filter:    isError, want: "a b",
+		},
 		"pino levels": {
 			documents: []string{`"level":30,"message":"x"`, `"level":50,"message":"a"`, `"level":60,"message":"b"`}, filter: isError, want: "a b", warnings: []string{"level_scale"},
 		},

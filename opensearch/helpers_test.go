@@ -24,7 +24,15 @@ var (
 	isError  = logs.MinLevel{Level: logs.Error}
 )
 
+// connect gives a provider that counts as it does on a far larger index.
 func connect(t testing.TB, connection safehttp.Options, options opensearch.Options) *opensearch.Provider {
+	t.Helper()
+	provider := asShipped(t, connection, options)
+	provider.CountByWordsAlways()
+	return provider
+}
+
+func asShipped(t testing.TB, connection safehttp.Options, options opensearch.Options) *opensearch.Provider {
 	t.Helper()
 	client, err := safehttp.New(connection)
 	if err != nil {
@@ -32,7 +40,6 @@ func connect(t testing.TB, connection safehttp.Options, options opensearch.Optio
 	}
 	options.Zone = time.UTC
 	provider := opensearch.New(client, options)
-	provider.CountByWordsAlways()
 	t.Cleanup(func() { provider.Close() })
 	return provider
 }

@@ -91,19 +91,24 @@ type ask struct {
 }
 
 // run prepares an operation and does its work. If the cluster turns out to
-// refuse regexps or wildcards, it starts again without them.
+// refuse regexps, wildcards or phrases, it starts again without them.
 func run[T any](ctx context.Context, p *Provider, a ask, work func(*operation) (T, error)) (result T, err error) {
-	for frugal := time.Now().UnixNano() < p.frugalUntil.Load(); ; frugal = true {
+	frugal, noPositions := time.Now().UnixNano() < p.frugalUntil.Load(), false
+	for {
 		op := &operation{call: p.client.Begin()}
-		op.call.Frugal, op.call.WordsAbove = frugal, p.wordsAbove
+		op.call.Frugal, op.call.NoPositions, op.call.WordsAbove = frugal, noPositions, p.wordsAbove
 		if err = p.prepare(ctx, op, a); err == nil {
 			result, err = work(op)
 		}
-		if frugal || !rest.NeedsFrugality(err) {
+		switch {
+		case !noPositions && rest.Refused(err, rest.NoPositions):
+			noPositions = true
+		case !frugal && rest.NeedsFrugality(err):
+			if frugal = true; rest.Refused(err, rest.Expensive) {
+				p.frugalUntil.Store(time.Now().Add(frugalFor).UnixNano())
+			}
+		default:
 			return result, err
-		}
-		if rest.Refused(err, rest.Expensive) {
-			p.frugalUntil.Store(time.Now().Add(frugalFor).UnixNano())
 		}
 	}
 }

@@ -72,7 +72,8 @@ func rawBody(op *operation, search logs.RawSearch, checked *guard.Checked) (dsl.
 	}
 	body := dsl.Object{
 		"size": search.Size, "from": search.Offset, "track_total_hits": rawTotal,
-		"query": dsl.Object{"bool": dsl.Object{"filter": dsl.Any(scopes...), "must": checked.Clause(op.fields[logs.RoleMessage].Name)}},
+		// The boost changes no order. It keeps the server from reducing this to a bare range query; see dsl.Filtered.
+		"query": dsl.Object{"bool": dsl.Object{"filter": dsl.Any(scopes...), "must": checked.Clause(op.fields[logs.RoleMessage].Name), "boost": 2}},
 	}
 	if search.TrackTotalHits {
 		body["track_total_hits"] = true

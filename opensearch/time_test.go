@@ -2,6 +2,7 @@ package opensearch_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -114,4 +115,22 @@ func TestOddTimes(t *testing.T) {
 	same(t, "the only date", "happened", search(t, cluster, in(unusual)).Fields[logs.RoleTimestamp].Name)
 	weeks := aggregate(t, cluster, logs.Aggregation{Query: in(unusual), Interval: 7 * 24 * time.Hour})
 	same(t, "a week", 1, len(weeks.Histogram))
+}
+
+// OpenSearch 3.5 answers 500 to this whenever it can reduce the query to a bare range.
+func TestAMetricOverTimeWithEventsPastTheRange(t *testing.T) {
+	t.Parallel()
+	lines := fmt.Appendf(nil, `{"@timestamp":%d,"n":1}`+"\n", window.To.UnixMilli()+5)
+	for i := range 1200 {
+		lines = fmt.Appendf(lines, `{"@timestamp":%d,"n":1}`+"\n", ten.Add(time.Duration(i)*3*time.Second).UnixMilli())
+	}
+	index, cluster := add(t, opensearchtest.Name(), properties(`"@timestamp":{"type":"date"}`), lines), direct(t)
+	summed := aggregate(t, cluster, logs.Aggregation{Query: in(index), Interval: time.Hour, Metric: logs.Sum, MetricField: "n"})
+	same(t, "sum", 1200.0, *summed.Histogram[0].Value)
+	raw, err := cluster.RawSearch(t.Context(), logs.RawSearch{
+		Query: in(index), Aggregations: []byte(`{"h":{"date_histogram":{"field":"@timestamp","fixed_interval":"1h"},"aggs":{"n":{"sum":{"field":"n"}}}}}`),
+	})
+	if err != nil || !strings.Contains(string(raw.Aggregations), `"value":1200.0`) {
+		t.Errorf("got %+v, %v", raw, err)
+	}
 }

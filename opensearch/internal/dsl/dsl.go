@@ -78,7 +78,8 @@ func Without(keep, drop Object) Object {
 	return Object{"bool": Object{"filter": []Object{keep}, "must_not": []Object{drop}}}
 }
 
-// Filtered runs a clause without scoring, which lets the server cache it.
+// Filtered runs a clause without scoring, which lets the server cache it. It also avoids
+// a fault in OpenSearch 3.5: a histogram with a metric fails under a bare range query.
 func Filtered(clause Object) Object { return Object{"bool": Object{"filter": []Object{clause}}} }
 
 // Terms matches the documents that hold one of the values as it stands.
@@ -102,6 +103,11 @@ func Range(field string, bounds Object) Object { return Object{"range": Object{f
 // text, and all documents if the analyser finds no word in it.
 func AllWords(field, text string) Object {
 	return Object{"match": Object{field: Object{"query": text, "operator": "and", "zero_terms_query": "all"}}}
+}
+
+// Phrase matches the documents whose analysed field holds the words of the text in a row.
+func Phrase(field, text string) Object {
+	return Object{"match_phrase": Object{field: Object{"query": text, "zero_terms_query": "all"}}}
 }
 
 // AnyWord matches the documents whose analysed field holds a word of the text.

@@ -58,6 +58,8 @@ type Field struct {
 	// analysed words, and Group the one that can be aggregated. Each is Path, a
 	// multi-field of it, or empty.
 	Whole, Words, Group string
+	// Phrases is set when Words can match a phrase without loading each document.
+	Phrases bool
 	// Nested is the nested object that holds the field, if any.
 	Nested string
 	// Carried is set for an unmapped field that can be read from inside the message.
@@ -117,7 +119,7 @@ func (m mapping) field(path string) Field {
 		whole := variant == path || kind == Keyword && field.Kind == Text
 		switch {
 		case kind == Text && is.Searchable && field.Words == "":
-			field.Words = variant
+			field.Words, field.Phrases = variant, is.Type == "text"
 		case kind != Text && whole && (is.Searchable || is.Aggregatable) && field.Whole == "":
 			field.Whole = variant
 			if is.Aggregatable && field.Nested == "" {

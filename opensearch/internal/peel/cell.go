@@ -29,6 +29,8 @@ type Cell struct {
 	required   []string
 	vocabulary wordSet
 	markedBy   string
+	// runs holds the phrases that the clause asks for.
+	runs []string
 	// hex is set when the events hold ids whose letters can look like a word.
 	hex bool
 }
@@ -194,8 +196,12 @@ func (r *run) wordCell(p *Part, witnesses []*witness) (cell *Cell, clean bool) {
 	}
 	cell.learn(literals)
 	stack := cell.stackTest(literals, r.call.Frugal)
+	order := dsl.Everything()
+	if p.Layout.Role(logs.RoleMessage).Phrases && !p.Unprobed && !r.call.NoPositions {
+		order = cell.inOrder(field)
+	}
 	barred, ok := cell.barred(stack)
-	cell.Clause = dsl.Without(dsl.All(dsl.AllWords(field, strings.Join(cell.required, " ")), stack.clause), barred)
+	cell.Clause = dsl.Without(dsl.All(dsl.AllWords(field, strings.Join(cell.required, " ")), order, stack.clause), barred)
 	return cell, ok && !stack.blind
 }
 
@@ -229,7 +235,7 @@ func (c *Cell) barred(stack stackCondition) (dsl.Object, bool) {
 	var rivals []*Group
 	intruders := map[*Group][]*witness{}
 	for _, w := range c.Part.witnesses {
-		if w.group != c.Group && w.messageWords().hasAll(c.required) && stack.holds(w) {
+		if w.group != c.Group && w.messageWords().hasAll(c.required) && w.hasRuns(c.runs...) && stack.holds(w) {
 			if intruders[w.group] == nil {
 				rivals = append(rivals, w.group)
 			}

@@ -34,6 +34,8 @@ const (
 	// maxSlotWords those that it tolerates beside its literals.
 	maxRequired  = 32
 	maxSlotWords = 40
+	// maxRuns bounds the phrases that a cell asks for.
+	maxRuns = 4
 	// minTelling words are taken to single out most of a template's events.
 	minTelling = 2
 	// maxWordBytes is below the length at which analysers split a word.

@@ -27,8 +27,9 @@ type witness struct {
 	// eluded is set when the server left the event in the remainder although a
 	// cell's regexp matches it, as it does past a keyword's ignore_above.
 	eluded bool
-	// words and stackWords are filled on first use.
+	// These are filled on first use. sequence has the message's words in order, between blanks.
 	words, stackWords wordSet
+	sequence          string
 }
 
 func (p *Part) pageSize() int { return min(max(pageBytes/max(p.docBytes, 1), 1), maxPage) }

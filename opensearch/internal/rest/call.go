@@ -39,6 +39,8 @@ func (c *Client) Close() { c.http.Close() }
 type Call struct {
 	// Frugal is set where the cluster refuses regexp and wildcard queries.
 	Frugal bool
+	// NoPositions is set once a text field has turned out to keep none, which its type does not show.
+	NoPositions bool
 	// WordsAbove is the number of events up to which reading is preferred to counting by words.
 	WordsAbove int64
 

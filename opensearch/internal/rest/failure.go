@@ -23,6 +23,7 @@ const (
 	TooComplex     Reason = "Determinizing automaton"
 	RegexpTooLong  Reason = "index.max_regex_length"
 	NoSource       Reason = "_source is disabled"
+	NoPositions    Reason = "without position data"
 )
 
 // refusal is a fault that the server's own error explains.

@@ -152,7 +152,7 @@ func (c *Call) audit(search Search, reply *Reply) error {
 // workable reports a shard's failure that the caller can avoid by asking otherwise.
 func workable(text string) bool {
 	err := &refusal{text: text}
-	return NeedsFrugality(err) || Refused(err, NoSource)
+	return NeedsFrugality(err) || Refused(err, NoSource) || Refused(err, NoPositions)
 }
 
 func shardRefusal(index string, why *cause) error {
