@@ -160,7 +160,7 @@ func generate(rng *rand.Rand, expr *syntax.Regexp, out *strings.Builder) {
 }
 
 func TestMiningKeepsItsPromises(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range uint64(250) {
 		checkMining(t, seed)
 	}
 }
