@@ -80,9 +80,11 @@ func (f *finder) skips(c *chunk) bool {
 		f.total += c.events
 		return true
 	}
-	if level, alone := f.filter.(logs.MinLevel); alone && f.period.covers(c) {
-		f.total += c.atLeast(level.Level)
-		return true
+	if all, _ := f.filter.(logs.All); len(all) == 1 && f.period.covers(c) {
+		if level, ok := all[0].(logs.MinLevel); ok {
+			f.total += c.atLeast(level.Level)
+			return true
+		}
 	}
 	return f.search.SkipTotal
 }

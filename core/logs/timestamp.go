@@ -130,9 +130,14 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 		c.minuteText, c.minute = minuteText, r.civil()
 	}
 	seconds := c.minute + int64(text[17]-'0')*10 + int64(text[18]-'0')
-	if len(text) == 24 && text[19] == '.' && text[23] == 'Z' {
-		if a, b, c := text[20]-'0', text[21]-'0', text[22]-'0'; a <= 9 && b <= 9 && c <= 9 {
-			return seconds*1e9 + int64(a)*1e8 + int64(b)*1e7 + int64(c)*1e6, 24
+	if len(text) >= 24 && (text[19] == '.' || text[19] == ',') {
+		if x, y, z := text[20]-'0', text[21]-'0', text[22]-'0'; x <= 9 && y <= 9 && z <= 9 {
+			nanos := int64(x)*1e8 + int64(y)*1e7 + int64(z)*1e6
+			if len(text) == 24 && text[23] == 'Z' {
+				return seconds*1e9 + nanos, 24
+			} else if opensHeader(text[23:]) {
+				return c.inZone(seconds, &reading{})*1e9 + nanos, 23
+			}
 		}
 	}
 	r := reading{text: text, at: 19}
@@ -145,6 +150,19 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 	}
 	r.zone()
 	return c.inZone(seconds, &r)*1e9 + r.nanos, r.at
+}
+
+// opensHeader knows what most often follows a time in a text log, and is no zone.
+func opensHeader(text []byte) bool {
+	if len(text) < 5 {
+		return false
+	}
+	switch string(text[:5]) {
+	case " INFO", " WARN", " ERRO", " DEBU":
+		return true
+	default:
+		return string(text[:2]) == " ["
+	}
 }
 
 func (c *Clock) resolve(r *reading) (at int64, ok bool) {

@@ -50,6 +50,8 @@ type header struct {
 	closed bool
 	// spilled is set when an element found no part to go in.
 	spilled bool
+	// memorable is set when the parser may remember the header.
+	memorable bool
 
 	time           int64
 	timeText       []byte
@@ -195,7 +197,8 @@ func (h *header) set(part, start, end int) {
 
 // afterTime reads the rest of a header.
 func (h *header) afterTime() {
-	switch {
+	switch h.memorable = h.repeatable(); {
+	case h.memorable && h.recall():
 	case h.access(), h.haproxy(), h.gin(), h.syslog(), h.redis():
 	case h.level > 0 || h.findLevel(true):
 		h.afterLevel()
@@ -213,7 +216,13 @@ func (h *header) afterLevel() {
 			h.at, h.closed = e.next, true
 		}
 	}
-	for range 8 {
+	h.decorations(0)
+}
+
+// decorations goes on after so many elements were taken.
+func (h *header) decorations(taken int) {
+	for ; taken < 8; taken++ {
+		wasClosed := h.closed
 		at := h.skipMarks(h.at)
 		if h.at = at; at == len(h.text) {
 			return
@@ -222,7 +231,9 @@ func (h *header) afterLevel() {
 		if h.skipMarks(e.next) == len(h.text) || !h.decorates(e) {
 			return
 		}
-		h.at = e.next
+		if h.at = e.next; h.closed && !wasClosed {
+			h.remember(taken + 1)
+		}
 	}
 }
 

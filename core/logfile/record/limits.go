@@ -34,6 +34,8 @@ const (
 	maxTraceID = 128
 	// maxKnownLevels bounds the spellings of a level that are remembered.
 	maxKnownLevels = 16
+	// maxKnownHeaders bounds the headers of a file that are remembered.
+	maxKnownHeaders = 4096
 	// maxPaths bounds the field names that a parser remembers.
 	maxPaths = 20_000
 	// blockBytes is read at a time. It is small enough to stay in a core's cache.

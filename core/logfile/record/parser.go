@@ -11,7 +11,7 @@ import (
 type Parser struct {
 	profile logs.Profile
 	words   *levelWords
-	// plain turns the skeletons off, so that tests can hold them against the plain way.
+	// plain turns the shortcuts off, so that tests can hold them against the plain way.
 	plain bool
 
 	format *Format
@@ -30,6 +30,7 @@ type Parser struct {
 	gathered   []int64
 	leaves     leaves
 	skeletons  skeletons
+	headers    headerMemo
 	shapes     map[string]*shape
 	shapeBytes int
 
@@ -43,12 +44,16 @@ type Parser struct {
 
 // NewParser returns a parser for which the profile's fields play their roles.
 func NewParser(profile logs.Profile) *Parser {
-	return &Parser{profile: profile, words: sharedLevelWords(), shapes: map[string]*shape{}, paths: map[string][roleCount]bool{}, traceKeys: map[string]bool{}}
+	return &Parser{
+		profile: profile, words: sharedLevelWords(), shapes: map[string]*shape{}, paths: map[string][roleCount]bool{}, traceKeys: map[string]bool{},
+		headers: headerMemo{known: map[string]*closedHeader{}},
+	}
 }
 
 func (p *Parser) begin(format *Format) {
 	if p.format != format {
 		p.format, p.clock, p.levels = format, format.clock, p.levels[:0]
+		clear(p.headers.known)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// checkShortcuts holds skeletons and chunks of every given size against one plain scan.
+// checkShortcuts holds skeletons, remembered headers and chunks of every given size against one plain scan.
 func checkShortcuts(t fataler, input []byte, chunkSizes ...int64) {
 	plain, fast := NewParser(nil), NewParser(nil)
 	plain.plain = true
