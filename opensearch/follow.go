@@ -35,7 +35,7 @@ func (p *Provider) Follow(ctx context.Context, query logs.Query, backlog int, em
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(pollEvery << failed):
+		case <-time.After(p.pollEvery << failed):
 		}
 		docs, err := f.poll(ctx)
 		if err != nil {

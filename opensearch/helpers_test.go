@@ -28,7 +28,7 @@ var (
 func connect(t testing.TB, connection safehttp.Options, options opensearch.Options) *opensearch.Provider {
 	t.Helper()
 	provider := asShipped(t, connection, options)
-	provider.CountByWordsAlways()
+	provider.ScaleDown()
 	return provider
 }
 

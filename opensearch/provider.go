@@ -33,7 +33,9 @@ type Provider struct {
 	client       *rest.Client
 	resolver     *layout.Resolver
 	defaultIndex string
-	wordsAbove   int64
+	// These start as the limits of the same names.
+	wordsAbove int64
+	pollEvery  time.Duration
 	// frugalUntil is when to try expensive queries again, in Unix nanoseconds.
 	frugalUntil atomic.Int64
 	feeds       atomic.Pointer[feeds]
@@ -42,7 +44,7 @@ type Provider struct {
 // New returns a provider that owns the client. It does not connect.
 func New(client *safehttp.Client, options Options) *Provider {
 	return &Provider{
-		client: rest.New(client), defaultIndex: options.DefaultIndex, wordsAbove: wordsAbove,
+		client: rest.New(client), defaultIndex: options.DefaultIndex, wordsAbove: wordsAbove, pollEvery: pollEvery,
 		resolver: &layout.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local)},
 	}
 }
@@ -165,7 +167,7 @@ func warnOfFields(op *operation, layouts []*layout.Layout, named []string) {
 		}
 		field, inside := layouts[0].Field(name), ""
 		if field.Carried {
-			inside = ", so it was looked for only inside each message"
+			inside = ", so only filters and groups find it, inside the messages that have it"
 		}
 		op.call.Warn(fault.Warn("field_not_found", "The index %s has no mapped field %q with values%s; `searchops mapping` lists the fields.", op.index, field.Path, inside))
 	}
