@@ -25,12 +25,15 @@ func TestManyWrappedLinesAgreeWithFiles(t *testing.T) {
 		}
 		lines = fmt.Appendf(lines, `{"@timestamp":%q,"log":%q,"kubernetes":{"container_name":"shop"}}`+"\n", ten.Add(time.Duration(i)*time.Second/4).Format(time.RFC3339), line)
 	}
-	index, cluster := opensearchtest.Load(t, opensearchtest.Dynamic, lines), direct(t)
-	census := agrees(t, cluster, index, take(t, fileOf(t, lines), errorsOf("")))
-	caveats(t, census.Coverage, false, "level_from_text")
-	same(t, "the busiest pattern", "Lost order <num>", busiest(census).Template.String())
-	listsWhatItCounted(t, cluster, index, census)
-	same(t, "levels", "info=9597 error=2403", groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
+	want := take(t, fileOf(t, lines), errorsOf(""))
+	for _, mapping := range []string{opensearchtest.Dynamic, opensearchtest.Keywords} {
+		index, cluster := opensearchtest.Load(t, mapping, lines), direct(t)
+		census := agrees(t, cluster, index, want)
+		caveats(t, census.Coverage, false, "level_from_text")
+		same(t, "the busiest pattern", "Lost order <num> matched", fmt.Sprint(busiest(census).Template, " ", busiest(census).Accuracy))
+		listsWhatItCounted(t, cluster, index, census)
+		same(t, "levels", "info=9597 error=2403", groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
+	}
 }
 
 func TestWhatIsInsideALine(t *testing.T) {

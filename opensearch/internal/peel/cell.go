@@ -151,6 +151,9 @@ func (r *run) cell(p *Part, witnesses []*witness) *Cell {
 	if r.few() && !p.Unprobed {
 		return nil
 	}
+	if whole == nil && witnesses[0].wrapped && p.Layout.Role(logs.RoleMessage).Words == "" && !r.call.Frugal {
+		return r.lineCell(p, witnesses)
+	}
 	worded, clean := r.wordCell(p, witnesses)
 	switch {
 	case clean:
