@@ -127,6 +127,10 @@ func TestNamesAreLearntDespiteOverlaps(t *testing.T) {
 	checkTemplates(t, append(each("key %s:ann ok", names), "key db_01_password:x ok"), "key <name>:<secret> ok")
 }
 
+func TestAnAddedKindOfValueMakesNoList(t *testing.T) {
+	checkTemplates(t, each("Token invalid from 10.0.0.1%s", "| (403)"), "Token invalid from <ip>", "Token invalid from <ip> (<num>)")
+}
+
 func TestLookAlikesStayApart(t *testing.T) {
 	for _, messages := range [][]string{
 		each("Backup job %s", "started|stopped|failed|succeeded|paused|resumed"),

@@ -50,11 +50,27 @@ func commonLists(rows []*row) (tokens []token) {
 			if slot = &textSlot; !slices.ContainsFunc(cells, lacksDottedWord) {
 				return nil
 			}
+		} else if len(cells) == 2 && addsAKind(cells[0], cells[1]) {
+			return nil
 		}
 		head, tail := sharedPunctuation(cells)
 		tokens = slices.Concat(tokens, head, []token{slotToken(slot)}, tail)
 	}
 	return tokens
+}
+
+// addsAKind reports whether the longer cell is the shorter one and then another
+// kind of value. That is a message with more to say, not a longer list.
+func addsAKind(a, b []token) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	alike := func(x, y token) bool {
+		return x.key() == y.key() && (!isValueLike(&x) || slotFor(x.forms) == slotFor(y.forms))
+	}
+	return slices.EqualFunc(a, b[:len(a)], alike) && slices.ContainsFunc(b[len(a):], func(added token) bool {
+		return isValueLike(&added) && !slices.ContainsFunc(a, func(t token) bool { return alike(t, added) })
+	})
 }
 
 func lacksDottedWord(cell []token) bool {
