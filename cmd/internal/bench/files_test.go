@@ -25,7 +25,11 @@ func BenchmarkJSONAgainstDuckDB(b *testing.B) {
 func BenchmarkTextAgainstLnav(b *testing.B) {
 	l := newLab(b)
 	path := l.file(b, "large.txt", textEvents, writeText)
-	// This is the least that lnav can do with every line: index it and group by level.
-	peer := l.job(b, "lnav", "-n", "-c", ";select log_level, count(*) from all_logs group by log_level", path)
-	race(b, "", l.job(b, l.binary, "investigate", path), peer)
+	// Grouping by message format is lnav's way to patterns. Grouping by level is little more than loading.
+	for _, column := range []string{"log_msg_format", "log_level"} {
+		b.Run(column, func(b *testing.B) {
+			peer := l.job(b, "lnav", "-n", "-c", fmt.Sprintf(";select %[1]s, count(*) from all_logs group by %[1]s", column), path)
+			race(b, "", l.job(b, l.binary, "investigate", path), peer)
+		})
+	}
 }
