@@ -31,6 +31,7 @@ const (
 // The console's pace.
 const (
 	framesPerSecond = 120
+	spareThreads    = 2
 	spinEvery       = 100 * time.Millisecond
 	restFor         = 120 * time.Millisecond
 	noticeFor       = 4 * time.Second

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -36,6 +37,9 @@ type Options struct {
 // Run shows the console until the user quits or the context ends, and restores
 // the terminal either way. Keys come from the terminal even when stdin is a pipe.
 func Run(ctx context.Context, session *core.Session, options Options) error {
+	// Reading files keeps every core busy. With threads to spare, a key is
+	// handled at once instead of waiting for a reader to be preempted.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
 	calls, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var program *tea.Program

@@ -68,7 +68,7 @@ func New(options Options) (*Provider, error) {
 	p := &Provider{
 		options: options, inputs: input.NewSet(options.Paths, options.Stdin, cmp.Or(options.StdinName, "stdin")),
 		memory:  newMemory(),
-		workers: min(runtime.GOMAXPROCS(0), maxWorkers), chunkBytes: chunkBytes, budget: defaultBudget,
+		workers: min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers), chunkBytes: chunkBytes, budget: defaultBudget,
 	}
 	if err := p.inputs.Check(); err != nil {
 		p.inputs.Close()
