@@ -24,9 +24,14 @@ func (p *Package) Document() *doc.Doc {
 	}
 	d.Title(title)
 	p.overview(d)
-	p.patternTable(d)
-	p.appearances(d)
-	p.quietTable(d)
+	if slices.ContainsFunc(p.Evidence, func(e Evidence) bool { return e.Trend == New || e.Trend == Rising }) {
+		p.patternTable(d)
+		p.appearances(d)
+		p.quietTable(d)
+	} else { // what went quiet is then the only news
+		p.quietTable(d)
+		p.patternTable(d)
+	}
 	p.sharedTable(d)
 	p.stateTable(d)
 	p.traceTables(d)
