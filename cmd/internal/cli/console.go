@@ -11,6 +11,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/demo"
+	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/tui"
 )
 
@@ -110,7 +111,7 @@ func (a *app) openCommand() *cobra.Command {
 			defer file.Close()
 			saved = file
 		}
-		evidence, err := core.ReadPackage(words[0], saved)
+		evidence, err := await(command.Context(), func() (*investigate.Package, error) { return core.ReadPackage(words[0], saved) })
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return server.Run(command.Context(), &mcp.IOTransport{Reader: a.Stdin, Writer: keptOpen{a.Stdout}})
+		return server.Run(command.Context(), mcpserver.Draining(&mcp.IOTransport{Reader: a.Stdin, Writer: keptOpen{a.Stdout}}))
 	}
 	return command
 }

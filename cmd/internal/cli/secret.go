@@ -52,18 +52,18 @@ func (a *app) readSecret(ctx context.Context, prompt string) (string, error) {
 }
 
 // await makes a read from standard input, which cannot be cancelled, give way to an interrupt.
-func await(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
-	var text []byte
+func await[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+	var value T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = read()
+		value, err = read()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return text, err
+		return value, err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return none, ctx.Err()
 	}
 }
