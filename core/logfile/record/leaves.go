@@ -3,7 +3,7 @@ package record
 import (
 	"bytes"
 	"errors"
-	"slices"
+	"strings"
 
 	"github.com/buger/jsonparser"
 )
@@ -40,16 +40,27 @@ func (l *leaves) add(path []byte, start, end int, k kind, escaped bool) {
 func (l *leaves) json(text []byte) bool {
 	l.reset()
 	err := l.object(text, 0, 0)
-	if err != nil && slices.Min(text) < ' ' {
-		// Home-made loggers leave tabs and colours in strings. Blanking them keeps the offsets.
-		l.spare = append(l.spare[:0], text...)
-		for i, c := range l.spare {
-			l.spare[i] = max(c, ' ')
-		}
+	if err != nil && l.mend(text) {
 		l.reset()
 		err = l.object(l.spare, 0, 0)
 	}
 	return err == nil
+}
+
+// mend fills spare with text as strict JSON would have it, at the same offsets,
+// and reports whether that differs. Home-made loggers leave tabs and colours in
+// strings, and Python's writes NaN and Infinity as numbers.
+func (l *leaves) mend(text []byte) bool {
+	l.spare = append(l.spare[:0], text...)
+	for i, c := range l.spare {
+		l.spare[i] = max(c, ' ')
+		for _, word := range [...]string{"NaN", "Infinity"} {
+			if c == word[0] && i > 0 && strings.IndexByte(":,[ -", text[i-1]) >= 0 && hasPrefix(text[i:], word) {
+				copy(l.spare[i:i+len(word)], "11111111")
+			}
+		}
+	}
+	return !bytes.Equal(l.spare, text)
 }
 
 func (l *leaves) object(text []byte, base, depth int) error {
