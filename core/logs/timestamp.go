@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"bytes"
 	"encoding/binary"
 	"time"
 )
@@ -124,7 +125,7 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 	minuteText := [2]uint64{binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[8:])}
 	if minuteText != c.minuteText || minuteText[0] == 0 {
 		r := reading{text: text[:16], whole: true}
-		if text[4]-'0' <= 9 || text[13] != ':' || !isDigit(text[15]) || !r.scan(habit{}) || r.at != 16 || !r.yearFirst || !r.valid() {
+		if text[4]-'0' <= 9 || text[13] != ':' || bytes.Count(text[:16], []byte{':'}) != 1 || !isDigit(text[15]) || !r.scan(habit{}) || r.at != 16 || !r.yearFirst || !r.valid() {
 			return 0, 0
 		}
 		c.minuteText, c.minute = minuteText, r.civil()

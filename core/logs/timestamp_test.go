@@ -159,6 +159,7 @@ func FuzzClock(f *testing.F) {
 	for text := range spellings {
 		f.Add([]byte(text))
 	}
+	f.Add([]byte("2000-01-1 0:0:00:01"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		clock := testClock()
 		clock.Parse(text)
