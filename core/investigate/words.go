@@ -8,19 +8,13 @@ import (
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
-// shorten cuts text to limit characters and marks the cut. It redacts first,
-// because half a secret would no longer be recognised.
+// shorten leaves text that fits to the redaction of the whole package.
 func shorten(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
-	text = redact.Text(text)
-	for at := range text {
-		if limit--; limit < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
+	short, _ := redact.Shorten(text, limit)
+	return short
 }
 
 func quoted(template string) string { return `"` + shorten(template, maxTitleChars) + `"` }
