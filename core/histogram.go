@@ -37,21 +37,31 @@ func planHistogram(ctx context.Context, t *target, text string) (logs.Range, tim
 func extent(ctx context.Context, t *target) (logs.Range, error) {
 	r := t.anyLevel.Range
 	// Any bound leaves out the events without a time.
-	timed := t.query().During(logs.Range{From: r.From, To: r.To})
+	timed := t.query()
 	if r.Open() {
 		timed.Range.From = time.Date(1700, time.January, 1, 0, 0, 0, 0, time.UTC)
 	}
-	for _, end := range []*time.Time{&r.From, &r.To} {
-		if !end.IsZero() {
-			continue
-		}
-		page, err := t.Search(ctx, logs.Search{Query: timed, Limit: 1, OldestFirst: end == &r.From, SkipTotal: true})
+	// edge gives the zero time when nothing matches.
+	edge := func(first bool) (time.Time, error) {
+		page, err := t.Search(ctx, logs.Search{Query: timed, Limit: 1, OldestFirst: first, SkipTotal: true})
 		if err != nil || len(page.Events) == 0 {
+			return time.Time{}, err
+		}
+		return page.Events[0].Time, nil
+	}
+	if r.From.IsZero() {
+		first, err := edge(true)
+		if first.IsZero() {
 			return t.anyLevel.Range, err
 		}
-		if *end = page.Events[0].Time; end == &r.To {
-			*end = end.Add(time.Nanosecond)
+		r.From = first
+	}
+	if r.To.IsZero() {
+		last, err := edge(false)
+		if last.IsZero() {
+			return t.anyLevel.Range, err
 		}
+		r.To = last.Add(time.Nanosecond)
 	}
 	return r, nil
 }
