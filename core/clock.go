@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // clock reads the times of one call against one present.
@@ -137,7 +138,7 @@ func (c clock) absolute(text string) (time.Time, bool) {
 	if _, err := time.Parse("15:04", text); err == nil {
 		text = strings.Repeat("0", len("15:04")-len(text)) + text + ":00"
 	}
-	reader := logs.NewClock(c.zone, c.now)
+	reader := parse.NewClock(c.zone, c.now)
 	nanos, ok := reader.Parse([]byte(text))
-	return time.Unix(0, nanos), ok && reader.Assumed&logs.AssumedOrder == 0
+	return time.Unix(0, nanos), ok && reader.Assumed&parse.AssumedOrder == 0
 }

@@ -34,7 +34,7 @@ func (d Detail) trim(events []logs.Event) []fault.Warning {
 				delete(event.Fields, path)
 				continue
 			}
-			c.clip(&value, max(maxValueChars, d.MaxChars/4))
+			c.clip(&value.Text, max(maxValueChars, d.MaxChars/4))
 			event.Fields[path] = value
 		}
 	}
@@ -89,7 +89,7 @@ func eventText(event logs.Event) string {
 		parts = append(parts, "trace="+event.TraceID)
 	}
 	for _, path := range slices.Sorted(maps.Keys(event.Fields)) {
-		parts = append(parts, Condition{Field: path, Op: "=", Value: event.Fields[path]}.String())
+		parts = append(parts, Condition{Field: path, Op: "=", Value: event.Fields[path].Text}.String())
 	}
 	if event.Stack != "" {
 		parts = append(parts, "↵ "+event.Stack)

@@ -13,6 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Connect builds the provider of a source, whose Location is always set.
@@ -37,7 +38,7 @@ type Session struct {
 	// Zone, if set, overrides that of each source for times which state none.
 	Zone *time.Location
 	// DateOrder, if set, overrides that of each source.
-	DateOrder logs.DateOrder
+	DateOrder parse.DateOrder
 	// Stdin is read by a source that names StreamPath.
 	Stdin Stream
 	// Flags go into every command line that the session writes.

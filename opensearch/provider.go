@@ -11,6 +11,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/safehttp"
 	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/census"
@@ -47,6 +48,11 @@ func New(client *safehttp.Client, options Options) *Provider {
 		client: rest.New(client), defaultIndex: options.DefaultIndex, wordsAbove: wordsAbove, pollEvery: pollEvery,
 		resolver: &layout.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local)},
 	}
+}
+
+// Traits implements logs.Provider.
+func (p *Provider) Traits() logs.Traits {
+	return logs.Traits{NeedsRange: true, NeedsIndex: true, Remote: true}
 }
 
 // Close releases idle connections.
@@ -139,7 +145,7 @@ func (p *Provider) prepare(ctx context.Context, op *operation, a ask) (err error
 
 // bindings are those of the largest layout, filled up from the others.
 func (p *Provider) bindings(layouts []*layout.Layout) logs.Bindings {
-	bindings := logs.Bind(p.resolver.Profile, nil, nil)
+	bindings := parse.Bind(p.resolver.Profile, nil, nil)
 	for _, l := range slices.Backward(layouts) {
 		for role, binding := range l.Roles {
 			if binding.Origin != logs.ByConvention {

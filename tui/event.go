@@ -149,7 +149,7 @@ func fieldsOf(e logs.Event) []eventField {
 		role(logs.RoleTraceID, e.TraceID, widget.Accent),
 	}, func(f eventField) bool { return f.value == "" })
 	for _, path := range slices.Sorted(maps.Keys(e.Fields)) {
-		fields = append(fields, eventField{name: path, value: e.Fields[path], filter: path})
+		fields = append(fields, eventField{name: path, value: e.Fields[path].Text, filter: path})
 	}
 	if e.Index != "" {
 		fields = append(fields, eventField{name: "(index)", value: e.Index, ink: widget.Muted})

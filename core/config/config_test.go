@@ -13,7 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-func parse(t *testing.T, text string) *Config {
+func mustParse(t *testing.T, text string) *Config {
 	t.Helper()
 	c, err := Parse([]byte(text), "/etc/searchops/config.toml", t.TempDir())
 	if err != nil {
@@ -63,7 +63,7 @@ func TestEveryCommentedKeyOfTheExampleLoads(t *testing.T) {
 		}
 		text.WriteString(line)
 	}
-	if c := parse(t, text.String()); c.World.RetentionDays != 90 || c.Sources["prod"].CertFile != "/etc/searchops/reader.pem" {
+	if c := mustParse(t, text.String()); c.World.RetentionDays != 90 || c.Sources["prod"].CertFile != "/etc/searchops/reader.pem" {
 		t.Errorf("config = %+v", c)
 	}
 }
@@ -101,7 +101,7 @@ func TestSearchOrder(t *testing.T) {
 
 func TestAFileAsPeopleSaveIt(t *testing.T) {
 	t.Setenv("HOME", "/home/ada")
-	c := parse(t, "\uFEFF[sources.\"生产\"]\r\npaths = ['~/a.log', 'logs/*.log', '/b.log']\r\n")
+	c := mustParse(t, "\uFEFF[sources.\"生产\"]\r\npaths = ['~/a.log', 'logs/*.log', '/b.log']\r\n")
 	source, err := c.Source("")
 	if err != nil {
 		t.Fatal(err)

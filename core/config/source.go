@@ -10,6 +10,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/credential"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/safehttp"
 )
 
@@ -35,7 +36,7 @@ type Source struct {
 	Timezone string         `toml:"timezone,omitempty"`
 	Location *time.Location `toml:"-"`
 	// DateOrder is for files whose dates can be read in two ways.
-	DateOrder logs.DateOrder `toml:"date_order,omitempty"`
+	DateOrder parse.DateOrder `toml:"date_order,omitempty"`
 	// Endpoints holds the world endpoints that Related names.
 	Related   []string    `toml:"related,omitempty"`
 	Endpoints []*Endpoint `toml:"-"`
@@ -121,7 +122,7 @@ func (s *Source) settle(name string, config *Config, check *checker) {
 		}
 	}
 	if !s.DateOrder.Valid() {
-		check.refuse("date_order", "is not a known order", logs.DateOrderHint)
+		check.refuse("date_order", "is not a known order", parse.DateOrderHint)
 	}
 	s.settleRelated(config, check)
 }

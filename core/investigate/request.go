@@ -23,6 +23,8 @@ type Request struct {
 	Baseline *logs.Range
 	// MaxEvidence is the number of patterns to show; 0 for DefaultEvidence.
 	MaxEvidence int
+	// Muted holds the ids of patterns to leave out of the evidence, unless they are part of a lead.
+	Muted []string
 	// Suggest turns a step into a query that carries the rest of the scope.
 	// Without it there are no suggestions.
 	Suggest func(Step) Suggestion
@@ -56,6 +58,8 @@ type Step struct {
 	Template string
 	// Field and Value narrow the step to field=value.
 	Field, Value string
+	// Where holds more conditions, written as for --where.
+	Where []string
 	// Phrase narrows the step to messages that contain it.
 	Phrase  string
 	TraceID string

@@ -56,7 +56,7 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 
 func emptyPackage() *Package {
 	return &Package{
-		SchemaVersion: SchemaVersion, Notice: notice, Summary: Summary{Complete: true},
+		SchemaVersion: SchemaVersion, Notice: notice, Summary: Summary{Complete: true, Examined: Examined{Durations: []string{}, Missing: []string{}}}, Leads: []Lead{},
 		Evidence: []Evidence{}, Quiet: []Quiet{}, Correlations: []Correlation{}, TraceIDs: []string{},
 		StateChanges: []StateChange{}, Suggestions: []Suggestion{}, Warnings: []fault.Warning{},
 	}

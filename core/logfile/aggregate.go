@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Aggregate counts exactly. An event with several values of a field is in the group of each.
@@ -52,12 +52,12 @@ const (
 type aggregator struct {
 	selection
 	request        logs.Aggregation
-	keys, measures func(*record.Record) [][]byte
+	keys, measures func(*parse.Record) [][]byte
 	cells          *table[statistic]
 	key            []byte
 }
 
-func (a *aggregator) add(r *record.Record, _ int32) {
+func (a *aggregator) add(r *parse.Record, _ int32) {
 	if !a.takes(r) {
 		return
 	}

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
 )
 
@@ -87,7 +87,7 @@ func (s *sieve) skips(c *chunk) bool {
 	return !s.period.touches(c) && !s.baseline.touches(c) || !mayHold(s.filter, c)
 }
 
-func (s *sieve) sift(r *record.Record) (in sides, counted bool) {
+func (s *sieve) sift(r *parse.Record) (in sides, counted bool) {
 	in = sides{s.period.contains(r.Time), s.baseline.contains(r.Time)}
 	return in, (in.window || in.baseline) && (s.filter == nil || s.holds(r))
 }
@@ -170,7 +170,7 @@ type counter struct {
 	scanned    int64
 }
 
-func (c *counter) add(r *record.Record, file int32) {
+func (c *counter) add(r *parse.Record, file int32) {
 	in, counted := c.sift(r)
 	if !counted {
 		return

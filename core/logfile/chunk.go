@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // chunk sums up the events between two boundaries of a file. It does not change
@@ -18,7 +18,7 @@ type chunk struct {
 	reach int64
 	atEnd bool
 
-	notes  record.Notes
+	notes  parse.Notes
 	events int64
 	// first and last leave out the events without a time.
 	first, last int64
@@ -30,7 +30,7 @@ type chunk struct {
 
 func newChunk() *chunk { return &chunk{first: math.MaxInt64, last: math.MinInt64} }
 
-func (c *chunk) add(r *record.Record) {
+func (c *chunk) add(r *parse.Record) {
 	c.events++
 	c.byLevel[r.Level]++
 	if r.Time != logs.NoTime {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // What a binding names when its role is not played by a field.
@@ -54,7 +54,7 @@ func (s *snapshot) bindings() logs.Bindings {
 	for _, paths := range m.players {
 		players = slices.AppendSeq(players, maps.Keys(paths))
 	}
-	bindings := logs.Bind(s.options.Profile, players, func(role logs.Role, field string) bool { return m.players[role][field] })
+	bindings := parse.Bind(s.options.Profile, players, func(role logs.Role, field string) bool { return m.players[role][field] })
 	for role, binding := range bindings {
 		switch {
 		case binding.Origin != logs.ByConvention:
@@ -165,7 +165,7 @@ func (s *snapshot) allDamaged() error {
 }
 
 // noted counts one kind of event, and places the first in each file.
-func (s *snapshot) noted(pick func(*record.Notes) record.Note) (count int64, places string) {
+func (s *snapshot) noted(pick func(*parse.Notes) parse.Note) (count int64, places string) {
 	var firsts []string
 	for _, pt := range s.parts {
 		before := count
@@ -181,22 +181,22 @@ func (s *snapshot) noted(pick func(*record.Notes) record.Note) (count int64, pla
 }
 
 func (s *snapshot) warnOfLines(warn warner, byTime, byLevel bool) {
-	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Broken }); n > 0 {
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.Broken }); n > 0 {
 		warn(true, "unreadable_lines", "%s broken JSON and kept as text with no level, first at %s.", counted(n, "line is", "lines are"), at)
 	}
-	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Cut }); n > 0 {
-		warn(true, "lines_cut", "%s cut at the limit of %d MiB, first at %s.", counted(n, "line was", "lines were"), record.MaxLine>>20, at)
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.Cut }); n > 0 {
+		warn(true, "lines_cut", "%s cut at the limit of %d MiB, first at %s.", counted(n, "line was", "lines were"), parse.MaxLine>>20, at)
 	}
-	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Inferred }); n > 0 {
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.Inferred }); n > 0 {
 		warn(false, "level_from_text", "%s no level field, so the level was taken from the text, first at %s.", counted(n, "event has", "events have"), at)
 	}
-	if n, at := s.noted(func(n *record.Notes) record.Note { return n.NoLevel }); n > 0 && byLevel {
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.NoLevel }); n > 0 && byLevel {
 		warn(false, "no_level", "%s no level and cannot match a level filter, first at %s.", counted(n, "event shows", "events show"), at)
 	}
-	if n, at := s.noted(func(n *record.Notes) record.Note { return n.Borrowed }); n > 0 {
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.Borrowed }); n > 0 {
 		warn(false, "time_from_neighbour", "%s no readable time and took that of the event before, first at %s.", counted(n, "record has", "records have"), at)
 	}
-	if n, at := s.noted(func(n *record.Notes) record.Note { return n.NoTime }); n > 0 && byTime {
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.NoTime }); n > 0 && byTime {
 		warn(s.hasTimelessFile(), "no_time", "%s no time and cannot lie in a time range, first at %s.", counted(n, "event has", "events have"), at)
 	}
 }
@@ -209,12 +209,12 @@ func (s *snapshot) hasTimelessFile() bool {
 
 func (s *snapshot) warnOfTimes(warn warner) {
 	for _, kind := range []struct {
-		assumed      logs.Assumption
+		assumed      parse.Assumption
 		code, format string
 	}{
-		{logs.AssumedYear, "assumed_year", "The times in %s have no year; it was taken from when the file was last written."},
-		{logs.AssumedDate, "assumed_date", "The times in %s have no date; it was taken from when the file was last written."},
-		{logs.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 were read in the order that the other dates and the age of the file suggest; --date-order sets it."},
+		{parse.AssumedYear, "assumed_year", "The times in %s have no year; it was taken from when the file was last written."},
+		{parse.AssumedDate, "assumed_date", "The times in %s have no date; it was taken from when the file was last written."},
+		{parse.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 were read in the order that the other dates and the age of the file suggest; --date-order sets it."},
 	} {
 		var names []string
 		for _, pt := range s.parts {

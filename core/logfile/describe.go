@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -40,7 +40,7 @@ func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, prof
 	workers, ctx := tasks.WithContext(ctx)
 	for range min(d.workers, len(patterns)) {
 		workers.Go(func() (err error) {
-			parser := record.NewParser(d.options.Profile)
+			parser := parse.NewParser(d.options.Profile)
 			for i := next.Add(1) - 1; i < int64(len(patterns)) && err == nil; i = next.Add(1) - 1 {
 				if profiles && d.counts.sampled {
 					draws[i].drawFrom(d.counts, d.groups[patterns[i]])
@@ -68,7 +68,7 @@ func (d *describer) drawFor(g *group) draw {
 	return draw{first: all.first, service: busiest.Service}
 }
 
-func (d *describer) read(ctx context.Context, parser *record.Parser, from *draw, most int) (description logs.Description, err error) {
+func (d *describer) read(ctx context.Context, parser *parse.Parser, from *draw, most int) (description logs.Description, err error) {
 	if from.first.length == 0 {
 		return description, nil
 	}
@@ -85,7 +85,7 @@ func (d *describer) read(ctx context.Context, parser *record.Parser, from *draw,
 	for side, sample := range [...]least[ref]{from.inside, from.outside} {
 		slices.SortFunc(sample, byLot)
 		for i, at := range sample {
-			if err := d.reread(ctx, parser, at, func(r *record.Record) { found.add(r, side, i) }); err != nil {
+			if err := d.reread(ctx, parser, at, func(r *parse.Record) { found.add(r, side, i) }); err != nil {
 				return description, err
 			}
 		}

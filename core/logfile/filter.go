@@ -9,12 +9,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // predicate is a compiled filter. It has scratch space, so each worker needs its own.
-type predicate func(*record.Record) bool
+type predicate func(*parse.Record) bool
 
 func (p *Provider) compile(filter logs.Filter) predicate {
 	switch f := filter.(type) {
@@ -24,10 +24,10 @@ func (p *Provider) compile(filter logs.Filter) predicate {
 		return p.junction(f, true)
 	case logs.Not:
 		holds := p.compile(f.Filter)
-		return func(r *record.Record) bool { return !holds(r) }
+		return func(r *parse.Record) bool { return !holds(r) }
 	case logs.MinLevel:
 		rank := uint8(max(1, f.Level.Rank()))
-		return func(r *record.Record) bool { return r.Level >= rank }
+		return func(r *parse.Record) bool { return r.Level >= rank }
 	case logs.Equals:
 		return p.comparison(f.Field, f.Value, "")
 	case logs.Compare:
@@ -37,7 +37,7 @@ func (p *Provider) compile(filter logs.Filter) predicate {
 	case logs.Matches:
 		return matching(f)
 	default:
-		return func(*record.Record) bool { return true }
+		return func(*parse.Record) bool { return true }
 	}
 }
 
@@ -53,7 +53,7 @@ func (p *Provider) junction(filters []logs.Filter, decisive bool) predicate {
 		}
 	}
 	parts := slices.Concat(cheap, costly)
-	return func(r *record.Record) bool {
+	return func(r *parse.Record) bool {
 		for _, part := range parts {
 			if part(r) == decisive {
 				return decisive
@@ -71,16 +71,16 @@ func (p *Provider) comparison(field, operand string, op logs.Op) predicate {
 	switch logs.Role(field) {
 	case logs.RoleLevel:
 		number, _ := strconv.ParseInt(operand, 10, 64)
-		rank := uint8(logs.ScaleFor(field, []int64{number}).Parse(operand).Rank())
-		return func(r *record.Record) bool { return rank > 0 && r.Level > 0 && holds(cmp.Compare(r.Level, rank)) }
+		rank := uint8(parse.ScaleFor(field, []int64{number}).Parse(operand).Rank())
+		return func(r *parse.Record) bool { return rank > 0 && r.Level > 0 && holds(cmp.Compare(r.Level, rank)) }
 	case logs.RoleTimestamp:
-		if at, ok := logs.ParseTime(operand, p.options.Zone); ok {
-			return func(r *record.Record) bool { return r.Time != logs.NoTime && holds(cmp.Compare(r.Time, at.UnixNano())) }
+		if at, ok := parse.ParseTime(operand, p.options.Zone); ok {
+			return func(r *parse.Record) bool { return r.Time != logs.NoTime && holds(cmp.Compare(r.Time, at.UnixNano())) }
 		}
 	}
 	values := valuesOf(field)
 	number, numeric := parseNumber([]byte(operand))
-	return func(r *record.Record) bool {
+	return func(r *parse.Record) bool {
 		for _, value := range values(r) {
 			if string(value) == operand {
 				return true
@@ -111,10 +111,10 @@ func parseNumber(value []byte) (float64, bool) {
 }
 
 // valuesOf reads a field or a role. The values are valid until the next call.
-func valuesOf(field string) func(*record.Record) [][]byte {
+func valuesOf(field string) func(*parse.Record) [][]byte {
 	var values [][]byte
 	var buf []byte
-	return func(r *record.Record) [][]byte {
+	return func(r *parse.Record) [][]byte {
 		var value []byte
 		switch logs.Role(field) {
 		case logs.RoleService:
@@ -124,7 +124,7 @@ func valuesOf(field string) func(*record.Record) [][]byte {
 		case logs.RoleMessage:
 			value = r.Message
 		case logs.RoleLevel:
-			buf = append(buf[:0], record.Level(r.Level)...)
+			buf = append(buf[:0], parse.Level(r.Level)...)
 			value = buf
 		case logs.RoleTimestamp:
 			if r.Time != logs.NoTime {
@@ -145,10 +145,10 @@ func valuesOf(field string) func(*record.Record) [][]byte {
 func containing(phrase string) predicate {
 	wanted := []byte(strings.ToLower(phrase))
 	if slices.ContainsFunc(wanted, func(c byte) bool { return c >= utf8.RuneSelf }) {
-		return func(r *record.Record) bool { return bytes.Contains(bytes.ToLower(r.Text()), wanted) }
+		return func(r *parse.Record) bool { return bytes.Contains(bytes.ToLower(r.Text()), wanted) }
 	}
 	var lower []byte
-	return func(r *record.Record) bool {
+	return func(r *parse.Record) bool {
 		lower = append(lower[:0], r.Text()...)
 		for i, c := range lower {
 			if c-'A' < 26 {
@@ -163,7 +163,7 @@ func containing(phrase string) predicate {
 // matching looks for the template's longest literal first, which turns most messages away cheaply.
 func matching(f logs.Matches) predicate {
 	longest := []byte(slices.MaxFunc(append(slices.Clone(f.Template.Literals()), ""), func(a, b string) int { return len(a) - len(b) }))
-	return func(r *record.Record) bool {
+	return func(r *parse.Record) bool {
 		text := r.Text()
 		return bytes.Contains(text, longest) && f.Template.Match(text)
 	}
@@ -221,4 +221,4 @@ func (p *Provider) selectionOf(query logs.Query) selection {
 
 func (s *selection) skips(c *chunk) bool { return !s.period.touches(c) || !mayHold(s.filter, c) }
 
-func (s *selection) takes(r *record.Record) bool { return s.period.contains(r.Time) && s.holds(r) }
+func (s *selection) takes(r *parse.Record) bool { return s.period.contains(r.Time) && s.holds(r) }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logfile/input"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Follow polls the paths. A pipe that no call has read yet is followed from its
@@ -35,7 +35,7 @@ func (p *Provider) Follow(ctx context.Context, query logs.Query, backlog int, em
 
 type follower struct {
 	*Provider
-	parser    *record.Parser
+	parser    *parse.Parser
 	selection selection
 	emit      func([]logs.Event) error
 	tails     []*tail
@@ -43,7 +43,7 @@ type follower struct {
 }
 
 func (p *Provider) newFollower(query logs.Query, emit func([]logs.Event) error) *follower {
-	return &follower{Provider: p, parser: record.NewParser(p.options.Profile), selection: p.selectionOf(query), emit: emit}
+	return &follower{Provider: p, parser: parse.NewParser(p.options.Profile), selection: p.selectionOf(query), emit: emit}
 }
 
 // tail is how far one file has been emitted.
@@ -58,7 +58,7 @@ type tail struct {
 	// length is the file's at the last poll.
 	length int64
 	// format was learned from sampled bytes; head is the first of them.
-	format  *record.Format
+	format  *parse.Format
 	sampled int64
 	head    []byte
 	// absent counts the polls without a new line since the file left its path.
@@ -191,20 +191,20 @@ func (f *follower) advance(ctx context.Context, t *tail) error {
 	if t.length = length; length <= t.offset {
 		return nil
 	}
-	if t.absent = min(t.absent, 1); t.sampled < min(length, record.SampleBytes) {
+	if t.absent = min(t.absent, 1); t.sampled < min(length, parse.SampleBytes) {
 		if t.format, err = f.learn(ctx, f.parser, view); err != nil {
 			return readFailure(view.Name, err)
 		}
-		t.sampled = min(length, record.SampleBytes)
+		t.sampled = min(length, parse.SampleBytes)
 	}
-	return f.read(t, record.Span{Source: view.Reader(ctx), Format: t.format, Start: t.offset, End: length, Time: t.time}, growing)
+	return f.read(t, parse.Span{Source: view.Reader(ctx), Format: t.format, Start: t.offset, End: length, Time: t.time}, growing)
 }
 
-func (f *follower) read(t *tail, span record.Span, holdLast bool) error {
+func (f *follower) read(t *tail, span parse.Span, holdLast bool) error {
 	var stop error
 	before, held := t.lines, false
 	t.held = nil
-	notes, err := f.parser.Scan(span, func(r *record.Record) bool {
+	notes, err := f.parser.Scan(span, func(r *parse.Record) bool {
 		events := &f.batch
 		if held = holdLast && r.Unfinished; held {
 			events, t.offset, t.lines = &t.held, r.Offset, before+r.Line

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
 )
 
@@ -71,7 +71,7 @@ func (g *group) share(service []byte) *share {
 }
 
 // shareFor also notes the event's level.
-func (g *group) shareFor(r *record.Record) *share {
+func (g *group) shareFor(r *parse.Record) *share {
 	g.level = max(g.level, r.Level)
 	return g.share(r.Service)
 }
@@ -138,7 +138,7 @@ func (g *group) fold(services []*share) {
 }
 
 func (g *group) pattern(template *pattern.Template) *logs.Pattern {
-	p := &logs.Pattern{Template: template, Level: record.Level(g.level), Accuracy: logs.Exact, Services: make([]logs.ServiceTally, 0, len(g.shares))}
+	p := &logs.Pattern{Template: template, Level: parse.Level(g.level), Accuracy: logs.Exact, Services: make([]logs.ServiceTally, 0, len(g.shares))}
 	for _, s := range g.shares {
 		p.Services = append(p.Services, s.ServiceTally)
 	}

@@ -3,8 +3,8 @@ package logfile
 import (
 	"context"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Messages digests the text that patterns are mined from in parallel, and visits the results in input order.
@@ -31,7 +31,7 @@ type digester struct {
 
 func (d *digester) begin(awaitTurn func() error) { d.awaitTurn = awaitTurn }
 
-func (d *digester) add(r *record.Record, _ int32) {
+func (d *digester) add(r *parse.Record, _ int32) {
 	const sliceBytes = 24
 	if d.err != nil || !d.takes(r) {
 		return

@@ -8,8 +8,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -17,7 +17,7 @@ import (
 type consumer interface {
 	// skips is asked about a chunk that was read before.
 	skips(*chunk) bool
-	add(r *record.Record, file int32)
+	add(r *parse.Record, file int32)
 }
 
 // orderly is a consumer that hands on each chunk's events in the order of the chunks.
@@ -70,7 +70,7 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 	for i := range consumers {
 		group.Go(func() error {
 			consumers[i] = newConsumer() // allocated here, workers do not share cache lines
-			w := &worker{pass: p, parser: record.NewParser(s.options.Profile), consumer: consumers[i]}
+			w := &worker{pass: p, parser: parse.NewParser(s.options.Profile), consumer: consumers[i]}
 			return w.run(groupCtx)
 		})
 	}
@@ -126,7 +126,7 @@ func (p *pass) claim(ctx context.Context) (job, error) {
 
 type worker struct {
 	*pass
-	parser   *record.Parser
+	parser   *parse.Parser
 	consumer consumer
 	traces   []uint64
 }
@@ -184,7 +184,7 @@ func (w *worker) read(ctx context.Context, pt *part, index int) (*chunk, error) 
 		return w.readFirst(ctx, pt, index)
 	}
 	if c.events > 0 && !w.consumer.skips(c) {
-		_, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *record.Record) bool {
+		_, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *parse.Record) bool {
 			w.consumer.add(r, pt.index)
 			return true
 		})
@@ -200,7 +200,7 @@ func (w *worker) readFirst(ctx context.Context, pt *part, index int) (*chunk, er
 	}
 	w.traces = w.traces[:0]
 	var err error
-	c.notes, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *record.Record) bool {
+	c.notes, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *parse.Record) bool {
 		if c.add(r); len(r.Trace) > 0 {
 			if hash := hashEnds(r.Trace); len(w.traces) == 0 || hash != w.traces[len(w.traces)-1] {
 				w.traces = append(w.traces, hash)
@@ -275,6 +275,6 @@ func (pt *part) recall(ctx context.Context, index int) (*chunk, error) {
 	return c, err
 }
 
-func (pt *part) span(ctx context.Context, start, end int64) record.Span {
-	return record.Span{Source: pt.Reader(ctx), Format: pt.format, Start: start, End: end, Time: logs.NoTime}
+func (pt *part) span(ctx context.Context, start, end int64) parse.Span {
+	return parse.Span{Source: pt.Reader(ctx), Format: pt.format, Start: start, End: end, Time: logs.NoTime}
 }

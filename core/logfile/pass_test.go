@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // incident writes events that are out of order and share times, as JSON or as
@@ -158,7 +158,7 @@ type skipCounter struct {
 	read int
 }
 
-func (c *skipCounter) add(*record.Record, int32) { c.read++ }
+func (c *skipCounter) add(*parse.Record, int32) { c.read++ }
 
 func TestLaterCallsSkipChunks(t *testing.T) {
 	const events = 20_000

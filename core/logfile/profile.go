@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // profile counts the common values of each field on two sides: in a pattern's
@@ -28,7 +28,7 @@ type columnValue struct {
 
 // add counts the nth event of a side. The events come in random order, so a
 // common value is among the first few, and later ones add no others.
-func (p profile) add(r *record.Record, side, nth int) {
+func (p profile) add(r *parse.Record, side, nth int) {
 	for field := range r.Fields() {
 		if field.Plays || len(field.Value) == 0 || len(field.Value) > maxProfiledValue {
 			continue

@@ -18,6 +18,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Options says what to read.
@@ -32,7 +33,7 @@ type Options struct {
 	// Zone is for times that state none; nil means the local one.
 	Zone *time.Location
 	// DateOrder is for dates such as 03/04/2026; if it is empty, each file must show its own.
-	DateOrder logs.DateOrder
+	DateOrder parse.DateOrder
 	// Impatient makes a call answer from what a pipe has given so far, with a
 	// warning, after a second at most. Otherwise a call waits for its end.
 	Impatient bool
@@ -76,6 +77,9 @@ func New(options Options) (*Provider, error) {
 	}
 	return p, nil
 }
+
+// Traits implements logs.Provider. Files need neither a range nor an index.
+func (p *Provider) Traits() logs.Traits { return logs.Traits{} }
 
 // Close releases the files and removes the temporary ones.
 func (p *Provider) Close() error {

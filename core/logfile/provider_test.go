@@ -21,6 +21,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 var epoch = time.Date(2026, 3, 10, 10, 0, 0, 0, time.UTC)
@@ -119,8 +120,8 @@ func TestEveryPackagingGivesTheSameEvents(t *testing.T) {
 	hits := `{"took":3,"_shards":{"total":1},"hits":{"total":{"value":2},"max_score":null,"hits":[{"_source":` + a + `},{"_source":` + b + `}]},"aggregations":{}}`
 	const table = "\"Mar 10, 2026 @ 10:00:01.000\",error,\"no \"\"stock\"\", sorry\nat all\",p-1\r\n\"Mar 10, 2026 @ 10:00:02.000\",info,prêt,-\r\n"
 	want := []logs.Event{
-		{Time: epoch.Add(time.Second), Level: logs.Error, Message: "no \"stock\", sorry\nat all", Fields: map[string]string{"pod": "p-1"}},
-		{Time: epoch.Add(2 * time.Second), Level: logs.Info, Message: "prêt", Fields: map[string]string{}},
+		{Time: epoch.Add(time.Second), Level: logs.Error, Message: "no \"stock\", sorry\nat all", Fields: map[string]logs.Value{"pod": {Text: "p-1"}}},
+		{Time: epoch.Add(2 * time.Second), Level: logs.Info, Message: "prêt", Fields: map[string]logs.Value{}},
 	}
 	for name, content := range map[string]string{
 		"lines.log":       lines,
@@ -269,7 +270,7 @@ func TestAnAmbiguousDateNeedsItsOrder(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	equal(t, time.April, everything(t, open(t, paths("told.log"))).Events[0].Time.Month())
-	for order, month := range map[logs.DateOrder]time.Month{logs.DayFirst: time.April, logs.MonthFirst: time.March} {
+	for order, month := range map[parse.DateOrder]time.Month{parse.DayFirst: time.April, parse.MonthFirst: time.March} {
 		equal(t, month, everything(t, open(t, Options{Paths: []string{"open.log"}, DateOrder: order})).Events[0].Time.Month())
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // ref is where an event stands, which is enough to read it again.
@@ -26,8 +26,8 @@ type ref struct {
 
 const refBytes = 32
 
-func refOf(r *record.Record, file int32) ref {
-	return ref{time: r.Time, offset: r.Offset, file: file, line: int32(r.Line), length: uint32(min(r.End-r.Offset, 8*record.MaxLine))}
+func refOf(r *parse.Record, file int32) ref {
+	return ref{time: r.Time, offset: r.Offset, file: file, line: int32(r.Line), length: uint32(min(r.End-r.Offset, 8*parse.MaxLine))}
 }
 
 // byTime is the order of events: by time, then as they stand in the input.
@@ -39,11 +39,11 @@ func byTime(a, b ref) int {
 }
 
 // reread visits the event that a pass over this snapshot found at a ref.
-func (s *snapshot) reread(ctx context.Context, parser *record.Parser, at ref, visit func(*record.Record)) error {
+func (s *snapshot) reread(ctx context.Context, parser *parse.Parser, at ref, visit func(*parse.Record)) error {
 	pt, found := s.parts[at.file], false
 	span := pt.span(ctx, at.offset, at.offset+int64(at.length))
 	span.Time = at.time
-	_, err := parser.Scan(span, func(r *record.Record) bool {
+	_, err := parser.Scan(span, func(r *parse.Record) bool {
 		if found = r.Time == at.time; found {
 			visit(r)
 		}
@@ -56,7 +56,7 @@ func (s *snapshot) reread(ctx context.Context, parser *record.Parser, at ref, vi
 }
 
 // events cuts each message and stack to most bytes.
-func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref, most int, withFields bool) ([]logs.Event, error) {
+func (s *snapshot) events(ctx context.Context, parser *parse.Parser, refs []ref, most int, withFields bool) ([]logs.Event, error) {
 	events := make([]logs.Event, 0, len(refs))
 	for _, at := range refs {
 		pt := s.parts[at.file]
@@ -64,7 +64,7 @@ func (s *snapshot) events(ctx context.Context, parser *record.Parser, refs []ref
 		for pt.chunks[index].start > at.offset {
 			index--
 		}
-		err := s.reread(ctx, parser, at, func(r *record.Record) {
+		err := s.reread(ctx, parser, at, func(r *parse.Record) {
 			r.Message, r.Stack = cutTo(r.Message, most), cutTo(r.Stack, most)
 			events = append(events, eventOf(r, pt.Name, pt.linesBefore[index]+int(at.line), withFields))
 		})
@@ -84,10 +84,14 @@ func cutTo(text []byte, most int) []byte {
 
 func position(name string, linesBefore int) string { return name + ":" + strconv.Itoa(linesBefore+1) }
 
-func eventOf(r *record.Record, name string, linesBefore int, withFields bool) logs.Event {
+func eventOf(r *parse.Record, name string, linesBefore int, withFields bool) logs.Event {
 	event := logs.Event{
-		ID: position(name, linesBefore), Level: record.Level(r.Level),
+		ID: position(name, linesBefore), Level: parse.Level(r.Level),
 		Service: text(r.Service), Message: text(r.Message), TraceID: text(r.Trace), Stack: text(r.Stack),
+		Error: text(r.Error), Instance: text(r.Instance), Version: text(r.Version), Route: text(r.Route), SpanID: text(r.SpanID), Status: r.Status,
+	}
+	if r.Duration != logs.NoDuration {
+		event.DurationMs = new(float64(r.Duration) / float64(time.Millisecond))
 	}
 	if r.Time != logs.NoTime {
 		event.Time = time.Unix(0, r.Time).UTC()
@@ -95,15 +99,15 @@ func eventOf(r *record.Record, name string, linesBefore int, withFields bool) lo
 	if !withFields {
 		return event
 	}
-	values := map[string][]string{}
+	values, literal := map[string][]string{}, map[string]bool{}
 	for field := range r.Fields() {
 		if !field.Plays {
-			values[field.Path] = append(values[field.Path], text(field.Value))
+			values[field.Path], literal[field.Path] = append(values[field.Path], text(field.Value)), field.Literal
 		}
 	}
-	event.Fields = make(map[string]string, len(values))
+	event.Fields = make(map[string]logs.Value, len(values))
 	for path, all := range values {
-		event.Fields[path] = strings.Join(all, ", ")
+		event.Fields[path] = logs.Value{Text: strings.Join(all, ", "), Literal: literal[path] && len(all) == 1}
 	}
 	return event
 }

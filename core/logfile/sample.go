@@ -6,8 +6,8 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
 )
 
@@ -15,7 +15,7 @@ import (
 // least lots makes a sample even, whatever the order, and lets samples be merged.
 // The lot comes from the event itself, so line endings and blank lines do not
 // change it. A trace id or a fine time spares reading the whole line.
-func lotOf(r *record.Record) uint32 {
+func lotOf(r *parse.Record) uint32 {
 	key := uint64(len(r.Raw))
 	switch {
 	case len(r.Trace) >= 16:
@@ -28,7 +28,7 @@ func lotOf(r *record.Record) uint32 {
 	return uint32(mix(key, uint64(r.Time)) >> 32)
 }
 
-func drawn(r *record.Record, file int32, lot uint32) ref {
+func drawn(r *parse.Record, file int32, lot uint32) ref {
 	at := refOf(r, file)
 	at.lot = lot
 	return at
@@ -147,7 +147,7 @@ type drawer struct {
 	draws  []draw
 }
 
-func (w *drawer) add(r *record.Record, file int32) {
+func (w *drawer) add(r *parse.Record, file int32) {
 	if _, counted := w.sift(r); !counted {
 		return
 	}

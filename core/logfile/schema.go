@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Schema lists the fields at the start of some of the files, spread evenly.
@@ -18,7 +18,7 @@ func (p *Provider) Schema(ctx context.Context, _ string) (*logs.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	parser := record.NewParser(p.options.Profile)
+	parser := parse.NewParser(p.options.Profile)
 	types := map[string][]string{}
 	step := (len(s.parts) + schemaFiles - 1) / schemaFiles
 	for i := 0; i < len(s.parts) && ctx.Err() == nil; i += step {
@@ -26,7 +26,7 @@ func (p *Provider) Schema(ctx context.Context, _ string) (*logs.Schema, error) {
 		if err := s.prepare(ctx, parser, pt); err != nil {
 			return nil, readFailure(pt.Name, err)
 		}
-		_, err := parser.Scan(pt.span(ctx, 0, schemaBytes), func(r *record.Record) bool {
+		_, err := parser.Scan(pt.span(ctx, 0, schemaBytes), func(r *parse.Record) bool {
 			for field := range r.Fields() {
 				if t := typeOf(field); !slices.Contains(types[field.Path], t) && len(types) < maxSchemaFields {
 					types[field.Path] = append(types[field.Path], t)
@@ -55,7 +55,7 @@ func (p *Provider) Schema(ctx context.Context, _ string) (*logs.Schema, error) {
 	return schema, ctx.Err()
 }
 
-func typeOf(field record.Field) string {
+func typeOf(field parse.Field) string {
 	switch {
 	case !field.Literal:
 		return "string"

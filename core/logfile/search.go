@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Search lists events by time, then as they stand in the input. Events without
@@ -52,7 +52,7 @@ func (s *snapshot) search(ctx context.Context, search logs.Search) (*logs.Page, 
 			page.NextCursor = fmt.Sprintf(cursorFormat, last.time, last.file, last.offset)
 		}
 	}
-	page.Events, err = s.events(ctx, record.NewParser(s.options.Profile), refs, pageBytes/max(1, len(refs)), search.WithFields)
+	page.Events, err = s.events(ctx, parse.NewParser(s.options.Profile), refs, pageBytes/max(1, len(refs)), search.WithFields)
 	return page, err
 }
 
@@ -89,7 +89,7 @@ func (f *finder) skips(c *chunk) bool {
 	return f.search.SkipTotal
 }
 
-func (f *finder) add(r *record.Record, file int32) {
+func (f *finder) add(r *parse.Record, file int32) {
 	if !f.takes(r) {
 		return
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // memory is what earlier calls learned. It is dropped whole when a file goes or
@@ -32,7 +32,7 @@ func newMemory() *memory {
 	return &memory{files: map[*input.File]*history{}, paths: map[string]bool{}, players: map[logs.Role]map[string]bool{}, inText: map[logs.Role]bool{}}
 }
 
-func (m *memory) note(seen record.Seen) {
+func (m *memory) note(seen parse.Seen) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.overflowed = m.overflowed || seen.Overflowed
@@ -59,7 +59,7 @@ type history struct {
 
 	mu sync.Mutex
 	// format was learned from sampled bytes, and chunks were read with it.
-	format  *record.Format
+	format  *parse.Format
 	sampled int64
 	chunks  map[int]*chunk
 }
@@ -79,7 +79,7 @@ type part struct {
 	history *history
 
 	// format is set by prepare, and chunks by a pass.
-	format *record.Format
+	format *parse.Format
 	chunks []*chunk
 	// linesBefore counts the lines before each chunk, and at its end, all.
 	linesBefore []int
@@ -141,8 +141,8 @@ func (s *snapshot) again() *snapshot {
 
 // prepare gives the part its format, which is learned again while the file is
 // shorter than a sample and grows.
-func (s *snapshot) prepare(ctx context.Context, parser *record.Parser, pt *part) error {
-	length, _, err := pt.Length(ctx, record.SampleBytes)
+func (s *snapshot) prepare(ctx context.Context, parser *parse.Parser, pt *part) error {
+	length, _, err := pt.Length(ctx, parse.SampleBytes)
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (s *snapshot) prepare(ctx context.Context, parser *record.Parser, pt *part)
 	if pt.format != nil {
 		return nil
 	}
-	if sampled := min(length, record.SampleBytes); h.format == nil || sampled != h.sampled {
+	if sampled := min(length, parse.SampleBytes); h.format == nil || sampled != h.sampled {
 		format, err := s.learn(ctx, parser, pt.View)
 		if err != nil {
 			return err
@@ -163,13 +163,13 @@ func (s *snapshot) prepare(ctx context.Context, parser *record.Parser, pt *part)
 	return nil
 }
 
-func (p *Provider) learn(ctx context.Context, parser *record.Parser, view input.View) (*record.Format, error) {
+func (p *Provider) learn(ctx context.Context, parser *parse.Parser, view input.View) (*parse.Format, error) {
 	length := func() int64 {
 		length, _, _ := view.Length(ctx, math.MaxInt64) // a failure shows again when the bytes are read
 		return length
 	}
-	format, err := parser.Learn(view.Reader(ctx), length, view.Service, logs.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder))
-	if ambiguous, ok := errors.AsType[record.AmbiguousDate](err); ok {
+	format, err := parser.Learn(view.Reader(ctx), length, view.Service, parse.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder))
+	if ambiguous, ok := errors.AsType[parse.AmbiguousDate](err); ok {
 		err = fault.New(fault.InvalidParameter, "%s: %v", view.Name, ambiguous).
 			WithHint("Give --date-order dmy, mdy or ymd, or set date_order for the source.")
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
 )
 
@@ -91,7 +91,7 @@ func (s *snapshot) prospect(ctx context.Context, request logs.CensusRequest) (*l
 	return l, nil
 }
 
-func (p *prospector) add(r *record.Record, _ int32) {
+func (p *prospector) add(r *parse.Record, _ int32) {
 	if _, counted := p.sift(r); !counted {
 		return
 	}
@@ -199,7 +199,7 @@ type clerk struct {
 	entries              []entry
 }
 
-func (c *clerk) add(r *record.Record, file int32) {
+func (c *clerk) add(r *parse.Record, file int32) {
 	in, counted := c.sift(r)
 	if !counted {
 		return

@@ -19,6 +19,8 @@ type CensusRequest struct {
 	Level Level
 	// Background asks for the patterns of the remaining events too.
 	Background bool
+	// Sample asks for Census.Sample.
+	Sample bool
 }
 
 // Census accounts for every event: the tallies of Patterns and Unassigned add
@@ -37,6 +39,8 @@ type Census struct {
 	Background []*Pattern
 	// Traffic counts the query's events at every level, by service name.
 	Traffic []ServiceTally
+	// Sample is nil unless it was asked for.
+	Sample *Sample
 	// Scanned is the number of events that were read, not just counted by a server.
 	Scanned int64
 	// Cost is what a census of a cluster sent and received; nil for files.
@@ -74,7 +78,7 @@ type Pattern struct {
 	// Level is the worst level among the events.
 	Level    Level
 	Accuracy Accuracy
-	// Services splits the events by service name. Events that name none count under "".
+	// Services splits the events by service name and level, in that order. Events that name no service count under "".
 	Services []ServiceTally
 }
 
@@ -87,9 +91,11 @@ func (p *Pattern) Total() Periods {
 	return total
 }
 
-// ServiceTally counts events of one service.
+// ServiceTally counts events of one service: in a pattern at one level, in traffic at all.
 type ServiceTally struct {
 	Service string
+	// Level is empty in traffic.
+	Level Level
 	Periods
 }
 

@@ -40,9 +40,23 @@ const (
 	AtMost  Op = "<="
 )
 
-// Text holds when the message contains the word or phrase, in any letter case.
+// Text holds when the event, as it was written, contains the word or phrase, in any letter case.
 // No character in it has a special meaning.
 type Text struct{ Phrase string }
+
+// Contains holds when a value of the field contains the phrase, in any letter case.
+type Contains struct{ Field, Phrase string }
+
+// Wildcard holds when a whole value of the field is these parts in their order,
+// with any text between them. Letter case does not count. An empty first or last
+// part leaves that end open.
+type Wildcard struct {
+	Field string
+	Parts []string
+}
+
+// Exists holds when the event has a value for the field.
+type Exists struct{ Field string }
 
 // Matches holds for exactly the events that a census counts under the template.
 type Matches struct{ Template *pattern.Template }
@@ -54,6 +68,9 @@ func (MinLevel) isFilter() {}
 func (Equals) isFilter()   {}
 func (Compare) isFilter()  {}
 func (Text) isFilter()     {}
+func (Contains) isFilter() {}
+func (Wildcard) isFilter() {}
+func (Exists) isFilter()   {}
 func (Matches) isFilter()  {}
 
 // And joins filters into one flat All, leaving out nil ones. It gives nil for none.

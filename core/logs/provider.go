@@ -12,6 +12,8 @@ import (
 // use, and may live for hours while the source changes. Callers bound every
 // request and redact every result. Errors are *fault.Error or the context's.
 type Provider interface {
+	// Traits says what the provider needs from its callers. It does no I/O.
+	Traits() Traits
 	// Search lists events in time order.
 	Search(context.Context, Search) (*Page, error)
 	// Aggregate counts events by a field and over time.
@@ -32,6 +34,16 @@ type Provider interface {
 	Close() error
 }
 
+// Traits is what callers must know of a provider.
+type Traits struct {
+	// NeedsRange is set when every query must have both ends.
+	NeedsRange bool
+	// NeedsIndex is set when every query must name an index.
+	NeedsIndex bool
+	// Remote is set when a call waits for another machine, and so needs a deadline.
+	Remote bool
+}
+
 // Streamer is a provider whose events have an order of their own.
 type Streamer interface {
 	// Messages visits what digest makes of the message of each matching event, in
@@ -47,7 +59,7 @@ type RawSearcher interface {
 	RawMapping(ctx context.Context, index string) (json.RawMessage, error)
 }
 
-// Query selects events. Files ignore Index.
+// Query selects events. Among files, Index selects by name, and all when it is empty.
 type Query struct {
 	Index  string
 	Range  Range
@@ -80,6 +92,9 @@ type Search struct {
 	Query
 	Limit       int
 	OldestFirst bool
+	// LargestOf, a field or a role, lists the events with the largest numbers in
+	// it first, in place of time order, and leaves out those that have none.
+	LargestOf string
 	// Cursor is the NextCursor of the page before, from the same request.
 	Cursor string
 	// WithFields fills Event.Fields.
@@ -110,6 +125,11 @@ const (
 	Sum         Metric = "sum"
 	ValueCount  Metric = "value_count"
 	Cardinality Metric = "cardinality"
+	// The percentiles are within about 2% of the true value.
+	P50 Metric = "p50"
+	P90 Metric = "p90"
+	P95 Metric = "p95"
+	P99 Metric = "p99"
 )
 
 // Aggregation asks for counts. Each of GroupBy, Interval and Metric is optional.
@@ -119,8 +139,14 @@ type Aggregation struct {
 	// the same allow-list. Other providers never get one.
 	Clause  json.RawMessage
 	GroupBy string
-	// Limit is the number of groups wanted.
+	// ThenBy splits each group again.
+	ThenBy string
+	// Limit is the number of groups wanted, at each of the two depths.
 	Limit int
+	// ByMetric orders and cuts the groups by the metric, largest first, instead of by count.
+	ByMetric bool
+	// PerGroup gives each group of GroupBy its own histogram at Interval.
+	PerGroup bool
 	// Interval is a whole number of milliseconds and comes with a bounded range.
 	Interval    time.Duration
 	Metric      Metric
@@ -147,6 +173,11 @@ type Group struct {
 	Key   string   `json:"key"`
 	Count int64    `json:"count"`
 	Value *float64 `json:"value,omitempty"`
+	// Groups splits the group by ThenBy, and Other counts its events that they leave out.
+	Groups []Group `json:"groups,omitempty"`
+	Other  int64   `json:"other,omitempty"`
+	// Histogram is filled for PerGroup.
+	Histogram []Bucket `json:"histogram,omitempty"`
 }
 
 // Bucket counts the events of one interval.

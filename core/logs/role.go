@@ -13,7 +13,21 @@ const (
 	RoleTraceID   Role = "traceId"
 )
 
-// Roles lists every role.
+// The roles that many sources lack, and for which nothing is assumed. Where an
+// event has a field of exactly that name, the name means the field.
+const (
+	RoleError    Role = "error"
+	RoleStack    Role = "stack"
+	RoleInstance Role = "instance"
+	RoleVersion  Role = "version"
+	RoleRoute    Role = "route"
+	RoleStatus   Role = "status"
+	RoleSpanID   Role = "spanId"
+	// RoleDuration is in milliseconds, whatever unit the source writes.
+	RoleDuration Role = "durationMs"
+)
+
+// Roles lists the roles that every source is bound for.
 var Roles = []Role{RoleTimestamp, RoleMessage, RoleService, RoleLevel, RoleTraceID}
 
 // Origin says how a role was bound to a field.

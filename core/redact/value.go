@@ -76,7 +76,10 @@ func walkMap(v reflect.Value) (changed bool) {
 
 // mask puts Mask in place of a whole value, where its type can hold one.
 func mask(v reflect.Value) bool {
+	whole, replaceable := v.Addr().Interface().(interface{ Replace(text string) })
 	switch {
+	case replaceable:
+		whole.Replace(Mask)
 	case v.Kind() == reflect.String:
 		v.SetString(Mask)
 	case v.Kind() == reflect.Interface && v.NumMethod() == 0:

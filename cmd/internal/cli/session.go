@@ -14,7 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
-	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 const (
@@ -43,8 +43,8 @@ func (a *app) openSession() (*core.Session, error) {
 		}
 		session.Flags = append(session.Flags, "--timezone", a.timezone)
 	}
-	if session.DateOrder = logs.DateOrder(a.dateOrder); !session.DateOrder.Valid() {
-		return nil, fault.New(fault.InvalidParameter, "--date-order %q is not a known order", a.dateOrder).WithHint(logs.DateOrderHint)
+	if session.DateOrder = parse.DateOrder(a.dateOrder); !session.DateOrder.Valid() {
+		return nil, fault.New(fault.InvalidParameter, "--date-order %q is not a known order", a.dateOrder).WithHint(parse.DateOrderHint)
 	} else if a.dateOrder != "" {
 		session.Flags = append(session.Flags, "--date-order", a.dateOrder)
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // tableConverter knows a CSV export by its header: names, of which some play a
@@ -70,7 +71,7 @@ func isHeader(line []byte, comma rune, named bool) bool {
 	}
 	roles := 0
 	for _, role := range logs.Roles {
-		if len(logs.Players(role, names)) > 0 {
+		if len(parse.Players(role, names)) > 0 {
 			roles++
 		}
 	}

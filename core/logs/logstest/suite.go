@@ -110,7 +110,7 @@ func (s *suite) events(t *testing.T) {
 		r := want[max(slices.IndexFunc(want, func(r record) bool { return r.trace == event.TraceID }), 0)]
 		same(t, "event", logs.Event{Time: r.time, Level: r.level, Service: r.service, Message: r.message, TraceID: r.trace}, event,
 			cmpopts.IgnoreFields(logs.Event{}, "ID", "Index", "Fields"))
-		if event.Fields["version"] != r.version || event.Fields["message"] != "" || (event.Fields["http.status"] != "") != (r.status != 0) {
+		if event.Fields["version"].Text != r.version || event.Fields["message"].Text != "" || (event.Fields["http.status"].Text != "") != (r.status != 0) {
 			t.Errorf("the fields of %+v are %v", r, event.Fields)
 		}
 		ids[event.ID] = true

@@ -222,7 +222,7 @@ func profileOf(docs []*layout.Doc) logs.FieldProfile {
 			if profile.Values[field] == nil {
 				profile.Values[field] = map[string]int64{}
 			}
-			profile.Values[field][value]++
+			profile.Values[field][value.Text]++
 		}
 	}
 	return profile

@@ -12,6 +12,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/layout"
 	"github.com/searchops-dev/searchops/opensearch/internal/peel"
@@ -96,7 +97,7 @@ func number(text string) (float64, bool) {
 func (s *Scope) instants(field layout.Field, values []string) dsl.Object {
 	var clauses []dsl.Object
 	for _, value := range values {
-		if at, ok := logs.ParseTime(value, s.Layout.Zone); ok {
+		if at, ok := parse.ParseTime(value, s.Layout.Zone); ok {
 			clauses = append(clauses, dateRange(field, at, "gte", "lte"))
 		}
 	}
@@ -130,7 +131,7 @@ func (s *Scope) compare(ctx context.Context, f logs.Compare) (dsl.Object, error)
 	case field.Kind == layout.Absent && !field.Carried:
 		return dsl.Nothing(), nil
 	case field.Kind == layout.Date:
-		at, ok := logs.ParseTime(f.Value, s.Layout.Zone)
+		at, ok := parse.ParseTime(f.Value, s.Layout.Zone)
 		if !ok {
 			return nil, fault.New(fault.InvalidParameter, "%s is a date, and %.40q is not", field.Path, f.Value).WithHint("Write it as 2026-03-10T10:15:00Z.")
 		}

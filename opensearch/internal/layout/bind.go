@@ -9,6 +9,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -24,11 +25,11 @@ func bind(index string, m mapping, profile logs.Profile, named []string) *Layout
 		return kind != Absent && kind != Other
 	}
 	playing := func(role logs.Role) []string {
-		return slices.DeleteFunc(logs.Players(role, paths), func(path string) bool { return !fits(role, path) })
+		return slices.DeleteFunc(parse.Players(role, paths), func(path string) bool { return !fits(role, path) })
 	}
 	inUse := func(path string) bool { return !m[path].Unused || !m.field(path).Searchable() }
 	l := &Layout{Index: index, fields: map[string]Field{}}
-	l.Roles = logs.Bind(profile, paths, func(role logs.Role, path string) bool {
+	l.Roles = parse.Bind(profile, paths, func(role logs.Role, path string) bool {
 		return fits(role, path) && (inUse(path) || !slices.ContainsFunc(playing(role), inUse))
 	})
 	spares := func(role logs.Role) []string {
@@ -57,7 +58,7 @@ func bind(index string, m mapping, profile logs.Profile, named []string) *Layout
 
 // bestClock prefers a date with a known name, then a number with one, then any date.
 func (m mapping) bestClock(paths []string) (string, bool) {
-	players := logs.Players(logs.RoleTimestamp, paths)
+	players := parse.Players(logs.RoleTimestamp, paths)
 	date := func(path string) bool { return isDate(m[path].Type) }
 	number := func(path string) bool { return KindOf(m[path].Type).Numeric() }
 	used := func(path string) bool { return date(path) && !m[path].Unused }
@@ -96,7 +97,7 @@ func (l *Layout) calibrate(ctx context.Context, call *rest.Call) (usable bool, e
 		}
 	}
 	if level.Kind.Numeric() {
-		l.Scale = logs.ScaleFor(level.Path, numbers(reply.Levels.Keys()))
+		l.Scale = parse.ScaleFor(level.Path, numbers(reply.Levels.Keys()))
 	}
 	switch {
 	case timed && stamp.Kind == Date:

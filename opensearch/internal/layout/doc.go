@@ -9,8 +9,8 @@ import (
 
 	"github.com/buger/jsonparser"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -51,7 +51,7 @@ type decoder struct {
 	spares        map[string]string
 	path          []byte
 	lackedMessage bool
-	parser        *record.Parser
+	parser        *parse.Parser
 }
 
 func newDecoder(l *Layout, read Read) *decoder {
@@ -194,12 +194,12 @@ func (d *decoder) leaf(slots []int, value string, doc *Doc) {
 
 func (d *Doc) addField(path, value string) {
 	if d.Fields == nil {
-		d.Fields = map[string]string{}
+		d.Fields = map[string]logs.Value{}
 	}
 	if earlier, repeated := d.Fields[path]; repeated {
-		value = earlier + ", " + value
+		value = earlier.Text + ", " + value
 	}
-	d.Fields[path] = value
+	d.Fields[path] = logs.Value{Text: value}
 }
 
 func text(raw []byte, kind jsonparser.ValueType) string {

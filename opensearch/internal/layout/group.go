@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
@@ -66,7 +67,7 @@ func (c *Catalog) unused(ctx context.Context, call *rest.Call, profile logs.Prof
 	var rivals []string
 	var clauses []dsl.Object
 	for _, role := range logs.Roles {
-		if players := logs.Players(role, relevant); len(players) > 1 && profile[role] == "" {
+		if players := parse.Players(role, relevant); len(players) > 1 && profile[role] == "" {
 			for _, path := range players {
 				rivals, clauses = append(rivals, path), append(clauses, dsl.Exists(path))
 			}
@@ -107,7 +108,7 @@ func (c *Catalog) relevant(profile logs.Profile, named []string) []string {
 	leaves := c.Leaves()
 	wanted := slices.AppendSeq(slices.Clone(named), maps.Values(profile))
 	for _, role := range append([]logs.Role{logs.RoleStack}, logs.Roles...) {
-		players := logs.Players(role, leaves)
+		players := parse.Players(role, leaves)
 		if role == logs.RoleTimestamp && !slices.ContainsFunc(players, func(path string) bool { return c.has(path, isDate) }) {
 			players = append(players, slices.DeleteFunc(slices.Clone(leaves), func(path string) bool { return !c.has(path, isDate) })...)
 		}

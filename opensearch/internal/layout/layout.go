@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -25,7 +26,7 @@ type Layout struct {
 	// Stacks are the fields that hold a stack trace apart from the message.
 	Stacks []Field
 	// Scale is set when the level field holds numbers.
-	Scale logs.Scale
+	Scale parse.Scale
 	// Zone is that of a time in a filter that names none.
 	Zone *time.Location
 
@@ -131,5 +132,5 @@ func (l *Layout) Level(value string) logs.Level {
 }
 
 func levelIn(field, value string) logs.Level {
-	return logs.ScaleFor(field, numbers([]string{value})).Parse(value)
+	return parse.ScaleFor(field, numbers([]string{value})).Parse(value)
 }

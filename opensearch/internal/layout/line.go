@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core/logfile/record"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 )
 
 // streamField marks a document that a container runtime wrote.
 const streamField = "stream"
 
-func (l *Layout) carries() bool { return record.Carries(l.Roles[logs.RoleMessage].Name) }
+func (l *Layout) carries() bool { return parse.Carries(l.Roles[logs.RoleMessage].Name) }
 
 // Wrapped matches the events whose message field may hold an application's whole
 // line, be it JSON or text with a header. As in a file, those are the events of
@@ -45,10 +45,10 @@ func (l *Layout) markCarried(named []string) {
 // that the line shows.
 func (d *decoder) unwrap(doc *Doc) (level logs.Level) {
 	if d.parser == nil {
-		d.parser = record.NewParser(nil)
+		d.parser = parse.NewParser(nil)
 	}
-	d.parser.Inside(d.layout.Roles[logs.RoleMessage].Name, doc.Message, d.spares[streamField], func(r *record.Record) {
-		level = record.Level(r.Level)
+	d.parser.Inside(d.layout.Roles[logs.RoleMessage].Name, doc.Message, d.spares[streamField], func(r *parse.Record) {
+		level = parse.Level(r.Level)
 		if strings.TrimSpace(doc.Message) != string(r.Message) {
 			doc.Stored = &logs.Event{Message: doc.Message, Stack: doc.Stack}
 		}
@@ -65,7 +65,7 @@ func (d *decoder) unwrap(doc *Doc) (level logs.Level) {
 	return level
 }
 
-func (d *decoder) innerFields(r *record.Record, doc *Doc) {
+func (d *decoder) innerFields(r *parse.Record, doc *Doc) {
 	for field := range r.Fields() {
 		if d.read.Extra.Carried && field.Path == d.read.Extra.Path {
 			doc.Values = append(doc.Values, string(field.Value))

@@ -1,0 +1,219 @@
+package parse
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
+// element is a word of a header, or a group in brackets.
+type element struct {
+	// start and end enclose it without brackets, padding or a closing colon.
+	start, end, next int
+	grouped, colon   bool
+}
+
+func (h *header) element(at int) element {
+	text := h.text
+	if end := groupEnd(text, at); end > 0 {
+		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, grouped: true}
+		for e.end > e.start && text[e.end-1] == ' ' {
+			e.end--
+		}
+		if e.colon = peek(text, e.next) == ':'; e.colon {
+			e.next++
+		}
+		return e
+	}
+	end := at
+	for ; end+8 <= len(text); end += 8 { // loggers are long
+		w := binary.LittleEndian.Uint64(text[end:])
+		blanks := (w - lowBits*0x21) &^ w & highBits
+		if stops := blanks | matching(w, '|') | matching(w|lowBits*0x06, '['|0x06); stops != 0 {
+			end += bits.TrailingZeros64(stops) / 8
+			break
+		}
+	}
+	for depth := 0; end < len(text); end++ {
+		c := text[end]
+		if classes[c]&wordStops == 0 {
+			continue
+		}
+		if c == '[' {
+			depth++
+		} else if depth--; c != ']' || depth < 0 {
+			break
+		}
+	}
+	e := element{start: at, end: end, next: end}
+	if end > at+1 && (text[end-1] == ':' || text[end-1] == ',') {
+		e.end, e.colon = end-1, text[end-1] == ':'
+	}
+	return e
+}
+
+// groupEnd finds the bracket that closes the one at the offset, or gives 0.
+func groupEnd(text []byte, at int) int {
+	opening := peek(text, at)
+	closing := opening + 2
+	if opening == '(' {
+		closing = ')'
+	} else if opening != '[' && opening != '<' && (opening != '{' || !isAlnum(peek(text, at+1)) && peek(text, at+1) != '}') {
+		return 0
+	}
+	text = text[:min(len(text), at+maxGroup)]
+	length := bytes.IndexByte(text[at:], closing)
+	if length < 0 {
+		return 0
+	} else if bytes.IndexByte(text[at+1:at+length], opening) < 0 {
+		return at + length
+	}
+	for depth := 0; at < len(text); at++ {
+		switch text[at] {
+		case opening:
+			depth++
+		case closing:
+			if depth--; depth == 0 {
+				return at
+			}
+		}
+	}
+	return 0
+}
+
+// skipMarks skips the blanks and the punctuation between elements.
+func (h *header) skipMarks(at int) int {
+	for at < len(h.text) {
+		switch h.text[at] {
+		case ' ', '\t', '|', ']', ',', ')':
+			at++
+		case '-', ':', '>':
+			end := runEnd(h.text, at, func(c byte) bool { return c == '-' || c == ':' || c == '>' })
+			if next := peek(h.text, end); end-at > 3 || !isBlank(next) && next != '[' {
+				return at
+			}
+			at = end
+		default:
+			return at
+		}
+	}
+	return at
+}
+
+// delimited reports whether more than a space sets the element off from what follows.
+func (h *header) delimited(e element) bool {
+	rest := h.text[e.next:]
+	blanks := runEnd(rest, 0, func(c byte) bool { return c == ' ' })
+	mark := peek(rest, blanks)
+	return mark == '|' || mark == '\t' || mark == ']' || blanks > 0 && hasAnyPrefix(rest[blanks:], "- ", "-- ", ": ")
+}
+
+// inColumns reports whether the element is a cell between tabs or bars, with
+// more than structured fields after it.
+func (h *header) inColumns(e element) bool {
+	mark := peek(h.text, e.next)
+	return (mark == '\t' || mark == '|') && peek(h.text, e.start-1) == mark && peek(h.text, e.next+1) != '{'
+}
+
+// isProcess knows a pid or a connection number by what surrounds it.
+func (h *header) isProcess(e element) bool {
+	content := h.text[e.start:e.end]
+	if !isNumeric(content) {
+		return false
+	}
+	if hasAnyPrefix(h.text[e.next:], " ---", " [") || content[0] == '*' || bytes.IndexByte(content, '#') >= 0 {
+		return true
+	}
+	next := h.element(h.skipMarks(e.next))
+	return isCaller(h.text[next.start:next.end])
+}
+
+// isLogger knows the name of a logger after the level without help from other lines.
+func (h *header) isLogger(e element) bool {
+	content, rest := h.text[e.start:e.end], h.text[e.next:]
+	switch {
+	case h.delimited(e):
+		return isQualified(content) || h.parts[thread].kind != absent
+	case e.colon:
+		return isQualified(content)
+	default:
+		dots := bytes.Count(content, []byte("."))
+		return dots >= 2 && hasPrefix(rest, " [") || dots >= 3 && hasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
+	}
+}
+
+// place files an element under the part that it looks like.
+func (h *header) place(e element) {
+	content := h.text[e.start:e.end]
+	switch {
+	case len(content) == 0:
+	case hasPrefix(content, "client "):
+		h.set(client, e.start+7, e.end)
+	case hasPrefix(content, "pid "):
+		h.set(pid, e.start+4, digitsEnd(h.text, e.start+4))
+	case isNumeric(content) && bytes.ContainsAny(content, ".-"):
+	case isNumeric(content):
+		if start := runEnd(h.text, e.start, func(c byte) bool { return c == '#' }); h.parts[pid].kind == absent {
+			h.set(pid, start, digitsEnd(h.text, start))
+		} else if every(content, isDigit) {
+			h.set(thread, e.start, e.end)
+		}
+	case isID(content):
+		if id := idIn(content); h.trace == nil && !isNullID(id) {
+			h.trace = id
+		}
+	case isCaller(content):
+		h.set(caller, e.start, e.end)
+	case e.grouped && (!isLoggerName(content) || bytes.IndexByte(content, '.') <= 0):
+		if id := h.p.traceIn(content); id != nil {
+			h.trace = id
+		} else {
+			h.spilled = h.spilled || h.parts[thread].kind != absent
+			h.parts[thread].kind = absent // of Spring's "[application] [thread]", the last
+			h.set(thread, e.start, e.end)
+		}
+	case isLoggerName(content):
+		h.set(logger, e.start, e.end)
+	default:
+		h.spilled = true
+	}
+}
+
+// isProse knows an ordinary word: letters, with a capital at most in front.
+func isProse(text []byte) bool {
+	return len(text) > 0 && (text[0] >= 0x80 || isLetter(text[0]) && runEnd(text, 1, isLower) == len(text))
+}
+
+// isNumeric knows "123", "123#4", "*5" and Erlang's "0.123.0".
+func isNumeric(text []byte) bool {
+	return isDigit(peek(text, len(text)-1)) && every(text, func(c byte) bool { return isDigit(c) || c == '#' || c == '*' || c == '.' || c == '-' }) && bytes.Count(text, []byte(".")) < 3
+}
+
+// isCaller knows a place in the source: "server.go:123", "app.db:query:12".
+func isCaller(text []byte) bool {
+	colon := len(text) - 1
+	for isDigit(peek(text, colon)) {
+		colon--
+	}
+	if colon < 3 || colon == len(text)-1 || text[colon] != ':' || bytes.IndexByte(text, ' ') >= 0 {
+		return false
+	}
+	place := text[:colon]
+	switch string(place[bytes.LastIndexByte(place, '.')+1:]) {
+	case "go", "py", "java", "scala", "kt", "rb", "rs", "js", "ts", "c", "cc", "cpp", "h", "cs", "php", "ex", "lua", "swift":
+		return true
+	default:
+		module, function, found := bytes.Cut(place, []byte(":"))
+		return found && !isDigit(place[0]) && bytes.IndexByte(place, '-') < 0 && nameChars.end(module, 0) == len(module) &&
+			(nameChars.end(function, 0) == len(function) || function[0] == '<')
+	}
+}
+
+func isLoggerName(text []byte) bool {
+	return (isLetter(text[0]) || text[0] == '_' || text[0] == '.') && loggerChars.end(text, 0) == len(text) && !isException(text)
+}
+
+// isQualified knows a name with a package: "a.b.Class", "crate::module".
+func isQualified(text []byte) bool {
+	return bytes.IndexByte(text, '/') < 0 && (bytes.IndexByte(text, '.') >= 0 || bytes.Contains(text, []byte("::")))
+}

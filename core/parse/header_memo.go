@@ -1,0 +1,64 @@
+package parse
+
+import "bytes"
+
+// headerMemo remembers headers that open with the time and close with a logger
+// and a dash or a colon. The rest of such a header repeats, and what is made of
+// it up to that mark does not depend on the message.
+type headerMemo struct {
+	// mark closed the last header that was remembered.
+	mark  []byte
+	known map[string]*closedHeader
+}
+
+// closedHeader is the state of a header just after its closing element.
+type closedHeader struct {
+	timeEnd, elements int
+	parts             parts
+	level             uint8
+	spilled           bool
+}
+
+// repeatable reports whether only a time has been read so far, by rules that the memo can stand in for.
+func (h *header) repeatable() bool {
+	return h.at > 0 && h.at == len(h.timeText) && !h.p.format.syslog && h.p.survey == nil && !h.p.plain
+}
+
+// recall reads a header after its time, if it was seen before.
+func (h *header) recall() bool {
+	memo, rest := &h.p.headers, h.text[h.at:min(len(h.text), h.at+maxGroup)]
+	if len(memo.known) == 0 {
+		return false
+	}
+	length := bytes.Index(rest, memo.mark) + len(memo.mark)
+	if length < len(memo.mark) {
+		return false
+	}
+	known := memo.known[string(rest[:length])]
+	if next := peek(rest, length); known == nil || known.timeEnd != h.at || !isAlnum(next) {
+		return false
+	}
+	h.at, h.parts, h.level, h.spilled, h.closed = h.at+length, known.parts, known.level, known.spilled, true
+	h.decorations(known.elements)
+	return true
+}
+
+// remember is called when the last of so many elements after the level has closed the header.
+func (h *header) remember(elements int) {
+	memo, timeEnd := &h.p.headers, len(h.timeText)
+	if !h.memorable || h.level == 0 || h.trace != nil || len(memo.known) >= maxKnownHeaders {
+		return
+	}
+	key := h.text[timeEnd:h.skipMarks(h.at)]
+	// A bracket that is still open would look for its end in the message.
+	if key[0] != ' ' || bytes.ContainsAny(key, "(<{") || bytes.Count(key, []byte("[")) != bytes.Count(key, []byte("]")) {
+		return
+	}
+	for _, mark := range [...]string{" - ", ": "} {
+		if hasSuffix(key, mark) && bytes.Index(key, []byte(mark)) == len(key)-len(mark) {
+			if memo.mark = append(memo.mark[:0], mark...); memo.known[string(key)] == nil {
+				memo.known[string(key)] = &closedHeader{timeEnd, elements, h.parts, h.level, h.spilled}
+			}
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package parse
+
+// findTime looks for a time among the first elements of the line.
+func (h *header) findTime(at int) bool {
+	text, indented := h.text, at > 0
+	at = h.priority(at)
+	var epoch element
+	for count, words := 0, 0; count < 7 && at < len(text); count++ {
+		start := at
+		switch c := text[at]; {
+		case c == '[' || c == '(' || c == '<':
+			start++
+		case count == 0 && hasPrefix(text, "####<"): // WebLogic
+			start += 5
+		case count == 0 && initialRank(c) > 0 && digitsEnd(text, at+1)-at >= 5: // klog
+			h.level, start = initialRank(c), at+1
+		case count == 0 && isLower(c): // Go's log puts a prefix right before the date
+			if end := runEnd(text, at, isLower); peek(text, end+4) == '/' && digitsEnd(text, end) == end+4 {
+				start = end
+			} else if peek(text, end) == ' ' && peek(text, end+11) == 'T' && h.p.words.rank(text[at:end]) == 0 { // and a load balancer the protocol
+				start = end + 1
+			}
+		}
+		if h.timeAt(start) {
+			h.confirm(text[epoch.start:epoch.end])
+			return true
+		}
+		e := h.element(at)
+		content := text[e.start:e.end]
+		switch {
+		case h.levelBeforeTime(&e, count == 0):
+		case indented && count == 0, e.grouped && len(content) > 80:
+			return false
+		case epoch.end == 0 && isEpoch(content) && (h.p.format.epochs || count == 0 && (e.grouped || peek(content, 10) == '.')):
+			if epoch = e; h.p.survey != nil {
+				h.p.survey.epochs++
+			}
+		case !e.grouped && isProse(content) && (count > 0 || !e.colon && !hasPrefix(text[e.next:], " - ") || isUpper(content[0])):
+			if words++; count == 0 || words > 2 || !isDigit(text[0]) && (words > 1 || h.level > 0 && !isDigit(peek(text, e.next+1))) {
+				count = 7
+			}
+		case e.grouped || e.colon || h.delimited(e):
+			h.place(e)
+		}
+		at = h.skipMarks(e.next)
+	}
+	if epoch.end == 0 {
+		return false
+	}
+	*h = header{p: h.p, text: text, at: epoch.end, timeText: text[epoch.start:epoch.end]}
+	h.time, _ = ParseEpoch(h.timeText)
+	h.p.clock.Assumed = 0
+	return true
+}
+
+// levelBeforeTime takes a level, and moves the element's end to where a time
+// in the same word or group would start.
+func (h *header) levelBeforeTime(e *element, first bool) bool {
+	if rank, end := h.levelOf(*e, first); rank > 0 && h.level == 0 {
+		if h.level = rank; end < e.end && (isBlank(h.text[end]) || h.text[end] == '[') {
+			e.next = end
+		}
+		return true
+	}
+	if !first || initialRank(peek(h.text, e.start)) == 0 {
+		return false
+	}
+	if e.grouped && peek(h.text, e.start+1) == ' ' { // Tornado
+		h.level, e.next = initialRank(h.text[e.start]), e.start+2
+		return true
+	}
+	return hasPrefix(h.text[e.start+1:], ", [") // Ruby, which repeats it in full
+}
+
+// confirm corrects the zone and year of a spelled time by a count of seconds
+// that stood before it, if that is the same moment.
+func (h *header) confirm(epoch []byte) {
+	if at, ok := ParseEpoch(epoch); ok && h.p.clock.Assumed != 0 && at/1e9%900 == h.time/1e9%900 {
+		h.time, h.p.clock.Assumed = at/1e9*1e9+h.time%1e9, 0
+	}
+}
+
+func (h *header) timeAt(start int) bool {
+	if c := peek(h.text, start); !isDigit(c) && !isUpper(c) {
+		return false
+	}
+	h.p.clock.Assumed = 0
+	at, length := h.p.clock.Scan(h.text[start:])
+	if next := peek(h.text, start+length); length == 0 || isAlnum(next) {
+		return false
+	}
+	h.time, h.timeText, h.at = at, h.text[start:start+length], start+length
+	return true
+}
+
+// isEpoch accepts seconds or milliseconds from 2001 to 2033: other long numbers are ids.
+func isEpoch(text []byte) bool {
+	digits := digitsEnd(text, 0)
+	return (digits == 10 || digits == 13) && text[0] == '1' &&
+		(digits == len(text) || text[digits] == '.' && every(text[digits+1:], isDigit))
+}

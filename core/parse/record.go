@@ -1,0 +1,183 @@
+// Package parse turns the lines of a log into events. It decides the format of
+// each line by itself, joins the lines of one event, and allocates nothing for
+// a line that resembles an earlier one.
+package parse
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/buger/jsonparser"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Record is one event. It and its bytes are valid only during the visit.
+type Record struct {
+	// Offset and End enclose the event's lines in the input.
+	Offset, End int64
+	// Line counts the lines before the event, from where the scan began.
+	Line int
+	// Time is in Unix nanoseconds, or logs.NoTime.
+	Time int64
+	// Level is a logs.Level's Rank.
+	Level                          uint8
+	Service, Trace, Message, Stack []byte
+	// Error to SpanID, Status and Duration are as in a logs.Event and a logs.Line.
+	Error, Instance, Version, Route, SpanID []byte
+	Status                                  int
+	Duration                                time.Duration
+	// Raw is the event's first line.
+	Raw []byte
+	// Unfinished is set for the last event of a span if later lines could well belong to it.
+	Unfinished bool
+
+	// body is the line as the application wrote it, and source names the
+	// container that wrote it where a prefix tells.
+	body, source []byte
+	form         form
+	flags        flags
+	// defaultLevel is a wrapper's, which says nothing of the line inside.
+	defaultLevel uint8
+	assumed      Assumption
+
+	depth  int
+	layers [maxLayers]layer
+	// scratch holds unescaped values. It only grows within a line, so slices of it stay valid.
+	scratch []byte
+	// joined holds the lines after the first, and text the result of Text.
+	joined, text []byte
+}
+
+// form says what opens the line that the application wrote.
+type form uint8
+
+const (
+	bare       form = iota // nothing that starts an event for sure
+	leveled                // a level
+	timed                  // a header with a time
+	structured             // JSON or logfmt
+	broken                 // JSON that does not parse
+)
+
+type flags uint16
+
+const (
+	stamped   flags = 1 << iota // a runtime or a prefix gave the line its time
+	partial                     // the runtime split the line, and more of it follows
+	cut                         // the line was longer than MaxLine
+	unescaped                   // the line has no backslash
+	inferred                    // the level comes from the message
+	carried                     // the body is inside a wrapper and still to be parsed
+	owned                       // the body is text that the lines after it may continue
+	complete                    // the line is a request in an access log, which no other line continues
+)
+
+// layer is the fields of one wrapper, header or structured line.
+type layer struct {
+	shape  *shape
+	text   []byte
+	values []value
+	// usual is set when the roles went to the shape's usual values, which are then not marked.
+	usual bool
+}
+
+// value is where a field's value stands in the text of its layer.
+type value struct {
+	start, end int32
+	kind       kind
+	escaped    bool
+	// plays is set when the value gave the record one of its roles.
+	plays bool
+}
+
+type kind uint8
+
+const (
+	absent  kind = iota // null, or a part that a header lacks
+	quoted              // a string, without its quotes
+	literal             // a JSON number, true or false
+	word                // text that ends at a blank
+	opaque              // JSON nested too deep, or stray words in logfmt
+)
+
+func (r *Record) reset(line []byte) {
+	r.Time, r.Level, r.Unfinished = logs.NoTime, 0, false
+	r.Service, r.Trace, r.Message, r.Stack, r.source = nil, nil, nil, nil, nil
+	r.Error, r.Instance, r.Version, r.Route, r.SpanID, r.Status, r.Duration = nil, nil, nil, nil, nil, 0, logs.NoDuration
+	r.Raw, r.body = line, line
+	r.form, r.flags, r.defaultLevel, r.assumed, r.depth = bare, 0, 0, 0, 0
+	r.scratch, r.joined = r.scratch[:0], r.joined[:0]
+}
+
+// Text is what patterns are mined from and words are searched in, as in a logs.Event.
+func (r *Record) Text() []byte {
+	if len(r.Stack) == 0 && len(r.Error) == 0 {
+		return r.Message
+	}
+	r.text = logs.AppendText(r.text[:0], r.Message, r.Error, r.Stack)
+	return r.text
+}
+
+// Field is a leaf of a record under its dotted path. An array repeats the path.
+type Field struct {
+	Path  string
+	Value []byte
+	// Literal is set for a JSON number or boolean, and Plays for the field of a role.
+	Literal, Plays bool
+}
+
+// Fields visits every field, from the outermost wrapper inwards.
+func (r *Record) Fields() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for i := range r.layers[:r.depth] {
+			l := &r.layers[i]
+			for j, v := range l.values {
+				plays := v.plays || l.usual && slices.Contains(l.shape.usual.index[:], j)
+				if v.kind != absent && !yield(Field{l.shape.paths[j], r.bytesOf(l, j), v.kind == literal, plays}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AppendValues appends the values that the field has in the record.
+func (r *Record) AppendValues(values [][]byte, path string) [][]byte {
+	for i := range r.layers[:r.depth] {
+		l := &r.layers[i]
+		for j, name := range l.shape.paths {
+			if name == path && l.values[j].kind != absent {
+				values = append(values, r.bytesOf(l, j))
+			}
+		}
+	}
+	return values
+}
+
+func (r *Record) bytesOf(l *layer, i int) []byte {
+	v := &l.values[i]
+	if v.escaped {
+		return r.unescape(l.text[v.start:v.end])
+	}
+	return l.text[v.start:v.end]
+}
+
+// unescape keeps text with an invalid escape as it stands.
+func (r *Record) unescape(text []byte) []byte {
+	room := r.keep(text)
+	if plain, err := jsonparser.Unescape(text, room); err == nil {
+		return plain
+	}
+	return text
+}
+
+// keep joins texts in memory that lives as long as the record.
+func (r *Record) keep(texts ...[]byte) []byte {
+	start := len(r.scratch)
+	for _, text := range texts {
+		r.scratch = append(r.scratch, text...)
+	}
+	return r.scratch[start:len(r.scratch):len(r.scratch)]
+}

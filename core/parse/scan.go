@@ -1,0 +1,188 @@
+package parse
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Span is a part of an input that starts with an event: at offset 0, at a
+// Boundary, or at a Record's Offset.
+type Span struct {
+	Source     io.ReaderAt
+	Format     *Format
+	Start, End int64
+	// Time is given to lines that have none, until one has. It may be logs.NoTime.
+	Time int64
+}
+
+// Note counts the events of one kind in a span, and places the first like Record.Line.
+type Note struct {
+	Count int64
+	Line  int
+}
+
+func (n *Note) add(line int) {
+	if n.Count++; n.Count == 1 {
+		n.Line = line
+	}
+}
+
+// Notes says what a scan met besides its events.
+type Notes struct {
+	Lines int
+	// Broken lines are JSON that does not parse; Cut ones exceed MaxLine.
+	Broken, Cut Note
+	// Inferred events take their level from their text.
+	Inferred, NoLevel, NoTime Note
+	// Borrowed counts the structured records that took the time of the event before.
+	Borrowed Note
+	Assumed  Assumption
+}
+
+// Scan visits each event of a span in order, until visit returns false.
+func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
+	p.begin(span.Format)
+	p.lines.reset(span.Source, span.Start, span.End, blockBytes)
+	p.gathered = p.gathered[:0]
+	var notes Notes
+	var tail ending
+	open, next, isOpen, lastTime := &p.records[0], &p.records[1], false, span.Time
+	for isOpen && open.layers[0].usual && p.readUsual(next) || p.read(next) {
+		if next.flags&cut != 0 {
+			notes.Cut.add(next.Line)
+		}
+		if isOpen && p.format.interleaved && !bytes.Equal(open.source, next.source) {
+			p.gather(open, &tail)
+		} else if isOpen && next.form <= leveled && p.join(open, next, &tail) {
+			continue
+		}
+		if isOpen && !p.emit(open, &notes, visit) {
+			return notes, nil
+		}
+		if len(p.gathered) > 0 && p.wasGathered(next) {
+			isOpen = false
+			continue
+		}
+		if next.Time != logs.NoTime {
+			lastTime = next.Time
+		} else if p.format.timed && lastTime != logs.NoTime {
+			if next.Time = lastTime; next.form == structured {
+				notes.Borrowed.add(next.Line)
+			}
+		}
+		open, next, isOpen, p.lines.pinned = next, open, true, true
+		if tail = (ending{time: open.Time}); open.form == bare {
+			tail.follow(open.body)
+		}
+	}
+	if isOpen && p.lines.err == nil {
+		open.Unfinished = open.flags&(owned|partial) != 0
+		p.emit(open, &notes, visit)
+	}
+	notes.Lines = p.lines.count
+	return notes, p.lines.err
+}
+
+func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
+	if len(r.joined) > 0 {
+		p.attach(r)
+	}
+	if r.Level == 0 {
+		r.Level = r.defaultLevel
+	}
+	if len(r.Service) == 0 {
+		r.Service = p.format.service
+	}
+	switch {
+	case r.form == broken:
+		notes.Broken.add(r.Line)
+	case r.Level == 0:
+		notes.NoLevel.add(r.Line)
+	case r.flags&inferred != 0:
+		notes.Inferred.add(r.Line)
+	}
+	if r.Time == logs.NoTime {
+		notes.NoTime.add(r.Line)
+	}
+	notes.Assumed |= r.assumed
+	return visit(r)
+}
+
+// read parses the next line that is not blank.
+func (p *Parser) read(r *Record) bool {
+	for p.readWrapper(r) {
+		if r.flags&partial != 0 {
+			p.reassemble(r)
+		}
+		if r.flags&carried == 0 {
+			return true
+		}
+		if len(tidy(r.body)) > 0 {
+			if p.parseBody(r); len(r.body) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Parser) readWrapper(r *Record) bool {
+	for {
+		raw, ok := p.lines.read()
+		if !ok {
+			return false
+		}
+		line := tidy(raw)
+		if len(line) == 0 || line[0] == '`' && p.format.json && isFence(line) {
+			continue
+		}
+		var f flags
+		if p.lines.cut {
+			f = cut
+		} else if p.lines.unescaped() {
+			f = unescaped
+		}
+		p.unwrap(r, line, f)
+		if r.flags&partial != 0 { // the blanks at its end are in the middle of the whole line
+			p.unwrap(r, append([]byte(nil), untidy(raw, line)...), f)
+		}
+		r.Offset, r.End, r.Line = p.lines.start, p.lines.offset(), p.lines.count-1
+		return true
+	}
+}
+
+// isFence knows the Markdown around records that were pasted from a ticket.
+func isFence(line []byte) bool {
+	return hasPrefix(line, "```") && runEnd(line, 3, isLower) == len(line)
+}
+
+// untidy gives line, a part of raw, with the spaces that followed it.
+func untidy(raw, line []byte) []byte {
+	if line[0] == '{' {
+		return line
+	}
+	rest := raw[cap(raw)-cap(line):]
+	return rest[:runEnd(rest, len(line), isBlank)]
+}
+
+// reassemble appends the rest of a line that the runtime split.
+func (p *Parser) reassemble(r *Record) {
+	p.fragments = append(p.fragments[:0], r.body...)
+	for more := &p.records[2]; p.readWrapper(more); {
+		if more.flags&stamped == 0 {
+			p.lines.unread(more.Raw)
+			break
+		}
+		if r.End = more.End; len(p.fragments)+len(more.body) > MaxLine {
+			r.flags |= cut
+		}
+		p.fragments = append(p.fragments, more.body[:min(len(more.body), max(0, MaxLine-len(p.fragments)))]...)
+		if more.flags&partial == 0 {
+			break
+		}
+	}
+	r.body = r.keep(p.fragments)
+	r.flags &^= unescaped
+}
