@@ -7,30 +7,31 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Aggregate counts events.
-var Aggregate = &Op[AggregateInput, *AggregateResult]{
-	About: About{
-		Path: "aggregate", Tool: "searchops_aggregate", ReadsLogs: true, Timeout: callTimeout,
-		Summary: "Count events by a field and over time, without reading them",
-		Details: "Give groupBy, interval or both, and optionally a metric of a numeric field. The names service, level and traceId stand for the fields that play those roles. A cluster defaults to the last hour.",
-		Examples: []string{
-			"searchops aggregate --level error --group-by service",
-			"searchops aggregate app.log --level warn --interval 5m",
-			"searchops aggregate --group-by url.path --metric avg --metric-field event.duration",
-		},
+var Aggregate = op.New(op.About{
+	Path: "aggregate", Tool: "searchops_aggregate", ReadsLogs: true, Timeout: callTimeout,
+	Summary: "Count events by a field and over time, without reading them",
+	Details: "Give groupBy, interval or both, and optionally a metric of a numeric field. The names service, level and traceId stand for the fields that play those roles. A cluster defaults to the last hour.",
+	Examples: []string{
+		"searchops aggregate --level error --group-by service",
+		"searchops aggregate app.log --level warn --interval 5m",
+		"searchops aggregate --group-by url.path --metric avg --metric-field event.duration",
 	},
-	run: aggregate,
-}
+}, aggregate)
 
 // AutoInterval asks for an interval that suits the window.
 const AutoInterval = "auto"
 
 // AggregateInput asks for counts.
 type AggregateInput struct {
-	Scope
+	query.Scope
 	GroupBy     string          `json:"groupBy,omitempty" max:"256" help:"Field whose values to count"`
 	Interval    string          `json:"interval,omitempty" max:"32" help:"Width of a histogram bucket, such as 30s, 5m or 1d, or auto; at most 500 buckets"`
 	Metric      string          `json:"metric,omitempty" enum:"avg,min,max,sum,value_count,cardinality" help:"Statistic of metricField for the total, each group and each bucket"`
@@ -59,14 +60,14 @@ type AggregateResult struct {
 	Reading
 }
 
-func aggregate(ctx context.Context, s *Session, in AggregateInput) (*AggregateResult, error) {
-	if err := refuseSecret("aggregated", in.GroupBy, in.MetricField); err != nil {
+func aggregate(ctx context.Context, s *session.Session, in AggregateInput) (*AggregateResult, error) {
+	if err := query.RefuseSecret("aggregated", in.GroupBy, in.MetricField); err != nil {
 		return nil, err
 	}
 	if (in.Metric == "") != (in.MetricField == "") {
-		return nil, invalid("metric and metricField (--metric-field) go together").WithHint("Give both, as in --metric avg --metric-field event.duration.")
+		return nil, fault.Invalid("metric and metricField (--metric-field) go together").WithHint("Give both, as in --metric avg --metric-field event.duration.")
 	}
-	t, err := s.resolve(in.Scope, defaultWindow)
+	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func aggregate(ctx context.Context, s *Session, in AggregateInput) (*AggregateRe
 		Histogram: padHistogram(counts.Histogram, request.Range, request.Interval), Reading: t.reading(ctx, counts.Coverage, counts.Total),
 	}
 	if request.Interval > 0 {
-		result.Interval = FormatSpan(request.Interval)
+		result.Interval = query.FormatDuration(request.Interval)
 	}
 	for i := range result.Groups {
 		result.Groups[i].Key = shorten(result.Groups[i].Key, maxValueChars)

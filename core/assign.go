@@ -7,8 +7,11 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // assignment is one line of Assign. Both fields are empty for an event that a
@@ -20,12 +23,12 @@ type assignment struct {
 
 // Assign writes one line of JSON with the pattern of each event: in input order
 // for files, oldest first for a cluster.
-func Assign(ctx context.Context, s *Session, scope Scope, out io.Writer) (warnings []fault.Warning, err error) {
-	defer contain(&err)
-	if err := settle(&scope); err != nil {
+func Assign(ctx context.Context, s *session.Session, scope query.Scope, out io.Writer) (warnings []fault.Warning, err error) {
+	defer op.Contain(&err)
+	if err := op.Settle(&scope); err != nil {
 		return nil, err
 	}
-	t, err := s.resolve(scope, defaultWindow)
+	t, err := resolve(s, scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +43,7 @@ func Assign(ctx context.Context, s *Session, scope Scope, out io.Writer) (warnin
 	}
 	lines := make([][]byte, len(assignments))
 	for i := range assignments {
-		if lines[i], err = Encode(assignments[i]); err != nil {
+		if lines[i], err = op.Encode(assignments[i]); err != nil {
 			return nil, err
 		}
 	}

@@ -1,12 +1,19 @@
+// Package core holds the operations on logs, a file each, and the catalog of all operations.
 package core
 
+import (
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/websearch"
+	"github.com/searchops-dev/searchops/core/world"
+)
+
 // Catalog lists every operation, in the order in which help and the manual show them.
-func Catalog() []Operation {
-	return []Operation{
+func Catalog() []op.Operation {
+	return []op.Operation{
 		Investigate, Patterns, Slots, Logs, Context, Aggregate, Query,
 		Sources, Status, Indices, Mapping,
-		WorldSources, WorldStatus, WorldRead, WorldSnapshot, WorldHistory, WorldShow, WorldDiff, WorldPrune,
-		WebSearch, WebKeysList, WebKeysAdd, WebKeysReplace, WebKeysRemove, WebKeysTest,
+		world.SourcesOp, world.StatusOp, world.ReadOp, world.SnapshotOp, world.HistoryOp, world.ShowOp, world.DiffOp, world.PruneOp,
+		websearch.SearchOp, websearch.KeysListOp, websearch.KeysAddOp, websearch.KeysReplaceOp, websearch.KeysRemoveOp, websearch.KeysTestOp,
 		CredentialsSet, CredentialsList, CredentialsRemove, Doctor,
 	}
 }

@@ -8,25 +8,25 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Context lists what else happened in a trace or around a moment.
-var Context = &Op[ContextInput, *ContextResult]{
-	About: About{
-		Path: "context", Tool: "searchops_context", ReadsLogs: true, Timeout: callTimeout,
-		Summary: "List every event of a trace, or the lines around a moment",
-		Details: "Give traceId or timestamp. A trace gives four times lines events, from 50 to 500, across all services and levels. Events come oldest first.",
-		Examples: []string{
-			"searchops context --trace-id 7a795c17e0d94f6b --from 2h",
-			"searchops context app.log --timestamp 2026-03-10T10:15:34.782Z --service cache --lines 10",
-		},
+var Context = op.New(op.About{
+	Path: "context", Tool: "searchops_context", ReadsLogs: true, Timeout: callTimeout,
+	Summary: "List every event of a trace, or the lines around a moment",
+	Details: "Give traceId or timestamp. A trace gives four times lines events, from 50 to 500, across all services and levels. Events come oldest first.",
+	Examples: []string{
+		"searchops context --trace-id 7a795c17e0d94f6b --from 2h",
+		"searchops context app.log --timestamp 2026-03-10T10:15:34.782Z --service cache --lines 10",
 	},
-	run: listContext,
-}
+}, listContext)
 
 // ContextInput names a trace or a moment.
 type ContextInput struct {
-	Scope
+	query.Scope
 	TraceID       string `json:"traceId,omitempty" max:"512" help:"Trace or request id"`
 	Timestamp     string `json:"timestamp,omitempty" max:"64" help:"The moment; with traceId, a moment in the trace"`
 	ID            string `json:"id,omitempty" max:"4096" help:"Id of the event at timestamp, when several share that time"`
@@ -51,16 +51,16 @@ type ContextResult struct {
 	Reading
 }
 
-func listContext(ctx context.Context, s *Session, in ContextInput) (*ContextResult, error) {
+func listContext(ctx context.Context, s *session.Session, in ContextInput) (*ContextResult, error) {
 	if in.TraceID == "" && in.Timestamp == "" {
-		return nil, invalid("context needs traceId (--trace-id) or timestamp").WithHint("Take either from an event that logs or investigate gave.")
+		return nil, fault.Invalid("context needs traceId (--trace-id) or timestamp").WithHint("Take either from an event that logs or investigate gave.")
 	}
-	t, err := s.resolve(in.Scope, defaultWindow)
+	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
 	result := &ContextResult{TraceID: in.TraceID, Services: []string{}, Events: []logs.Event{}}
-	if result.Timestamp, err = t.clock.read("timestamp", in.Timestamp); err != nil {
+	if result.Timestamp, err = t.clock.Time("timestamp", in.Timestamp); err != nil {
 		return nil, err
 	}
 	if in.Timestamp != "" && (in.TraceID == "" || in.From+in.To == "") {
@@ -75,7 +75,7 @@ func listContext(ctx context.Context, s *Session, in ContextInput) (*ContextResu
 	if err := read(ctx, t, in); err != nil {
 		return nil, err
 	}
-	result.warn(in.trim(result.Events)...)
+	result.Warn(in.trim(result.Events)...)
 	result.Returned, result.Truncated = len(result.Events), int64(len(result.Events)) < result.Total
 	for _, event := range result.Events {
 		if event.Service != "" && !slices.Contains(result.Services, event.Service) {
@@ -96,7 +96,7 @@ func windowAround(at time.Time, in ContextInput, scope logs.Range) (logs.Range, 
 		r.To = scope.To
 	}
 	if !r.Contains(at) {
-		return r, invalid("timestamp (%s) lies outside from and to", FormatTime(at)).WithHint("Leave out from and to; windowSeconds (--window-seconds) says how far to look.")
+		return r, fault.Invalid("timestamp (%s) lies outside from and to", query.FormatTime(at)).WithHint("Leave out from and to; windowSeconds (--window-seconds) says how far to look.")
 	}
 	return r, nil
 }
@@ -116,8 +116,8 @@ func (r *ContextResult) readTrace(ctx context.Context, t *target, in ContextInpu
 		return t.Search(ctx, request)
 	}
 	page, err := search()
-	if err == nil && page.Total == 0 && t.isCluster() && in.From+in.To+in.Timestamp == "" {
-		t.anyLevel.Range.From = t.anyLevel.Range.To.Add(-maxClusterWindow)
+	if err == nil && page.Total == 0 && t.Traits().NeedsRange && in.From+in.To+in.Timestamp == "" {
+		t.anyLevel.Range.From = t.anyLevel.Range.To.Add(-query.MaxWindow)
 		page, err = search()
 	}
 	if err != nil {
@@ -125,18 +125,18 @@ func (r *ContextResult) readTrace(ctx context.Context, t *target, in ContextInpu
 	}
 	r.Total, r.Events, r.Reading = page.Total, append(r.Events, page.Events...), t.reading(ctx, page.Coverage, page.Total)
 	if page.Total == 0 {
-		r.warn(fault.Warn("trace_not_found", "No event in this scope has the trace id or names it in its message."))
+		r.Warn(fault.Warn("trace_not_found", "No event in this scope has the trace id or names it in its message."))
 	}
 	return nil
 }
 
 func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInput) error {
 	window := t.anyLevel.Range
-	side := func(span logs.Range, limit int, oldestFirst bool) (*logs.Page, error) {
-		if !span.From.Before(span.To) {
+	side := func(part logs.Range, limit int, oldestFirst bool) (*logs.Page, error) {
+		if !part.From.Before(part.To) {
 			return &logs.Page{}, nil
 		}
-		return t.Search(ctx, logs.Search{Query: t.query().During(span), Limit: limit, OldestFirst: oldestFirst, WithFields: len(in.Fields) > 0})
+		return t.Search(ctx, logs.Search{Query: t.query().During(part), Limit: limit, OldestFirst: oldestFirst, WithFields: len(in.Fields) > 0})
 	}
 	earlier, err := side(logs.Range{From: window.From, To: r.Timestamp}, in.Lines, false)
 	if err != nil {
@@ -163,7 +163,7 @@ func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInp
 	if anchor < 0 {
 		anchor = len(earlier.Events)
 		if in.ID != "" {
-			r.warn(fault.Warn("event_not_found", "No event with that id is near the timestamp in this scope; the lines around the timestamp are shown."))
+			r.Warn(fault.Warn("event_not_found", "No event with that id is near the timestamp in this scope; the lines around the timestamp are shown."))
 		}
 	}
 	if anchor < len(all) {
@@ -176,11 +176,11 @@ func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInp
 // Fit drops the events that lie farthest from the anchor, or from the start of a trace.
 func (r *ContextResult) Fit(limit int) {
 	anchor := max(0, slices.IndexFunc(r.Events, func(event logs.Event) bool { return event.ID == r.AnchorID }))
-	for all, reach := r.Events, len(r.Events); reach > 0 && !fits(r, limit); {
+	for all, reach := r.Events, len(r.Events); reach > 0 && !op.Fits(r, limit); {
 		reach = reach * 3 / 4
 		r.Events = all[max(0, anchor-reach):min(len(all), anchor+1+reach)]
 		r.Returned, r.Truncated = len(r.Events), true
-		r.warn(fault.Warn(resultCut, "Events were left out so that the result fits a model's context; lower maxChars to get more of them."))
+		r.Warn(fault.Warn(op.ResultCut, "Events were left out so that the result fits a model's context; lower maxChars to get more of them."))
 	}
 }
 

@@ -9,55 +9,48 @@ import (
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/credential"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/core/websearch"
 )
 
 // CredentialsSet stores a secret.
-var CredentialsSet = &Op[CredentialInput, *CredentialsResult]{
-	About: About{
-		Path: "credentials set", Setup: true, Stores: true,
-		Summary: "Store a secret under a reference",
-		Details: "The secret is read from a prompt or from standard input, never from an argument. A variable of the same name in the environment takes precedence.",
-		Examples: []string{
-			"searchops credentials set SEARCHOPS_PASSWORD_prod",
-			"pass show search/prod | searchops credentials set SEARCHOPS_TOKEN_prod",
-		},
+var CredentialsSet = op.New(op.About{
+	Path: "credentials set", Setup: true, Stores: true,
+	Summary: "Store a secret under a reference",
+	Details: "The secret is read from a prompt or from standard input, never from an argument. A variable of the same name in the environment takes precedence.",
+	Examples: []string{
+		"searchops credentials set SEARCHOPS_PASSWORD_prod",
+		"pass show search/prod | searchops credentials set SEARCHOPS_TOKEN_prod",
 	},
-	run: func(ctx context.Context, s *Session, in CredentialInput) (*CredentialsResult, error) {
-		if err := s.Config().Credentials().Set(ctx, in.Ref, in.Secret); err != nil {
-			return nil, err
-		}
-		return listCredentials(s.Config(), "Stored "+in.Ref)
-	},
-}
+}, func(ctx context.Context, s *session.Session, in CredentialInput) (*CredentialsResult, error) {
+	if err := s.Config().Credentials().Set(ctx, in.Ref, in.Secret); err != nil {
+		return nil, err
+	}
+	return listCredentials(s.Config(), "Stored "+in.Ref)
+})
 
 // CredentialsList lists references.
-var CredentialsList = &Op[struct{}, *CredentialsResult]{
-	About: About{
-		Path: "credentials list", Setup: true,
-		Summary:  "List the stored references and those that the configuration needs",
-		Details:  "Says where each is found, and never shows a secret.",
-		Examples: []string{"searchops credentials list"},
-	},
-	run: func(_ context.Context, s *Session, _ struct{}) (*CredentialsResult, error) {
-		return listCredentials(s.Config(), "")
-	},
-}
+var CredentialsList = op.New(op.About{
+	Path: "credentials list", Setup: true,
+	Summary:  "List the stored references and those that the configuration needs",
+	Details:  "Says where each is found, and never shows a secret.",
+	Examples: []string{"searchops credentials list"},
+}, func(_ context.Context, s *session.Session, _ struct{}) (*CredentialsResult, error) {
+	return listCredentials(s.Config(), "")
+})
 
 // CredentialsRemove deletes a secret.
-var CredentialsRemove = &Op[CredentialInput, *CredentialsResult]{
-	About: About{
-		Path: "credentials remove", Setup: true, Stores: true,
-		Summary:  "Delete a stored secret",
-		Examples: []string{"searchops credentials remove SEARCHOPS_PASSWORD_prod"},
-	},
-	run: func(ctx context.Context, s *Session, in CredentialInput) (*CredentialsResult, error) {
-		if err := s.Config().Credentials().Remove(ctx, in.Ref); err != nil {
-			return nil, err
-		}
-		return listCredentials(s.Config(), "Removed "+in.Ref)
-	},
-}
+var CredentialsRemove = op.New(op.About{
+	Path: "credentials remove", Setup: true, Stores: true,
+	Summary:  "Delete a stored secret",
+	Examples: []string{"searchops credentials remove SEARCHOPS_PASSWORD_prod"},
+}, func(ctx context.Context, s *session.Session, in CredentialInput) (*CredentialsResult, error) {
+	if err := s.Config().Credentials().Remove(ctx, in.Ref); err != nil {
+		return nil, err
+	}
+	return listCredentials(s.Config(), "Removed "+in.Ref)
+})
 
 // CredentialInput names a reference.
 type CredentialInput struct {
@@ -133,15 +126,6 @@ func referenceUsers(configuration *config.Config, stored []string) map[string][]
 		}
 	}
 	return users
-}
-
-// storeSecret keeps the password or token that a source logs in with.
-func storeSecret(ctx context.Context, configuration *config.Config, source *config.Source, secret string) error {
-	secrets := source.Secrets()
-	if secret == "" || len(secrets) == 0 {
-		return nil
-	}
-	return configuration.Credentials().Set(ctx, secrets[len(secrets)-1].Ref, secret)
 }
 
 // Document lists the references.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -34,7 +35,7 @@ func resume(in *LogsInput) (string, error) {
 	if in.Cursor == "" {
 		return "", nil
 	}
-	refusal := invalid("the cursor does not belong to this search").
+	refusal := fault.Invalid("the cursor does not belong to this search").
 		WithHint("Pass nextCursor whole, with the filters and the order of the call that gave it, or start again without it.")
 	parts := strings.SplitN(in.Cursor, ".", 4)
 	if len(parts) < 4 || parts[0] != searchID(*in) {

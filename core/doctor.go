@@ -10,26 +10,19 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // Doctor checks the set-up.
-var Doctor = &Op[Place, *DoctorResult]{
-	About: About{
-		Path: "doctor", ReadsLogs: true, Setup: true, Timeout: investigateTimeout,
-		Summary:  "Check the configuration, credentials, connection, permissions and detected fields",
-		Details:  "Checks every source unless one is named. Each failure comes with its fix, and sets the exit status.",
-		Examples: []string{"searchops doctor", "searchops doctor --source prod --index 'app-*'", "searchops doctor app.log"},
-	},
-	run: examine,
-}
-
-// The outcomes of a Check.
-const (
-	CheckOK      = "ok"
-	CheckWarning = "warning"
-	CheckFailed  = "failed"
-)
+var Doctor = op.New(op.About{
+	Path: "doctor", ReadsLogs: true, Setup: true, Timeout: investigateTimeout,
+	Summary:  "Check the configuration, credentials, connection, permissions and detected fields",
+	Details:  "Checks every source unless one is named. Each failure comes with its fix, and sets the exit status.",
+	Examples: []string{"searchops doctor", "searchops doctor --source prod --index 'app-*'", "searchops doctor app.log"},
+}, examine)
 
 // DoctorResult lists what was checked.
 type DoctorResult struct {
@@ -48,12 +41,12 @@ type Check struct {
 	Fix     string     `json:"fix,omitempty"`
 }
 
-func examine(ctx context.Context, s *Session, in Place) (*DoctorResult, error) {
+func examine(ctx context.Context, s *session.Session, in Place) (*DoctorResult, error) {
 	names := s.SourceNames()
-	if src, err := s.source(in.Source); in.Source != "" && err != nil {
+	if src, err := s.Source(in.Source); in.Source != "" && err != nil {
 		return nil, err
-	} else if err == nil && (in.Source != "" || src.adHoc) {
-		names = []string{src.name}
+	} else if err == nil && (in.Source != "" || src.AdHoc) {
+		names = []string{src.Name}
 	}
 	exams := make([]exam, len(names))
 	var group tasks.Group
@@ -80,16 +73,16 @@ func examine(ctx context.Context, s *Session, in Place) (*DoctorResult, error) {
 }
 
 // configChecks covers the file, and the references that no log source checks.
-func configChecks(s *Session, sources int) []Check {
+func configChecks(s *session.Session, sources int) []Check {
 	configuration := s.Config()
 	e := exam{}
 	switch {
 	case sources == 0:
-		e.add("config", CheckWarning, "no log source is configured", "Run searchops to connect a cluster, or add a source to "+configuration.Path+". Files need no configuration.")
+		e.add("config", op.CheckWarning, "no log source is configured", "Run searchops to connect a cluster, or add a source to "+configuration.Path+". Files need no configuration.")
 	case configuration.Found:
-		e.add("config", CheckOK, configuration.Path+" loads", "")
+		e.add("config", op.CheckOK, configuration.Path+" loads", "")
 	default:
-		e.add("config", CheckOK, "there is no "+configuration.Path+", and none is needed", "")
+		e.add("config", op.CheckOK, "there is no "+configuration.Path+", and none is needed", "")
 	}
 	listed, err := listCredentials(configuration, "")
 	if e.failed("credentials", err) {
@@ -99,7 +92,7 @@ func configChecks(s *Session, sources int) []Check {
 		for _, user := range reference.UsedBy {
 			unchecked := strings.HasPrefix(user, worldUser) || user == webUser && configuration.Web.Enabled
 			if unchecked && reference.Origin == missingCredential {
-				e.add("credentials", CheckWarning, user+" needs "+reference.Ref+", which is not set", "Run searchops credentials set "+reference.Ref+".")
+				e.add("credentials", op.CheckWarning, user+" needs "+reference.Ref+", which is not set", "Run searchops credentials set "+reference.Ref+".")
 			}
 		}
 	}
@@ -108,7 +101,7 @@ func configChecks(s *Session, sources int) []Check {
 
 // exam checks one source step by step, and stops where the next step could not work.
 type exam struct {
-	session *Session
+	session *session.Session
 	place   Place
 	checks  []Check
 }
@@ -120,7 +113,7 @@ func (e *exam) add(name, status, message, fix string) {
 func (e *exam) failed(name string, err error) bool {
 	if err != nil {
 		failure := fault.From(err)
-		e.add(name, CheckFailed, failure.Message, failure.Hint)
+		e.add(name, op.CheckFailed, failure.Message, failure.Hint)
 		e.checks[len(e.checks)-1].Code = failure.Code
 	}
 	return err != nil
@@ -129,30 +122,30 @@ func (e *exam) failed(name string, err error) bool {
 func (e *exam) warned(name string, warnings []fault.Warning) {
 	for _, warning := range warnings {
 		if !slices.ContainsFunc(e.checks, func(c Check) bool { return c.Message == warning.Message }) {
-			e.add(name, CheckWarning, warning.Message, "")
+			e.add(name, op.CheckWarning, warning.Message, "")
 		}
 	}
 }
 
 func (e *exam) run(ctx context.Context) {
-	src, err := e.session.source(e.place.Source)
+	src, err := e.session.Source(e.place.Source)
 	if e.failed("config", err) {
 		return
 	}
-	for _, secret := range src.config.Secrets() {
+	for _, secret := range src.Config.Secrets() {
 		if _, err := secret.Unregistered(ctx); e.failed("credentials", err) {
 			return
 		}
-		e.add("credentials", CheckOK, fmt.Sprintf("%s comes from the %s", secret.Name(), secret.Origin()), "")
+		e.add("credentials", op.CheckOK, fmt.Sprintf("%s comes from the %s", secret.Name(), secret.Origin()), "")
 	}
 	status, err := Status.Run(ctx, e.session, Place{Source: e.place.Source})
 	if e.failed("connection", err) {
 		return
 	}
-	e.add("connection", CheckOK, status.brief(), "")
+	e.add("connection", op.CheckOK, status.brief(), "")
 	e.warned("permissions", status.Warnings)
-	if _, err := src.index(e.place.Index); err != nil {
-		e.add("index", CheckWarning, "the source has no index of its own, so searching was not checked", `Add index = "logs-*" to the source, or give --index.`)
+	if _, err := src.Index(e.place.Index); err != nil {
+		e.add("index", op.CheckWarning, "the source has no index of its own, so searching was not checked", `Add index = "logs-*" to the source, or give --index.`)
 		return
 	}
 	mapping, err := Mapping.Run(ctx, e.session, MappingInput{Place: e.place})
@@ -161,15 +154,15 @@ func (e *exam) run(ctx context.Context) {
 	}
 	e.checkRoles(mapping.Fields)
 	e.warned("fields", mapping.Warnings)
-	found, err := Logs.Run(ctx, e.session, LogsInput{Scope: Scope{Source: e.place.Source, Index: e.place.Index}, Limit: 1})
+	found, err := Logs.Run(ctx, e.session, LogsInput{Scope: query.Scope{Source: e.place.Source, Index: e.place.Index}, Limit: 1})
 	if e.failed("search", err) {
 		return
 	}
 	window := ""
-	if src.isCluster() {
-		window = " in the last " + FormatSpan(defaultWindow)
+	if e.session.Traits(e.place.Source).NeedsRange {
+		window = " in the last " + query.FormatDuration(defaultWindow)
 	}
-	e.add("search", CheckOK, "a search found "+doc.Counted(found.Total, "event")+window, "")
+	e.add("search", op.CheckOK, "a search found "+doc.Counted(found.Total, "event")+window, "")
 	e.warned("search", found.Warnings)
 }
 
@@ -178,10 +171,10 @@ var profileKeys = map[logs.Role]string{logs.RoleTraceID: "trace_id"}
 func (e *exam) checkRoles(fields logs.Bindings) {
 	for _, role := range logs.Roles {
 		if binding := fields[role]; binding.Origin != logs.ByConvention {
-			e.add("fields", CheckOK, fmt.Sprintf("%s is %s (%s)", role, binding.Name, binding.Origin), "")
+			e.add("fields", op.CheckOK, fmt.Sprintf("%s is %s (%s)", role, binding.Name, binding.Origin), "")
 			continue
 		}
-		e.add("fields", CheckWarning, fmt.Sprintf("no field was found for %s", role),
+		e.add("fields", op.CheckWarning, fmt.Sprintf("no field was found for %s", role),
 			fmt.Sprintf("If there is one, name it as %s_field in the source's profile; the mapping command lists the fields.", cmp.Or(profileKeys[role], string(role))))
 	}
 }
@@ -189,7 +182,7 @@ func (e *exam) checkRoles(fields logs.Bindings) {
 // ExitStatus is that of the first failure, or 0.
 func (r *DoctorResult) ExitStatus() int {
 	for _, check := range r.Checks {
-		if check.Status == CheckFailed {
+		if check.Status == op.CheckFailed {
 			return check.Code.ExitStatus()
 		}
 	}
@@ -211,7 +204,6 @@ func (r *DoctorResult) Document() *doc.Doc {
 	} else {
 		d.Title("Some checks failed")
 	}
-	tones := map[string]doc.Tone{CheckOK: doc.Good, CheckWarning: doc.Alert, CheckFailed: doc.Bad}
-	d.Table([]doc.Column{{Name: "Result", Tones: tones}, {Name: "Source"}, {Name: "Check"}, {Name: "Finding"}}, rows)
+	d.Table([]doc.Column{{Name: "Result", Tones: op.CheckTones}, {Name: "Source"}, {Name: "Check"}, {Name: "Finding"}}, rows)
 	return d
 }

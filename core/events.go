@@ -8,6 +8,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 // Detail says how much of each event a list shows.
@@ -89,7 +90,7 @@ func eventText(event logs.Event) string {
 		parts = append(parts, "trace="+event.TraceID)
 	}
 	for _, path := range slices.Sorted(maps.Keys(event.Fields)) {
-		parts = append(parts, Condition{Field: path, Op: "=", Value: event.Fields[path].Text}.String())
+		parts = append(parts, query.Condition{Field: path, Op: "=", Value: event.Fields[path].Text}.String())
 	}
 	if event.Stack != "" {
 		parts = append(parts, "↵ "+event.Stack)

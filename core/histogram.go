@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 // planHistogram gives a bounded range and an interval that keep within the
@@ -14,9 +16,9 @@ import (
 func planHistogram(ctx context.Context, t *target, text string) (logs.Range, time.Duration, error) {
 	var interval time.Duration
 	if !strings.EqualFold(text, AutoInterval) {
-		width, ok := parseSpan(text)
-		if interval = width.fixed; !ok || width.months > 0 || interval <= 0 || interval%time.Millisecond != 0 {
-			return logs.Range{}, 0, invalid("interval %q is not a fixed length of time", shorten(text, maxEchoChars)).
+		var ok bool
+		if interval, ok = query.ParseDuration(text); !ok {
+			return logs.Range{}, 0, fault.Invalid("interval %q is not a fixed length of time", fault.Echo(text)).
 				WithHint("Write 500ms, 30s, 5m, 1h or 7d, or auto. Months and years vary in length.")
 		}
 	}
@@ -27,8 +29,8 @@ func planHistogram(ctx context.Context, t *target, text string) (logs.Range, tim
 	case interval == 0:
 		return r, roundInterval(r, autoHistogramBuckets), nil
 	case bucketsIn(r, interval) > maxHistogramBuckets:
-		return r, 0, invalid("interval %s makes %s of this window, and the limit is %d", text, doc.Counted(bucketsIn(r, interval), "bucket"), maxHistogramBuckets).
-			WithHint("Use %s or more, or narrow the window.", FormatSpan(roundInterval(r, maxHistogramBuckets)))
+		return r, 0, fault.Invalid("interval %s makes %s of this window, and the limit is %d", text, doc.Counted(bucketsIn(r, interval), "bucket"), maxHistogramBuckets).
+			WithHint("Use %s or more, or narrow the window.", query.FormatDuration(roundInterval(r, maxHistogramBuckets)))
 	}
 	return r, interval, nil
 }
@@ -77,7 +79,7 @@ func roundInterval(r logs.Range, buckets int64) time.Duration {
 			return interval
 		}
 	}
-	interval := day
+	interval := 24 * h
 	for bucketsIn(r, interval) > buckets {
 		interval *= 2
 	}

@@ -8,18 +8,17 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Indices lists what a source holds.
-var Indices = &Op[IndicesInput, *IndicesResult]{
-	About: About{
-		Path: "indices", Tool: "searchops_indices", ReadsLogs: true, Timeout: callTimeout,
-		Summary:  "List the indices, aliases and data streams of a cluster, or the files of a source",
-		Details:  "Sorted by name, with document counts and sizes where the account may see them.",
-		Examples: []string{"searchops indices", "searchops indices --pattern 'logs-*' --page 2"},
-	},
-	run: listIndices,
-}
+var Indices = op.New(op.About{
+	Path: "indices", Tool: "searchops_indices", ReadsLogs: true, Timeout: callTimeout,
+	Summary:  "List the indices, aliases and data streams of a cluster, or the files of a source",
+	Details:  "Sorted by name, with document counts and sizes where the account may see them.",
+	Examples: []string{"searchops indices", "searchops indices --pattern 'logs-*' --page 2"},
+}, listIndices)
 
 // IndicesInput asks for a page of indices.
 type IndicesInput struct {
@@ -42,8 +41,8 @@ type IndicesResult struct {
 	Warnings  []fault.Warning `json:"warnings"`
 }
 
-func listIndices(ctx context.Context, s *Session, in IndicesInput) (*IndicesResult, error) {
-	src, provider, err := s.provider(in.Source)
+func listIndices(ctx context.Context, s *session.Session, in IndicesInput) (*IndicesResult, error) {
+	src, provider, err := s.Provider(in.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -53,17 +52,17 @@ func listIndices(ctx context.Context, s *Session, in IndicesInput) (*IndicesResu
 	}
 	start, end := min((in.Page-1)*in.Limit, len(all)), min(in.Page*in.Limit, len(all))
 	return &IndicesResult{
-		Source: src.name, Total: len(all), Returned: end - start, Page: in.Page, Truncated: end < len(all),
+		Source: src.Name, Total: len(all), Returned: end - start, Page: in.Page, Truncated: end < len(all),
 		Indices: append([]logs.Index{}, all[start:end]...), Warnings: []fault.Warning{},
 	}, nil
 }
 
 // Fit ends the page early. Asking again for fewer would move the page's start.
 func (r *IndicesResult) Fit(limit int) {
-	for r.Returned > 1 && !fits(r, limit) {
+	for r.Returned > 1 && !op.Fits(r, limit) {
 		r.Returned, r.Truncated = r.Returned*3/4, true
 		r.Indices = r.Indices[:r.Returned]
-		r.Warnings = []fault.Warning{fault.Warn(resultCut, "The end of the page was left out to fit a model's context; page with a limit of %d or less to miss none.", r.Returned)}
+		r.Warnings = []fault.Warning{fault.Warn(op.ResultCut, "The end of the page was left out to fit a model's context; page with a limit of %d or less to miss none.", r.Returned)}
 	}
 }
 

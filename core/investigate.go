@@ -7,14 +7,18 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/core/session"
+	"github.com/searchops-dev/searchops/core/world"
 )
 
 // Investigate gathers the evidence package.
-var Investigate = &Op[InvestigateInput, *investigate.Package]{About: aboutInvestigate, run: runInvestigation}
+var Investigate = op.New(aboutInvestigate, runInvestigation)
 
 // aboutInvestigate stands apart because an investigation can suggest another.
-var aboutInvestigate = About{
+var aboutInvestigate = op.About{
 	Path: "investigate", Tool: "searchops_investigate", ReadsLogs: true, Timeout: investigateTimeout,
 	Summary: "Say what broke, when it started, what is new, what the failures share and which requests were hit",
 	Details: "Start here. Counts every event at warn or worse by pattern, compares with the period before, finds lines that went quiet, follows telling traces and suggests next queries. It gives evidence and never a cause. A cluster defaults to the last 15 minutes.",
@@ -28,7 +32,7 @@ var aboutInvestigate = About{
 
 // InvestigateInput asks for an evidence package.
 type InvestigateInput struct {
-	Scope
+	query.Scope
 	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Start of a normal period to compare with, instead of the one before the window"`
 	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"End of that period"`
 	MaxEvidence  int    `json:"maxEvidence,omitempty" default:"12" min:"1" max:"200" help:"Patterns to show"`
@@ -36,13 +40,13 @@ type InvestigateInput struct {
 	Preview func(*investigate.Package) `json:"-"`
 }
 
-func runInvestigation(ctx context.Context, s *Session, in InvestigateInput) (*investigate.Package, error) {
-	t, err := s.resolve(in.Scope, InvestigateWindow)
+func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInput) (*investigate.Package, error) {
+	t, err := resolve(s, in.Scope, session.InvestigateWindow)
 	if err != nil {
 		return nil, err
 	}
 	request := investigate.Request{
-		Source: t.name, Query: t.anyLevel, Level: t.level, MaxEvidence: in.MaxEvidence,
+		Source: t.source.Name, Query: t.anyLevel, Level: t.level, MaxEvidence: in.MaxEvidence,
 		Filters: investigate.Filters{Service: in.Service, Query: in.Query, Where: slices.Clone(in.Where), Pattern: in.Pattern},
 		Suggest: suggester{s, t, in.Scope}.suggest,
 	}
@@ -62,7 +66,7 @@ func runInvestigation(ctx context.Context, s *Session, in InvestigateInput) (*in
 	if err != nil {
 		return nil, err
 	}
-	if s.addStateChanges(ctx, t.source, evidence); fault.Is(ctx.Err(), fault.Interrupted) {
+	if world.AddStateChanges(ctx, s, t.source, evidence); fault.Is(ctx.Err(), fault.Interrupted) {
 		return nil, ctx.Err()
 	}
 	if in.MaxEvidence <= investigate.DefaultEvidence {
@@ -74,14 +78,14 @@ func runInvestigation(ctx context.Context, s *Session, in InvestigateInput) (*in
 
 func givenBaseline(t *target, in InvestigateInput) (*logs.Range, error) {
 	const prefix = "baseline-"
-	baseline, err := t.clock.readRange(prefix, in.BaselineFrom, in.BaselineTo)
+	baseline, err := t.clock.Range(prefix, in.BaselineFrom, in.BaselineTo)
 	switch {
 	case err != nil || baseline.Open():
 		return nil, err
 	case !baseline.Bounded():
-		return nil, invalid("a baseline needs both ends").WithHint("Give baselineFrom (--baseline-from) and baselineTo (--baseline-to), or neither.")
-	case t.isCluster():
-		baseline, err = t.clock.bound(prefix, baseline, 0)
+		return nil, fault.Invalid("a baseline needs both ends").WithHint("Give baselineFrom (--baseline-from) and baselineTo (--baseline-to), or neither.")
+	case t.Traits().NeedsRange:
+		baseline, err = t.clock.Bound(prefix, baseline, 0)
 	}
 	return &baseline, err
 }

@@ -5,25 +5,26 @@ import (
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Logs lists events.
-var Logs = &Op[LogsInput, *LogsResult]{
-	About: About{
-		Path: "logs", Tool: "searchops_logs", ReadsLogs: true, Timeout: callTimeout,
-		Summary: "List events by time, service, level, words or pattern",
-		Details: "Needs no field names. Gives the true total, and a cursor for the next page. A cluster defaults to the last hour.",
-		Examples: []string{
-			"searchops logs --service payment-api --level error --from 15m",
-			"searchops logs app.log --pattern 'Connection refused to <ip>:<port>'",
-			`searchops logs --query '"timed out" -healthcheck' --where host.name=web-3 --fields service.version`,
-			"searchops logs --level warn --follow",
-		},
+var Logs = op.New(op.About{
+	Path: "logs", Tool: "searchops_logs", ReadsLogs: true, Timeout: callTimeout,
+	Summary: "List events by time, service, level, words or pattern",
+	Details: "Needs no field names. Gives the true total, and a cursor for the next page. A cluster defaults to the last hour.",
+	Examples: []string{
+		"searchops logs --service payment-api --level error --from 15m",
+		"searchops logs app.log --pattern 'Connection refused to <ip>:<port>'",
+		`searchops logs --query '"timed out" -healthcheck' --where host.source.Name=web-3 --fields service.version`,
+		"searchops logs --level warn --follow",
 	},
-	run: listLogs,
-}
+}, listLogs)
 
 // The values of LogsInput.Order.
 const (
@@ -33,7 +34,7 @@ const (
 
 // LogsInput asks for a page of events.
 type LogsInput struct {
-	Scope
+	query.Scope
 	Limit  int    `json:"limit,omitempty" default:"50" min:"1" max:"500" shrink:"true" help:"Events on a page"`
 	Order  string `json:"order,omitempty" default:"newest" enum:"newest,oldest" help:"The end to start from"`
 	Cursor string `json:"cursor,omitempty" max:"8192" help:"nextCursor of the page before; keep the other parameters as they were"`
@@ -53,12 +54,12 @@ type LogsResult struct {
 	Reading
 }
 
-func listLogs(ctx context.Context, s *Session, in LogsInput) (*LogsResult, error) {
+func listLogs(ctx context.Context, s *session.Session, in LogsInput) (*LogsResult, error) {
 	position, err := resume(&in)
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.resolve(in.Scope, defaultWindow)
+	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func listLogs(ctx context.Context, s *Session, in LogsInput) (*LogsResult, error
 	if result.Truncated {
 		result.NextCursor = cursorAt(in, t.anyLevel.Range, page.NextCursor)
 	}
-	result.warn(in.trim(result.Events)...)
+	result.Warn(in.trim(result.Events)...)
 	return result, nil
 }
 
@@ -97,15 +98,15 @@ func (r *LogsResult) Document() *doc.Doc {
 
 // Follow hands emit the newest events that Logs would list, oldest first, and
 // then each later one once, until the context ends, emit fails or a pipe closes.
-func Follow(ctx context.Context, s *Session, in LogsInput, emit func([]logs.Event) error) (err error) {
-	defer contain(&err)
-	if err := settle(&in); err != nil {
+func Follow(ctx context.Context, s *session.Session, in LogsInput, emit func([]logs.Event) error) (err error) {
+	defer op.Contain(&err)
+	if err := op.Settle(&in); err != nil {
 		return err
 	}
 	if in.To != "" || in.Cursor != "" {
-		return invalid("following has no end and no pages").WithHint("Leave out --to and --cursor.")
+		return fault.Invalid("following has no end and no pages").WithHint("Leave out --to and --cursor.")
 	}
-	t, err := s.resolve(in.Scope, defaultWindow)
+	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
 		return err
 	}

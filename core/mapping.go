@@ -8,19 +8,19 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Mapping lists the fields of an index or of files.
-var Mapping = &Op[MappingInput, *MappingResult]{
-	About: About{
-		Path: "mapping", Tool: "searchops_mapping", ReadsLogs: true, Timeout: callTimeout,
-		Summary:  "List the fields, their types, and the roles that they play",
-		Details:  "Shows what where and groupBy can name, and which fields were taken for the time, message, service, level and trace id.",
-		Examples: []string{"searchops mapping --index 'logs-*'", "searchops mapping --match kubernetes", "searchops mapping app.log"},
-	},
-	run: listFields,
-}
+var Mapping = op.New(op.About{
+	Path: "mapping", Tool: "searchops_mapping", ReadsLogs: true, Timeout: callTimeout,
+	Summary:  "List the fields, their types, and the roles that they play",
+	Details:  "Shows what where and groupBy can name, and which fields were taken for the time, message, service, level and trace id.",
+	Examples: []string{"searchops mapping --index 'logs-*'", "searchops mapping --match kubernetes", "searchops mapping app.log"},
+}, listFields)
 
 // MappingInput asks for fields.
 type MappingInput struct {
@@ -40,8 +40,8 @@ type MappingResult struct {
 	Reading
 }
 
-func listFields(ctx context.Context, s *Session, in MappingInput) (*MappingResult, error) {
-	t, err := s.resolve(Scope{Source: in.Source, Index: in.Index}, defaultWindow)
+func listFields(ctx context.Context, s *session.Session, in MappingInput) (*MappingResult, error) {
+	t, err := resolve(s, query.Scope{Source: in.Source, Index: in.Index}, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

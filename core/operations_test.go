@@ -20,16 +20,19 @@ import (
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
-func connectFiles(source *config.Source, stream core.Stream) (logs.Provider, error) {
+func connectFiles(source *config.Source, stream session.Stream) (logs.Provider, error) {
 	return logfile.New(logfile.Options{Paths: source.Paths, Stdin: stream.Reader, StdinName: stream.Name, Profile: source.Fields, Zone: source.Location})
 }
 
-func sessionOf(t *testing.T, configuration *config.Config) *core.Session {
-	session := core.NewSession(configuration, connectFiles)
-	t.Cleanup(session.Close)
-	return session
+func sessionOf(t *testing.T, configuration *config.Config) *session.Session {
+	s := session.New(configuration, connectFiles)
+	t.Cleanup(s.Close)
+	return s
 }
 
 func writeLog(t *testing.T, lines string) string {
@@ -41,20 +44,20 @@ func writeLog(t *testing.T, lines string) string {
 	return path
 }
 
-func sessionOn(t *testing.T, lines string) *core.Session {
+func sessionOn(t *testing.T, lines string) *session.Session {
 	t.Helper()
-	session := sessionOf(t, config.Empty(t.TempDir()))
-	if err := session.UseFiles([]string{writeLog(t, lines)}, ""); err != nil {
+	s := sessionOf(t, config.Empty(t.TempDir()))
+	if err := s.UseFiles([]string{writeLog(t, lines)}, ""); err != nil {
 		t.Fatal(err)
 	}
-	return session
+	return s
 }
 
-func run[I any, O core.Result](t *testing.T, op *core.Op[I, O], session *core.Session, input I) O {
+func run[I any, O op.Result](t *testing.T, entry *op.Op[I, O], s *session.Session, input I) O {
 	t.Helper()
-	result, err := op.Run(t.Context(), session, input)
+	result, err := entry.Run(t.Context(), s, input)
 	if err != nil {
-		t.Fatalf("%s: %v", op.Path, err)
+		t.Fatalf("%s: %v", entry.Path, err)
 	}
 	return result
 }
@@ -65,7 +68,7 @@ var tenOClock = time.Date(2026, 3, 10, 10, 0, 0, 0, time.UTC)
 func numbered(events int) string {
 	var lines strings.Builder
 	for i := range events {
-		fmt.Fprintf(&lines, `{"time":%q,"level":"error","msg":"%03d"}`+"\n", core.FormatTime(tenOClock.Add(time.Duration(i/10)*time.Minute)), i)
+		fmt.Fprintf(&lines, `{"time":%q,"level":"error","msg":"%03d"}`+"\n", query.FormatTime(tenOClock.Add(time.Duration(i/10)*time.Minute)), i)
 	}
 	return lines.String()
 }
@@ -79,19 +82,19 @@ func messages(events []logs.Event) []string {
 }
 
 func TestPagesKeepTheirWindowWhileTimePasses(t *testing.T) {
-	session, now := sessionOn(t, numbered(60)), tenOClock.Add(6*time.Minute)
-	session.Now = func() time.Time { return now }
-	input := core.LogsInput{Scope: core.Scope{From: "5m"}, Limit: 7}
+	s, now := sessionOn(t, numbered(60)), tenOClock.Add(6*time.Minute)
+	s.Now = func() time.Time { return now }
+	input := core.LogsInput{Scope: query.Scope{From: "5m"}, Limit: 7}
 	var seen []string
 	for {
-		page := run(t, core.Logs, session, input)
+		page := run(t, core.Logs, s, input)
 		seen, now = append(seen, messages(page.Events)...), now.Add(time.Minute)
 		if input.Cursor = page.NextCursor; !page.Truncated {
 			break
 		}
 		other := input
 		other.Level = "fatal"
-		if _, err := core.Logs.Run(t.Context(), session, other); !fault.Is(err, fault.InvalidParameter) {
+		if _, err := core.Logs.Run(t.Context(), s, other); !fault.Is(err, fault.InvalidParameter) {
 			t.Errorf("another search took the cursor: %v", err)
 		}
 	}
@@ -102,19 +105,19 @@ func TestPagesKeepTheirWindowWhileTimePasses(t *testing.T) {
 }
 
 func TestContextFindsItsEventAmongTies(t *testing.T) {
-	session := sessionOn(t, numbered(30))
-	event := run(t, core.Logs, session, core.LogsInput{Scope: core.Scope{Query: "018"}}).Events[0]
-	input := core.ContextInput{Timestamp: core.FormatTime(event.Time), ID: event.ID, Lines: 2}
-	around := run(t, core.Context, session, input)
+	s := sessionOn(t, numbered(30))
+	event := run(t, core.Logs, s, core.LogsInput{Scope: query.Scope{Query: "018"}}).Events[0]
+	input := core.ContextInput{Timestamp: query.FormatTime(event.Time), ID: event.ID, Lines: 2}
+	around := run(t, core.Context, s, input)
 	if diff := cmp.Diff([]string{"016", "017", "018", "019", "020"}, messages(around.Events)); diff != "" || around.AnchorID != input.ID || around.Total != 30 {
 		t.Errorf("anchor %s of %d events\n%s", around.AnchorID, around.Total, diff)
 	}
 }
 
 func TestACutNeverUncoversASecret(t *testing.T) {
-	session := sessionOn(t, `{"level":"error","msg":"cannot reach postgres://app:hunter2secret@db:5432/shop, giving up"}`)
+	s := sessionOn(t, `{"level":"error","msg":"cannot reach postgres://app:hunter2secret@db:5432/shop, giving up"}`)
 	for limit := 1; limit < 70; limit++ {
-		page := run(t, core.Logs, session, core.LogsInput{Detail: core.Detail{MaxChars: limit}})
+		page := run(t, core.Logs, s, core.LogsInput{Detail: core.Detail{MaxChars: limit}})
 		if message := page.Events[0].Message; strings.Contains(message, ":h") || len([]rune(message)) > limit+1 {
 			t.Fatalf("cut to %d: %q", limit, message)
 		}
@@ -122,28 +125,28 @@ func TestACutNeverUncoversASecret(t *testing.T) {
 }
 
 func TestEveryCommandLineIsItsInput(t *testing.T) {
-	session := sessionOf(t, config.Empty(t.TempDir()))
-	session.Flags = []string{"--timezone", "UTC"}
-	input := core.LogsInput{Scope: core.Scope{Source: "demo", Query: "-it's", Where: []string{"a=1", "b>=2"}}, Limit: 5}
+	s := sessionOf(t, config.Empty(t.TempDir()))
+	s.Flags = []string{"--timezone", "UTC"}
+	input := core.LogsInput{Scope: query.Scope{Source: "demo", Query: "-it's", Where: []string{"a=1", "b>=2"}}, Limit: 5}
 	const want = `searchops logs --source demo --timezone UTC --query '-it'\''s' --where a=1 --where 'b>=2' --limit 5`
-	if got := core.Logs.Command(session, input); got != want {
+	if got := core.Logs.Command(s, input); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
 func TestRedactionHidesSecretsInACommandAndKeepsItWhole(t *testing.T) {
-	session := sessionOn(t, `{"time":"2026-03-10T10:00:00Z","level":"error","msg":"Invalid token:"}`)
-	scope := core.Scope{Where: []string{"message!=db_password=hunter2"}}
-	evidence := run(t, core.Investigate, session, core.InvestigateInput{Scope: scope})
-	if encoded, _ := core.Encode(evidence); !bytes.Contains(encoded, []byte(`--pattern 'Invalid token:' --from 2026`)) || bytes.Contains(encoded, []byte("hunter2")) {
+	s := sessionOn(t, `{"time":"2026-03-10T10:00:00Z","level":"error","msg":"Invalid token:"}`)
+	scope := query.Scope{Where: []string{"message!=db_password=hunter2"}}
+	evidence := run(t, core.Investigate, s, core.InvestigateInput{Scope: scope})
+	if encoded, _ := op.Encode(evidence); !bytes.Contains(encoded, []byte(`--pattern 'Invalid token:' --from 2026`)) || bytes.Contains(encoded, []byte("hunter2")) {
 		t.Errorf("got %s", encoded)
 	}
 }
 
 func TestASavedPackageOpensAsPeopleSaveIt(t *testing.T) {
-	session := sessionOf(t, config.Empty(t.TempDir()))
-	scope := core.Scope{Source: "demo", Service: "seats", Where: []string{"host.name!=none"}}
-	saved, err := core.Encode(run(t, core.Investigate, session, core.InvestigateInput{Scope: scope}))
+	s := sessionOf(t, config.Empty(t.TempDir()))
+	scope := query.Scope{Source: "demo", Service: "seats", Where: []string{"host.name!=none"}}
+	saved, err := op.Encode(run(t, core.Investigate, s, core.InvestigateInput{Scope: scope}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -157,11 +160,11 @@ func TestASavedPackageOpensAsPeopleSaveIt(t *testing.T) {
 		if opened, err = core.ReadPackage(name, bytes.NewReader(content)); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if again, _ := core.Encode(opened); !bytes.Equal(again, saved) {
+		if again, _ := op.Encode(opened); !bytes.Equal(again, saved) {
 			t.Errorf("%s opened as another package", name)
 		}
 	}
-	if again := run(t, core.Investigate, session, session.InputOf(opened)); again.Summary.TotalMatches != opened.Summary.TotalMatches {
+	if again := run(t, core.Investigate, s, core.InputOf(s, opened)); again.Summary.TotalMatches != opened.Summary.TotalMatches {
 		t.Errorf("the package's own scope matches %d events, not %d", again.Summary.TotalMatches, opened.Summary.TotalMatches)
 	}
 }
@@ -169,22 +172,22 @@ func TestASavedPackageOpensAsPeopleSaveIt(t *testing.T) {
 func TestASourceIsTriedBeforeItIsSaved(t *testing.T) {
 	configuration := config.Empty(t.TempDir())
 	configuration.Path = filepath.Join(t.TempDir(), "config.toml")
-	session := sessionOf(t, configuration)
-	if _, err := session.TrySource(t.Context(), config.Source{Name: "app", Paths: []string{"/no/such.log"}}, ""); !fault.Is(err, fault.FileNotFound) {
+	s := sessionOf(t, configuration)
+	if _, err := core.TrySource(t.Context(), s, config.Source{Name: "app", Paths: []string{"/no/such.log"}}, ""); !fault.Is(err, fault.FileNotFound) {
 		t.Errorf("got %v", err)
 	}
 	draft := config.Source{Name: "app", Paths: []string{writeLog(t, numbered(3))}}
-	if status, err := session.TrySource(t.Context(), draft, ""); err != nil || status.Files != 1 || len(session.SourceNames()) > 0 {
-		t.Fatalf("got %+v, %v, and the sources %v", status, err, session.SourceNames())
+	if status, err := core.TrySource(t.Context(), s, draft, ""); err != nil || status.Files != 1 || len(s.SourceNames()) > 0 {
+		t.Fatalf("got %+v, %v, and the sources %v", status, err, s.SourceNames())
 	}
-	if err := session.AddSource(t.Context(), draft, ""); err != nil {
+	if err := s.AddSource(t.Context(), draft, ""); err != nil {
 		t.Fatal(err)
 	}
 	reloaded, err := config.Load(configuration.Path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, s := range []*core.Session{session, sessionOf(t, reloaded)} {
+	for _, s := range []*session.Session{s, sessionOf(t, reloaded)} {
 		if page := run(t, core.Logs, s, core.LogsInput{}); page.Total != 3 || page.Source != "app" {
 			t.Errorf("got %d events of %q", page.Total, page.Source)
 		}

@@ -9,26 +9,26 @@ import (
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Patterns counts events by template.
-var Patterns = &Op[PatternsInput, *PatternsResult]{
-	About: About{
-		Path: "patterns", Tool: "searchops_patterns", ReadsLogs: true, Timeout: investigateTimeout,
-		Summary: "Group events of every level into patterns, the most frequent first",
-		Details: "Shows what a source logs, with true counts. To learn what changed, use investigate. A pattern's text, given as pattern to logs, lists the events that were counted. A cluster defaults to the last hour.",
-		Examples: []string{
-			"searchops patterns app.log",
-			"searchops patterns --service checkout --from 6h --limit 200",
-			"searchops patterns app.log --assign",
-		},
+var Patterns = op.New(op.About{
+	Path: "patterns", Tool: "searchops_patterns", ReadsLogs: true, Timeout: investigateTimeout,
+	Summary: "Group events of every level into patterns, the most frequent first",
+	Details: "Shows what a source logs, with true counts. To learn what changed, use investigate. A pattern's text, given as pattern to logs, lists the events that were counted. A cluster defaults to the last hour.",
+	Examples: []string{
+		"searchops patterns app.log",
+		"searchops patterns --service checkout --from 6h --limit 200",
+		"searchops patterns app.log --assign",
 	},
-	run: countPatterns,
-}
+}, countPatterns)
 
 // PatternsInput asks for the most frequent patterns.
 type PatternsInput struct {
-	Scope
+	query.Scope
 	Limit int `json:"limit,omitempty" default:"50" min:"1" max:"1000" shrink:"true" help:"Patterns to list"`
 }
 
@@ -58,8 +58,8 @@ type PatternCount struct {
 	Sample logs.Event `json:"sample"`
 }
 
-func countPatterns(ctx context.Context, s *Session, in PatternsInput) (*PatternsResult, error) {
-	t, err := s.resolve(in.Scope, defaultWindow)
+func countPatterns(ctx context.Context, s *session.Session, in PatternsInput) (*PatternsResult, error) {
+	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

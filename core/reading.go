@@ -30,7 +30,7 @@ type Reading struct {
 // read describes an answer of the target.
 func (t *target) read(coverage logs.Coverage) Reading {
 	r := Reading{
-		Source: t.name, Index: t.anyLevel.Index, Range: t.anyLevel.Range,
+		Source: t.source.Name, Index: t.anyLevel.Index, Range: t.anyLevel.Range,
 		Fields: coverage.Fields, Complete: true, Warnings: []fault.Warning{}, Notice: untrusted,
 	}
 	r.cover(coverage)
@@ -41,7 +41,7 @@ func (t *target) read(coverage logs.Coverage) Reading {
 func (t *target) reading(ctx context.Context, coverage logs.Coverage, total int64) Reading {
 	r := t.read(coverage)
 	if total == 0 {
-		r.warn(investigate.ExplainEmpty(ctx, t.Provider, t.anyLevel, t.level, coverage)...)
+		r.Warn(investigate.ExplainEmpty(ctx, t.Provider, t.anyLevel, t.level, coverage)...)
 	}
 	return r
 }
@@ -49,10 +49,10 @@ func (t *target) reading(ctx context.Context, coverage logs.Coverage, total int6
 // cover takes in one more answer that the result rests on.
 func (r *Reading) cover(coverage logs.Coverage) {
 	r.Complete = r.Complete && !coverage.Partial
-	r.warn(coverage.Warnings...)
+	r.Warn(coverage.Warnings...)
 }
 
-func (r *Reading) warn(warnings ...fault.Warning) {
+func (r *Reading) Warn(warnings ...fault.Warning) {
 	for _, warning := range warnings {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)

@@ -11,7 +11,9 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // ReadPackage reads an evidence package that was saved as JSON under a name.
@@ -23,7 +25,7 @@ func ReadPackage(name string, saved io.Reader) (*investigate.Package, error) {
 		return nil, fault.FromFile(name, err)
 	}
 	if len(text) > maxSavedPackage {
-		return nil, invalid("%s has over %s, more than any evidence package", name, doc.Bytes(maxSavedPackage)).WithHint(hint)
+		return nil, fault.Invalid("%s has over %s, more than any evidence package", name, doc.Bytes(maxSavedPackage)).WithHint(hint)
 	}
 	var evidence investigate.Package
 	err = json.Unmarshal(text, &evidence)
@@ -32,9 +34,9 @@ func ReadPackage(name string, saved io.Reader) (*investigate.Package, error) {
 		return nil, fault.New(fault.Unsupported, "%s has schema version %d, and this searchops reads up to %d", name, evidence.SchemaVersion, investigate.SchemaVersion).
 			WithHint("Upgrade searchops.")
 	case err != nil:
-		return nil, invalid("%s is not an evidence package: %v", name, err).WithHint(hint)
+		return nil, fault.Invalid("%s is not an evidence package: %v", name, err).WithHint(hint)
 	case evidence.SchemaVersion < 1:
-		return nil, invalid("%s is not an evidence package: it has no schemaVersion", name).WithHint(hint)
+		return nil, fault.Invalid("%s is not an evidence package: it has no schemaVersion", name).WithHint(hint)
 	}
 	redact.Value(&evidence)
 	return &evidence, nil
@@ -42,17 +44,17 @@ func ReadPackage(name string, saved io.Reader) (*investigate.Package, error) {
 
 // InputOf is the investigation that gave a saved package. Its source is empty
 // unless the session knows one of that name: a package never opens files or URLs.
-func (s *Session) InputOf(saved *investigate.Package) InvestigateInput {
+func InputOf(s *session.Session, saved *investigate.Package) InvestigateInput {
 	summary := &saved.Summary
-	in := InvestigateInput{Scope: Scope{
-		Index: summary.Index, Level: cmp.Or(string(summary.Level), AllLevels),
+	in := InvestigateInput{Scope: query.Scope{
+		Index: summary.Index, Level: cmp.Or(string(summary.Level), query.AllLevels),
 		Service: summary.Service, Query: summary.Query, Where: summary.Where, Pattern: summary.Pattern,
 	}}
 	in.SetRange(summary.Window())
 	if baseline := summary.Baseline; baseline != nil && baseline.Origin == investigate.Given {
-		in.BaselineFrom, in.BaselineTo = FormatTime(baseline.From), FormatTime(baseline.To)
+		in.BaselineFrom, in.BaselineTo = query.FormatTime(baseline.From), query.FormatTime(baseline.To)
 	}
-	if _, err := s.source(summary.Source); err == nil {
+	if _, err := s.Source(summary.Source); err == nil {
 		in.Source = summary.Source
 	}
 	return in

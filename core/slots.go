@@ -13,23 +13,23 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Slots counts the values that fill the slots of a pattern.
-var Slots = &Op[SlotsInput, *SlotsResult]{
-	About: About{
-		Path: "slots", ReadsLogs: true, Timeout: callTimeout,
-		Summary:  "Show the most common values in each slot of a pattern",
-		Details:  "Reads every event of files, and up to 2,000 events spread over the window of a cluster.",
-		Examples: []string{"searchops slots app.log --pattern 'Connection refused to <ip>:<port>'"},
-	},
-	run: countSlots,
-}
+var Slots = op.New(op.About{
+	Path: "slots", ReadsLogs: true, Timeout: callTimeout,
+	Summary:  "Show the most common values in each slot of a pattern",
+	Details:  "Reads every event of files, and up to 2,000 events spread over the window of a cluster.",
+	Examples: []string{"searchops slots app.log --pattern 'Connection refused to <ip>:<port>'"},
+}, countSlots)
 
 // SlotsInput names a pattern, in Scope.Pattern.
 type SlotsInput struct {
-	Scope
+	query.Scope
 	Limit int `json:"limit,omitempty" default:"5" min:"1" max:"100" help:"Values to list for each slot"`
 }
 
@@ -54,15 +54,15 @@ type SlotValues struct {
 	counts map[string]int64
 }
 
-func countSlots(ctx context.Context, s *Session, in SlotsInput) (*SlotsResult, error) {
+func countSlots(ctx context.Context, s *session.Session, in SlotsInput) (*SlotsResult, error) {
 	if in.Pattern == "" {
-		return nil, invalid("slots needs a pattern").WithHint("Give --pattern with a template that investigate or patterns listed.")
+		return nil, fault.Invalid("slots needs a pattern").WithHint("Give --pattern with a template that investigate or patterns listed.")
 	}
 	template, err := pattern.Parse(in.Pattern)
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.resolve(in.Scope, defaultWindow)
+	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func countSlots(ctx context.Context, s *Session, in SlotsInput) (*SlotsResult, e
 	})
 	for i := range result.Slots {
 		if result.Slots[i].rank(in.Limit); result.Slots[i].MoreDistinct {
-			result.warn(fault.Warn("values_cut", "A slot has over %s; those that came later were not counted.", doc.Counted(maxSlotValues, "different value")))
+			result.Warn(fault.Warn("values_cut", "A slot has over %s; those that came later were not counted.", doc.Counted(maxSlotValues, "different value")))
 		}
 	}
 	return result, err
@@ -85,14 +85,14 @@ func countSlots(ctx context.Context, s *Session, in SlotsInput) (*SlotsResult, e
 
 // sampleMessages visits every message of files, and a page from each part of a cluster's window.
 func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) error {
-	if !t.isCluster() {
+	if _, streams := t.Provider.(logs.Streamer); streams {
 		return eachMessage(ctx, t, bytes.Clone, visit)
 	}
 	window := t.anyLevel.Range
 	part := (window.Length()/slotSampleParts + time.Millisecond).Truncate(time.Millisecond)
 	for from := window.From; from.Before(window.To); from = from.Add(part) {
-		span := logs.Range{From: from, To: from.Add(min(part, window.To.Sub(from)))}
-		page, err := t.Search(ctx, logs.Search{Query: t.query().During(span), Limit: maxPageEvents, SkipTotal: true})
+		within := logs.Range{From: from, To: from.Add(min(part, window.To.Sub(from)))}
+		page, err := t.Search(ctx, logs.Search{Query: t.query().During(within), Limit: maxPageEvents, SkipTotal: true})
 		if err != nil {
 			return err
 		}

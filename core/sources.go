@@ -5,18 +5,17 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Sources lists the log sources.
-var Sources = &Op[struct{}, *SourcesResult]{
-	About: About{
-		Path: "sources", Tool: "searchops_sources", ReadsLogs: true,
-		Summary:  "List the log sources, and whether their credentials are in place",
-		Details:  "Contacts none of them, and never shows a secret.",
-		Examples: []string{"searchops sources"},
-	},
-	run: listSources,
-}
+var Sources = op.New(op.About{
+	Path: "sources", Tool: "searchops_sources", ReadsLogs: true,
+	Summary:  "List the log sources, and whether their credentials are in place",
+	Details:  "Contacts none of them, and never shows a secret.",
+	Examples: []string{"searchops sources"},
+}, listSources)
 
 // SourcesResult lists sources by name.
 type SourcesResult struct {
@@ -42,14 +41,14 @@ type SourceInfo struct {
 	Default     bool   `json:"default"`
 }
 
-func listSources(_ context.Context, s *Session, _ struct{}) (*SourcesResult, error) {
+func listSources(_ context.Context, s *session.Session, _ struct{}) (*SourcesResult, error) {
 	result := &SourcesResult{DefaultSource: s.DefaultSource(), Sources: []SourceInfo{}, configPath: s.Config().Path}
 	for _, name := range s.SourceNames() {
-		src, err := s.source(name)
+		src, err := s.Source(name)
 		if err != nil {
 			return nil, err
 		}
-		c := src.config
+		c := src.Config
 		info := SourceInfo{
 			Name: name, Description: c.Description, Provider: c.Provider, URL: c.URL, Index: c.Index,
 			Auth: c.Auth, Credentials: c.CredentialState(), Profile: c.Profile, Default: name == result.DefaultSource,

@@ -8,18 +8,17 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Status reports on a source.
-var Status = &Op[Place, *StatusResult]{
-	About: About{
-		Path: "status", Tool: "searchops_status", ReadsLogs: true, Timeout: callTimeout,
-		Summary:  "Check that a source answers, and report its version and health",
-		Details:  "A part that the account may not see is a warning that names the permission. With index, it also checks that the index can be searched.",
-		Examples: []string{"searchops status", "searchops status --url https://search.example.com:9200"},
-	},
-	run: reportStatus,
-}
+var Status = op.New(op.About{
+	Path: "status", Tool: "searchops_status", ReadsLogs: true, Timeout: callTimeout,
+	Summary:  "Check that a source answers, and report its version and health",
+	Details:  "A part that the account may not see is a warning that names the permission. With index, it also checks that the index can be searched.",
+	Examples: []string{"searchops status", "searchops status --url https://search.example.com:9200"},
+}, reportStatus)
 
 // StatusResult describes a source that answered.
 type StatusResult struct {
@@ -30,8 +29,8 @@ type StatusResult struct {
 	logs.Status
 }
 
-func reportStatus(ctx context.Context, s *Session, in Place) (*StatusResult, error) {
-	src, provider, err := s.provider(in.Source)
+func reportStatus(ctx context.Context, s *session.Session, in Place) (*StatusResult, error) {
+	src, provider, err := s.Provider(in.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +44,7 @@ func reportStatus(ctx context.Context, s *Session, in Place) (*StatusResult, err
 		}
 	}
 	status.Warnings = append([]fault.Warning{}, status.Warnings...)
-	return &StatusResult{Source: src.name, Provider: src.config.Provider, URL: src.config.URL, Reachable: true, Status: *status}, nil
+	return &StatusResult{Source: src.Name, Provider: src.Config.Provider, URL: src.Config.URL, Reachable: true, Status: *status}, nil
 }
 
 // brief says in a few words what answered.

@@ -13,13 +13,16 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // kept checks a suggestion's result against the words that its title pattern captured.
-type kept func(p *investigate.Package, words []string, result core.Result) bool
+type kept func(p *investigate.Package, words []string, result op.Result) bool
 
 func listing(check func(p *investigate.Package, words []string, page *core.LogsResult) bool) kept {
-	return func(p *investigate.Package, words []string, result core.Result) bool {
+	return func(p *investigate.Package, words []string, result op.Result) bool {
 		page := result.(*core.LogsResult)
 		return len(page.Events) > 0 && check(p, words, page)
 	}
@@ -54,26 +57,26 @@ var promises = map[string]kept{
 	`Read the lines that mention (\S+)`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
 		return strings.Contains(page.Events[0].Message, words[0]) && page.Total == int64(p.Correlations[0].Events)
 	}),
-	`Follow trace (\S+)`: func(p *investigate.Package, words []string, result core.Result) bool {
+	`Follow trace (\S+)`: func(p *investigate.Package, words []string, result op.Result) bool {
 		trace := result.(*core.ContextResult)
 		return trace.TraceID == words[0] && trace.Returned == p.Correlations[0].Events && slices.Equal(trace.Services, p.Correlations[0].Services)
 	},
-	`Count what seats logged at warn or worse by (\S+)`: func(p *investigate.Package, words []string, result core.Result) bool {
+	`Count what seats logged at warn or worse by (\S+)`: func(p *investigate.Package, words []string, result op.Result) bool {
 		counted := result.(*core.AggregateResult)
 		return counted.GroupBy == words[0] && counted.Groups[0].Key == p.Evidence[0].SharedFields[0].Value && counted.Groups[0].Count >= p.Evidence[0].Count
 	},
-	`Count (?:".*"|what \S+ logged) over time`: func(_ *investigate.Package, _ []string, result core.Result) bool {
+	`Count (?:".*"|what \S+ logged) over time`: func(_ *investigate.Package, _ []string, result op.Result) bool {
 		buckets := result.(*core.AggregateResult).Histogram
 		return buckets[1].Count > 0 && buckets[len(buckets)-1].Count == 0
 	},
-	`Count the ([\d,]+) events by service and over time`: func(_ *investigate.Package, words []string, result core.Result) bool {
+	`Count the ([\d,]+) events by service and over time`: func(_ *investigate.Package, words []string, result op.Result) bool {
 		counted := result.(*core.AggregateResult)
 		return doc.Count(counted.Total) == words[0] && len(counted.Groups) > 1 && len(counted.Histogram) > 1
 	},
-	`Investigate the ([\d,]+) events at every level`: func(_ *investigate.Package, words []string, result core.Result) bool {
+	`Investigate the ([\d,]+) events at every level`: func(_ *investigate.Package, words []string, result op.Result) bool {
 		return doc.Count(result.(*investigate.Package).Summary.TotalMatches) == words[0]
 	},
-	`Investigate again from before the onset`: func(p *investigate.Package, _ []string, result core.Result) bool {
+	`Investigate again from before the onset`: func(p *investigate.Package, _ []string, result op.Result) bool {
 		wider := result.(*investigate.Package)
 		return wider.Summary.Window().Contains(*p.Summary.Onset) && wider.Evidence[0].Trend == investigate.New
 	},
@@ -93,20 +96,20 @@ func TestEachSuggestionKeepsThePromiseOfItsTitle(t *testing.T) {
 	}
 	const day = "2026-05-14T"
 	outage, silent := sessionOn(t, lines("outage")), sessionOn(t, lines("silent"))
-	withoutNotifier := core.Scope{Where: []string{"service!=notifier"}}
+	withoutNotifier := query.Scope{Where: []string{"service!=notifier"}}
 	late := withoutNotifier
 	late.From = day + "14:30:00Z"
-	early := core.Scope{From: day + "14:00:00Z", To: day + "14:15:00Z", Where: []string{"service.version!=3.7.2"}, Query: "-Upstream -Could -Retrying"}
+	early := query.Scope{From: day + "14:00:00Z", To: day + "14:15:00Z", Where: []string{"service.version!=3.7.2"}, Query: "-Upstream -Could -Retrying"}
 
 	seen := map[string]bool{}
 	for _, c := range []struct {
-		session *core.Session
+		session *session.Session
 		input   core.InvestigateInput
 	}{
 		{outage, core.InvestigateInput{}},
-		{outage, core.InvestigateInput{Scope: core.Scope{Service: "booking"}}},
-		{outage, core.InvestigateInput{Scope: core.Scope{From: day + "14:30:00Z", To: day + "14:45:00Z", Query: "-saturated", Service: "edge"}}},
-		{outage, core.InvestigateInput{Scope: core.Scope{To: day + "14:20:00Z", Level: "fatal"}}},
+		{outage, core.InvestigateInput{Scope: query.Scope{Service: "booking"}}},
+		{outage, core.InvestigateInput{Scope: query.Scope{From: day + "14:30:00Z", To: day + "14:45:00Z", Query: "-saturated", Service: "edge"}}},
+		{outage, core.InvestigateInput{Scope: query.Scope{To: day + "14:20:00Z", Level: "fatal"}}},
 		{outage, core.InvestigateInput{Scope: early, BaselineFrom: day + "14:30:00Z", BaselineTo: day + "14:45:00Z"}},
 		{silent, core.InvestigateInput{}},
 		{silent, core.InvestigateInput{Scope: withoutNotifier}},
@@ -115,7 +118,7 @@ func TestEachSuggestionKeepsThePromiseOfItsTitle(t *testing.T) {
 	} {
 		p := run(t, core.Investigate, c.session, c.input)
 		for _, suggestion := range p.Suggestions {
-			at := slices.IndexFunc(core.Catalog(), func(op core.Operation) bool { return op.Describe().Tool == suggestion.Tool })
+			at := slices.IndexFunc(core.Catalog(), func(entry op.Operation) bool { return entry.Describe().Tool == suggestion.Tool })
 			result, err := core.Catalog()[at].Call(t.Context(), c.session, suggestion.Args)
 			if err != nil {
 				t.Fatalf("%s: %v", suggestion.Command, err)

@@ -9,6 +9,8 @@ import (
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Trial is what a source that is not saved yet answered.
@@ -20,8 +22,8 @@ type Trial struct {
 
 // TrySource is Status for a source that is not saved yet. It runs in a
 // throwaway configuration, so it checks exactly what AddSource would store.
-func (s *Session) TrySource(ctx context.Context, draft config.Source, secret string) (_ *Trial, err error) {
-	defer contain(&err)
+func TrySource(ctx context.Context, s *session.Session, draft config.Source, secret string) (_ *Trial, err error) {
+	defer op.Contain(&err)
 	folder, err := os.MkdirTemp("", "searchops-")
 	if err != nil {
 		return nil, err
@@ -29,7 +31,7 @@ func (s *Session) TrySource(ctx context.Context, draft config.Source, secret str
 	defer os.RemoveAll(folder)
 	scratch := config.Empty(folder)
 	scratch.Path = filepath.Join(folder, "config.toml")
-	trial := NewSession(scratch, s.connect)
+	trial := s.With(scratch)
 	defer trial.Close()
 	if err := trial.AddSource(ctx, draft, secret); err != nil {
 		failure := *fault.From(err)
@@ -41,7 +43,7 @@ func (s *Session) TrySource(ctx context.Context, draft config.Source, secret str
 		return nil, err
 	}
 	answer := &Trial{StatusResult: status}
-	if draft.Index == "" && trial.IsCluster("") {
+	if draft.Index == "" && trial.Traits("").NeedsIndex {
 		if listed, err := Indices.Run(ctx, trial, IndicesInput{Limit: maxIndicesPage}); err == nil {
 			answer.Indices = listed.Indices
 		}

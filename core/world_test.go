@@ -18,6 +18,8 @@ import (
 	"github.com/searchops-dev/searchops/core/demo"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/world"
 )
 
 func TestAnInvestigationComparesRelatedEndpoints(t *testing.T) {
@@ -46,21 +48,21 @@ func TestAnInvestigationComparesRelatedEndpoints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := sessionOf(t, configuration)
-	snapshot := func(minute int, running, endpoint string, params core.Values) time.Time {
+	s := sessionOf(t, configuration)
+	snapshot := func(minute int, running, endpoint string, params op.Values) time.Time {
 		version.Store(running)
-		session.Now = func() time.Time { return time.Date(2026, 5, 14, 14, minute, 0, 0, time.UTC) }
-		return run(t, core.WorldSnapshot, session, core.WorldReadInput{Source: "d", Endpoint: endpoint, Params: params}).ObservedAt
+		s.Now = func() time.Time { return time.Date(2026, 5, 14, 14, minute, 0, 0, time.UTC) }
+		return run(t, world.SnapshotOp, s, world.ReadInput{Source: "d", Endpoint: endpoint, Params: params}).ObservedAt
 	}
 	snapshot(0, "2.13.4", "current", nil)
 	snapshot(0, "1", "dead", nil)
 	snapshot(0, "1", "silent", nil)
 	last := snapshot(10, "2.13.5", "current", nil)
-	snapshot(15, "3.0.0", "current", core.Values{"env": "staging"})
+	snapshot(15, "3.0.0", "current", op.Values{"env": "staging"})
 	snapshot(40, "2.14.0", "current", nil)
 	broken.Store(true)
 
-	evidence := run(t, core.Investigate, session, core.InvestigateInput{})
+	evidence := run(t, core.Investigate, s, core.InvestigateInput{})
 	want := []investigate.StateChange{{Source: "d", Endpoint: "current", Field: "version", Before: "2.13.5", After: "2.14.0", SnapshotAt: last}}
 	if diff := cmp.Diff(want, evidence.StateChanges); diff != "" || !evidence.Summary.Complete {
 		t.Error(evidence.Summary.Complete, diff)
@@ -75,19 +77,19 @@ func TestAnInvestigationComparesRelatedEndpoints(t *testing.T) {
 func TestTheDemoHasAWorldOfItsOwn(t *testing.T) {
 	data, temp := t.TempDir(), t.TempDir()
 	t.Setenv("TMPDIR", temp)
-	session := sessionOf(t, config.Empty(data))
-	if err := session.UseDemo("outage"); err != nil {
+	s := sessionOf(t, config.Empty(data))
+	if err := s.UseDemo("outage"); err != nil {
 		t.Fatal(err)
 	}
-	changes := run(t, core.Investigate, session, core.InvestigateInput{}).StateChanges
+	changes := run(t, core.Investigate, s, core.InvestigateInput{}).StateChanges
 	if !slices.ContainsFunc(changes, func(c investigate.StateChange) bool { return c.Field == "version" && c.Before != c.After }) {
 		t.Errorf("no new version in %v", changes)
 	}
-	newest := run(t, core.WorldHistory, session, core.WorldHistoryInput{}).Snapshots[0]
-	if diff := run(t, core.WorldDiff, session, core.WorldDiffInput{Before: newest.Previous, After: core.FreshRead}); diff.Total != len(changes) || !newest.Changed {
+	newest := run(t, world.HistoryOp, s, world.HistoryInput{}).Snapshots[0]
+	if diff := run(t, world.DiffOp, s, world.DiffInput{Before: newest.Previous, After: world.FreshRead}); diff.Total != len(changes) || !newest.Changed {
 		t.Errorf("%+v", diff)
 	}
-	session.Close()
+	s.Close()
 	for _, dir := range []string{data, temp} {
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
 			t.Errorf("%v is left in %s", left, dir)

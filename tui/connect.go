@@ -39,7 +39,7 @@ func (a *app) connect() {
 func (a *app) addSource(f *form, draft config.Source, secret string, index *field) {
 	session := a.session
 	ask(a, &f.request, func(ctx context.Context, _ func(reply)) (*core.Trial, error) {
-		trial, err := session.TrySource(ctx, draft, secret)
+		trial, err := core.TrySource(ctx, session, draft, secret)
 		if err != nil || draft.Index == "" {
 			return trial, err
 		}

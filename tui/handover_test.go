@@ -106,7 +106,7 @@ func reopened(t *testing.T, from *story) *story {
 	saved, err := core.ReadPackage("package.json", strings.NewReader(text))
 	from.must(err)
 	s := newStory(t, "")
-	return s.open(Options{Package: saved, Input: s.session.InputOf(saved)})
+	return s.open(Options{Package: saved, Input: core.InputOf(s.session, saved)})
 }
 
 func TestASavedPackageOpensWithoutItsSource(t *testing.T) {
@@ -151,5 +151,5 @@ func TestASecretThatWasTypedIsNotHandedOn(t *testing.T) {
 func TestAPackageWithoutTimesIsNotGivenTheDefaultSourcesWindow(t *testing.T) {
 	saved := &investigate.Package{Summary: investigate.Summary{Source: "app.log"}}
 	s := newStory(t, "[sources.prod]\nurl = \"http://127.0.0.1\"")
-	s.open(Options{Package: saved, Input: s.session.InputOf(saved)}).sees("app.log (saved)").misses("15m", "UTC")
+	s.open(Options{Package: saved, Input: core.InputOf(s.session, saved)}).sees("app.log (saved)").misses("15m", "UTC")
 }

@@ -41,7 +41,7 @@ type scopeState struct {
 
 func (a *app) newScope(of core.Scope) *scope {
 	s := &scope{scopeState: scopeState{Scope: of, version: 1}, versions: 1}
-	if s.cluster = a.session.IsCluster(of.Source); s.cluster && of.From+of.To == "" {
+	if s.cluster = a.session.Traits(of.Source).NeedsRange; s.cluster && of.From+of.To == "" {
 		s.From = core.FormatSpan(core.InvestigateWindow) // stated, as lists default to a longer one
 	}
 	if configured := a.session.Config().Sources[of.Source]; configured != nil {

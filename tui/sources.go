@@ -42,7 +42,7 @@ func (a *app) use(adopt func() error) {
 		return
 	}
 	var input core.InvestigateInput
-	if len(a.stack) > 0 && a.stack[0].base().scope.cluster && a.session.IsCluster("") {
+	if len(a.stack) > 0 && a.stack[0].base().scope.cluster && a.session.Traits("").NeedsRange {
 		// From one cluster to another, the window is still the incident's.
 		was := a.stack[0].base().scope
 		input.From, input.To = was.From, was.To

@@ -92,7 +92,7 @@ func (k *webKeys) test(ref string) {
 // change asks for confirmation, unless the key is one that cannot be changed from here.
 func (k *webKeys) change(key websearch.Key, verb string, do func(ref string)) {
 	session := k.app.session
-	attempt(k.app, func(context.Context) (websearch.Key, error) { return session.ChangeableKey(key.Ref) }, func(websearch.Key) {
+	attempt(k.app, func(context.Context) (websearch.Key, error) { return websearch.ChangeableKey(session, key.Ref) }, func(websearch.Key) {
 		if k.app.top() == screen(k) {
 			k.app.askFirst(verb+" "+key.Label+" ("+key.Ref+")?", strings.ToLower(verb)+" it", func() { do(key.Ref) })
 		}

@@ -43,7 +43,7 @@ func (s *snapshots) leave() {
 }
 
 func (s *snapshots) load() {
-	fetch(&s.page, core.WorldHistory, core.WorldHistoryInput{WorldSeries: s.series, Limit: maxSnapshots}, func(result *core.WorldHistoryResult) {
+	fetch(&s.page, core.WorldHistory, core.WorldHistoryInput{Series: s.series, Limit: maxSnapshots}, func(result *core.WorldHistoryResult) {
 		s.entries, s.compared = result.Snapshots, core.WorldDiffInput{}
 		s.answer.totals, s.list.Note = []string{doc.Counted(int64(result.Total), "snapshot")}, nil
 		if result.Truncated {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
+
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // Code names a kind of failure. Codes are part of the public contract.
@@ -79,6 +81,16 @@ type Envelope struct {
 // New returns an error whose message names the cause.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns the error for a mistake in a call's arguments.
+func Invalid(format string, args ...any) *Error { return New(InvalidParameter, format, args...) }
+
+// Echo makes what a caller gave fit to be repeated in a message: redacted, and short.
+func Echo(given string) string {
+	const maxChars = 80
+	short, _ := redact.Shorten(given, maxChars)
+	return short
 }
 
 // WithHint returns a copy of e that names the fix.

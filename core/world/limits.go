@@ -17,7 +17,15 @@ const (
 	maxChanges     = 200
 	maxChangeRunes = 200
 
-	busyTimeout = 10 * time.Second
+	busyTimeout  = 10 * time.Second
+	storeTimeout = time.Minute
+	// readTimeout leaves room for a source's longest timeout, and then the store.
+	readTimeout   = 75 * time.Second
+	statusTimeout = 30 * time.Second
+	// relatedTimeout is all that dead endpoints can cost an investigation.
+	relatedTimeout  = 2 * time.Second
+	maxStateChanges = 12
+	parallelChecks  = 8
 )
 
 // Why an observation or a diff is truncated.

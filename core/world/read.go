@@ -51,7 +51,7 @@ func Read(ctx context.Context, request Request, now func() time.Time) (*Observat
 		TruncationReasons: []string{}, Warnings: []fault.Warning{},
 	}
 	if len(params) > 0 {
-		o.Provenance.URL += "?" + query(params).Encode()
+		o.Provenance.URL += "?" + queryValues(params).Encode()
 	}
 	redact.Value(&o.Provenance)
 	body := bytes.TrimPrefix(response.Body, []byte("\uFEFF"))
@@ -92,7 +92,7 @@ func Params(endpoint *config.Endpoint, given map[string]string) (map[string]stri
 			return nil, fault.New(fault.InvalidParameter, "the parameter %s %v", name, err).WithHint("%s: %s.", name, param.Usage())
 		}
 	}
-	if size := len(query(params).Encode()); size > maxQueryBytes {
+	if size := len(queryValues(params).Encode()); size > maxQueryBytes {
 		return nil, fault.New(fault.InvalidParameter, "the parameters take %d bytes in the URL", size).WithHint("At most %d are allowed.", maxQueryBytes)
 	}
 	return params, nil
@@ -118,7 +118,7 @@ func listed(what string, names []string) string {
 	return "Its " + what + " are: " + strings.Join(names, ", ") + "."
 }
 
-func query(params map[string]string) url.Values {
+func queryValues(params map[string]string) url.Values {
 	values := url.Values{}
 	for name, value := range params {
 		values.Set(name, value)
@@ -135,7 +135,7 @@ func fetch(ctx context.Context, endpoint *config.Endpoint, params map[string]str
 	}
 	defer client.Close()
 	response, err := client.Do(ctx, safehttp.Request{
-		Query: query(params),
+		Query: queryValues(params),
 		Final: func(r *safehttp.Response) bool { return r.Status == http.StatusTooManyRequests },
 	})
 	if err != nil || response.OK() {

@@ -8,11 +8,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
 // calls are the arguments of each operation that is timed, beyond index and window.
-var calls = map[core.Operation]map[string]string{
+var calls = map[op.Operation]map[string]string{
 	core.Investigate: {},
 	core.Patterns:    {},
 	core.Logs:        {"level": "error", "query": "leader"},
@@ -43,21 +44,21 @@ func (l lab) timeCalls(b *testing.B, index string, source ...string) {
 		b.Fatal(err)
 	}
 	defer client.Close()
-	for _, op := range core.Catalog() {
-		if calls[op] == nil {
+	for _, entry := range core.Catalog() {
+		if calls[entry] == nil {
 			continue
 		}
 		wanted := map[string]string{"index": index, "from": windowFrom, "to": windowTo}
-		maps.Copy(wanted, calls[op])
-		words, args := slices.Concat([]string{op.Describe().Path}, source), map[string]string{}
-		for _, param := range op.Params() {
+		maps.Copy(wanted, calls[entry])
+		words, args := slices.Concat([]string{entry.Describe().Path}, source), map[string]string{}
+		for _, param := range entry.Params() {
 			if value := wanted[param.Name]; value != "" {
 				words, args[param.Name] = append(words, "--"+param.Flag, value), value
 			}
 		}
-		b.Run(op.Describe().Path, func(b *testing.B) {
+		b.Run(entry.Describe().Path, func(b *testing.B) {
 			timeInTurns(b, index, map[string]func(){"command-ms": l.job(b, l.binary, words...), "mcp-ms": func() {
-				if result, err := client.CallTool(b.Context(), &mcp.CallToolParams{Name: op.Describe().Tool, Arguments: args}); err != nil || result.IsError {
+				if result, err := client.CallTool(b.Context(), &mcp.CallToolParams{Name: entry.Describe().Tool, Arguments: args}); err != nil || result.IsError {
 					b.Fatal(err, result)
 				}
 			}})

@@ -6,6 +6,8 @@ import (
 	"github.com/searchops-dev/searchops/cmd/internal/providers"
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // BenchmarkProfile investigates files in this process, for a CPU profile. The
@@ -15,15 +17,15 @@ func BenchmarkProfile(b *testing.B) {
 	structured, text := l.file(b, "events.log", largeEvents/4, writeJSON), l.file(b, "events.txt", textEvents/8, writeText)
 	for b.Loop() {
 		for _, call := range []struct{ path, level string }{{structured, "error"}, {structured, "error"}, {structured, "warn"}, {text, "warn"}} {
-			session := core.NewSession(config.Empty(l.folder), providers.Connect)
-			if err := session.UseFiles([]string{call.path}, ""); err != nil {
+			s := session.New(config.Empty(l.folder), providers.Connect)
+			if err := s.UseFiles([]string{call.path}, ""); err != nil {
 				b.Fatal(err)
 			}
-			scope := core.Scope{Level: call.level, From: windowFrom, To: windowTo}
-			if _, err := core.Investigate.Run(b.Context(), session, core.InvestigateInput{Scope: scope}); err != nil {
+			scope := query.Scope{Level: call.level, From: windowFrom, To: windowTo}
+			if _, err := core.Investigate.Run(b.Context(), s, core.InvestigateInput{Scope: scope}); err != nil {
 				b.Fatal(err)
 			}
-			session.Close()
+			s.Close()
 		}
 	}
 }

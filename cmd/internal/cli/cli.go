@@ -12,6 +12,8 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // Program is what the command line runs with.
@@ -19,7 +21,7 @@ type Program struct {
 	Version        string
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
-	Connect        core.Connect
+	Connect        session.Connect
 }
 
 // app is one run of the program.
@@ -28,7 +30,7 @@ type app struct {
 	configPath, timezone, dateOrder, format string
 	json                                    bool
 	// session is nil until a command asks for it.
-	session *core.Session
+	session *session.Session
 	// status is the exit status of a command that printed its result.
 	status int
 	// stdoutIsTaken is set while standard output carries a protocol.
@@ -50,7 +52,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	if ctx.Err() != nil {
 		err = ctx.Err() // whatever broke, it broke because of the interrupt
 	}
-	return a.fail(core.Failure(err), args)
+	return a.fail(op.Failure(err), args)
 }
 
 // The groups of commands in the help.
@@ -91,15 +93,15 @@ func (a *app) root() *cobra.Command {
 	root.SetHelpCommandGroupID(setupGroup)
 	root.SetCompletionCommandGroupID(setupGroup)
 	root.AddCommand(a.demoCommand(), a.openCommand())
-	for _, op := range core.Catalog() {
-		place(root, op.Describe(), a.operationCommand(op))
+	for _, entry := range core.Catalog() {
+		place(root, entry.Describe(), a.operationCommand(entry))
 	}
 	root.AddCommand(a.mcpCommand())
 	return root
 }
 
 // place hangs an operation's command under the words of its path.
-func place(root *cobra.Command, about *core.About, command *cobra.Command) {
+func place(root *cobra.Command, about *op.About, command *cobra.Command) {
 	words, parent := strings.Fields(about.Path), root
 	for i := range words[:len(words)-1] {
 		family, _, _ := root.Find(words[:i+1])

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/op"
 )
 
 // completeWith offers values for a flag, and never file names.
@@ -15,17 +15,17 @@ func completeWith(command *cobra.Command, flag string, choices func() []string) 
 }
 
 // choices lists the values of a parameter that are known without asking a server.
-func (a *app) choices(op core.Operation, param core.Param) func() []string {
-	if param.Name == "source" && op.Describe().ReadsLogs {
+func (a *app) choices(entry op.Operation, param op.Param) func() []string {
+	if param.Name == "source" && entry.Describe().ReadsLogs {
 		return a.sourceNames
 	}
 	return func() []string { return param.Enum }
 }
 
 func (a *app) sourceNames() []string {
-	session, err := a.openSession()
+	s, err := a.openSession()
 	if err != nil {
 		return nil
 	}
-	return session.SourceNames()
+	return s.SourceNames()
 }

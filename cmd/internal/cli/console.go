@@ -12,6 +12,8 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/demo"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/tui"
 )
 
@@ -35,11 +37,11 @@ func (a *app) consoleCommand() *cobra.Command {
 		if err := mistypedCommand(root, words); err != nil {
 			return err
 		}
-		session, args, err := input.read(words)
+		s, args, err := input.read(words)
 		if err != nil {
 			return err
 		}
-		return a.investigate(root.Context(), session, args, tui.Options{Theme: *theme})
+		return a.investigate(root.Context(), s, args, tui.Options{Theme: *theme})
 	}
 	return root
 }
@@ -53,16 +55,16 @@ func (a *app) wantsConsole() bool {
 }
 
 // investigate shows an investigation in the console, or prints it.
-func (a *app) investigate(ctx context.Context, session *core.Session, args json.RawMessage, options tui.Options) (err error) {
+func (a *app) investigate(ctx context.Context, s *session.Session, args json.RawMessage, options tui.Options) (err error) {
 	if options.Input, err = core.Investigate.Decode(args); err != nil {
 		return err
 	}
 	if a.wantsConsole() {
-		session.Stdin.Impatient = true // the pipe may be one that never ends
-		return tui.Run(ctx, session, options)
+		s.Stdin.Impatient = true // the pipe may be one that never ends
+		return tui.Run(ctx, s, options)
 	}
-	return a.answer(ctx, func(ctx context.Context) (core.Result, error) {
-		return core.Investigate.Run(ctx, session, options.Input)
+	return a.answer(ctx, func(ctx context.Context) (op.Result, error) {
+		return core.Investigate.Run(ctx, s, options.Input)
 	})
 }
 
@@ -80,14 +82,14 @@ func (a *app) demoCommand() *cobra.Command {
 	}
 	tour, theme := command.Flags().Bool("tour", false, "Start with the guided tour"), themeFlag(command)
 	command.RunE = func(_ *cobra.Command, words []string) error {
-		session, err := a.openSession()
+		s, err := a.openSession()
 		if err != nil {
 			return err
 		}
-		if err := session.UseDemo(append(words, scenarios[0])[0]); err != nil {
+		if err := s.UseDemo(append(words, scenarios[0])[0]); err != nil {
 			return err
 		}
-		return a.investigate(command.Context(), session, nil, tui.Options{Tour: *tour, Theme: *theme})
+		return a.investigate(command.Context(), s, nil, tui.Options{Tour: *tour, Theme: *theme})
 	}
 	return command
 }
@@ -103,7 +105,7 @@ func (a *app) openCommand() *cobra.Command {
 	choice, theme := a.bindLogsChoice(command), themeFlag(command)
 	command.RunE = func(_ *cobra.Command, words []string) error {
 		var saved io.Reader = a.Stdin
-		if words[0] != core.StreamPath {
+		if words[0] != session.StreamPath {
 			file, err := openFile(words[0])
 			if err != nil {
 				return err
@@ -118,18 +120,18 @@ func (a *app) openCommand() *cobra.Command {
 		if !a.wantsConsole() {
 			return a.print(evidence)
 		}
-		session, err := a.openSession()
+		s, err := a.openSession()
 		if err != nil {
 			return err
 		}
-		if err := choice.apply(session, words[1:]); err != nil {
+		if err := choice.apply(s, words[1:]); err != nil {
 			return err
 		}
-		input := session.InputOf(evidence)
+		input := core.InputOf(s, evidence)
 		if len(words) > 1 || command.Flags().Changed("url") || command.Flags().Changed("source") {
-			input.Source = session.DefaultSource()
+			input.Source = s.DefaultSource()
 		}
-		return tui.Run(command.Context(), session, tui.Options{Input: input, Package: evidence, Theme: *theme})
+		return tui.Run(command.Context(), s, tui.Options{Input: input, Package: evidence, Theme: *theme})
 	}
 	return command
 }

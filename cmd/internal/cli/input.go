@@ -13,6 +13,8 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // maxJSONFile stops the reading of a file that no parameter would accept anyway.
@@ -22,13 +24,13 @@ const maxJSONFile = 1 << 20
 type input struct {
 	app     *app
 	command *cobra.Command
-	params  []core.Param
+	params  []op.Param
 	// logs is nil for an operation that reads none.
 	logs *logsChoice
 }
 
-func (a *app) bindInput(command *cobra.Command, op core.Operation) *input {
-	in := &input{app: a, command: command, params: op.Params()}
+func (a *app) bindInput(command *cobra.Command, entry op.Operation) *input {
+	in := &input{app: a, command: command, params: entry.Params()}
 	flags := command.Flags()
 	flags.SortFlags = false
 	for _, param := range in.params {
@@ -39,10 +41,10 @@ func (a *app) bindInput(command *cobra.Command, op core.Operation) *input {
 			command.Use += " [" + param.Arg + "]"
 		default:
 			addFlag(flags, param)
-			completeWith(command, param.Flag, a.choices(op, param))
+			completeWith(command, param.Flag, a.choices(entry, param))
 		}
 	}
-	if op.Describe().ReadsLogs {
+	if entry.Describe().ReadsLogs {
 		in.logs = a.bindLogsChoice(command)
 	} else {
 		command.ValidArgsFunction = cobra.NoFileCompletions
@@ -51,34 +53,34 @@ func (a *app) bindInput(command *cobra.Command, op core.Operation) *input {
 	return in
 }
 
-func addFlag(flags *pflag.FlagSet, param core.Param) {
+func addFlag(flags *pflag.FlagSet, param op.Param) {
 	switch param.Kind {
-	case core.KindInt:
+	case op.KindInt:
 		flags.Int(param.Flag, 0, param.Usage())
-	case core.KindBool:
+	case op.KindBool:
 		flags.Bool(param.Flag, false, param.Usage())
-	case core.KindList:
+	case op.KindList:
 		flags.StringArray(param.Flag, nil, param.Usage()+"; repeatable")
-	case core.KindValues:
+	case op.KindValues:
 		flags.StringArray(param.Flag, nil, param.Usage()+"; repeatable `NAME=VALUE`")
-	case core.KindJSON:
+	case op.KindJSON:
 		flags.String(param.Flag, "", param.Usage()+"; `JSON`, or @FILE")
-	case core.KindText:
+	case op.KindText:
 		flags.String(param.Flag, "", param.Usage())
 	}
 }
 
 // read gives the session, set on the logs that the words name, and the arguments.
-func (in *input) read(words []string) (*core.Session, json.RawMessage, error) {
+func (in *input) read(words []string) (*session.Session, json.RawMessage, error) {
 	args, files, err := in.arguments(words)
 	if err != nil {
 		return nil, nil, err
 	}
-	session, err := in.app.openSession()
+	s, err := in.app.openSession()
 	if err == nil && in.logs != nil {
-		err = in.logs.apply(session, files)
+		err = in.logs.apply(s, files)
 	}
-	return session, args, err
+	return s, args, err
 }
 
 // arguments also gives the words that no parameter took.
@@ -89,7 +91,7 @@ func (in *input) arguments(words []string) (_ json.RawMessage, files []string, e
 		switch flag := in.command.Flags().Lookup(param.Flag); {
 		case param.Arg != "" && len(words) > 0:
 			taken := 1
-			if param.Kind == core.KindList {
+			if param.Kind == op.KindList {
 				taken = len(words)
 			}
 			texts, words = words[:taken], words[taken:]
@@ -117,30 +119,30 @@ func flagTexts(flag *pflag.Flag) []string {
 	return []string{flag.Value.String()}
 }
 
-func encodeArgument(param core.Param, texts []string) (json.RawMessage, error) {
+func encodeArgument(param op.Param, texts []string) (json.RawMessage, error) {
 	switch param.Kind {
-	case core.KindList:
+	case op.KindList:
 		return json.Marshal(texts)
-	case core.KindValues:
+	case op.KindValues:
 		return encodeValues(param, texts)
-	case core.KindJSON:
+	case op.KindJSON:
 		return readJSON(param, texts[0])
-	case core.KindInt:
+	case op.KindInt:
 		if n, err := strconv.Atoi(texts[0]); err == nil {
 			return json.Marshal(n)
 		}
-	case core.KindBool:
+	case op.KindBool:
 		return json.RawMessage(texts[0]), nil
-	case core.KindText:
+	case op.KindText:
 	}
 	return json.Marshal(texts[0])
 }
 
-func encodeValues(param core.Param, pairs []string) (json.RawMessage, error) {
+func encodeValues(param op.Param, pairs []string) (json.RawMessage, error) {
 	if slices.ContainsFunc(pairs, func(pair string) bool { return !strings.Contains(pair, "=") }) {
 		return nil, fault.New(fault.InvalidParameter, "--%s takes NAME=VALUE", param.Flag).WithHint("Repeat the flag for each name.")
 	}
-	values := core.Values{}
+	values := op.Values{}
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
 		values[name] = value
@@ -148,7 +150,7 @@ func encodeValues(param core.Param, pairs []string) (json.RawMessage, error) {
 	return json.Marshal(values)
 }
 
-func readJSON(param core.Param, text string) (json.RawMessage, error) {
+func readJSON(param op.Param, text string) (json.RawMessage, error) {
 	content := []byte(text)
 	if path, named := strings.CutPrefix(text, "@"); named {
 		file, err := openFile(path)

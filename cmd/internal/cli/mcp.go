@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/searchops-dev/searchops/cmd/internal/mcpserver"
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -23,17 +23,17 @@ func (a *app) mcpCommand() *cobra.Command {
 	choice := a.bindLogsChoice(command)
 	command.RunE = func(_ *cobra.Command, files []string) error {
 		a.stdoutIsTaken = true
-		if slices.Contains(files, core.StreamPath) {
+		if slices.Contains(files, session.StreamPath) {
 			return fault.New(fault.InvalidParameter, "standard input carries the protocol and cannot hold logs").WithHint("Save the logs to a file and name that.")
 		}
-		session, err := a.openSession()
+		s, err := a.openSession()
 		if err != nil {
 			return err
 		}
-		if err := choice.apply(session, files); err != nil {
+		if err := choice.apply(s, files); err != nil {
 			return err
 		}
-		server, err := mcpserver.New(session, a.Version)
+		server, err := mcpserver.New(s, a.Version)
 		if err != nil {
 			return err
 		}

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/op"
 )
 
 const (
@@ -60,7 +60,7 @@ func terminalOf(stream io.Writer) doc.Terminal {
 }
 
 // print writes a result in the chosen format.
-func (a *app) print(result core.Result) (err error) {
+func (a *app) print(result op.Result) (err error) {
 	if verdict, ok := result.(interface{ ExitStatus() int }); ok {
 		a.status = verdict.ExitStatus()
 	}
@@ -76,7 +76,7 @@ func (a *app) print(result core.Result) (err error) {
 }
 
 func (a *app) printJSON(value any) error {
-	encoded, err := core.Encode(value)
+	encoded, err := op.Encode(value)
 	if err != nil {
 		return err
 	}

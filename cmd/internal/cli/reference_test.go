@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated pages")
@@ -58,7 +60,7 @@ func TestEveryExampleParses(t *testing.T) {
 }
 
 func packageSchema(t *testing.T) string {
-	schema, err := core.ResultSchema(core.Investigate)
+	schema, err := op.ResultSchema(core.Investigate)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +87,7 @@ func runnable(command *cobra.Command) []*cobra.Command {
 func commandsPage() string {
 	root := (&app{}).root()
 	var scope []string
-	for _, param := range (&core.Op[core.Scope, core.Result]{}).Params() {
+	for _, param := range (&op.Op[query.Scope, op.Result]{}).Params() {
 		scope = append(scope, param.Flag)
 	}
 	scope = append(scope, "url", "profile")
@@ -97,38 +99,38 @@ func commandsPage() string {
 	page.WriteString(flagTable(root.PersistentFlags(), nil, func(*pflag.Flag) bool { return true }))
 	page.WriteString("## Scope\n\n" + flagTable(root.Flags(), core.Investigate, inScope))
 	for _, command := range runnable(root) {
-		op := operationOf(command)
+		entry := operationOf(command)
 		page.WriteString("## " + command.CommandPath() + "\n\n" + escape(command.Long) + "\n\n")
 		page.WriteString("```sh\n" + strings.ReplaceAll("\n"+command.Example, "\n  ", "\n")[1:] + "\n```\n\n")
 		facts := []string{"Usage: `" + strings.TrimSuffix(command.UseLine(), " [flags]") + "`."}
-		if op != nil && op.Describe().Tool != "" {
-			facts = append(facts, "Tool: `"+op.Describe().Tool+"`.")
+		if entry != nil && entry.Describe().Tool != "" {
+			facts = append(facts, "Tool: `"+entry.Describe().Tool+"`.")
 		}
 		scoped := command.Flags().Lookup("where") != nil
 		if scoped {
 			facts = append(facts, "Takes the [scope](#scope).")
 		}
 		page.WriteString(strings.Join(facts, " ") + "\n\n")
-		page.WriteString(flagTable(command.LocalNonPersistentFlags(), op, func(f *pflag.Flag) bool { return !scoped || !inScope(f) }))
+		page.WriteString(flagTable(command.LocalNonPersistentFlags(), entry, func(f *pflag.Flag) bool { return !scoped || !inScope(f) }))
 	}
 	return strings.TrimSpace(page.String()) + "\n"
 }
 
-func operationOf(command *cobra.Command) core.Operation {
-	for _, op := range core.Catalog() {
-		if "searchops "+op.Describe().Path == command.CommandPath() {
-			return op
+func operationOf(command *cobra.Command) op.Operation {
+	for _, entry := range core.Catalog() {
+		if "searchops "+entry.Describe().Path == command.CommandPath() {
+			return entry
 		}
 	}
 	return nil
 }
 
-func flagTable(flags *pflag.FlagSet, op core.Operation, wanted func(*pflag.Flag) bool) string {
+func flagTable(flags *pflag.FlagSet, entry op.Operation, wanted func(*pflag.Flag) bool) string {
 	parameters := map[string]string{}
 	var rows strings.Builder
-	if op != nil {
-		for _, param := range op.Params() {
-			if op.Describe().Tool != "" {
+	if entry != nil {
+		for _, param := range entry.Params() {
+			if entry.Describe().Tool != "" {
 				parameters[param.Flag] = "`" + param.Name + "`"
 			}
 			if param.Arg != "" {

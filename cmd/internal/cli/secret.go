@@ -11,10 +11,12 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/credential"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 func addSecretPrompt(c *operation) {
-	c.run = func(ctx context.Context, session *core.Session, args json.RawMessage) error {
+	c.run = func(ctx context.Context, s *session.Session, args json.RawMessage) error {
 		input, err := core.CredentialsSet.Decode(args)
 		if err != nil {
 			return err
@@ -25,7 +27,7 @@ func addSecretPrompt(c *operation) {
 		if input.Secret, err = c.app.readSecret(ctx, "Secret for "+input.Ref); err != nil {
 			return err
 		}
-		return c.app.answer(ctx, func(ctx context.Context) (core.Result, error) { return core.CredentialsSet.Run(ctx, session, input) })
+		return c.app.answer(ctx, func(ctx context.Context) (op.Result, error) { return core.CredentialsSet.Run(ctx, s, input) })
 	}
 }
 

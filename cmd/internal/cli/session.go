@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // openSession loads the configuration on first use, so that help works with a broken one.
-func (a *app) openSession() (*core.Session, error) {
+func (a *app) openSession() (*session.Session, error) {
 	if a.session != nil {
 		return a.session, nil
 	}
@@ -31,25 +31,25 @@ func (a *app) openSession() (*core.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session := core.NewSession(loaded, a.Connect)
-	session.Stdin.Reader = a.Stdin
+	s := session.New(loaded, a.Connect)
+	s.Stdin.Reader = a.Stdin
 	if a.configPath != "" {
-		session.Flags = append(session.Flags, "--config", loaded.Path)
+		s.Flags = append(s.Flags, "--config", loaded.Path)
 	}
 	if a.timezone != "" {
 		var known bool
-		if session.Zone, known = config.ParseZone(a.timezone); !known {
+		if s.Zone, known = config.ParseZone(a.timezone); !known {
 			return nil, fault.New(fault.InvalidParameter, "--timezone %q is not a known zone", a.timezone).WithHint(config.ZoneHint)
 		}
-		session.Flags = append(session.Flags, "--timezone", a.timezone)
+		s.Flags = append(s.Flags, "--timezone", a.timezone)
 	}
-	if session.DateOrder = parse.DateOrder(a.dateOrder); !session.DateOrder.Valid() {
+	if s.DateOrder = parse.DateOrder(a.dateOrder); !s.DateOrder.Valid() {
 		return nil, fault.New(fault.InvalidParameter, "--date-order %q is not a known order", a.dateOrder).WithHint(parse.DateOrderHint)
 	} else if a.dateOrder != "" {
-		session.Flags = append(session.Flags, "--date-order", a.dateOrder)
+		s.Flags = append(s.Flags, "--date-order", a.dateOrder)
 	}
-	a.session = session
-	return session, nil
+	a.session = s
+	return s, nil
 }
 
 // logsChoice holds the ways of naming logs that only the command line has.
@@ -73,22 +73,22 @@ func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
 
 // apply makes the named logs the session's default source. With none named, a
 // command that reads events takes what is piped to it.
-func (c *logsChoice) apply(session *core.Session, files []string) error {
+func (c *logsChoice) apply(s *session.Session, files []string) error {
 	named, _ := c.command.Flags().GetString("source")
 	switch {
 	case len(files) > 0 && named+c.url != "", named != "" && c.url != "":
 		return fault.New(fault.InvalidParameter, "the logs are named in more than one way").
 			WithHint("Give files, or --source, or --url. Put quotes around a value that has spaces or a *.")
 	case c.url != "":
-		return session.UseURL(c.url, c.profile)
+		return s.UseURL(c.url, c.profile)
 	case len(files) > 0:
-		return session.UseFiles(files, c.profile)
-	case named == "" && c.command.Flags().Lookup("service") != nil && c.app.logsArePiped(c.command.Context(), session):
-		return session.UseFiles([]string{core.StreamPath}, c.profile)
+		return s.UseFiles(files, c.profile)
+	case named == "" && c.command.Flags().Lookup("service") != nil && c.app.logsArePiped(c.command.Context(), s):
+		return s.UseFiles([]string{session.StreamPath}, c.profile)
 	case c.profile != "":
 		return fault.New(fault.InvalidParameter, "--profile goes with files or --url").WithHint("A configured source names its profile in the configuration.")
 	case named != "":
-		return session.Use(named)
+		return s.Use(named)
 	}
 	return nil
 }
@@ -96,9 +96,9 @@ func (c *logsChoice) apply(session *core.Session, files []string) error {
 // logsArePiped reports whether standard input holds logs. Programs often hand
 // their children an idle socket or a closed pipe, which must not hide a
 // configured source.
-func (a *app) logsArePiped(ctx context.Context, session *core.Session) bool {
+func (a *app) logsArePiped(ctx context.Context, s *session.Session) bool {
 	info, err := a.Stdin.Stat()
-	if err != nil || info.Mode()&fs.ModeCharDevice != 0 || info.Mode()&fs.ModeSocket != 0 && session.DefaultSource() != "" {
+	if err != nil || info.Mode()&fs.ModeCharDevice != 0 || info.Mode()&fs.ModeSocket != 0 && s.DefaultSource() != "" {
 		return false
 	}
 	reminder := time.AfterFunc(stdinPatience, func() {
@@ -106,14 +106,14 @@ func (a *app) logsArePiped(ctx context.Context, session *core.Session) bool {
 	})
 	defer reminder.Stop()
 	piped := bufio.NewReader(a.Stdin)
-	session.Stdin.Reader = piped
+	s.Stdin.Reader = piped
 	_, err = await(ctx, func() ([]byte, error) { return piped.Peek(1) })
 	return err == nil
 }
 
 // mistypedCommand explains a first word that is no file and nearly a command.
 func mistypedCommand(root *cobra.Command, words []string) error {
-	if len(words) == 0 || words[0] == core.StreamPath || filepath.Ext(words[0]) != "" {
+	if len(words) == 0 || words[0] == session.StreamPath || filepath.Ext(words[0]) != "" {
 		return nil
 	}
 	root.SuggestionsMinimumDistance = 2

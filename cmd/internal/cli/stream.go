@@ -10,38 +10,40 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 // divert adds a flag that makes a command run stream in place of its operation.
-func divert[I any, O core.Result](c *operation, op *core.Op[I, O], flag, shorthand, help string, stream func(context.Context, *core.Session, I) error) {
+func divert[I any, O op.Result](c *operation, entry *op.Op[I, O], flag, shorthand, help string, stream func(context.Context, *session.Session, I) error) {
 	chosen, plain := c.Flags().BoolP(flag, shorthand, false, help), c.run
-	c.run = func(ctx context.Context, session *core.Session, args json.RawMessage) error {
+	c.run = func(ctx context.Context, s *session.Session, args json.RawMessage) error {
 		if !*chosen {
-			return plain(ctx, session, args)
+			return plain(ctx, s, args)
 		}
 		if c.app.format == formatMarkdown {
 			return fault.New(fault.InvalidParameter, "--%s prints a stream of lines, which has no Markdown form", flag).WithHint("Leave out --format.")
 		}
-		input, err := op.Decode(args)
+		input, err := entry.Decode(args)
 		if err != nil {
 			return err
 		}
-		return stream(ctx, session, input)
+		return stream(ctx, s, input)
 	}
 }
 
 func addFollow(c *operation) {
 	const help = "Print the newest events and then each new one until interrupted; JSON is one event a line"
-	divert(c, core.Logs, "follow", "f", help, func(ctx context.Context, session *core.Session, input core.LogsInput) error {
+	divert(c, core.Logs, "follow", "f", help, func(ctx context.Context, s *session.Session, input core.LogsInput) error {
 		asJSON, terminal := c.app.wantsJSON(), terminalOf(c.app.Stdout)
 		var batch bytes.Buffer
-		return core.Follow(ctx, session, input, func(events []logs.Event) error {
+		return core.Follow(ctx, s, input, func(events []logs.Event) error {
 			for _, event := range events {
 				if !asJSON {
 					batch.WriteString(core.EventLine(terminal, event) + "\n")
 					continue
 				}
-				line, err := core.Encode(event)
+				line, err := op.Encode(event)
 				if err != nil {
 					return err
 				}
@@ -55,9 +57,9 @@ func addFollow(c *operation) {
 
 func addAssign(c *operation) {
 	const help = `Print one line of JSON for each event, in input order: {"patternId","pattern"}`
-	divert(c, core.Patterns, "assign", "", help, func(ctx context.Context, session *core.Session, input core.PatternsInput) error {
+	divert(c, core.Patterns, "assign", "", help, func(ctx context.Context, s *session.Session, input core.PatternsInput) error {
 		ctx, stop := c.app.showProgress(ctx)
-		warnings, err := core.Assign(ctx, session, input.Scope, resultWriter{c.app.Stdout, stop})
+		warnings, err := core.Assign(ctx, s, input.Scope, resultWriter{c.app.Stdout, stop})
 		stop()
 		for _, warning := range warnings {
 			c.app.note(doc.Alert, warning.Message)

@@ -7,38 +7,40 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
+	"github.com/searchops-dev/searchops/core/websearch"
 )
 
 func addKeyPrompt(c *operation) {
-	c.run = func(ctx context.Context, session *core.Session, _ json.RawMessage) error {
+	c.run = func(ctx context.Context, s *session.Session, _ json.RawMessage) error {
 		secret, err := c.app.readSecret(ctx, "Tavily API key")
 		if err != nil {
 			return err
 		}
-		return c.app.answer(ctx, func(ctx context.Context) (core.Result, error) {
-			return core.WebKeysAdd.Run(ctx, session, core.WebKeyAddInput{Secret: secret})
+		return c.app.answer(ctx, func(ctx context.Context) (op.Result, error) {
+			return websearch.KeysAddOp.Run(ctx, s, websearch.KeyAddInput{Secret: secret})
 		})
 	}
 }
 
 // addConfirmation asks before a key is replaced or removed. Whatever the
 // answer, the operation runs: it refuses what is not confirmed, and audits that.
-func addConfirmation(c *operation, op *core.Op[core.WebKeyChangeInput, *core.WebKeysResult], verb string) {
-	c.run = func(ctx context.Context, session *core.Session, args json.RawMessage) error {
-		input, err := op.Decode(args)
+func addConfirmation(c *operation, entry *op.Op[websearch.KeyChangeInput, *websearch.KeysResult], verb string) {
+	c.run = func(ctx context.Context, s *session.Session, args json.RawMessage) error {
+		input, err := entry.Decode(args)
 		if err != nil {
 			return err
 		}
-		if key, refusal := session.ChangeableKey(input.Name); refusal == nil {
+		if key, refusal := websearch.ChangeableKey(s, input.Name); refusal == nil {
 			input.Confirmed = input.Confirmed || c.app.confirm(ctx, strings.TrimSpace(verb+" "+key.Ref+" "+key.Label))
-			if input.Confirmed && op == core.WebKeysReplace {
+			if input.Confirmed && entry == websearch.KeysReplaceOp {
 				if input.Secret, err = c.app.readSecret(ctx, "New Tavily API key"); err != nil {
 					return err
 				}
 			}
 		}
-		return c.app.answer(ctx, func(ctx context.Context) (core.Result, error) { return op.Run(ctx, session, input) })
+		return c.app.answer(ctx, func(ctx context.Context) (op.Result, error) { return entry.Run(ctx, s, input) })
 	}
 }
 

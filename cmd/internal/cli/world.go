@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/core/world"
 )
 
@@ -19,35 +20,35 @@ func addEvery(c *operation) {
 	every := c.Flags().Duration("every", 0, "Repeat at this `interval`, such as 30s or 5m, until interrupted; JSON is one snapshot a line")
 	count := c.Flags().Uint("count", 0, "With --every, stop after this `number` of tries")
 	once := c.run
-	c.run = func(ctx context.Context, session *core.Session, args json.RawMessage) error {
+	c.run = func(ctx context.Context, s *session.Session, args json.RawMessage) error {
 		switch {
 		case !c.Flags().Changed("every") && *count == 0:
-			return once(ctx, session, args)
+			return once(ctx, s, args)
 		case *every < shortestInterval:
 			return fault.New(fault.InvalidParameter, "repeating needs --every with at least %s", shortestInterval).WithHint("Give an interval such as --every 1m.")
 		case c.app.format == formatMarkdown:
 			return fault.New(fault.InvalidParameter, "--every prints a stream of lines, which has no Markdown form").WithHint("Leave out --format.")
 		}
-		input, err := core.WorldSnapshot.Decode(args)
+		input, err := world.SnapshotOp.Decode(args)
 		if err != nil {
 			return err
 		}
-		return c.app.keepSnapshots(ctx, session, input, *every, *count)
+		return c.app.keepSnapshots(ctx, s, input, *every, *count)
 	}
 }
 
 // keepSnapshots outlasts an endpoint that is down, as that is when it is
 // needed. It stops at what the next try cannot mend.
-func (a *app) keepSnapshots(ctx context.Context, session *core.Session, input core.WorldReadInput, every time.Duration, count uint) error {
+func (a *app) keepSnapshots(ctx context.Context, s *session.Session, input world.ReadInput, every time.Duration, count uint) error {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
 	var previous *world.Observation
 	for try := uint(1); ; try++ {
-		observation, err := core.WorldSnapshot.Run(ctx, session, input)
+		observation, err := world.SnapshotOp.Run(ctx, s, input)
 		if err == nil {
 			err, previous = a.printSnapshot(observation, previous), observation
-		} else if failure := core.Failure(err); ctx.Err() == nil && !mistaken(failure.Code, try) {
-			err = a.printMiss(failure, session.Now())
+		} else if failure := op.Failure(err); ctx.Err() == nil && !mistaken(failure.Code, try) {
+			err = a.printMiss(failure, s.Now())
 		}
 		if err != nil || try == count {
 			return err

@@ -2,15 +2,15 @@
 package providers
 
 import (
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/opensearch"
 )
 
-// Connect is the core.Connect of the program.
-func Connect(source *config.Source, stream core.Stream) (logs.Provider, error) {
+// Connect is the session.Connect of the program.
+func Connect(source *config.Source, stream session.Stream) (logs.Provider, error) {
 	if source.Provider == config.ProviderFiles {
 		return logfile.New(logfile.Options{
 			Paths: source.Paths, Profile: source.Fields, Zone: source.Location, DateOrder: source.DateOrder,

@@ -1,0 +1,106 @@
+package query
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
+)
+
+// Condition is one entry of Scope.Where.
+type Condition struct {
+	Field string
+	// Op is =, !=, >=, <=, > or <.
+	Op    string
+	Value string
+}
+
+const operatorChars = "=!<>"
+
+// String writes the condition so that ParseCondition reads it back unchanged.
+func (c Condition) String() string {
+	field, value := c.Field, c.Value
+	if strings.ContainsAny(field, operatorChars) || needsQuotes(field) {
+		field = strconv.Quote(field)
+	}
+	if strings.HasPrefix(value, "=") || needsQuotes(value) {
+		value = strconv.Quote(value)
+	}
+	return field + c.Op + value
+}
+
+func needsQuotes(text string) bool {
+	return strings.HasPrefix(text, `"`) || text != strings.TrimSpace(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
+}
+
+// ParseCondition reads field=value. Spaces around the parts do not count, and
+// either part may stand in double quotes.
+func ParseCondition(text string) (Condition, error) {
+	rest := strings.TrimSpace(text)
+	field, err := strconv.QuotedPrefix(rest)
+	if err != nil || field[0] != '"' {
+		field = rest[:max(0, strings.IndexAny(rest, operatorChars))]
+	}
+	rest = strings.TrimSpace(rest[len(field):])
+	for _, op := range []string{"==", "!=", ">=", "<=", "=", ">", "<"} {
+		if value, found := strings.CutPrefix(rest, op); found && unquote(field) != "" {
+			return Condition{Field: unquote(field), Op: strings.Replace(op, "==", "=", 1), Value: unquote(value)}, nil
+		}
+	}
+	return Condition{}, fault.Invalid("where %q is not a condition", fault.Echo(text)).
+		WithHint("Write field=value, field!=value, field>=value or field<=value, such as host.name=web-3.")
+}
+
+func unquote(text string) string {
+	text = strings.TrimSpace(text)
+	if inside, err := strconv.Unquote(text); err == nil && text[0] == '"' {
+		return inside
+	}
+	return text
+}
+
+func (c Condition) filter() (logs.Filter, error) {
+	if err := RefuseSecret("filtered on", c.Field); err != nil {
+		return nil, err
+	}
+	equals := logs.Equals{Field: c.Field, Value: c.Value}
+	switch c.Op {
+	case "=":
+		return equals, nil
+	case "!=":
+		return logs.Not{Filter: equals}, nil
+	}
+	compare := logs.Compare{Field: c.Field, Op: logs.Op(c.Op[:1] + "="), Value: c.Value}
+	var filter logs.Filter = compare
+	if level := logs.ParseLevel(c.Value); level != "" && c.Field == string(logs.RoleLevel) {
+		filter = compareLevels(compare.Op, level)
+	}
+	if len(c.Op) == 1 {
+		return logs.And(filter, logs.Not{Filter: equals}), nil
+	}
+	return filter, nil
+}
+
+// compareLevels orders levels by severity, where a Compare would order their names.
+func compareLevels(op logs.Op, level logs.Level) logs.Filter {
+	if op == logs.AtLeast {
+		return logs.MinLevel{Level: level}
+	}
+	var milder logs.Any
+	for _, l := range logs.Levels[:level.Rank()] {
+		milder = append(milder, logs.Equals{Field: string(logs.RoleLevel), Value: string(l)})
+	}
+	return milder
+}
+
+// RefuseSecret keeps a secret from being read out of keys, order or hit counts.
+func RefuseSecret(use string, fields ...string) error {
+	for _, field := range fields {
+		if redact.SecretKey(field) {
+			return fault.Invalid("the field %q holds secrets and cannot be %s", fault.Echo(field), use).WithHint("Choose another field.")
+		}
+	}
+	return nil
+}

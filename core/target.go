@@ -1,0 +1,51 @@
+package core
+
+import (
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
+)
+
+// target is a scope made concrete: a provider, absolute times and typed filters.
+type target struct {
+	source *session.Source
+	logs.Provider
+	// anyLevel is the scope's query without its level.
+	anyLevel logs.Query
+	level    logs.Level
+	clock    query.Clock
+}
+
+// query selects the scope's events.
+func (t *target) query() logs.Query {
+	if t.level == "" {
+		return t.anyLevel
+	}
+	return t.anyLevel.With(logs.MinLevel{Level: t.level})
+}
+
+// resolve makes a scope concrete for one call; window is a cluster's default one.
+func resolve(s *session.Session, scope query.Scope, window time.Duration) (*target, error) {
+	filter, err := scope.Filter()
+	if err != nil {
+		return nil, err
+	}
+	src, provider, err := s.Provider(scope.Source)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{source: src, Provider: provider, anyLevel: logs.Query{Filter: filter}, level: logs.ParseLevel(scope.Level), clock: s.Clock(src)}
+	if t.anyLevel.Range, err = t.clock.Window(scope, t.Traits(), window); err != nil {
+		return nil, err
+	}
+	t.anyLevel.Index, err = src.Index(scope.Index)
+	return t, err
+}
+
+// Place names where logs are.
+type Place struct {
+	Source string `json:"source,omitempty" max:"200" help:"Name of a configured source; omit for the default one"`
+	Index  string `json:"index,omitempty" max:"256" help:"Index, alias, data stream or wildcard pattern; defaults to the source's own"`
+}
