@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
@@ -38,6 +39,9 @@ func (p *Provider) Census(ctx context.Context, request logs.CensusRequest) (*log
 	for _, g := range found.background {
 		census.Background = append(census.Background, g.Value.pattern(g.Template))
 	}
+	if request.Sample {
+		census.Sample = s.sample(found, slices.Concat(census.Patterns, census.Background))
+	}
 	found.background, census.Describe = nil, d.describe
 	if len(found.unassigned.shares) > 0 {
 		census.Unassigned = found.unassigned.pattern(nil).Total()
@@ -58,6 +62,7 @@ type counts struct {
 	// below the level, and traffic all.
 	unassigned, rest, traffic group
 	scanned                   int64
+	sampler                   *count.Sampler[ref]
 	// sampled is set when the shares of patterns, unassigned and rest have their samples.
 	sampled bool
 	// folded is set when some services are counted as none.
@@ -102,8 +107,9 @@ func (s *snapshot) count(ctx context.Context, request logs.CensusRequest) (*coun
 	left := &allowance{stop: stop}
 	left.tallies.Store(s.budget.tallyBytes)
 	left.samples.Store(s.budget.sampleBytes)
+	sampler := s.samplerFor(request)
 	counters, err := scan(ctx, s, false, func() *counter {
-		return &counter{sieve: s.sieveOf(request), left: left, patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge)}
+		return &counter{sieve: s.sieveOf(request), left: left, feed: feedOf(sampler), patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge)}
 	})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -118,7 +124,7 @@ func (s *snapshot) count(ctx context.Context, request logs.CensusRequest) (*coun
 		all.scanned += c.scanned
 	}
 	logs.Report(ctx, logs.Progress{Stage: "grouping"})
-	found := &counts{rest: all.rest, scanned: all.scanned, sampled: left.samples.Load() > 0}
+	found := &counts{sampler: sampler, rest: all.rest, scanned: all.scanned, sampled: left.samples.Load() > 0}
 	var overflow *group
 	if found.patterns, overflow = all.patterns.Groups(); overflow != nil {
 		found.unassigned = *overflow
@@ -126,7 +132,9 @@ func (s *snapshot) count(ctx context.Context, request logs.CensusRequest) (*coun
 	found.background, _ = all.background.Groups()
 	for g := range found.disjoint {
 		for _, from := range g.shares {
-			found.traffic.share([]byte(from.Service)).Merge(&from.Periods)
+			for i := range from.levels {
+				found.traffic.share([]byte(from.Service)).at("").Merge(&from.levels[i].Periods)
+			}
 		}
 	}
 	pairs := 0
@@ -153,6 +161,7 @@ func (c *counts) disjoint(yield func(*group) bool) {
 // allowance is the bytes that the workers of a pass may still take.
 type allowance struct {
 	tallies, samples atomic.Int64
+	tags             atomic.Uint32
 	stop             context.CancelCauseFunc
 }
 
@@ -160,6 +169,7 @@ type allowance struct {
 type counter struct {
 	sieve
 	left *allowance
+	feed *count.Feed[ref]
 	// unsampled is set once the allowance for samples has run out.
 	unsampled bool
 
@@ -177,12 +187,21 @@ func (c *counter) add(r *parse.Record, file int32) {
 	}
 	c.scanned++
 	var s *share
+	var g *group
 	if r.Level >= c.level {
-		s = c.patterns.Add(r.Text()).shareFor(r)
+		g = c.patterns.Add(r.Text())
+		s = g.shareFor(r)
 	} else if s = c.restShares.share(&c.rest, r.Service); c.mineRest {
-		c.count(c.background.Add(r.Text()).shareFor(r), r.Time, in)
+		g = c.background.Add(r.Text())
+		c.count(g.shareFor(r), r, in)
 	}
-	c.count(s, r.Time, in)
+	c.count(s, r, in)
+	if g != nil && c.feed != nil {
+		if len(g.tags) == 0 {
+			g.tags = []uint32{c.left.tags.Add(1)}
+		}
+		c.feed.Add(r, drawn(r, file, g.tags[0]))
+	}
 	if !in.window {
 		return
 	}
@@ -197,9 +216,42 @@ func (c *counter) add(r *parse.Record, file int32) {
 	}
 }
 
-func (c *counter) count(s *share, at int64, in sides) {
-	s.count(at, in)
-	if grown := s.growth(in); grown > 0 && c.left.tallies.Add(-int64(grown)) < 0 {
+func (c *counter) count(s *share, r *parse.Record, in sides) {
+	if grown := growth(s.count(r.Level, r.Time, in), in); grown > 0 && c.left.tallies.Add(-int64(grown)) < 0 {
 		c.left.stop(errTooVaried)
 	}
+}
+
+func (p *Provider) samplerFor(request logs.CensusRequest) *count.Sampler[ref] {
+	if !request.Sample {
+		return nil
+	}
+	return count.NewSampler(count.DefaultSampleBudget, byTime)
+}
+
+func feedOf(sampler *count.Sampler[ref]) *count.Feed[ref] {
+	if sampler == nil {
+		return nil
+	}
+	return sampler.Feed()
+}
+
+// sample takes the patterns of found, and then those of its background.
+func (s *snapshot) sample(found *counts, patterns []*logs.Pattern) *logs.Sample {
+	byTag := map[uint32]*logs.Pattern{}
+	for i, g := range slices.Concat(found.patterns, found.background) {
+		for _, tag := range g.Value.tags {
+			byTag[tag] = patterns[i]
+		}
+	}
+	sample, refs := found.sampler.Sample(func(at ref) *logs.Pattern { return byTag[at.lot] })
+	found.sampler = nil
+	sample.Read = func(ctx context.Context, lines []*logs.Line) ([]logs.Event, error) {
+		wanted := make([]ref, len(lines))
+		for i, line := range lines {
+			wanted[i] = refs[line.Key]
+		}
+		return s.events(ctx, parse.NewParser(s.options.Profile), wanted, pageBytes/max(1, len(wanted)), true)
+	}
+	return sample
 }

@@ -61,7 +61,7 @@ func (d *describer) drawFor(g *group) draw {
 	var all, busiest share
 	for _, s := range g.shares {
 		all.offerFirst(s.first)
-		if (s.Service != "" || !d.counts.folded) && cmp.Or(cmp.Compare(s.Window.Count, busiest.Window.Count), strings.Compare(busiest.Service, s.Service)) > 0 {
+		if (s.Service != "" || !d.counts.folded) && cmp.Or(cmp.Compare(s.inWindow(), busiest.inWindow()), strings.Compare(busiest.Service, s.Service)) > 0 {
 			busiest = *s
 		}
 	}

@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,11 +18,15 @@ type group struct {
 	byService map[string]*share
 	// foldedFrom is the best rank among the services that a ledger folded, or 0.
 	foldedFrom int
+	// tags name the group in sampled lines: its own first, then those of the groups merged into it.
+	tags []uint32
 }
 
 // share is one service's events in a group.
 type share struct {
-	logs.ServiceTally
+	Service string
+	// levels has a tally for each level met; in traffic, one for all.
+	levels []logs.ServiceTally
 	// first and sample cover the window only. first has no length until it is set.
 	first  ref
 	sample least[ref]
@@ -58,7 +63,7 @@ func (g *group) share(service []byte) *share {
 	if s := g.find(service); s != nil {
 		return s
 	}
-	s := &share{ServiceTally: logs.ServiceTally{Service: string(service)}}
+	s := &share{Service: string(service)}
 	if g.shares = append(g.shares, s); g.byService != nil {
 		g.byService[s.Service] = s
 	} else if len(g.shares) > few {
@@ -76,17 +81,36 @@ func (g *group) shareFor(r *parse.Record) *share {
 	return g.share(r.Service)
 }
 
-func (s *share) count(at int64, in sides) {
+func (s *share) at(level logs.Level) *logs.ServiceTally {
+	for i := range s.levels {
+		if s.levels[i].Level == level {
+			return &s.levels[i]
+		}
+	}
+	s.levels = append(s.levels, logs.ServiceTally{Service: s.Service, Level: level})
+	return &s.levels[len(s.levels)-1]
+}
+
+func (s *share) count(level uint8, at int64, in sides) *logs.ServiceTally {
+	tally := s.at(parse.Level(level))
 	if in.window {
-		s.Window.Add(at)
+		tally.Window.Add(at)
 	}
 	if in.baseline {
-		s.Baseline.Add(at)
+		tally.Baseline.Add(at)
 	}
+	return tally
+}
+
+func (s *share) inWindow() (events int64) {
+	for i := range s.levels {
+		events += s.levels[i].Window.Count
+	}
+	return events
 }
 
 // growth estimates the bytes that the event counted last has cost. A series is charged in full at its second event.
-func (s *share) growth(in sides) (bytes int) {
+func growth(s *logs.ServiceTally, in sides) (bytes int) {
 	const shareBytes, seriesBytes = 256, 4 * logs.MaxBuckets
 	if max(s.Window.Count, s.Baseline.Count) == 1 {
 		bytes = shareBytes + len(s.Service)
@@ -114,7 +138,9 @@ func (s *share) offerFirst(at ref) {
 }
 
 func (s *share) merge(other *share) {
-	s.Merge(&other.Periods)
+	for i := range other.levels {
+		s.at(other.levels[i].Level).Merge(&other.levels[i].Periods)
+	}
 	s.offerFirst(other.first)
 	for _, at := range other.sample {
 		s.sample.offer(at, sampleSize, byLot)
@@ -122,7 +148,7 @@ func (s *share) merge(other *share) {
 }
 
 func (g *group) merge(other *group) {
-	g.level = max(g.level, other.level)
+	g.level, g.tags = max(g.level, other.level), append(g.tags, other.tags...)
 	for _, from := range other.shares {
 		g.share([]byte(from.Service)).merge(from)
 	}
@@ -140,8 +166,10 @@ func (g *group) fold(services []*share) {
 func (g *group) pattern(template *pattern.Template) *logs.Pattern {
 	p := &logs.Pattern{Template: template, Level: parse.Level(g.level), Accuracy: logs.Exact, Services: make([]logs.ServiceTally, 0, len(g.shares))}
 	for _, s := range g.shares {
-		p.Services = append(p.Services, s.ServiceTally)
+		p.Services = append(p.Services, s.levels...)
 	}
-	slices.SortFunc(p.Services, func(a, b logs.ServiceTally) int { return strings.Compare(a.Service, b.Service) })
+	slices.SortFunc(p.Services, func(a, b logs.ServiceTally) int {
+		return cmp.Or(strings.Compare(a.Service, b.Service), a.Level.Rank()-b.Level.Rank())
+	})
 	return p
 }

@@ -46,9 +46,20 @@ func incident(events int, text bool) string {
 func answers(t testing.TB, p *Provider) (all []any) {
 	ctx := t.Context()
 	window := logs.Query{Range: logs.Range{From: epoch.Add(time.Minute), To: epoch.Add(2 * time.Minute)}}
-	census := must(p.Census(ctx, logs.CensusRequest{Query: window, Baseline: &logs.Range{From: epoch, To: window.Range.From}, Level: logs.Warn, Background: true}))
+	census := must(p.Census(ctx, logs.CensusRequest{Query: window, Baseline: &logs.Range{From: epoch, To: window.Range.From}, Level: logs.Warn, Background: true, Sample: true}))
 	descriptions := must(census.Describe(ctx, census.Patterns, true))
 	all = append(all, census.Coverage, census.Traffic, descriptions)
+	var lines []*logs.Line
+	for i := 0; i < len(census.Sample.Lines); i += 50 {
+		lines = append(lines, &census.Sample.Lines[i])
+	}
+	for i, event := range must(census.Sample.Read(ctx, lines)) {
+		if line := lines[i]; !line.Pattern.Template.Match([]byte(event.Text())) || event.Time.UnixNano() != line.Time {
+			t.Errorf("%+v was sampled as %+v", event, line)
+		}
+		all = append(all, event)
+	}
+	all = append(all, len(census.Sample.Lines), len(census.Sample.Requests))
 	for _, found := range append(census.Patterns, census.Background...) {
 		page := must(p.Search(ctx, logs.Search{Query: window.With(logs.Matches{Template: found.Template}), Limit: 3}))
 		if total := found.Total(); page.Total != total.Window.Count {

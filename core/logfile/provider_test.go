@@ -247,7 +247,7 @@ func TestAProfileNamesTheFields(t *testing.T) {
 	inFolder(t, "app.log", `{"when":1773136801000,"what":"no stock","message":"decoy","grade":50}`+"\n", "sys.log", "Mar 10 10:00:00 web1 sshd[7]: hello\n")
 	profile := logs.Profile{logs.RoleTimestamp: "when", logs.RoleMessage: "what", logs.RoleLevel: "grade", logs.RoleService: "host"}
 	page := everything(t, open(t, Options{Paths: []string{"app.log"}, Profile: profile}))
-	equal(t, []logs.Event{{ID: "app.log:1", Time: epoch.Add(time.Second), Level: logs.Error, Service: "app", Message: "no stock", Fields: map[string]string{"message": "decoy"}}}, page.Events)
+	equal(t, []logs.Event{{ID: "app.log:1", Time: epoch.Add(time.Second), Level: logs.Error, Service: "app", Message: "no stock", Fields: map[string]logs.Value{"message": {Text: "decoy"}}}}, page.Events)
 	equal(t, logs.Binding{Name: "what", Origin: logs.FromProfile}, page.Fields[logs.RoleMessage])
 	warned(t, page.Coverage, "field_not_found", `"host"`)
 	equal(t, "web1", everything(t, open(t, Options{Paths: []string{"sys.log"}, Profile: profile})).Events[0].Service)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
@@ -22,8 +23,12 @@ func (s *snapshot) countVaried(ctx context.Context, request logs.CensusRequest) 
 		return nil, err
 	}
 	patterns, background := setOf(l.patterns), setOf(l.background)
+	l.sampler = s.samplerFor(request)
+	for i, g := range slices.Concat(l.patterns, l.background) {
+		g.Value.tags = []uint32{uint32(i + 1)}
+	}
 	clerks, err := scan(ctx, s, false, func() *clerk {
-		return &clerk{sieve: s.sieveOf(request), ledger: l, patterns: patterns, background: background}
+		return &clerk{sieve: s.sieveOf(request), ledger: l, feed: feedOf(l.sampler), patterns: patterns, background: background}
 	})
 	if err != nil {
 		return nil, err
@@ -143,7 +148,7 @@ func (l *ledger) enter(e entry) {
 		service = []byte(l.names[e.rank])
 	}
 	l.scanned++
-	l.traffic.share(service).count(e.at.time, e.in)
+	l.traffic.share(service).count(0, e.at.time, e.in)
 	if e.group == nil {
 		return
 	}
@@ -152,7 +157,7 @@ func (l *ledger) enter(e entry) {
 		s = l.admit(e.group, service, e.rank)
 	}
 	e.group.level = max(e.group.level, e.level)
-	if s.count(e.at.time, e.in); e.in.window {
+	if s.count(e.level, e.at.time, e.in); e.in.window {
 		s.offerFirst(e.at)
 	}
 }
@@ -197,6 +202,7 @@ type clerk struct {
 	ledger               *ledger
 	patterns, background *pattern.Set
 	entries              []entry
+	feed                 *count.Feed[ref]
 }
 
 func (c *clerk) add(r *parse.Record, file int32) {
@@ -218,6 +224,16 @@ func (c *clerk) add(r *parse.Record, file int32) {
 		if i := c.background.Find(r.Text()); i >= 0 {
 			e.group = l.background[i].Value
 		}
+	}
+	if c.feed != nil && (r.Level >= c.level || c.mineRest) {
+		var tag uint32
+		if e.group != nil && len(e.group.tags) > 0 {
+			tag = e.group.tags[0]
+		}
+		if e.rank == len(l.names) {
+			r.Service = nil
+		}
+		c.feed.Add(r, drawn(r, file, tag))
 	}
 	if c.entries = append(c.entries, e); len(c.entries) == flushEvery {
 		c.flush()

@@ -19,12 +19,19 @@ type Tallied struct {
 // few hours at most. Only with edges does it keep the window's first and last times.
 func Summarise(services []logs.ServiceTally, window, baseline logs.Range, edges bool) map[string][2]Tallied {
 	summary := map[string][2]Tallied{}
-	for _, service := range services {
+	merged := map[string]*logs.Periods{}
+	for i, service := range services {
+		if merged[service.Service] == nil {
+			merged[service.Service] = &logs.Periods{}
+		}
+		merged[service.Service].Merge(&services[i].Periods)
+	}
+	for name, service := range merged {
 		in := Tallied{Count: service.Window.Count, Minutes: service.Window.Series.Over(window, time.Minute)}
 		if edges {
 			in.First, in.Last = service.Window.Span()
 		}
-		summary[service.Service] = [2]Tallied{in, {Count: service.Baseline.Count, Minutes: service.Baseline.Series.Over(baseline, time.Minute)}}
+		summary[name] = [2]Tallied{in, {Count: service.Baseline.Count, Minutes: service.Baseline.Series.Over(baseline, time.Minute)}}
 	}
 	return summary
 }

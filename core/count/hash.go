@@ -1,0 +1,59 @@
+package count
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math/bits"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
+)
+
+// mix spreads the bits of two numbers over one.
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a*0x9E3779B97F4A7C15^b, 0xD6E8FEB86659FD93)
+	return high ^ low
+}
+
+// TraceHash places a request in a random but repeatable order. Loggers and
+// tracers write the same id in either letter case, and pad a 64-bit one to 128,
+// so neither changes the hash of an id of 16 characters or more.
+func TraceHash[S string | []byte](id S) uint64 {
+	const padding, lowerCase = "0000000000000000", 0x2020202020202020
+	if len(id) == 32 && string(id[:16]) == padding {
+		id = id[16:]
+	}
+	hash := uint64(len(id))
+	if len(id) < 16 {
+		for i := range len(id) {
+			hash = mix(hash, uint64(id[i]))
+		}
+		return mix(hash, 1)
+	}
+	for at := 0; at < len(id); at += 8 {
+		w := id[min(at, len(id)-8):][:8]
+		hash = mix(hash, lowerCase|uint64(w[0])|uint64(w[1])<<8|uint64(w[2])<<16|uint64(w[3])<<24|uint64(w[4])<<32|uint64(w[5])<<40|uint64(w[6])<<48|uint64(w[7])<<56)
+	}
+	return mix(hash, 1)
+}
+
+// EventHash places an event in a random but repeatable order. Keeping the events
+// with the least hashes makes a sample even in whatever order they come. The hash
+// is of the event itself, so line endings and blank lines do not change it. A
+// long trace id or a time finer than seconds spares reading the whole line.
+func EventHash(r *parse.Record) uint32 {
+	key := uint64(len(r.Raw))
+	switch {
+	case len(r.Trace) >= 16:
+		key += hashEnds(r.Trace)
+	case r.Time != logs.NoTime && r.Time%1e9 != 0 && len(r.Raw) >= 8:
+		key += hashEnds(r.Raw)
+	default:
+		key += uint64(crc32.ChecksumIEEE(r.Raw))<<32 | uint64(crc32.ChecksumIEEE(r.Message))
+	}
+	return uint32(mix(key, uint64(r.Time)) >> 32)
+}
+
+func hashEnds(text []byte) uint64 {
+	return mix(binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[len(text)-8:]))
+}

@@ -1,0 +1,111 @@
+package count
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
+)
+
+func equal(t *testing.T, want, got any) {
+	t.Helper()
+	if diff := gocmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// offer is a line or a span on its way into a sampler.
+type offer struct {
+	key     int
+	time    int64
+	service string
+	trace   string
+	span    bool
+}
+
+// traffic has requests of two lines and a span, a small service, and one request as long as all the others.
+func traffic(requests int) (offers []offer) {
+	add := func(o offer) {
+		o.key = len(offers)
+		offers = append(offers, o)
+	}
+	for i := range requests {
+		trace, at := fmt.Sprintf("%016x", mix(uint64(i), 7)), int64(i)*1e6
+		add(offer{time: at + 2, service: "gateway", trace: strings.ToUpper(trace)})
+		add(offer{time: at + 1, service: "cart", trace: trace})
+		add(offer{time: at, service: "cart", trace: trace, span: true})
+		add(offer{time: at / 1e7, service: "batch", trace: giant, span: i%2 == 0})
+		if i%100 == 0 {
+			add(offer{time: at, service: "cron"})
+		}
+	}
+	return offers
+}
+
+// giant has a hash that any sample admits.
+var giant = func() string {
+	for i := 0; ; i++ {
+		if id := fmt.Sprint("job-", i); InRequestShare(id, 0.001) {
+			return id
+		}
+	}
+}()
+
+func sampleOf(offers []offer, budget SampleBudget, samplers int) *logs.Sample {
+	all := NewSampler(budget, cmp.Compare[int])
+	for part := range slices.Chunk(offers, len(offers)/samplers+1) {
+		s := NewSampler(budget, cmp.Compare[int])
+		feeds := []*Feed[int]{s.Feed(), s.Feed()}
+		for i, o := range part {
+			if o.span {
+				feeds[i%2].AddSpan(&logs.Span{TraceID: o.trace, SpanID: fmt.Sprint(o.key), Start: o.time, Service: o.service})
+			} else {
+				feeds[i%2].Add(&parse.Record{Time: o.time, Service: []byte(o.service), Trace: []byte(o.trace), Raw: []byte("the same line")}, o.key)
+			}
+		}
+		all.Merge(s)
+	}
+	sample, _ := all.Sample(func(int) *logs.Pattern { return nil })
+	return sample
+}
+
+func TestASampleThatFitsIsWhole(t *testing.T) {
+	sample := sampleOf(traffic(200), DefaultSampleBudget, 1)
+	equal(t, []any{502, 201, 1.0, 0}, []any{len(sample.Lines), len(sample.Requests), sample.RequestShare, len(sample.Shares)})
+	if !slices.IsSortedFunc(sample.Lines, func(a, b logs.Line) int { return cmp.Compare(a.Time, b.Time) }) {
+		t.Error("the lines are out of order")
+	}
+	last := sample.Requests[200]
+	equal(t, []any{"cart", "gateway", int64(199e6)}, []any{last.Lines[0].Service, last.Lines[1].Service, last.Spans[0].Start})
+}
+
+func TestASampleIsEvenAndTheSameInAnyOrder(t *testing.T) {
+	const requests = 6000
+	offers, budget := traffic(requests), SampleBudget{Lines: 660, Requests: 1500}
+	want := sampleOf(offers, budget, 1)
+	equal(t, map[string]float64{"gateway": 200.0 / requests, "cart": 200.0 / requests, "batch": 400.0 / requests}, want.Shares)
+	held := 0
+	for _, request := range want.Requests {
+		size := len(request.Lines) + len(request.Spans)
+		if held += size; size != 3 && (request.TraceID != giant || size != 150) || !InRequestShare(request.TraceID, want.RequestShare) {
+			t.Errorf("%s has %d lines and spans", request.TraceID, size)
+		}
+	}
+	if held > 1500 || held < 1350 || math.Abs(float64(len(want.Requests))/requests/want.RequestShare-1) > 0.15 {
+		t.Errorf("%d requests hold %d, at a share of %g", len(want.Requests), held, want.RequestShare)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, samplers := range []int{1, 2, 7} {
+		random.Shuffle(len(offers), func(i, j int) { offers[i], offers[j] = offers[j], offers[i] })
+		equal(t, want, sampleOf(offers, budget, samplers))
+	}
+}
