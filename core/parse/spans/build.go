@@ -10,7 +10,9 @@ import (
 
 	"github.com/buger/jsonparser"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/route"
 )
 
 const (
@@ -41,8 +43,11 @@ func (d *Decoder) build(w *written, start int64) {
 	if status, err := jsonparser.ParseInt(w.text[httpStatus]); err == nil && status >= 100 && status < 600 {
 		s.Status = int(status)
 	}
-	if len(w.text[route]) > 0 {
-		s.Route = d.join(w.text[method], " ", w.text[route])
+	if len(w.text[httpRoute]) > 0 {
+		s.Route = d.join(w.text[method], " ", w.text[httpRoute])
+	} else if target, err := jsonparser.Unescape(w.text[httpTarget], nil); err == nil && len(target) > 0 {
+		d.path = route.Append(d.path[:0], target)
+		s.Route = d.join(w.text[method], " ", d.path)
 	}
 	// A server span has a server.address too, which is its own.
 	if s.Kind != logs.Server {
@@ -101,9 +106,7 @@ func appendID(to, id []byte) []byte {
 	from := len(to)
 	to = append(to, id...)
 	for i, c := range to[from:] {
-		if c-'A' < 26 {
-			to[from+i] = c | 0x20
-		}
+		to[from+i] = ascii.Lower(c)
 	}
 	return to
 }

@@ -51,7 +51,8 @@ const (
 	errorText
 	errorType
 	method
-	route
+	httpRoute
+	httpTarget
 	httpStatus
 	peer
 	processID
@@ -169,7 +170,8 @@ var attributeNames = map[part][]string{
 	errorText:  {"otel.status_description", "exception.message", "error.message", "error.object"},
 	errorType:  {"exception.type", "error.kind", "error.type"},
 	method:     {"http.request.method", "http.method"},
-	route:      {"http.route"},
+	httpRoute:  {"http.route"},
+	httpTarget: {"url.path", "http.target", "http.path", "url.full", "http.url"},
 	httpStatus: {"http.response.status_code", "http.status_code"},
 	peer:       {"peer.service", "db.system.name", "db.system", "messaging.system", "server.address", "net.peer.name"},
 }

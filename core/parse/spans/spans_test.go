@@ -157,6 +157,13 @@ func TestOddSpans(t *testing.T) {
 	}
 }
 
+func TestAURLStandsInForAMissingRoute(t *testing.T) {
+	got, err := streamed(t, strings.Replace(zipkinSample, `"http.route":"/items/{id}"`, `"http.url":"https://u:p@stock/items/17?key=1"`, 1))
+	if err != nil || got[0].Route != "GET /items/<num>" {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
 func TestASpanAllocatesOnlyItsIDs(t *testing.T) {
 	line := []byte(samples[0].text)
 	d := NewDecoder(Layouts[0])
