@@ -1,0 +1,311 @@
+package detect
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Series counts events in cells. A baseline is its first cells, wherever in time it lies.
+type Series struct {
+	Counts []float64
+	// Exposure is the chance that each cell gave an event. A cell with none is a gap in the data.
+	Exposure []float64
+	// Load, if set, is a second exposure. A change must show against both, so that neither
+	// errors that follow the traffic nor a timer that ignores it look like one.
+	Load []float64
+	// A change begins at cell Earliest or later, and ends after cell Reach.
+	Earliest, Reach int
+	// Clump, if larger than the usual, is the size of the clumps to assume until the series shows its own.
+	Clump float64
+}
+
+// Change is a stretch of cells, From to just before To, compared with all the cells before it.
+type Change struct {
+	From, To int
+	// Count is the events in the stretch, and Expected what the usual rate would have given.
+	Count, Expected float64
+	// Before is the events in the cells before the stretch.
+	Before   float64
+	Surprise float64
+	// Active counts the stretch's cells that lie well beyond the usual rate.
+	Active int
+	// Over is set when the cells after the stretch show that it has ended.
+	Over bool
+}
+
+// Scan finds the most surprising stretch in which the rate moved one way, if its
+// surprise reaches the threshold. More events in a rise never lower its surprise.
+func Scan(series Series, way Direction, threshold float64) (Change, bool) {
+	if way == Up && !series.mayRise(threshold) {
+		return Change{}, false
+	}
+	s := newScanner(series, way)
+	found, surprise := s.scan(max(1, series.Earliest), series.Reach, len(series.Counts), threshold)
+	if surprise < threshold {
+		return Change{}, false
+	}
+	change := s.describe(s.widen(found))
+	change.Surprise = surprise
+	return change, true
+}
+
+// Judge tests one given stretch. Its surprise is 0 unless the rate moved that way by Factor.
+func Judge(series Series, way Direction, from, to int) Change {
+	s := newScanner(series, way)
+	change := s.describe(stretch{from: from, to: to})
+	if evidence := s.evidence(from, to); evidence > 0 {
+		change.Surprise = evidence / s.clump(from, to-from)
+	}
+	return change
+}
+
+// mayRise spares the scan of a series too small to be surprising, as most of a long tail is.
+func (s *Series) mayRise(threshold float64) bool {
+	var events, exposure float64
+	least := math.Inf(1)
+	for i, count := range s.Counts {
+		exposure += s.Exposure[i]
+		if count > 0 && i >= s.Earliest {
+			events, least = events+count, min(least, s.Exposure[i])
+		}
+	}
+	return events > 0 && events*math.Log1p(exposure/least) >= threshold
+}
+
+// totals holds the running sums of some cells.
+type totals []float64
+
+func runningTotals(cells []float64) totals {
+	sums := make(totals, len(cells)+1)
+	for i, value := range cells {
+		sums[i+1] = sums[i] + value
+	}
+	return sums
+}
+
+func (t totals) in(from, to int) float64 { return t[to] - t[from] }
+
+type stretch struct {
+	from, to int
+	// evidence is the surprise before clumps are allowed for.
+	evidence float64
+}
+
+type scanner struct {
+	Series
+	way       Direction
+	counts    totals
+	exposures []totals
+}
+
+func newScanner(series Series, way Direction) *scanner {
+	s := &scanner{Series: series, way: way, counts: runningTotals(series.Counts), exposures: []totals{runningTotals(series.Exposure)}}
+	if series.Load != nil {
+		s.exposures = append(s.exposures, runningTotals(series.Load))
+	}
+	return s
+}
+
+// scan tries every stretch that begins at earliest or later and ends after reach, up to end.
+// It gives the greatest surprise and, of the stretches there, the one that fits the counts best.
+func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stretch, surprise float64) {
+	var candidates []stretch
+	for from := earliest; from < end; from++ {
+		if best := s.bestFrom(from, reach, end); best.evidence >= threshold {
+			candidates = append(candidates, best)
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b stretch) int { return cmp.Compare(b.evidence, a.evidence) })
+	for _, c := range candidates {
+		if c.evidence <= surprise {
+			break
+		}
+		if own := c.evidence / s.clump(c.from, c.to-c.from); own > surprise {
+			found, surprise = c, own
+		}
+	}
+	for _, c := range candidates {
+		if c.from < found.to && found.from < c.to {
+			return c, surprise
+		}
+	}
+	return found, surprise
+}
+
+// bestFrom gives the stretch with most evidence among those that begin at a cell. Such a
+// stretch begins and ends with a cell that is itself beyond the usual rate.
+func (s *scanner) bestFrom(from, reach, end int) (best stretch) {
+	exposure := s.exposures[0]
+	if exposure[from] == 0 {
+		return best
+	}
+	limit := s.counts[from] / exposure[from] * s.way.scale(drift)
+	if !s.way.beyond(s.Counts[from], limit*s.Exposure[from]) {
+		return best
+	}
+	for to := max(from, reach) + 1; to <= end; to++ {
+		if s.way.beyond(s.Counts[to-1], limit*s.Exposure[to-1]) && s.way.beyond(s.counts.in(from, to), limit*exposure.in(from, to)) {
+			if evidence := s.evidence(from, to); evidence > best.evidence {
+				best = stretch{from, to, evidence}
+			}
+		}
+	}
+	return best
+}
+
+// evidence is the least that any exposure gives for a stretch.
+func (s *scanner) evidence(from, to int) float64 {
+	count, before := s.counts.in(from, to), s.counts[from]
+	least := math.Inf(1)
+	for i, exposure := range s.exposures {
+		inside, outside := exposure.in(from, to), exposure[from]
+		if i > 0 && inside == 0 && s.way == Up {
+			continue // the load stopped, which explains no rise
+		}
+		if inside == 0 || outside == 0 || !s.way.beyond(count, before/outside*inside*s.way.scale(Factor)) {
+			return 0
+		}
+		least = min(least, Surprise(count, inside*s.way.scale(drift), before, outside))
+	}
+	return least
+}
+
+// clump is how many events move as one in the cells before a stretch: their variance over
+// their mean, at the worst time scale up to the stretch's own. A job that logs 100 lines
+// now and then has clumps of 100, and one more run of it is one piece of evidence.
+func (s *scanner) clump(end, length int) float64 {
+	assumed := max(s.Clump, usualClump)
+	size := 1 + (assumed-1)*assumed/(assumed+s.counts[end])
+	for scale := 1; scale == 1 || scale <= 2*length && scale*fewestBlocks <= end; scale *= 2 {
+		least := math.Inf(1)
+		for _, exposure := range s.exposures {
+			least = min(least, s.dispersion(exposure, end, scale))
+		}
+		if !math.IsInf(least, 1) {
+			size = max(size, least)
+		}
+	}
+	return size
+}
+
+// dispersion is the variance of blocks of cells around the usual rate, where chance alone gives 1.
+func (s *scanner) dispersion(exposure totals, end, scale int) float64 {
+	if s.counts[end] == 0 {
+		return 0
+	}
+	var squares, weight float64
+	for to := end; to > 0; to -= scale {
+		from := max(0, to-scale)
+		share := exposure.in(from, to) / exposure[end]
+		expected := share * s.counts[end]
+		excess := s.counts.in(from, to) - expected
+		squares, weight = squares+excess*excess, weight+expected*(1-share)
+	}
+	if weight <= 0 {
+		return math.Inf(1)
+	}
+	return squares / weight
+}
+
+// widen takes in the milder stretches that lead up to one without a pause, as on a ramp,
+// and the cells after it for as long as they stay nearer its rate than the usual one.
+func (s *scanner) widen(found stretch) stretch {
+	earliest := max(1, s.Earliest)
+	for found.from > earliest {
+		reach := max(0, found.from-1-s.longestPause(found))
+		earlier, surprise := s.scan(earliest, reach, found.from, Sure)
+		if surprise < chance {
+			earlier, surprise = s.scanSparse(earliest, found.from)
+		}
+		if surprise < chance {
+			break
+		}
+		found.from = earlier.from
+	}
+	exposure := s.exposures[0]
+	usual := s.counts[found.from] / exposure[found.from]
+	between := (usual + s.counts.in(found.from, found.to)/exposure.in(found.from, found.to)) / 2
+	if s.way == Up {
+		between = max(usual*Factor, min(between, usual*Factor*Factor))
+	}
+	for to := found.to + 1; to <= len(s.Counts); to++ {
+		tail := exposure.in(found.to, to)
+		if s.way.beyond(s.Counts[to-1], between*s.Exposure[to-1]) && s.way.beyond(s.counts.in(found.to, to), between*tail) &&
+			(usual > 0 || s.counts.in(found.to, to) > 1 || to-found.to <= beyondPause*(1+s.longestPause(found))) {
+			found.to = to
+		}
+	}
+	return found
+}
+
+// scanSparse looks for a stretch that runs up to a cell with pauses no longer than its own.
+func (s *scanner) scanSparse(earliest, end int) (stretch, float64) {
+	earlier, surprise := s.scan(earliest, 0, end, chance)
+	if surprise > 0 && end-earlier.to > beyondPause*s.longestPause(earlier) {
+		return stretch{}, 0
+	}
+	return earlier, surprise
+}
+
+// active reports whether a cell lies well beyond the rate before a stretch.
+func (s *scanner) active(found stretch, cell int) bool {
+	usual := s.counts[found.from] / s.exposures[0][found.from]
+	return s.way.beyond(s.Counts[cell], usual*s.Exposure[cell]*s.way.scale(Factor))
+}
+
+// longestPause counts the most cells in a row within a stretch that are not active.
+func (s *scanner) longestPause(found stretch) (longest int) {
+	pause := 0
+	for cell := found.from; cell < found.to; cell++ {
+		if pause++; s.active(found, cell) {
+			pause = 0
+		}
+		longest = max(longest, pause)
+	}
+	return longest
+}
+
+func (s *scanner) describe(found stretch) Change {
+	change := Change{From: found.from, To: found.to, Count: s.counts.in(found.from, found.to), Before: s.counts[found.from]}
+	for i, exposure := range s.exposures {
+		if exposure[found.from] == 0 {
+			continue
+		}
+		expected := change.Before / exposure[found.from] * exposure.in(found.from, found.to)
+		if i == 0 || s.way.beyond(expected, change.Expected) {
+			change.Expected = expected
+		}
+	}
+	for cell := found.from; cell < found.to; cell++ {
+		if s.active(found, cell) {
+			change.Active++
+		}
+	}
+	exposure, end := s.exposures[0], len(s.Counts)
+	inside, after, later := exposure.in(found.from, found.to), exposure.in(found.to, end), s.counts.in(found.to, end)
+	if inside > 0 && after > 0 && end-found.to > beyondPause*max(1, s.longestPause(found)) {
+		back := s.way.beyond(change.Count/inside, later/after*s.way.scale(Factor))
+		change.Over = back && Surprise(change.Count, inside, later, after) >= min(Sure, change.Count+later)
+	}
+	return change
+}
+
+// Bursts counts the bursts of a rise that lie further apart than all the cells before it are
+// long. If there are several, they may come from a job with a period that those cells could not show.
+func Bursts(series Series, rise Change) int {
+	s, found := newScanner(series, Up), stretch{from: rise.From, to: rise.To}
+	exposure := s.exposures[0]
+	sizes, last := []float64{0}, rise.From
+	for cell := rise.From; cell < len(s.Counts); cell++ {
+		if !s.active(found, cell) {
+			continue
+		}
+		if exposure.in(last, cell) > exposure[rise.From] {
+			sizes = append(sizes, 0)
+		}
+		sizes[len(sizes)-1], last = sizes[len(sizes)-1]+s.Counts[cell], cell
+	}
+	largest := slices.Max(sizes)
+	return len(slices.DeleteFunc(sizes, func(size float64) bool { return size*Factor*Factor < largest }))
+}
