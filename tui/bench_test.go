@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -13,13 +14,15 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/events"
 )
 
 // BenchmarkFirstFrame runs from a session to the first frame, which shows that it is loading.
 func BenchmarkFirstFrame(b *testing.B) {
 	s := newStory(b, "").withLog(shopLog())
 	for b.Loop() {
-		a, err := newApp(b.Context(), s.session, Options{}, host{timer: func(time.Duration, tea.Msg) tea.Cmd { return nil }})
+		a, err := newApp(b.Context(), s.session, Options{}, screen.Host{Timer: func(time.Duration, tea.Msg) tea.Cmd { return nil }})
 		s.must(err)
 		a.Init()
 		a.Update(tea.WindowSizeMsg{Width: 200, Height: 60})
@@ -60,7 +63,7 @@ func BenchmarkKeyToFrameWith100000Lines(b *testing.B) {
 		log.WriteString(refusal(i))
 	}
 	s := newStory(b, "").withLog(log.String()).open(Options{}).press("enter")
-	for s.app.page().focused().Count < count {
+	for s.app.Page().Focused().Count < count {
 		s.press("G")
 	}
 	keyToFrame(b, s, "pgup", "k", "g", "pgdown", "G")
@@ -85,11 +88,11 @@ func BenchmarkKeyToFrameWith10000LinesASecond(b *testing.B) {
 			}
 		}
 	}()
-	l := s.open(Options{}).press("enter f").app.top().(*lines)
-	s.until("the first lines", func() bool { return l.total > 0 })
-	before := l.total
+	l := s.open(Options{}).press("enter f").app.Top().(*events.Lines)
+	s.until("the first lines", func() bool { return len(l.Rows) > 0 })
+	before := s.followed()
 	keyToFrame(b, s, "k", "G")
-	b.ReportMetric(float64(l.total-before)/b.Elapsed().Seconds(), "lines/s")
+	b.ReportMetric(float64(s.followed()-before)/b.Elapsed().Seconds(), "lines/s")
 }
 
 // BenchmarkFirstPatterns opens the console on a large index, which
@@ -108,12 +111,19 @@ func BenchmarkFirstPatterns(b *testing.B) {
 		s.must(err)
 		in := core.Scope{Index: words[0], From: core.FormatTime(from.Add(time.Duration(time.Now().UnixMilli()%1000) * time.Millisecond)), To: words[2]}
 		started := time.Now()
-		s.launch(Options{Input: core.InvestigateInput{Scope: in}}).until("patterns", func() bool { return s.app.page().focused().Count > 0 }).app.View()
+		s.launch(Options{Input: core.InvestigateInput{Scope: in}}).until("patterns", func() bool { return s.app.Page().Focused().Count > 0 }).app.View()
 		first += time.Since(started)
-		s.until("counts", func() bool { return s.app.page().shown != 0 }).app.View()
+		s.until("counts", func() bool { return s.app.Page().Shown != 0 }).app.View()
 		counted += time.Since(started)
 		s.idle()
 	}
 	b.ReportMetric(float64(counted.Milliseconds())/float64(b.N), "counted-ms")
 	b.ReportMetric(float64(first.Milliseconds())/float64(b.N), "first-patterns-ms")
+}
+
+// followed is the number of lines that the header says have arrived.
+func (s *story) followed() int {
+	total, err := strconv.Atoi(strings.ReplaceAll(strings.Fields(s.app.Page().Answer.Totals[0])[0], ",", ""))
+	s.must(err)
+	return total
 }

@@ -3,27 +3,21 @@ package tui
 import (
 	"slices"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 // chrome is everything around a screen's body.
 type chrome struct {
-	screen, header, trail, body, banner, footer widget.Rect
+	screen, header, trail, banner, footer widget.Rect
 
 	// where and state are the two ends of the header, and chips the right end of the trail.
 	where, state, chips line
 	bannerLines         []line
 	// targets are the crumbs and the footer's hints, which take a click.
 	targets []target
-	// notice replaces the footer's hints until the next key.
-	notice  line
-	notices int
-	// complaint is the failure of an action. It stays in the banner until the next key.
-	complaint []line
-	// beat counts the turns of the spinner.
-	beat     int
-	spinning bool
 }
 
 type target struct {
@@ -34,44 +28,45 @@ type target struct {
 
 // placeChrome lays out the rows around the body, and returns the body.
 func (a *app) placeChrome() widget.Rect {
-	ch, p := &a.chrome, a.page()
+	ch, p := &a.chrome, a.Page()
 	rest := ch.screen
 	ch.header, ch.footer = rest.CutTop(1), rest.CutBottom(1)
-	ch.trail = rest.CutTop(when(len(a.stack) > 1 || len(p.scope.filters()) > 0, 1)).Inset(1, 0)
-	complaint := ch.complaint
-	if list, open := a.overlay.(*picker); open && list.request.failure != nil {
-		complaint = failureLines(list.request.failure)
+	ch.trail = rest.CutTop(widget.When(len(a.Stack) > 1 || len(p.Scope.Filters()) > 0, 1)).Inset(1, 0)
+	complaint := a.Complaint
+	if list, open := a.Overlay.(*dialog.Picker); open && list.Request.Failure != nil {
+		complaint = show.Failure(list.Request.Failure)
 	}
-	ch.bannerLines = wrapped(slices.Concat(complaint, p.banner(rest.H), a.tour.lines()), rest.W-2, 2)
+	ch.bannerLines = show.Wrapped(slices.Concat(complaint, a.banner(rest.H), a.tour.lines()), rest.W-2, 2)
 	ch.banner = rest.CutBottom(min(len(ch.bannerLines), rest.H/3))
-	ch.body = rest
+	a.Body, a.Footer = rest, ch.footer
 	return rest
 }
 
 // banner says what is wrong with the data on screen. An empty pane says so itself.
-func (p *page) banner(room int) []line {
-	warnings := p.answer.warnings
+func (a *app) banner(room int) []line {
+	p := a.Page()
+	warnings := p.Answer.Warnings
 	switch {
-	case p.shown == 0:
+	case p.Shown == 0:
 		return nil
-	case p.request.failure != nil:
+	case p.Request.Failure != nil:
 		kept, undo := "Showing the last good data", line(nil)
-		if p.outdated() {
-			kept, undo = "Showing the data of the earlier scope", keyHint("u", "undo")
-		} else if p.answer.result == nil {
+		if p.Outdated() {
+			kept, undo = "Showing the data of the earlier scope", show.KeyHint("u", "undo")
+		} else if p.Answer.Result == nil {
 			kept = "Showing only what had come so far"
 		}
-		lines := failureLines(p.request.failure)
-		return append([]line{dotted(line{widget.Warning.Of(kept)}, keyHint("r", "try again"), undo)}, lines...)
-	case len(warnings) == 0, p.panes[0].Count == 0, !p.answer.partial && room < tallBody:
+		lines := show.Failure(p.Request.Failure)
+		return append([]line{show.Dotted(line{widget.Warning.Of(kept)}, show.KeyHint("r", "try again"), undo)}, lines...)
+	case len(warnings) == 0, p.Panes[0].Count == 0, !p.Answer.Partial && room < screen.TallBody:
 		return nil
 	}
-	more := keyHint("  !", "read all")
-	text := line{widget.Warning.Of("▲ "), plain(warnings[0].Message)}
-	return []line{append(text.Truncate(p.app.chrome.screen.W-2-more.Width()), more...)}
+	more := show.KeyHint("  !", "read all")
+	text := line{widget.Warning.Of("▲ "), show.Plain(warnings[0].Message)}
+	return []line{append(text.Truncate(a.chrome.screen.W-2-more.Width()), more...)}
 }
 
-func (ch *chrome) draw(c *widget.Canvas) {
+func (ch *chrome) draw(c *widget.Canvas, notice line) {
 	for _, bar := range []widget.Rect{ch.header, ch.banner, ch.footer} {
 		c.Tint(bar, widget.Surface)
 	}
@@ -84,7 +79,7 @@ func (ch *chrome) draw(c *widget.Canvas) {
 	for i, text := range ch.bannerLines {
 		c.Print(ch.banner.Row(i).Inset(1, 0), text)
 	}
-	c.Print(ch.footer.Inset(1, 0), ch.notice)
+	c.Print(ch.footer.Inset(1, 0), notice)
 	for _, t := range ch.targets {
 		c.Print(t.area, t.text)
 	}
@@ -93,10 +88,8 @@ func (ch *chrome) draw(c *widget.Canvas) {
 // fillChrome writes the rows around the body, once the screen has been laid out.
 func (a *app) fillChrome() {
 	ch := &a.chrome
-	ch.where, ch.state = a.page().header(ch.header.W - 1)
+	ch.where, ch.state = header(a.Page(), ch.header.W-1)
 	ch.chips, ch.targets = a.filterChips(), nil
 	a.placeCrumbs()
 	a.placeHints()
 }
-
-func (a *app) complain(err error) { a.chrome.complaint = failureLines(core.Failure(err)) }

@@ -5,75 +5,78 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/redact"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 // header gives the scope on the left and the state of the answer on the
 // right. What does not fit goes in this order: lesser totals, the program's name, the
 // ends of the source's and the index's.
-func (p *page) header(width int) (left, right line) {
+func header(p *screen.Page, width int) (left, right line) {
 	name := line{(widget.Accent | widget.Badge | widget.Bold).Of(" searchops "), widget.Gap(1)}
-	cells, state := width/4, p.state()
-	where := p.describeScope(cells)
-	crowded := func() bool { return name.Width()+where.Width()+dotted(state...).Width()+2 > width }
-	for len(state) > 1 && (crowded() || dotted(state...).Width() > width/2) {
+	cells, state := width/4, answerState(p)
+	where := describeScope(p, cells)
+	crowded := func() bool { return name.Width()+where.Width()+show.Dotted(state...).Width()+2 > width }
+	for len(state) > 1 && (crowded() || show.Dotted(state...).Width() > width/2) {
 		state = state[:len(state)-1]
 	}
 	if crowded() {
 		name = line{widget.Gap(1)}
 	}
 	for ; crowded() && cells > 6; cells-- {
-		where = p.describeScope(cells - 1)
+		where = describeScope(p, cells-1)
 	}
-	return append(name, where...), dotted(state...).Truncate(width / 2)
+	return append(name, where...), show.Dotted(state...).Truncate(width / 2)
 }
 
-func (p *page) state() []line {
+func answerState(p *screen.Page) []line {
 	var flags line
-	if p.live {
+	if p.Live {
 		flags = append(flags, (widget.Success | widget.Bold).Of("● LIVE "))
 	}
 	switch {
-	case p.answer.partial:
+	case p.Answer.Partial:
 		flags = append(flags, (widget.Warning | widget.Badge | widget.Bold).Of(" PARTIAL "), widget.Gap(1))
-	case len(p.answer.warnings) > 0:
-		flags = append(flags, widget.Warning.Of(fmt.Sprintf("!%d ", len(p.answer.warnings))))
+	case len(p.Answer.Warnings) > 0:
+		flags = append(flags, widget.Warning.Of(fmt.Sprintf("!%d ", len(p.Answer.Warnings))))
 	}
-	if p.request.running() && !p.live {
-		return []line{append(flags, p.app.activity(&p.request)...)}
+	if p.Request.Running() && !p.Live {
+		return []line{append(flags, p.UI.Activity(&p.Request)...)}
 	}
-	if p.outdated() {
+	if p.Outdated() {
 		// The totals are not those of the scope beside them.
 		return []line{append(flags, widget.Warning.Of("not loaded"))}
 	}
 	state := []line{flags}
-	for i, total := range p.answer.totals {
+	for i, total := range p.Answer.Totals {
 		if i == 0 {
-			state[0] = append(flags, strong(total))
+			state[0] = append(flags, show.Strong(total))
 		} else {
-			state = append(state, line{muted(total)})
+			state = append(state, line{show.Muted(total)})
 		}
 	}
-	if len(p.answer.totals) > 0 && p.request.took > 0 {
-		state = append(state, line{muted(elapsed(p.request.took))})
+	if len(p.Answer.Totals) > 0 && p.Request.Took > 0 {
+		state = append(state, line{show.Muted(doc.Duration(p.Request.Took))})
 	}
 	return state
 }
 
 func (a *app) filterChips() line {
 	var chips []line
-	for _, filter := range a.page().scope.filters() {
-		chips = append(chips, line{styled(widget.Slot|widget.Surface, " "+redact.Text(filter)+" ")})
+	for _, filter := range a.Page().Scope.Filters() {
+		chips = append(chips, line{show.Styled(widget.Slot|widget.Surface, " "+redact.Text(filter)+" ")})
 	}
 	if len(chips) == 0 {
 		return nil
 	}
 	room := a.chrome.trail.W
-	if len(a.stack) > 1 {
+	if len(a.Stack) > 1 {
 		room = room * 3 / 5
 	}
-	return append(line{muted(" filter ")}, widget.Join(widget.Gap(1), chips...)...).Truncate(room)
+	return append(line{show.Muted(" filter ")}, widget.Join(widget.Gap(1), chips...)...).Truncate(room)
 }
 
 // placeCrumbs shortens the crumbs, and then drops the earliest, until they fit.
@@ -81,32 +84,32 @@ func (a *app) placeCrumbs() {
 	const separator, shortest = " › ", 10
 	area := a.chrome.trail
 	area.CutRight(a.chrome.chips.Width())
-	if len(a.stack) < 2 || area.Empty() {
+	if len(a.Stack) < 2 || area.Empty() {
 		return
 	}
 	first, limit := 0, 64
 	crumb := func(i int) string {
-		if i == len(a.stack)-1 {
-			return brief(a.stack[i].base().crumb, max(limit, 24))
+		if i == len(a.Stack)-1 {
+			return show.Brief(a.Stack[i].Base().Crumb, max(limit, 24))
 		}
-		return brief(a.stack[i].base().crumb, limit)
+		return show.Brief(a.Stack[i].Base().Crumb, limit)
 	}
 	width := func() (sum int) {
-		for i := first; i < len(a.stack); i++ {
+		for i := first; i < len(a.Stack); i++ {
 			sum += widget.Width(crumb(i)) + widget.Width(separator)
 		}
 		return sum
 	}
-	for width() > area.W && first < len(a.stack)-1 {
+	for width() > area.W && first < len(a.Stack)-1 {
 		if limit > shortest {
 			limit -= 2
 		} else {
 			first++
 		}
 	}
-	for i := first; i < len(a.stack); i++ {
-		text := line{muted(crumb(i))}
-		if i == len(a.stack)-1 {
+	for i := first; i < len(a.Stack); i++ {
+		text := line{show.Muted(crumb(i))}
+		if i == len(a.Stack)-1 {
 			text[0].Style = widget.Bold
 		}
 		if i > 0 {
@@ -115,44 +118,44 @@ func (a *app) placeCrumbs() {
 		if i > 0 && i == first {
 			text[0].Text = "…" + separator[1:]
 		}
-		a.chrome.targets = append(a.chrome.targets, target{area.CutLeft(text.Width()), text, func() { a.popTo(i + 1) }})
+		a.chrome.targets = append(a.chrome.targets, target{area.CutLeft(text.Width()), text, func() { a.PopTo(i + 1) }})
 	}
 }
 
 // describeScope writes the scope for the header, with names cut to a width.
-func (p *page) describeScope(cells int) line {
-	s := p.scope
-	place := widget.Join(widget.Muted.Of(" › "), line{strong(brief(s.Source, cells))}, line{plain(brief(cmp.Or(s.Index, s.index, s.ownIndex), cells))})
-	if s.saved || p.answer.handed {
-		place = append(place, muted(" (saved)"))
+func describeScope(p *screen.Page, cells int) line {
+	s := p.Scope
+	place := widget.Join(widget.Muted.Of(" › "), line{show.Strong(show.Brief(s.Source, cells))}, line{show.Plain(show.Brief(cmp.Or(s.Index, s.ChosenIndex, s.OwnIndex), cells))})
+	if s.Saved || p.Answer.Saved {
+		place = append(place, show.Muted(" (saved)"))
 	}
-	if !p.scoped {
+	if !p.Scoped {
 		return place
 	}
-	level := muted("all levels")
-	if least := s.least(); least != "" {
-		level = levelStyle(least).Of(string(least) + "+")
+	level := show.Muted("all levels")
+	if least := s.Least(); least != "" {
+		level = show.LevelStyle(least).Of(string(least) + "+")
 	}
-	if p.shown == 0 && s.Level+s.level == "" {
-		level = muted("") // the answer will say which level was taken
+	if p.Shown == 0 && s.Level+s.ChosenLevel == "" {
+		level = show.Muted("") // the answer will say which level was taken
 	}
-	window, times := s.window, ""
-	if !window.Bounded() && !s.saved {
-		window = p.app.session.Window(s.Scope)
+	window, times := s.Window, ""
+	if !window.Bounded() && !s.Saved {
+		window = p.UI.Session.Window(s.Scope)
 	}
-	if p.answer.outgrown {
+	if p.Answer.Outgrown {
 		window.To = time.Time{}
 	}
 	switch {
-	case p.answer.endless:
+	case p.Answer.Endless:
 	case window.Bounded():
-		times = rangeText(window)
+		times = show.Range(window)
 	case !window.From.IsZero():
-		times = "from " + clock(window.From, dayAndTime)
+		times = "from " + show.Clock(window.From, show.DayAndTime)
 	case !window.To.IsZero():
-		times = "until " + clock(window.To, dayAndTime)
+		times = "until " + show.Clock(window.To, show.DayAndTime)
 	case s.From != "" || s.To != "":
 		times = s.From + ".." + s.To // as typed, for the failure is about it
 	}
-	return widget.Join(widget.Gap(2), place, line{level}, line{plain(times)})
+	return widget.Join(widget.Gap(2), place, line{level}, line{show.Plain(times)})
 }

@@ -6,10 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/atotto/clipboard"
 	"github.com/charmbracelet/x/ansi"
 )
+
+const copyDeadline = 2 * time.Second
 
 // copyThrough returns a clipboard that works over SSH: the terminal is sent the
 // text (OSC 52). As a terminal never says whether it took it, the tools of the

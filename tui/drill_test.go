@@ -4,10 +4,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/pattern"
-	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 func TestFromPatternToLinesToEventToTraceAndBack(t *testing.T) {
@@ -49,7 +45,7 @@ func TestAFilterFromAFieldHoldsOnEveryScreen(t *testing.T) {
 func TestBreakingDownByAField(t *testing.T) {
 	s := onShop(t).press("enter enter").moveTo("pod").press("b").sees("By pod", "300 events").selects("pay-b").selects("200")
 	var part int64
-	for _, count := range s.app.page().timeline.Part {
+	for _, count := range s.app.Page().Timeline.Part {
 		part += count
 	}
 	if part != 200 {
@@ -70,40 +66,9 @@ func TestFollowingShowsEachLineOnceAndLeavesTheSelectionAlone(t *testing.T) {
 	s.press("f").misses("LIVE").sees("The second to arrive")
 }
 
-func TestAFullListDropsItsOldestLinesAndKeepsTheSelection(t *testing.T) {
-	s := onShop(t).press("a")
-	l := s.app.top().(*lines)
-	l.replace(nil)
-	events := make([]logs.Event, maxLines)
-	events[maxLines/2].Message = "being read"
-	l.arrive(events)
-	l.list.Cursor = maxLines / 2
-	l.arrive(make([]logs.Event, 1))
-	if len(l.rows) >= maxLines || l.rows[l.list.Cursor].Message != "being read" {
-		t.Errorf("%d lines, at %d", len(l.rows), l.list.Cursor)
-	}
-}
-
-func TestOnlyTheValuesOfSlotsStandOut(t *testing.T) {
-	template, err := pattern.Parse("shard 5 lost <num> of 5 replicas")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var marked strings.Builder
-	for _, span := range slotSpans(template, &logs.Event{Message: "shard 5 lost 5 of 5 replicas"}) {
-		if span.Style == widget.Slot {
-			span.Text = "[" + span.Text + "]"
-		}
-		marked.WriteString(span.Text)
-	}
-	if want := "shard 5 lost [5] of 5 replicas"; marked.String() != want {
-		t.Errorf("got %q, want %q", marked.String(), want)
-	}
-}
-
 func TestLogTextStaysText(t *testing.T) {
 	s := newStory(t, "").withLog(hostileLog()).open(Options{}).fits().sees("[red]", "支付服务")
-	for range s.app.page().focused().Count {
+	for range s.app.Page().Focused().Count {
 		s.fits().press("enter").fits().press("enter").fits().press("y esc esc j")
 		if strings.ContainsAny(s.clipboard(), "\x1b\a\r") {
 			t.Errorf("the clipboard got %q", s.clipboard())

@@ -48,16 +48,8 @@ func TestAnOpenPipeIsWatched(t *testing.T) {
 	s.must(err)
 	s.must(writer.Close())
 	// The end of the pipe is read in the background, so it may take more than one refresh.
-	for started := time.Now(); s.app.page().answer.partial && time.Since(started) < patience; {
+	for started := time.Now(); s.app.Page().Answer.Partial && time.Since(started) < patience; {
 		s.timePasses()
 	}
 	s.sees("481 events").misses("PARTIAL")
-}
-
-func TestANameIsTakenFromTheURL(t *testing.T) {
-	for url, want := range map[string]string{"https://search.example.com:9200": "search", "http://127.0.0.1:9200": "main", "https://[fe80::1]": "main", "": "main"} {
-		if got := nameFrom(url); got != want {
-			t.Errorf("%s gives %q", url, got)
-		}
-	}
 }

@@ -4,13 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 // help lists the keys of the screen from which it was opened.
 type help struct {
-	page
-	groups []group
+	screen.Page
+	groups []screen.Group
 	text   widget.Pane
 }
 
@@ -18,44 +21,44 @@ func (a *app) openHelp() {
 	h := &help{groups: a.groups()}
 	// What can run is a fact about that screen, so it is settled before this one covers it.
 	for _, g := range h.groups {
-		for i, b := range g.bindings {
-			reason := b.reason()
-			g.bindings[i].lacks = func() string { return reason }
+		for i, b := range g.Bindings {
+			reason := b.Reason()
+			g.Bindings[i].Lacks = func() string { return reason }
 		}
 	}
-	h.text.Title, h.text.Prose, h.text.Note = "Keys", true, line{muted("faint: not possible on that screen now")}
-	h.page = a.newPage("Help", a.page().scope, &h.text)
-	a.visit(h)
+	h.text.Title, h.text.Prose, h.text.Note = "Keys", true, line{show.Muted("faint: not possible on that screen now")}
+	h.Page = a.NewPage("Help", a.Page().Scope, &h.text)
+	a.Visit(h)
 }
 
-func (h *help) load() {}
+func (h *help) Load() {}
 
-func (h *help) bindings() []binding {
-	return []binding{{keys: "q ?", help: "Close the help", run: h.app.back}}
+func (h *help) Bindings() []screen.Binding {
+	return []screen.Binding{{Keys: "q ?", Help: "Close the help", Run: h.UI.Back}}
 }
 
 // signs explains the marks on screen, in the shape of keys that do nothing.
-func signs() group {
-	return group{"Signs", []binding{
-		{keys: "NEW #2", help: "Not in the baseline; the second to appear"},
-		{keys: "↑ ×8", help: "Eight times its usual rate"},
-		{keys: "QUIET 0/63", help: "Stopped or fell: events seen, and expected"},
-		{keys: "▲", help: "The onset; beside a line, a warning"},
-		{keys: "◆ ◇", help: "A trace with its lines; one not read yet"},
-		{keys: "api+", help: "Other services log this pattern too"},
-		{keys: "~", help: "An estimate"},
-		{keys: "!2 PARTIAL", help: "Two warnings; something was left out"},
+func signs() screen.Group {
+	return screen.Group{Name: "Signs", Bindings: []screen.Binding{
+		{Keys: "NEW #2", Help: "Not in the baseline; the second to appear"},
+		{Keys: "↑ ×8", Help: "Eight times its usual rate"},
+		{Keys: "QUIET 0/63", Help: "Stopped or fell: events seen, and expected"},
+		{Keys: "▲", Help: "The onset; beside a line, a warning"},
+		{Keys: "◆ ◇", Help: "A trace with its lines; one not read yet"},
+		{Keys: "api+", Help: "Other services log this pattern too"},
+		{Keys: "~", Help: "An estimate"},
+		{Keys: "!2 PARTIAL", Help: "Two warnings; something was left out"},
 	}}
 }
 
-// layout deals the groups into as many columns as fit, each to the shortest.
-func (h *help) layout(body widget.Rect) {
+// Layout deals the groups into as many columns as fit, each to the shortest.
+func (h *help) Layout(body widget.Rect) {
 	const columnWidth, keysWidth = 62, 16
 	cells := body.W - widget.Padding
 	columns := make([][]line, max(cells/columnWidth, 1))
-	width := cells/len(columns) - when(len(columns) > 1, 2)
+	width := cells/len(columns) - widget.When(len(columns) > 1, 2)
 	for _, g := range slices.Insert(slices.Clone(h.groups), 1, signs()) {
-		if len(g.bindings) == 0 {
+		if len(g.Bindings) == 0 {
 			continue
 		}
 		lengths := make([]int, len(columns))
@@ -63,17 +66,17 @@ func (h *help) layout(body widget.Rect) {
 			lengths[i] = len(columns[i])
 		}
 		column := &columns[slices.Index(lengths, slices.Min(lengths))]
-		*column = append(*column, line{(widget.Warning | widget.Bold).Of(g.name)})
-		for _, b := range g.bindings {
+		*column = append(*column, line{(widget.Warning | widget.Bold).Of(g.Name)})
+		for _, b := range g.Bindings {
 			keys, words := widget.Accent|widget.Bold, widget.Text
-			if b.reason() != "" {
+			if b.Reason() != "" {
 				keys, words = widget.Muted, widget.Muted
 			}
-			spelt := b.spelt()
+			spelt := b.Spelt()
 			if len(spelt) == 0 {
 				spelt = []string{":"}
 			}
-			row := widget.Columns{{Width: keysWidth - 2}, {Width: widget.Rest}}.Row(line{keys.Of(strings.Join(spelt[:min(len(spelt), 2)], " "))}, line{styled(words, b.help)})
+			row := widget.Columns{{Width: keysWidth - 2}, {Width: widget.Rest}}.Row(line{keys.Of(strings.Join(spelt[:min(len(spelt), 2)], " "))}, line{show.Styled(words, b.Help)})
 			*column = append(*column, row.Wrap(width, keysWidth)...)
 		}
 		*column = append(*column, nil)
@@ -98,10 +101,10 @@ func sideBySide(columns [][]line, width int) []line {
 // openPalette offers every action that can run on this screen.
 func (a *app) openPalette() {
 	var choices []widget.Choice
-	for _, b := range flatten(a.groups()) {
-		if b.reason() == "" && !b.takes(":") {
-			choices = append(choices, widget.Choice{Label: b.help, Note: strings.Join(b.spelt()[:min(len(b.spelt()), 1)], ""), Pick: b.run})
+	for _, b := range screen.Flatten(a.groups()) {
+		if b.Reason() == "" && !b.Takes(":") {
+			choices = append(choices, widget.Choice{Label: b.Help, Note: strings.Join(b.Spelt()[:min(len(b.Spelt()), 1)], ""), Pick: b.Run})
 		}
 	}
-	a.pick("Commands", choices)
+	dialog.Pick(a.Context, "Commands", choices)
 }

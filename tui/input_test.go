@@ -12,6 +12,8 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
 )
 
 func TestTheMouseSelectsOpensScrollsAndGoesBack(t *testing.T) {
@@ -24,13 +26,13 @@ func TestTheMouseSelectsOpensScrollsAndGoesBack(t *testing.T) {
 
 func TestThePaletteReachesEveryActionThatCanRun(t *testing.T) {
 	s := onShop(t)
-	bindings := flatten(s.app.groups())
+	bindings := screen.Flatten(s.app.groups())
 	s.press(":")
 	for _, b := range bindings {
-		s.press("ctrl+u").types(b.help)
-		choice, found := s.app.overlay.(*picker).Selected()
-		if offered, want := found && choice.Label == b.help, b.reason() == "" && !b.takes(":"); offered != want {
-			t.Errorf("%q: offered is %v", b.help, offered)
+		s.press("ctrl+u").types(b.Help)
+		choice, found := s.app.Overlay.(*dialog.Picker).Selected()
+		if offered, want := found && choice.Label == b.Help, b.Reason() == "" && !b.Takes(":"); offered != want {
+			t.Errorf("%q: offered is %v", b.Help, offered)
 		}
 	}
 	s.press("ctrl+u").types("mapping").press("enter").sees("Roles", "✓ detected")
@@ -39,10 +41,10 @@ func TestThePaletteReachesEveryActionThatCanRun(t *testing.T) {
 func TestNoTwoSharedActionsHaveOneKey(t *testing.T) {
 	s := newStory(t, "[web]\nenabled = true").withLog(shopLog()).open(Options{})
 	var taken []string
-	for _, b := range flatten(s.app.groups()) {
-		for key := range strings.FieldsSeq(b.keys) {
+	for _, b := range screen.Flatten(s.app.groups()) {
+		for key := range strings.FieldsSeq(b.Keys) {
 			if _, named := keyTypes()[key]; slices.Contains(taken, key) || !named && len(key) > 1 {
-				t.Errorf("%s: %q is taken, or no key", b.help, key)
+				t.Errorf("%s: %q is taken, or no key", b.Help, key)
 			}
 			taken = append(taken, key)
 		}
@@ -84,7 +86,7 @@ func TestThemesSwitchWhileRunning(t *testing.T) {
 	if !strings.Contains(s.press("ctrl+t").types("mine").press("enter j").app.View(), mine) {
 		t.Error("the chosen theme was not kept")
 	}
-	if _, err := newApp(t.Context(), s.session, Options{Theme: "nope"}, host{}); !fault.Is(err, fault.ConfigurationInvalid) {
+	if _, err := newApp(t.Context(), s.session, Options{Theme: "nope"}, screen.Host{}); !fault.Is(err, fault.ConfigurationInvalid) {
 		t.Errorf("an unknown theme gave %v", err)
 	}
 }
@@ -93,7 +95,7 @@ func TestWithoutColourNothingIsLost(t *testing.T) {
 	t.Setenv("NO_COLOR", "1")
 	t.Setenv("COLORTERM", "truecolor")
 	s := onShop(t)
-	if s.app.colours = terminalColours(); s.app.colours != termenv.Ascii {
+	if s.app.Colours = terminalColours(); s.app.Colours != termenv.Ascii {
 		t.Fatal("NO_COLOR was not heeded")
 	}
 	s.must(s.app.useTheme("dark"))

@@ -2,87 +2,100 @@ package tui
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/counts"
+	"github.com/searchops-dev/searchops/tui/screen/events"
+	"github.com/searchops-dev/searchops/tui/screen/handover"
+	"github.com/searchops-dev/searchops/tui/screen/report"
+	"github.com/searchops-dev/searchops/tui/screen/requests"
+	"github.com/searchops-dev/searchops/tui/screen/scoping"
+	"github.com/searchops-dev/searchops/tui/screen/sources"
+	"github.com/searchops-dev/searchops/tui/screen/statusapi"
+	"github.com/searchops-dev/searchops/tui/screen/web"
 )
 
 // groups lists the bindings of the top screen in the order in which they get a
 // key. The last group holds the footer's right end.
-func (a *app) groups() []group {
-	return append([]group{{a.page().kind, a.top().bindings()}}, a.sharedGroups()...)
+func (a *app) groups() []screen.Group {
+	return append([]screen.Group{{Name: a.Page().Kind, Bindings: a.Top().Bindings()}}, a.sharedGroups()...)
 }
 
-func (a *app) sharedGroups() []group {
-	return []group{
-		{"Selection", a.selectionBindings()},
-		{"Scope", append(a.scopeBindings(), a.timeBindings()...)},
-		{"Hand over", a.handOverBindings()},
-		{"Tools", append(a.toolBindings(), a.webBindings()...)},
-		{"Moving", a.movingBindings()},
-		{"General", a.generalBindings()},
+func (a *app) sharedGroups() []screen.Group {
+	return []screen.Group{
+		{Name: "Selection", Bindings: a.selectionBindings()},
+		{Name: "Scope", Bindings: slices.Concat(scoping.Bindings(a.Context), sources.Bindings(a.Context), scoping.TimeBindings(a.Context))},
+		{Name: "Hand over", Bindings: handover.Bindings(a.Context)},
+		{Name: "Tools", Bindings: append(a.toolBindings(), web.Bindings(a.Context)...)},
+		{Name: "Moving", Bindings: a.movingBindings()},
+		{Name: "General", Bindings: a.generalBindings()},
 	}
 }
 
-func (a *app) movingBindings() []binding {
-	p := a.page()
-	hasPanes := func() string { return unless(len(p.panes) > 0, "There is nothing to move through.") }
-	several := func() string { return unless(len(p.panes) > 1, "This screen has one pane.") }
-	move := func(rows int) func() { return func() { p.focused().Move(rows) } }
-	turn := func(pages int) func() { return func() { p.focused().Move(pages * p.focused().Page()) } }
-	pan := func(cells int) func() { return func() { p.focused().Pan(cells) } }
-	cycle := func(by int) func() { return func() { p.focus = (p.focus + by + len(p.panes)) % len(p.panes) } }
-	bindings := []binding{
-		{keys: "down j", help: "Down", run: move(1), lacks: hasPanes},
-		{keys: "up k", help: "Up", run: move(-1), lacks: hasPanes},
-		{keys: "pgdown ctrl+d ctrl+f", help: "Page down", run: turn(1), lacks: hasPanes},
-		{keys: "pgup ctrl+u ctrl+b", help: "Page up", run: turn(-1), lacks: hasPanes},
-		{keys: "home g", help: "First row", run: move(math.MinInt32), lacks: hasPanes},
-		{keys: "end G", help: "Last row", run: move(math.MaxInt32 / 2), lacks: hasPanes},
-		{keys: "right l", help: "Scroll right", run: pan(20), lacks: hasPanes},
-		{keys: "left h", help: "Scroll left", run: pan(-20), lacks: hasPanes},
-		{keys: "tab", help: "Next pane", label: "pane", run: cycle(1), lacks: several},
-		{keys: "shift+tab", help: "Previous pane", run: cycle(-1), lacks: several},
-		{keys: "m", help: "Maximize the pane, or restore it", run: func() { p.maximized = !p.maximized }, lacks: hasPanes},
+func (a *app) movingBindings() []screen.Binding {
+	p := a.Page()
+	hasPanes := func() string { return screen.Unless(len(p.Panes) > 0, "There is nothing to move through.") }
+	several := func() string { return screen.Unless(len(p.Panes) > 1, "This screen has one pane.") }
+	move := func(rows int) func() { return func() { p.Focused().Move(rows) } }
+	turn := func(pages int) func() { return func() { p.Focused().Move(pages * p.Focused().Page()) } }
+	pan := func(cells int) func() { return func() { p.Focused().Pan(cells) } }
+	cycle := func(by int) func() { return func() { p.Focus = (p.Focus + by + len(p.Panes)) % len(p.Panes) } }
+	bindings := []screen.Binding{
+		{Keys: "down j", Help: "Down", Run: move(1), Lacks: hasPanes},
+		{Keys: "up k", Help: "Up", Run: move(-1), Lacks: hasPanes},
+		{Keys: "pgdown ctrl+d ctrl+f", Help: "Page down", Run: turn(1), Lacks: hasPanes},
+		{Keys: "pgup ctrl+u ctrl+b", Help: "Page up", Run: turn(-1), Lacks: hasPanes},
+		{Keys: "home g", Help: "First row", Run: move(math.MinInt32), Lacks: hasPanes},
+		{Keys: "end G", Help: "Last row", Run: move(math.MaxInt32 / 2), Lacks: hasPanes},
+		{Keys: "right l", Help: "Scroll right", Run: pan(20), Lacks: hasPanes},
+		{Keys: "left h", Help: "Scroll left", Run: pan(-20), Lacks: hasPanes},
+		{Keys: "tab", Help: "Next pane", Label: "pane", Run: cycle(1), Lacks: several},
+		{Keys: "shift+tab", Help: "Previous pane", Run: cycle(-1), Lacks: several},
+		{Keys: "m", Help: "Maximize the pane, or restore it", Run: func() { p.Maximized = !p.Maximized }, Lacks: hasPanes},
 	}
-	for i, pane := range p.panes {
+	for i, pane := range p.Panes {
 		if pane.Key != "" {
-			bindings = append(bindings, binding{keys: strconv.Itoa(i + 1), help: "Go to " + pane.Title, run: func() { p.focus = i }})
+			bindings = append(bindings, screen.Binding{Keys: strconv.Itoa(i + 1), Help: "Go to " + pane.Title, Run: func() { p.Focus = i }})
 		}
 	}
 	return bindings
 }
 
-func (a *app) toolBindings() []binding {
-	visit := func(open func() screen) func() { return func() { a.visit(open()) } }
-	return []binding{
-		{keys: "a", help: "Lines: every line in the scope", run: func() { a.push(a.newLines(a.owner().scope, "")) }, lacks: a.lacksSource},
-		{keys: "A", help: "Patterns of every level", run: func() { a.visit(a.newCensus(a.owner().scope.branch(func(s *core.Scope) { s.Level = "" }))) }, lacks: a.lacksSource},
-		{keys: "B", help: "Aggregate: break down by any field", run: func() { a.pickBreakdown(a.owner().scope, "") }, lacks: a.lacksSource},
-		{keys: "i", help: "Look up a trace by its id", run: a.promptTrace, lacks: a.lacksSource},
-		{keys: "Q", help: "Raw query in the cluster's own language", run: a.promptQuery, lacks: a.lacksCluster},
-		{keys: "M", help: "Mapping: fields and their roles", run: visit(a.newMapping), lacks: a.lacksSource},
-		{keys: "D", help: "Indices or files of the source", run: visit(a.newIndices), lacks: a.lacksSource},
-		{keys: "H", help: "Status and health of the source", run: visit(a.newStatus), lacks: a.lacksSource},
-		{help: "Doctor: check the configuration, the login and the fields", run: visit(a.newDoctor)},
-		{keys: "W", help: "World state: status APIs, their history and diffs", run: visit(a.newEndpoints)},
+func (a *app) toolBindings() []screen.Binding {
+	visit := func(open func(*screen.Context) screen.Screen) func() { return func() { a.Visit(open(a.Context)) } }
+	return []screen.Binding{
+		{Keys: "a", Help: "Lines: every line in the scope", Run: func() { a.Push(events.NewLines(a.Context, a.Owner().Scope, "")) }, Lacks: a.LacksSource},
+		{Keys: "A", Help: "Patterns of every level", Run: func() {
+			a.Visit(counts.NewPatterns(a.Context, a.Owner().Scope.Branch(func(s *core.Scope) { s.Level = "" })))
+		}, Lacks: a.LacksSource},
+		{Keys: "B", Help: "Aggregate: break down by any field", Run: func() { counts.PickBreakdown(a.Context, a.Owner().Scope, "") }, Lacks: a.LacksSource},
+		{Keys: "i", Help: "Look up a trace by its id", Run: func() { requests.PromptTrace(a.Context) }, Lacks: a.LacksSource},
+		{Keys: "Q", Help: "Raw query in the cluster's own language", Run: func() { sources.PromptQuery(a.Context) }, Lacks: a.LacksCluster},
+		{Keys: "M", Help: "Mapping: fields and their roles", Run: visit(sources.NewMapping), Lacks: a.LacksSource},
+		{Keys: "D", Help: "Indices or files of the source", Run: visit(sources.NewIndices), Lacks: a.LacksSource},
+		{Keys: "H", Help: "Status and health of the source", Run: visit(report.NewStatus), Lacks: a.LacksSource},
+		{Help: "Doctor: check the configuration, the login and the fields", Run: visit(report.NewDoctor)},
+		{Keys: "W", Help: "World state: status APIs, their history and diffs", Run: visit(statusapi.NewEndpoints)},
 	}
 }
 
-func (a *app) generalBindings() []binding {
-	p := a.page()
-	nested := len(a.stack) > 1 || p.maximized
-	return append(a.tour.bindings(a), []binding{
-		{keys: "esc backspace", help: "Cancel, or go back one step", label: labelIf(nested, "back"), run: a.back},
-		{keys: "r ctrl+r", help: "Refresh, or try again", run: func() { p.reload(a.top()) }},
-		{keys: "!", help: "Read the warnings", label: labelIf(!p.answer.partial && !on[*report](a), "warnings"), run: func() { a.visit(a.newWarnings()) },
-			lacks: func() string { return unless(len(p.answer.warnings) > 0, "This answer has no warnings.") }},
-		{keys: "ctrl+t", help: "Switch the theme", run: a.pickTheme},
-		{keys: "ctrl+z", help: "Suspend to the shell", run: func() { a.queue(tea.Suspend) }},
-		{keys: ":", help: "Command palette", label: "commands", run: a.openPalette},
-		{keys: "?", help: "Help", label: "help", run: a.openHelp},
-		{keys: "q ctrl+c", help: "Quit", label: labelIf(!nested, "quit"), run: a.quitSafely},
+func (a *app) generalBindings() []screen.Binding {
+	p := a.Page()
+	nested := len(a.Stack) > 1 || p.Maximized
+	return append(a.tour.bindings(a), []screen.Binding{
+		{Keys: "esc backspace", Help: "Cancel, or go back one step", Label: screen.LabelIf(nested, "back"), Run: a.Back},
+		{Keys: "r ctrl+r", Help: "Refresh, or try again", Run: func() { p.Reload(a.Top()) }},
+		{Keys: "!", Help: "Read the warnings", Label: screen.LabelIf(!p.Answer.Partial && !on[*report.Screen](a.Context), "warnings"), Run: func() { a.Visit(report.NewWarnings(a.Context)) },
+			Lacks: func() string { return screen.Unless(len(p.Answer.Warnings) > 0, "This answer has no warnings.") }},
+		{Keys: "ctrl+t", Help: "Switch the theme", Run: a.pickTheme},
+		{Keys: "ctrl+z", Help: "Suspend to the shell", Run: func() { a.Queue(tea.Suspend) }},
+		{Keys: ":", Help: "Command palette", Label: "commands", Run: a.openPalette},
+		{Keys: "?", Help: "Help", Label: "help", Run: a.openHelp},
+		{Keys: "q ctrl+c", Help: "Quit", Label: screen.LabelIf(!nested, "quit"), Run: func() { handover.QuitSafely(a.Context) }},
 	}...)
 }

@@ -3,57 +3,39 @@ package tui
 import (
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/searchops-dev/searchops/tui/widget"
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen/scoping"
 )
 
-const wheelRows = 3
-
 func (a *app) mouse(msg tea.MouseMsg) {
-	if clicked(msg) {
-		a.chrome.complaint = nil
+	if dialog.Clicked(msg) {
+		a.Complaint = nil
 		for _, t := range a.chrome.targets {
-			if t.area.Contains(msg.X, msg.Y) && (a.overlay == nil || msg.Y == a.chrome.footer.Y) {
+			if t.area.Contains(msg.X, msg.Y) && (a.Overlay == nil || msg.Y == a.chrome.footer.Y) {
 				t.run()
 				return
 			}
 		}
 	}
-	if a.overlay != nil {
-		a.overlay.mouse(msg)
+	if a.Overlay != nil {
+		a.Overlay.Mouse(msg)
 		return
 	}
-	p := a.page()
-	if area := p.timeline.Area(); clicked(msg) && area.Contains(msg.X, msg.Y) && a.lacksTimeline() == "" {
-		a.pickSpan(msg.X - area.X)
+	p := a.Page()
+	if area := p.Timeline.Area(); dialog.Clicked(msg) && area.Contains(msg.X, msg.Y) && scoping.LacksTimeline(a.Context) == "" {
+		scoping.PickStretch(a.Context, msg.X-area.X)
 		return
 	}
-	for i, pane := range p.panes {
+	for i, pane := range p.Panes {
 		if !pane.Area().Contains(msg.X, msg.Y) {
 			continue
 		}
-		wasFocused := p.focus == i
-		if clicked(msg) {
-			p.focus = i
+		wasFocused := p.Focus == i
+		if dialog.Clicked(msg) {
+			p.Focus = i
 		}
-		if again := point(pane, msg); again && wasFocused {
-			a.press("enter", a.top().bindings())
+		if again := dialog.Point(pane, msg); again && wasFocused {
+			a.Press("enter", a.Top().Bindings())
 		}
 	}
-}
-
-func clicked(msg tea.MouseMsg) bool {
-	return msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress
-}
-
-// point scrolls a pane or selects a row, and reports a click on the selected row.
-func point(pane *widget.Pane, msg tea.MouseMsg) (again bool) {
-	switch row, onRow := pane.RowAt(msg.X, msg.Y); {
-	case msg.Button == tea.MouseButtonWheelUp:
-		pane.Move(-wheelRows)
-	case msg.Button == tea.MouseButtonWheelDown:
-		pane.Move(wheelRows)
-	case clicked(msg) && onRow:
-		again, pane.Cursor = row == pane.Cursor, row
-	}
-	return again
 }

@@ -49,7 +49,7 @@ func TestAPaneFillsTheScreenUntilEsc(t *testing.T) {
 func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
 	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(200, 60).sees("14 patterns", "in 2 more patterns")
 	s.press("G enter").misses("more patterns").press("Y")
-	if rows := s.app.page().focused().Count; rows != 14 || !strings.Contains(s.clipboard(), "--max-evidence 200") {
+	if rows := s.app.Page().Focused().Count; rows != 14 || !strings.Contains(s.clipboard(), "--max-evidence 200") {
 		t.Errorf("%d rows, by %s", rows, s.clipboard())
 	}
 }
@@ -57,13 +57,13 @@ func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
 func TestEverySuggestionRuns(t *testing.T) {
 	for _, scenario := range []string{"outage", "silent"} {
 		s := onDemo(t, scenario).press("4")
-		suggestions := s.app.top().(*overview).evidence.Suggestions
+		suggestions := s.evidence().Suggestions
 		if len(suggestions) == 0 {
 			t.Fatal("no suggestions")
 		}
 		for _, suggestion := range suggestions {
-			p := s.press("enter").app.page()
-			if p.crumb != suggestion.Title || p.request.failure != nil || p.panes[0].Count == 0 {
+			p := s.press("enter").app.Page()
+			if p.Crumb != suggestion.Title || p.Request.Failure != nil || p.Panes[0].Count == 0 {
 				t.Errorf("%s shows:\n%s", suggestion.Command, s.screen())
 			}
 			s.press("esc j")
@@ -118,7 +118,7 @@ func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {
 
 func TestNothingIsDrawnWhereALineWasSilent(t *testing.T) {
 	s := onDemo(t, "silent").resize(200, 60)
-	timeline, quiet := s.app.page().timeline, s.app.top().(*overview).evidence.Quiet[0]
+	timeline, quiet := s.app.Page().Timeline, s.evidence().Quiet[0]
 	step := timeline.To.Sub(timeline.From) / time.Duration(len(timeline.Counts))
 	for i, count := range timeline.Counts {
 		if start := timeline.From.Add(step * time.Duration(i)); (count == 0) != !start.Before(quiet.Since) {

@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
 )
 
 // TestRandomUse presses what any screen offers, at any size, without always
@@ -21,7 +24,7 @@ func TestRandomUse(t *testing.T) {
 		func(s *story) { s.withLog(hostileLog()).open(Options{}) },
 		func(s *story) { s.withLog("no time\nand no level\n").launch(Options{}) },
 		func(s *story) { s.open(Options{}) },
-		func(s *story) { s.open(Options{Package: onShop(s).app.top().(*overview).evidence}) },
+		func(s *story) { s.open(Options{Package: onShop(s).evidence()}) },
 	}
 	for seed := range max(seeds, len(starts)) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -58,22 +61,22 @@ func (s *story) randomStep(random *rand.Rand) {
 	case roll < 48:
 		s.send(keyMsg([]string{"enter", "enter", "down", "down", "esc"}[random.IntN(5)]))
 	default:
-		bindings := flatten(s.app.groups())
-		if s.app.overlay != nil {
-			bindings = s.app.overlay.bindings()
+		bindings := screen.Flatten(s.app.groups())
+		if s.app.Overlay != nil {
+			bindings = s.app.Overlay.Bindings()
 		}
-		if keys := strings.Fields(bindings[random.IntN(len(bindings))].keys); len(keys) > 0 {
+		if keys := strings.Fields(bindings[random.IntN(len(bindings))].Keys); len(keys) > 0 {
 			s.send(keyMsg(keys[0]))
 		}
 	}
 	// A completed path could lead out of the story's folder.
-	if p, ok := s.app.overlay.(*prompt); ok && slices.ContainsFunc([]string{"/", "~"}, func(root string) bool { return strings.HasPrefix(p.input.Value(), root) }) {
-		p.set("")
+	if p, ok := s.app.Overlay.(*dialog.Prompt); ok && slices.ContainsFunc([]string{"/", "~"}, func(root string) bool { return strings.HasPrefix(p.Input.Value(), root) }) {
+		s.send(keyMsg("ctrl+u"))
 	}
 }
 
 // fillsInASource reports the form into which random text must not go, as it could name a host.
 func (s *story) fillsInASource() bool {
-	f, ok := s.app.overlay.(*form)
-	return ok && f.fields[0].label == "URL"
+	f, ok := s.app.Overlay.(*dialog.Form)
+	return ok && f.Title == "Add a source"
 }

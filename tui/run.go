@@ -1,5 +1,5 @@
-// Package tui is the console. A root model routes input and lays out a stack of
-// screens, each of which calls the operations of core with types.
+// Package tui is the console. Its root model routes input and lays out a stack of
+// screens, which are in the packages under screen/.
 package tui
 
 import (
@@ -18,6 +18,14 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/sources"
+)
+
+const (
+	framesPerSecond = 120
+	spareThreads    = 2
+	restFor         = 120 * time.Millisecond
 )
 
 // Options says what the console opens with.
@@ -43,14 +51,14 @@ func Run(ctx context.Context, session *core.Session, options Options) error {
 	calls, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var program *tea.Program
-	a, err := newApp(calls, session, options, host{
-		send: func(msg tea.Msg) { program.Send(msg) },
-		timer: func(pause time.Duration, msg tea.Msg) tea.Cmd {
+	a, err := newApp(calls, session, options, screen.Host{
+		Send: func(msg tea.Msg) { program.Send(msg) },
+		Timer: func(pause time.Duration, msg tea.Msg) tea.Cmd {
 			return tea.Tick(pause, func(time.Time) tea.Msg { return msg })
 		},
-		clipboard: copyThrough(os.Stdout),
-		rest:      restFor,
-		colours:   terminalColours(),
+		Clipboard: copyThrough(os.Stdout),
+		Rest:      restFor,
+		Colours:   terminalColours(),
 	})
 	if err != nil {
 		return err
@@ -59,7 +67,7 @@ func Run(ctx context.Context, session *core.Session, options Options) error {
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond))
 	_, err = program.Run()
 	cancel()
-	a.finish()
+	a.Finish()
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -69,20 +77,6 @@ func Run(ctx context.Context, session *core.Session, options Options) error {
 		return fault.New(fault.Unsupported, "the console cannot use this terminal: %v", err).WithHint("Add --format text to print the evidence instead.")
 	}
 	return nil
-}
-
-// finish gives the cancelled calls a moment to end, so that a file being saved is
-// whole and the session is idle when it is closed.
-func (a *app) finish() {
-	ended := make(chan struct{})
-	go func() {
-		a.working.Lock()
-		close(ended)
-	}()
-	select {
-	case <-ended:
-	case <-time.After(finishWithin):
-	}
 }
 
 // terminalColours goes by the environment alone, as a terminal that is asked may never answer.
@@ -101,12 +95,12 @@ func terminalColours() termenv.Profile {
 	return termenv.Ascii
 }
 
-func newApp(ctx context.Context, session *core.Session, options Options, h host) (*app, error) {
+func newApp(ctx context.Context, session *core.Session, options Options, h screen.Host) (*app, error) {
 	configuration := session.Config()
-	a := &app{host: h, ctx: ctx, session: session, services: serviceInks{}}
-	a.history.path = filepath.Join(configuration.DataDir, "history.json")
+	a := &app{Context: screen.NewContext(ctx, session, h)}
+	a.StartTour = func() { a.tour.step = 1 }
 	if configuration.Path != "" {
-		a.look.dir = filepath.Join(filepath.Dir(configuration.Path), "themes")
+		a.theme.dir = filepath.Join(filepath.Dir(configuration.Path), "themes")
 	}
 	if err := a.useTheme(cmp.Or(options.Theme, configuration.Theme, a.defaultTheme())); err != nil {
 		return nil, err
@@ -114,14 +108,14 @@ func newApp(ctx context.Context, session *core.Session, options Options, h host)
 	input := options.Input
 	switch {
 	case options.Package != nil:
-		a.openPackage(options.Package, input)
+		sources.OpenPackage(a.Context, options.Package, input)
 	case cmp.Or(input.Source, session.DefaultSource()) == "":
-		a.push(a.newWelcome())
+		a.Push(sources.NewWelcome(a.Context))
 	default:
-		a.investigate(input)
+		sources.Investigate(a.Context, input)
 	}
 	if options.Tour {
-		a.tour.step = 1
+		a.StartTour()
 	}
 	return a, nil
 }

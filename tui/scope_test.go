@@ -3,16 +3,13 @@ package tui
 import (
 	"fmt"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
-	"github.com/searchops-dev/searchops/core"
-	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/screen"
 )
 
 func TestTheFilterBarCompletesFieldsAndValues(t *testing.T) {
@@ -28,52 +25,10 @@ func TestTheFilterBarRemembersAcrossRunsButNoSecret(t *testing.T) {
 		s.press("/ ctrl+u").types(text).press("enter")
 	}
 	s.open(Options{}).press("/").types("draft").press("up").sees("› refused").press("up up").sees("› coupon").press("down down").sees("› draft")
-	saved, err := os.ReadFile(s.app.history.path)
+	saved, err := os.ReadFile(filepath.Join(s.dir, "data", "history.json"))
 	if err != nil || strings.Contains(string(saved), "hunter2") {
 		t.Errorf("history holds %s, %v", saved, err)
 	}
-}
-
-func barWith(fields ...string) *filterBar {
-	a := &app{}
-	for _, path := range fields {
-		a.schema.fields = append(a.schema.fields, logs.FieldType{Path: path})
-	}
-	return &filterBar{app: a, scope: &scope{}}
-}
-
-func TestTermsAreConditionsOnlyOnFieldsOfTheSource(t *testing.T) {
-	for _, c := range []struct {
-		text, query string
-		where       []string
-	}{
-		{text: `gave up  after retries=3`, query: `gave up  after retries=3`},
-		{text: `pod!=a "timed out" status>=500 -health`, query: `"timed out" -health`, where: []string{"pod!=a", "status>=500"}},
-		{text: `"pod=a"`, query: `"pod=a"`},
-		{text: `"rare field"=1 it's "open`, query: `it's "open`, where: []string{"rare field=1"}},
-	} {
-		if where, query := barWith("pod", "status").read(c.text); query != c.query || !slices.Equal(where, c.where) {
-			t.Errorf("%s reads as %q and %q", c.text, where, query)
-		}
-	}
-	if where, _ := barWith().read("pod=a"); len(where) != 1 {
-		t.Error("without a mapping, a condition has to be taken at its word")
-	}
-}
-
-func TestEditingTheFilterLeavesItsConditionsAsTheyWere(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOfN(rapid.SampledFrom([]rune("ab \"=!<\\\n'é")), 1, 6, -1)
-		bar := barWith("other")
-		for range rapid.IntRange(1, 3).Draw(t, "conditions") {
-			c := core.Condition{Field: text.Draw(t, "field"), Op: rapid.SampledFrom([]string{"=", "!=", ">="}).Draw(t, "op"), Value: text.Draw(t, "value")}
-			bar.scope.Where = append(bar.scope.Where, c.String())
-		}
-		where, query := bar.read(bar.text())
-		if diff := cmp.Diff(bar.scope.Where, where); diff != "" || query != "" {
-			t.Fatalf("%s leaves the words %q and\n%s", bar.text(), query, diff)
-		}
-	})
 }
 
 func TestZoomingAndShiftingAreRetracedByEsc(t *testing.T) {
@@ -93,14 +48,14 @@ func TestTimePresetsOfAFileEndWithItsLastEvent(t *testing.T) {
 
 func TestPickingASpanOnTheTimeline(t *testing.T) {
 	s := onShop(t).press("v").sees("set the start").press("enter L L enter")
-	byKeys := s.app.page().scope.window
+	byKeys := s.app.Page().Scope.Window
 	if onset := shopOpens.Add(40 * 60e9); !byKeys.Contains(onset.Add(20e6)) || byKeys.Length().Minutes() < 10 || byKeys.Length().Minutes() > 11 {
 		t.Fatalf("21 of 118 columns from the onset gave %v", byKeys)
 	}
 	x, y := s.press("esc").find("▲ onset")
 	s.mouse(tea.MouseButtonLeft, tea.MouseActionPress, x, y).mouse(tea.MouseButtonLeft, tea.MouseActionMotion, x+5, y).
 		mouse(tea.MouseButtonLeft, tea.MouseActionRelease, x+20, y)
-	if dragged := s.app.page().scope.window; dragged != byKeys {
+	if dragged := s.app.Page().Scope.Window; dragged != byKeys {
 		t.Errorf("dragging gave %v, and the keys %v", dragged, byKeys)
 	}
 }
@@ -116,19 +71,9 @@ func TestSwitchingTheSource(t *testing.T) {
 		press("S").types("shop").press("enter").sees("shop.log", "480 events")
 }
 
-func TestIndicesOfOneFamilyGetAWildcard(t *testing.T) {
-	var indices []logs.Index
-	for _, name := range []string{"audit", "logs-2026.03.09", "logs-2026.03.10", "logs-2026.03.11", "logs-api", "web_000001", "web_000002"} {
-		indices = append(indices, logs.Index{Name: name})
-	}
-	if got := families(indices); !slices.Equal(got, []string{"logs-*", "web_*"}) {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestAPickerSaysWhenItsListIsCut(t *testing.T) {
 	var log strings.Builder
-	for i := range maxGroups + 1 {
+	for i := range screen.MaxGroups + 1 {
 		log.WriteString(logLine(0, "error", fmt.Sprintf("shard-%03d", i), "Disk is full"))
 	}
 	s := newStory(t, "").withLog(log.String()).open(Options{}).resize(80, 24).press("s").sees("only 200; type any other in full")

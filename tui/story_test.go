@@ -16,8 +16,10 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/screen"
 )
 
 // story plays a user at the real model, over the real pipeline. After each step
@@ -103,24 +105,24 @@ func (s *story) open(options Options) *story { return s.launch(options).idle() }
 func (s *story) launch(options Options) *story {
 	ctx, cancel := context.WithCancel(context.Background())
 	var err error
-	s.app, err = newApp(ctx, s.session, options, host{
-		send: func(msg tea.Msg) {
+	s.app, err = newApp(ctx, s.session, options, screen.Host{
+		Send: func(msg tea.Msg) {
 			select {
 			case s.messages <- msg:
 			case <-ctx.Done():
 			}
 		},
-		timer: func(_ time.Duration, msg tea.Msg) tea.Cmd {
+		Timer: func(_ time.Duration, msg tea.Msg) tea.Cmd {
 			s.timers = append(s.timers, msg)
 			return nil
 		},
-		clipboard: func(_ context.Context, text string) error {
+		Clipboard: func(_ context.Context, text string) error {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
 			s.copied = text
 			return nil
 		},
-		colours: termenv.TrueColor,
+		Colours: termenv.TrueColor,
 	})
 	s.must(err)
 	s.Cleanup(func() {
@@ -135,7 +137,7 @@ func (s *story) run(command tea.Cmd) {
 	if command == nil {
 		return
 	}
-	send := s.app.send
+	send := s.app.Send
 	s.commands.Go(func() {
 		switch msg := command().(type) {
 		case tea.BatchMsg:
@@ -176,7 +178,7 @@ func (s *story) until(what string, holds func() bool) *story {
 
 func (s *story) idle() *story {
 	s.Helper()
-	return s.until("the console to be idle", func() bool { return s.app.pending == 0 })
+	return s.until("the console to be idle", func() bool { return s.app.Pending == 0 })
 }
 
 // awaits waits for text that no key press brings, such as a followed line.
@@ -256,7 +258,7 @@ func (s *story) find(text string) (x, y int) {
 func (s *story) moveTo(text string) *story {
 	s.Helper()
 	s.press("g")
-	for range s.app.page().focused().Count {
+	for range s.app.Page().Focused().Count {
 		if strings.Contains(s.selection(), text) {
 			return s
 		}
@@ -271,7 +273,7 @@ func (s *story) screen() string { return ansi.Strip(s.app.View()) }
 func (s *story) rows() []string { return strings.Split(s.screen(), "\n") }
 
 func (s *story) selection() string {
-	if pane := s.app.page().focused(); pane.Count > 0 {
+	if pane := s.app.Page().Focused(); pane.Count > 0 {
 		return pane.Row(pane.Cursor).String()
 	}
 	return ""
@@ -326,4 +328,9 @@ func (s *story) fits() *story {
 		}
 	}
 	return s
+}
+
+// evidence is the package that the first screen shows.
+func (s *story) evidence() *investigate.Package {
+	return s.app.Stack[0].Base().Answer.Result.(*investigate.Package)
 }

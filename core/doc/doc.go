@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/searchops-dev/searchops/core/doc/glyph"
 	"github.com/searchops-dev/searchops/core/fault"
 )
 
@@ -13,7 +14,7 @@ import (
 type Doc struct{ blocks []block }
 
 type block interface {
-	text(Terminal) string
+	rows(width int) []Row
 	markdown() string
 }
 
@@ -58,7 +59,7 @@ type (
 	facts [][2]string
 	table struct {
 		columns []Column
-		rows    [][]string
+		cells   [][]string
 	}
 	code string
 )
@@ -92,7 +93,7 @@ func (d *Doc) Facts(pairs ...[2]string) {
 // Table adds rows of one cell per column. Columns with only empty cells are
 // left out, and so is a table with no rows.
 func (d *Doc) Table(columns []Column, rows [][]string) {
-	t := table{rows: make([][]string, len(rows))}
+	t := table{cells: make([][]string, len(rows))}
 	for c, column := range columns {
 		used := false
 		for _, row := range rows {
@@ -103,7 +104,7 @@ func (d *Doc) Table(columns []Column, rows [][]string) {
 		}
 		t.columns = append(t.columns, column)
 		for r, row := range rows {
-			t.rows[r] = append(t.rows[r], OneLine(row[c]))
+			t.cells[r] = append(t.cells[r], OneLine(row[c]))
 		}
 	}
 	if len(t.columns) > 0 {
@@ -119,7 +120,7 @@ func (d *Doc) Bars(name, noteName string, bars []Bar) {
 	}
 	rows := make([][]string, len(bars))
 	for i, bar := range bars {
-		rows[i] = []string{bar.Label, Count(bar.Count), bar.Note, barOf(bar.Count, most)}
+		rows[i] = []string{bar.Label, Count(bar.Count), bar.Note, glyph.Bar(float64(bar.Count), float64(most), 30)}
 	}
 	d.Table([]Column{{Name: name}, {Name: "Events", Right: true}, {Name: noteName, Right: true}, {}}, rows)
 }

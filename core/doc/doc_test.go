@@ -34,8 +34,8 @@ Service      N  Pattern
 api          7  two ↵ lines
 
 Host  Events
-a         60  ██████████████████████████████
-b          1  ▌
+a         60  ▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇
+b          1  ▇
 c          0
 
 Warnings
@@ -104,4 +104,22 @@ func FuzzOneLine(f *testing.F) {
 			t.Fatalf("%q gave %q", text, got)
 		}
 	})
+}
+
+func TestRowsKeepTheirTonesWhenACellWraps(t *testing.T) {
+	long := strings.Repeat("word ", 9) + "end"
+	d := &doc.Doc{}
+	d.Table([]doc.Column{{Name: "N"}, {Name: "Text", Tones: map[string]doc.Tone{long: doc.Bad}}}, [][]string{{"1", long}})
+	want := doc.Row{{Text: "   "}, {Tone: doc.Bad, Text: "word word end"}}
+	if diff := cmp.Diff(want, d.Rows(38)[2]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestMillisKeepsAboutThreeDigits(t *testing.T) {
+	for ms, want := range map[float64]string{0: "0 ms", 0.416: "0.42 ms", 9: "9 ms", 9.46: "9.5 ms", 412.4: "412 ms", 999.7: "1.0 s", 1310: "1.3 s", 125_000: "2m5s"} {
+		if got := doc.Millis(ms); got != want {
+			t.Errorf("%v: got %s, want %s", ms, got, want)
+		}
+	}
 }

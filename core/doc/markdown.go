@@ -45,7 +45,7 @@ func (t table) markdown() string {
 	write := func(cells []string) { out.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 	write(names)
 	write(rules)
-	for _, row := range t.rows {
+	for _, row := range t.cells {
 		cells := make([]string, len(row))
 		for c := range row {
 			cells[c] = cell(row[c])

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/searchops-dev/searchops/core/doc/glyph"
 )
 
 // Canvas is one frame.
@@ -164,11 +166,11 @@ func (p *Palette) adapt(at cell) cell {
 		at.glyph = " "
 	case at.style&shade != 0 && p.shade == "":
 		// The cell can show only one of the two series, and goes to the larger.
-		if slices.Index(rising[:], at.glyph) < len(rising)/2 {
+		if slices.Index(glyph.Blocks[:], at.glyph) < len(glyph.Blocks)/2 {
 			at.style = at.style&^inkBits | Border
 		}
 		at.glyph = "█"
-	case at.style&Selected != 0 && p.selection == "" && (slices.Contains(rising[1:], at.glyph) || at.glyph == flat && at.style&inkBits == Border):
+	case at.style&Selected != 0 && p.selection == "" && (slices.Contains(glyph.Blocks[1:], at.glyph) || at.glyph == flat && at.style&inkBits == Border):
 		at.style &^= Selected // a reversed chart would read upside down
 	}
 	return at

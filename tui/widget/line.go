@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/searchops-dev/searchops/core/doc/glyph"
 )
 
 // Span is text in one style.
@@ -55,9 +57,7 @@ func spacing(glyph string) (cells int) {
 	return cells
 }
 
-func unsafe(r rune) bool {
-	return r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-}
+func unsafe(r rune) bool { return r == utf8.RuneError || glyph.Unsafe(r) }
 
 // composes holds for the joiner, the emoji selector, the keycap and the skin tones.
 func composes(r rune) bool {

@@ -3,6 +3,8 @@ package widget
 import (
 	"slices"
 	"time"
+
+	"github.com/searchops-dev/searchops/core/doc/glyph"
 )
 
 // Timeline is a bar chart over time, with an axis and one marked instant.
@@ -79,13 +81,13 @@ func (t *Timeline) Draw(c *Canvas) {
 }
 
 func (t *Timeline) drawBars(c *Canvas, area Rect) {
-	totals, parts := resample(t.Counts, area.W), resample(t.Part, area.W)
+	totals, parts := glyph.Resample(t.Counts, area.W), glyph.Resample(t.Part, area.W)
 	if area.W >= barPitch*len(t.Counts)*2/3 && area.H >= 3 {
 		totals, parts = setApart(t.Counts, area.W), setApart(t.Part, area.W)
 	}
 	most := slices.Max(totals)
 	for x := range totals {
-		total, part := eighths(totals[x], most, 8*area.H), eighths(parts[x], most, 8*area.H)
+		total, part := glyph.Scale(totals[x], most, 8*area.H), glyph.Scale(parts[x], most, 8*area.H)
 		if !t.Mark.IsZero() && x == t.Column(t.Mark) {
 			c.Fill(Rect{area.X + x, area.Y, 1, area.H}, t.markInk().Of("┊"))
 		}
@@ -97,7 +99,7 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 			case 2*own >= fill || row == 0 && own > 0:
 				ink = t.Ink
 			}
-			c.put(area.X+x, area.Y+area.H-1-row, rising[fill], 1, ink)
+			c.put(area.X+x, area.Y+area.H-1-row, glyph.Blocks[fill], 1, ink)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package widget
 import (
 	"testing"
 	"time"
+
+	"github.com/searchops-dev/searchops/core/doc/glyph"
 )
 
 func TestASparklineTellsOneFromNone(t *testing.T) {
@@ -11,7 +13,7 @@ func TestASparklineTellsOneFromNone(t *testing.T) {
 }
 
 func TestABarTellsLittleFromNone(t *testing.T) {
-	expect(t, Bar(0, 100, 4)+"|"+Bar(0.1, 100, 4)+"|"+Bar(50, 100, 4)+"|"+Bar(-1, 100, 4), "|▏|▇▇|")
+	expect(t, glyph.Bar(0, 100, 4)+"|"+glyph.Bar(0.1, 100, 4)+"|"+glyph.Bar(50, 100, 4)+"|"+glyph.Bar(-1, 100, 4), "|▏|▇▇|")
 }
 
 func hour() *Timeline {

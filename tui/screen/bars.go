@@ -1,0 +1,78 @@
+package screen
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/doc/glyph"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// BarChart counts events by value.
+type BarChart struct {
+	Name   string
+	Groups []logs.Group
+	// rest holds the rows, after the groups, that stand for no single value.
+	rest  []logs.Group
+	Total int64
+	// metric names the groups' values, which the bars then show in place of the counts.
+	metric string
+}
+
+func ChartOf(result *core.AggregateResult) BarChart {
+	chart := BarChart{Name: result.GroupBy, Groups: result.Groups, Total: result.Total, metric: result.Metric}
+	chart.AddRest("(other values)", result.OtherEvents)
+	chart.AddRest("(no value)", result.Missing)
+	return chart
+}
+
+func (b BarChart) Fill(pane *widget.Pane, cells int) {
+	rows := slices.Concat(b.Groups, b.rest)
+	measure := func(g logs.Group) float64 {
+		switch {
+		case b.metric == "":
+			return float64(g.Count)
+		case g.Value == nil:
+			return 0
+		}
+		return *g.Value
+	}
+	value := func(g logs.Group) string {
+		if g.Value == nil {
+			return ""
+		}
+		return doc.Number(*g.Value)
+	}
+	most := 0.0
+	for _, g := range rows {
+		most = max(most, measure(g))
+	}
+	columns := widget.Columns{
+		{Title: doc.OneLine(b.Name), Width: max(widget.Widest(rows, cells/2, func(g logs.Group) string { return g.Key }), min(widget.Width(b.Name), cells/3), 7)},
+		{Title: "Events", Width: max(len(doc.Count(b.Total)), 6), Right: true},
+		{Title: "Share", Width: 5, Right: true},
+		{Title: b.metric, Width: max(widget.Widest(rows, 20, value), len(b.metric)), Right: true},
+		{Width: widget.Rest},
+	}
+	pane.Header, pane.Count = columns.Header(), len(rows)
+	pane.Row = func(i int) line {
+		g, text, ink := rows[i], widget.Text, widget.Accent
+		if i >= len(b.Groups) {
+			text, ink = widget.Muted, widget.Border
+		}
+		return columns.Row(line{show.Styled(text, cmp.Or(g.Key, "(empty)"))}, line{text.Of(doc.Count(g.Count))}, line{show.Muted(show.Share(g.Count, b.Total))},
+			line{text.Of(value(g))}, line{ink.Of(glyph.Bar(measure(g), most, min(cells-columns.Fixed(), 80)))})
+	}
+}
+
+func (b *BarChart) AddRest(label string, count int64) {
+	if count > 0 {
+		b.rest = append(b.rest, logs.Group{Key: label, Count: count})
+	}
+}
+
+type line = widget.Line

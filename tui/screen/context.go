@@ -1,0 +1,66 @@
+package screen
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// Context is what every screen is given: the session, the other screens and
+// the ways to reach the user.
+type Context struct {
+	Session *core.Session
+	Navigator
+	Calls
+	// Overlay is the dialog that lies over the top screen, or nil.
+	Overlay Overlay
+	// Body is the area of a screen, and Footer the row of hints under it.
+	Body, Footer widget.Rect
+	// Notice replaces the footer's hints until the next key.
+	Notice  line
+	notices int
+	// Complaint is the failure of an action. It stays in the banner until the next key.
+	Complaint []line
+	// StartTour begins the guided tour.
+	StartTour func()
+
+	Pins    Pins
+	Inks    show.Inks
+	Fields  Fields
+	History History
+}
+
+func NewContext(ctx context.Context, session *core.Session, h Host) *Context {
+	ui := &Context{Session: session, Calls: Calls{Host: h, ctx: ctx}, Inks: show.Inks{}}
+	ui.History.path = filepath.Join(session.Config().DataDir, "history.json")
+	return ui
+}
+
+func (ui *Context) Complain(err error) { ui.Complaint = show.Failure(core.Failure(err)) }
+
+// Tell and confirm put a notice in the footer for a while.
+func (ui *Context) Tell(text string) { ui.notify(line{widget.Accent.Of("• "), show.Plain(text)}) }
+
+func (ui *Context) Confirm(text string) { ui.notify(line{widget.Success.Of("✓ "), show.Plain(text)}) }
+
+func (ui *Context) notify(text line) {
+	ui.notices++
+	this := ui.notices
+	ui.Notice = text
+	ui.After(noticeFor, func() {
+		if ui.notices == this {
+			ui.Notice = nil
+		}
+	})
+}
+
+// Copy puts text on the clipboard as it is shown, so that pasting it cannot act on a terminal.
+func (ui *Context) Copy(what, text string) {
+	clipboard := ui.Clipboard
+	Attempt(ui, func(ctx context.Context) (struct{}, error) { return struct{}{}, clipboard(ctx, doc.Lines(text)) },
+		func(struct{}) { ui.Confirm("Copied " + what + ": " + show.Brief(text, 200)) })
+}

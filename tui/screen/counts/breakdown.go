@@ -1,0 +1,182 @@
+package counts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/events"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// breakdown charts an aggregate: the events by a field's value, and the selected
+// value's share of them over time.
+type breakdown struct {
+	screen.Page
+	input  core.AggregateInput
+	result *core.AggregateResult
+	chart  screen.BarChart
+	list   widget.Pane
+
+	// part asks for the histogram of the value partOf.
+	part   screen.Request
+	partOf *logs.Group
+	step   time.Duration
+}
+
+func NewBreakdown(ui *screen.Context, in *screen.Scope, template string, input core.AggregateInput) *breakdown {
+	b := &breakdown{input: input}
+	b.input.GroupBy = cmp.Or(input.GroupBy, string(logs.RoleService))
+	b.Page = ui.NewPage("Breakdown", in, &b.list)
+	b.Scoped, b.Pattern, b.Crumb = true, template, "By "+b.input.GroupBy
+	return b
+}
+
+func PickBreakdown(ui *screen.Context, in *screen.Scope, template string) {
+	dialog.PickField(ui, "Break down by", isCategory, func(field string) {
+		ui.Push(NewBreakdown(ui, in, template, core.AggregateInput{GroupBy: field}))
+	})
+}
+
+func (b *breakdown) Leave() {
+	b.Page.Leave()
+	b.part.Stop()
+}
+
+func (b *breakdown) Load() {
+	input := b.input
+	input.Scope, input.Limit = b.Events(), screen.MaxGroups
+	b.Histogram.Stop()
+	if len(b.Scope.Earlier) > 0 {
+		input.Interval = "" // a suggestion chose it for its own window
+	}
+	screen.Fetch(&b.Page, core.Aggregate, input, func(result *core.AggregateResult) {
+		was, _ := widget.Chosen(&b.list, b.chart.Groups)
+		b.result, b.partOf = result, nil
+		b.chart = screen.ChartOf(result)
+		b.list.Cursor = max(0, slices.IndexFunc(result.Groups, func(g logs.Group) bool { return g.Key == was.Key }))
+		b.Read(result.Reading, doc.Counted(result.Total, "event"), doc.Counted(int64(len(result.Groups)), "value"))
+		b.LoadTimeline(result.Total, func(step time.Duration) { b.step = step })
+	})
+}
+
+// loadPart asks for the selected value's events over the buckets of the whole.
+func (b *breakdown) loadPart() {
+	var group *logs.Group
+	if b.list.Cursor < len(b.chart.Groups) {
+		group = &b.chart.Groups[b.list.Cursor]
+	}
+	if group == b.partOf || b.Request.Running() || b.Histogram.Running() {
+		return
+	}
+	b.part.Stop()
+	if b.partOf, b.Timeline.Part, b.Timeline.Legend, b.Timeline.Ink = group, nil, nil, widget.Accent; group == nil || len(b.Timeline.Counts) == 0 {
+		return
+	}
+	b.Timeline.Legend = screen.Legend(&b.Timeline, b.step, logs.Exact, show.Brief(cmp.Or(group.Key, "(empty)"), 40), "all values")
+	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: core.FormatSpan(b.step)}
+	input.Pattern = b.Events().Pattern
+	if input.SetRange(b.Window()); b.Answer.Outgrown {
+		input.To = core.FormatTime(b.Timeline.To)
+	}
+	screen.RunOnRest(b.UI, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.Timeline.Part = screen.BucketCounts(result) })
+}
+
+func (b *breakdown) only(value string) *screen.Scope {
+	return b.Scope.Branch(func(s *core.Scope) {
+		s.Where = append(s.Where, core.Condition{Field: b.chart.Name, Op: "=", Value: value}.String())
+	})
+}
+
+func (b *breakdown) Layout(body widget.Rect) {
+	b.Timeline.Mark, b.Timeline.Label = b.Scope.Onset, "onset"
+	if window := (logs.Range{From: b.Timeline.From, To: b.Timeline.To}); !window.Contains(b.Scope.Onset) {
+		b.Timeline.Mark = time.Time{}
+	}
+	if rows := body.H - len(b.chart.Groups) - 5; len(b.Timeline.Counts) > 0 && rows > 4 {
+		b.Timeline.Place(body.CutTop(min(rows, body.H*2/5)).Inset(1, 0))
+	} else {
+		b.PlaceTimeline(&body)
+	}
+	b.list.Title, b.list.Blank = doc.OneLine("Events by "+b.input.GroupBy), b.Blank(b.NoEvent())
+	b.list.Note = show.Template(b.Pattern, widget.Muted).Truncate(body.W / 2)
+	if b.result != nil && b.result.Value != nil {
+		b.list.Note = line{show.Muted(b.result.Metric + " of " + b.result.MetricField + ": "), show.Strong(doc.Number(*b.result.Value))}
+	}
+	b.chart.Fill(&b.list, body.W-widget.Padding)
+	b.list.Place(body)
+	b.loadPart()
+}
+
+func (b *breakdown) Selected() screen.Subject {
+	g, ok := widget.Chosen(&b.list, b.chart.Groups)
+	if !ok {
+		return screen.Subject{}
+	}
+	return screen.Subject{
+		Kind: "value", Text: core.Condition{Field: b.chart.Name, Op: "=", Value: g.Key}.String(),
+		Note:  doc.Counted(g.Count, "event") + ", " + show.Share(g.Count, b.chart.Total) + " " + b.Pattern,
+		Field: b.chart.Name, Value: g.Key, Valued: true,
+	}
+}
+
+func (b *breakdown) Bindings() []screen.Binding {
+	ui, s := b.UI, b.Selected()
+	return []screen.Binding{
+		{Keys: "enter", Help: "Open the lines with this value", Label: "lines", Run: func() { ui.Push(events.NewLines(ui, b.only(s.Value), b.Pattern)) },
+			Lacks: func() string { return screen.Unless(s.Valued, "Select a value first.") }},
+		{Keys: "b", Help: "Break down by another field", Label: "field", Run: func() {
+			dialog.PickField(ui, "Break down by", isCategory, func(field string) {
+				b.input.GroupBy, b.Crumb = field, "By "+field
+				b.Load()
+			})
+		}},
+		{Keys: "#", Help: "Chart a statistic of a field instead of the count", Label: "statistic", Run: b.pickMetric},
+	}
+}
+
+func (b *breakdown) pickMetric() {
+	set := func(metric, field string) {
+		b.input.Metric, b.input.MetricField = metric, field
+		b.Load()
+	}
+	choices := []widget.Choice{{Label: "count", Note: "of the events", Pick: func() { set("", "") }}}
+	for _, metric := range []logs.Metric{logs.Avg, logs.Max, logs.Min, logs.Sum, logs.Cardinality} {
+		fits := func(f logs.FieldType) bool {
+			return metric == logs.Cardinality && f.Groupable || isNumeric(f.Type)
+		}
+		choices = append(choices, widget.Choice{Label: string(metric), Note: "of a field", Pick: func() {
+			dialog.PickField(b.UI, string(metric)+" of", fits, func(field string) { set(string(metric), field) })
+		}})
+	}
+	dialog.Pick(b.UI, "Statistic", choices)
+}
+
+func isCategory(f logs.FieldType) bool { return f.Groupable && !strings.HasPrefix(f.Type, "date") }
+
+func isNumeric(fieldType string) bool {
+	return slices.ContainsFunc([]string{"number", "long", "integer", "short", "byte", "double", "float"}, func(name string) bool {
+		return strings.Contains(fieldType, name)
+	})
+}
+
+func BreakDown(ui *screen.Context, s screen.Subject) {
+	owner := ui.Owner()
+	switch {
+	case s.Field != "":
+		ui.Push(NewBreakdown(ui, owner.Scope, owner.Pattern, core.AggregateInput{GroupBy: s.Field}))
+	case s.Scope != nil:
+		PickBreakdown(ui, s.Scope, s.Pattern)
+	default:
+		PickBreakdown(ui, owner.Scope, owner.Pattern)
+	}
+}
+
+type line = widget.Line

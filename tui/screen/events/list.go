@@ -1,0 +1,179 @@
+package events
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// maxEventChars keeps whole all but the longest stack traces.
+const maxEventChars = 50_000
+
+// WholeEvents asks a list for all that the event screen shows, so that Enter costs no request.
+func WholeEvents() core.Detail {
+	return core.Detail{Fields: []string{core.AllFields}, MaxChars: maxEventChars}
+}
+
+// List is the part that the screens which list events share: the list, and
+// on a tall screen a preview of the selected event.
+type List struct {
+	screen.Page
+	Pane, preview widget.Pane
+	Rows          []logs.Event
+	// These are kept up as events come, as a layout must not read them all.
+	serviceWidth                               int
+	timed, leveled, mixedLevels, mixedServices bool
+	// template, if set, has the values in its slots stand out.
+	template  *pattern.Template
+	previewed widget.Cached[previewKey, []line]
+}
+
+type previewKey struct {
+	id    string
+	cells int
+}
+
+func (l *List) Init(ui *screen.Context, kind string, in *screen.Scope) {
+	l.Pane.Title, l.preview.Title, l.preview.Prose = kind, "Event", true
+	l.Page = ui.NewPage(kind, in, &l.Pane)
+}
+
+func (l *List) add(events []logs.Event) {
+	l.Rows = append(l.Rows, events...)
+	for i := range events {
+		l.serviceWidth = max(l.serviceWidth, widget.Width(events[i].Service))
+		l.UI.Inks.Meet(events[i].Service)
+		l.timed, l.leveled = l.timed || !events[i].Time.IsZero(), l.leveled || events[i].Level != ""
+		l.mixedLevels = l.mixedLevels || events[i].Level != l.Rows[0].Level
+		l.mixedServices = l.mixedServices || events[i].Service != l.Rows[0].Service
+	}
+}
+
+// Replace shows other events, and keeps the selected one selected if it is among them.
+func (l *List) Replace(events []logs.Event) {
+	was, selected := widget.Chosen(&l.Pane, l.Rows)
+	l.Rows, l.serviceWidth, l.mixedLevels, l.mixedServices = nil, 0, false, false
+	l.add(events)
+	if at := l.find(was.ID); selected && at >= 0 {
+		l.Pane.Shift(at)
+	} else {
+		l.Pane.Rewind()
+	}
+}
+
+func (l *List) find(id string) int {
+	return slices.IndexFunc(l.Rows, func(e logs.Event) bool { return e.ID == id })
+}
+
+// PlaceList lays out the list and its preview. marks, if set, fills a first column.
+// On a narrow screen, what all rows share moves to the frame to leave room for the message.
+func (l *List) PlaceList(body widget.Rect, note line, mark widget.Column, marks func(i int) line) {
+	l.placePreview(&body)
+	cells := l.Room(&l.Pane, body)
+	narrow := cells < 100
+	layout := show.ClockLayout(l.Scope.Window) + show.Millis
+	columns := widget.Columns{
+		mark,
+		{Title: "Time", Width: widget.When(l.timed && (marks == nil || !narrow), len(layout))},
+		{Title: "Level", Width: widget.When(l.leveled, 5)},
+		{Title: "Service", Width: widget.When(l.serviceWidth > 0, widget.Clamp(l.serviceWidth, 7, cells/7+1))},
+		{Title: "Message", Width: widget.Rest},
+	}
+	if narrow && len(l.Rows) > 0 && !l.mixedServices {
+		columns[3].Width, note = 0, show.Dotted(line{l.UI.Inks.Name(l.Rows[0].Service)}.Truncate(20), note)
+	}
+	if narrow && len(l.Rows) > 0 && !l.mixedLevels {
+		columns[2].Width, note = 0, show.Dotted(line{show.Level(l.Rows[0].Level)}, note)
+	}
+	l.Pane.Note = note
+	l.Pane.Header, l.Pane.Count = columns.Header(), len(l.Rows)
+	l.Pane.Row = func(i int) line {
+		e := &l.Rows[i]
+		var first line
+		if marks != nil {
+			first = marks(i)
+		}
+		return columns.Row(first, line{show.Muted(show.Clock(e.Time, layout))}, line{show.Level(e.Level)}, line{l.UI.Inks.Name(e.Service)}, l.message(e))
+	}
+	l.Pane.Place(body)
+}
+
+func (l *List) placePreview(body *widget.Rect) {
+	e, selected := widget.Chosen(&l.Pane, l.Rows)
+	l.Panes, l.Pane.Key = []*widget.Pane{&l.Pane}, ""
+	if !selected || l.UI.Body.H < screen.TallBody {
+		l.Focus = 0
+		return
+	}
+	l.Panes, l.Pane.Key, l.preview.Key = append(l.Panes, &l.preview), "1", "2"
+	area := body.CutBottom(max(widget.Clamp(body.H/4, 8, 14), body.H-max(len(l.Rows)+3, body.H/3)))
+	cells := l.Room(&l.preview, area)
+	l.preview.SetLines(l.previewed.Get(previewKey{e.ID, cells}, func() []line {
+		l.preview.Rewind()
+		return previewLines(e, cells)
+	}))
+	l.preview.Place(area)
+}
+
+// previewLines shows the message, then the fields in as many columns as fit, then the stack.
+func previewLines(e logs.Event, cells int) []line {
+	first, rest, _ := strings.Cut(e.Message, "\n")
+	lines := append(line{show.Strong(first)}.Wrap(cells, 0), nil)
+	fields := fieldsOf(e)
+	across := max(cells/62, 1)
+	down := (len(fields) + across - 1) / across
+	name := widget.Widest(fields, cells/across/2, func(f eventField) string { return f.name })
+	columns := widget.Columns{{Width: name}, {Width: cells/across - name - 4}}
+	for row := range down {
+		var text line
+		for i := row; i < len(fields); i += down {
+			text = append(text, columns.Row(line{show.Muted(fields[i].name)}, line{fields[i].span()})...)
+		}
+		text, _ = text.Split(cells)
+		lines = append(lines, text)
+	}
+	if more := show.StackLines(rest+"\n"+e.Stack, cells); more != nil {
+		lines = append(append(lines, nil), more...)
+	}
+	return lines
+}
+
+func (l *List) message(e *logs.Event) line {
+	var text line
+	if len(l.UI.Pins.All) > 0 && l.UI.Pins.Has(screen.EventSubject(*e)) {
+		text = line{show.PinMark()}
+	}
+	text = append(text, show.MessageRow(l.template, e)...)
+	if e.Stack != "" {
+		text = append(text, show.Muted("  ↵ stack trace"))
+	}
+	return text
+}
+
+func (l *List) Selected() screen.Subject {
+	var s screen.Subject
+	if e, ok := widget.Chosen(&l.Pane, l.Rows); ok {
+		s = screen.EventSubject(e)
+	}
+	if pattern := l.Events().Pattern; pattern != "" {
+		s.Pattern, s.Scope = pattern, l.Scope
+	}
+	return s
+}
+
+func (l *List) Bindings() []screen.Binding {
+	return []screen.Binding{{Keys: "enter", Help: "Open the event", Label: "event", Run: l.open,
+		Lacks: func() string { return screen.Unless(len(l.Rows) > 0, "Nothing is selected.") }}}
+}
+
+func (l *List) open() {
+	e := NewEvent(l.UI, l.Scope, l.Rows[l.Pane.Cursor])
+	e.list = l
+	l.UI.Push(e)
+}

@@ -1,0 +1,123 @@
+package handover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// export is something that can be saved or copied.
+type export struct {
+	title, name, extension string
+	hasPins                bool
+	// content runs off the model, on results that no longer change.
+	content func() ([]byte, error)
+}
+
+// exports offers the evidence from any screen, and beside it the screen's own answer.
+func exports(ui *screen.Context) []export {
+	var all []export
+	add := func(title string, from screen.Answer, prologue string) {
+		if from.Result == nil {
+			return
+		}
+		name := strings.ReplaceAll(from.Name, " ", "-")
+		all = append(all,
+			export{title + " as Markdown", name, ".md", prologue != "", func() ([]byte, error) { return []byte(markdownReport(from, prologue)), nil }},
+			export{title + " as JSON", name, ".json", false, func() ([]byte, error) { return core.Encode(from.Result) }},
+		)
+	}
+	root := ui.Stack[0].Base()
+	title := "the evidence"
+	if root.Shown != root.Scope.Version {
+		title += " of the earlier scope"
+	}
+	add(title, root.Answer, pinsMarkdown(&ui.Pins))
+	if p := ui.Page(); p != root {
+		add("this screen", p.Answer, "")
+	}
+	return all
+}
+
+// markdownReport puts the pins right after the heading, where a reader in a channel sees them.
+func markdownReport(from screen.Answer, pins string) string {
+	text := from.Result.Document().Markdown()
+	if heading := strings.Index(text, "\n## "); pins != "" && heading >= 0 {
+		text = text[:heading+1] + pins + text[heading:]
+	} else if pins != "" {
+		text += "\n" + pins
+	}
+	if from.Command == "" {
+		return text
+	}
+	var again doc.Doc
+	again.Heading("To run this again")
+	again.Code(from.Command)
+	return text + "\n" + again.Markdown()
+}
+
+func pickExport(ui *screen.Context) {
+	var saves, copies []widget.Choice
+	for _, e := range exports(ui) {
+		note := "the bytes of headless mode"
+		if e.extension == ".md" {
+			note = "a report for an incident channel"
+		}
+		saves = append(saves, widget.Choice{Label: "Save " + e.title, Note: note, Pick: func() { promptSave(ui, e) }})
+		copies = append(copies, widget.Choice{Label: "Copy " + e.title, Pick: func() {
+			screen.Attempt(ui, func(context.Context) ([]byte, error) { return e.content() }, func(text []byte) {
+				ui.Pins.Exported = ui.Pins.Exported || e.hasPins
+				ui.Copy(e.title, string(text))
+			})
+		}})
+	}
+	dialog.Pick(ui, "Export", append(saves, copies...))
+}
+
+func promptSave(ui *screen.Context, e export) {
+	name := fmt.Sprintf("searchops-%s-%s%s", e.name, time.Now().UTC().Format("20060102-150405"), e.extension)
+	p := dialog.NewPrompt(ui, "Save "+e.title, name, func(text string) { save(ui, e, dialog.ExpandHome(cmp.Or(strings.TrimSpace(text), name)), os.O_EXCL) })
+	p.Complete = dialog.CompletePath
+}
+
+// save writes a file that only its owner can read, and asks before it replaces one.
+func save(ui *screen.Context, e export, path string, mode int) {
+	screen.Attempt(ui, func(context.Context) (exists bool, err error) {
+		content, err := e.content()
+		if err != nil {
+			return false, err
+		}
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			return true, nil
+		}
+		if err == nil {
+			_, err = file.Write(content)
+			err = errors.Join(err, file.Close())
+		}
+		if err != nil {
+			return false, fault.New(fault.StorageFailed, "cannot save: %v", err).WithHint("Choose a folder that exists and can be written to.")
+		}
+		return false, nil
+	}, func(exists bool) {
+		if exists {
+			dialog.Confirm(ui, doc.OneLine(filepath.Base(path))+" exists. Replace it?", "replace it", func() { save(ui, e, path, os.O_TRUNC) })
+		} else {
+			ui.Pins.Exported = ui.Pins.Exported || e.hasPins
+			ui.Confirm("Saved " + path)
+		}
+	})
+}

@@ -1,0 +1,78 @@
+package overview
+
+import (
+	"cmp"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/counts"
+	"github.com/searchops-dev/searchops/tui/screen/events"
+	"github.com/searchops-dev/searchops/tui/screen/requests"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+func (o *Screen) fillSuggestions(cells int) {
+	suggestions := o.evidence.Suggestions
+	columns := widget.Columns{
+		{Width: widget.Widest(suggestions, cells, func(s investigate.Suggestion) string { return s.Title })},
+		{Width: widget.Rest},
+	}
+	const usefulCommand = 60
+	o.suggested.Count, o.suggested.Blank = len(suggestions), o.awaited("Nothing to suggest")
+	o.suggested.Row = func(i int) line {
+		if cells-columns.Fixed() < usefulCommand {
+			return line{show.Plain(suggestions[i].Title)}
+		}
+		return columns.Row(line{show.Plain(suggestions[i].Title)}, line{show.Muted(suggestions[i].Command)})
+	}
+}
+
+// runSuggestion opens the screen of the suggested operation, on a scope of its own.
+func (o *Screen) runSuggestion(suggestion investigate.Suggestion) {
+	ui := o.UI
+	if o.Scope.Saved {
+		ui.Copy("the command, as its source cannot be reached from here", suggestion.Command)
+		return
+	}
+	branch := func(of core.Scope) *screen.Scope {
+		of.Source = o.Scope.Source
+		return o.Scope.Branch(func(s *core.Scope) { *s = of })
+	}
+	var next screen.Screen
+	var err error
+	switch suggestion.Tool {
+	case core.Logs.Tool:
+		next, err = decoded(core.Logs, suggestion, func(in core.LogsInput) screen.Screen {
+			l := events.NewLines(ui, branch(in.Scope), "")
+			l.Order = cmp.Or(in.Order, core.NewestFirst)
+			return l
+		})
+	case core.Context.Tool:
+		next, err = decoded(core.Context, suggestion, func(in core.ContextInput) screen.Screen {
+			return requests.NewTrace(ui, branch(in.Scope), screen.TraceRef{ID: in.TraceID})
+		})
+	case core.Aggregate.Tool:
+		next, err = decoded(core.Aggregate, suggestion, func(in core.AggregateInput) screen.Screen { return counts.NewBreakdown(ui, branch(in.Scope), "", in) })
+	case core.Investigate.Tool:
+		next, err = decoded(core.Investigate, suggestion, func(in core.InvestigateInput) screen.Screen { return New(ui, branch(in.Scope), in) })
+	default:
+		err = fault.New(fault.Unsupported, "the console cannot run %s", suggestion.Tool).WithHint("Press y to copy the command.")
+	}
+	if err != nil {
+		ui.Complain(err)
+		return
+	}
+	next.Base().Crumb = suggestion.Title
+	ui.Push(next)
+}
+
+func decoded[I any, O core.Result](op *core.Op[I, O], suggestion investigate.Suggestion, open func(I) screen.Screen) (screen.Screen, error) {
+	input, err := op.Decode(suggestion.Args)
+	if err != nil {
+		return nil, err
+	}
+	return open(input), nil
+}

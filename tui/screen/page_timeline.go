@@ -1,0 +1,87 @@
+package screen
+
+import (
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// PlaceTimeline puts the timeline at the top of the body. Its rows are kept free
+// while it loads, so that the panes do not jump when it comes.
+func (p *Page) PlaceTimeline(body *widget.Rect) {
+	rows := 0
+	switch {
+	case len(p.Timeline.Counts) == 0 && !p.Histogram.Running():
+	case body.H >= TallBody:
+		rows = body.H/7 + 1
+	case body.H >= 18:
+		rows = 3
+	case body.H >= 12:
+		rows = 2
+	}
+	p.Timeline.Place(body.CutTop(rows).Inset(1, 0))
+}
+
+// LoadTimeline counts the screen's events over the whole window, as the overview
+// does, and not just from the first of them to the last.
+func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
+	if p.Timeline.Counts = nil; events == 0 {
+		return
+	}
+	show := func(result *core.AggregateResult) {
+		if buckets := result.Histogram; len(buckets) > 1 {
+			step := buckets[1].Time.Sub(buckets[0].Time)
+			p.Timeline.Counts, p.Timeline.From, p.Timeline.To = BucketCounts(result), buckets[0].Time, buckets[len(buckets)-1].Time.Add(step)
+			done(step)
+		}
+	}
+	open, window := core.AggregateInput{Scope: p.Events(), Interval: core.AutoInterval}, p.Scope.Window
+	if !window.Bounded() {
+		Run(p.UI, &p.Histogram, core.Aggregate, open, show)
+		return
+	}
+	input := open
+	input.SetRange(window)
+	input.Interval = core.FormatSpan(logs.StepFor(window))
+	Run(p.UI, &p.Histogram, core.Aggregate, input, func(result *core.AggregateResult) {
+		if result.Total >= events || open.To != "" {
+			show(result)
+			return
+		}
+		// The others have no time, or were written after the window was read.
+		open.From = input.From
+		Run(p.UI, &p.Histogram, core.Aggregate, open, func(later *core.AggregateResult) {
+			if p.Answer.Outgrown = later.Total > result.Total; p.Answer.Outgrown {
+				result = later
+			}
+			show(result)
+		})
+	})
+}
+
+func BucketCounts(result *core.AggregateResult) []int64 {
+	counts := make([]int64, len(result.Histogram))
+	for i, bucket := range result.Histogram {
+		counts[i] = bucket.Count
+	}
+	return counts
+}
+
+// Legend names a timeline's part and its whole, and gives its scale.
+func Legend(t *widget.Timeline, step time.Duration, accuracy logs.Accuracy, part, whole string) line {
+	if len(t.Counts) == 0 {
+		return nil
+	}
+	key := func(ink widget.Style, name string) line {
+		if name == "" {
+			return nil
+		}
+		return line{ink.Of("■ "), show.Muted(name)}
+	}
+	peak := line{show.Muted("peak " + show.Count(slices.Max(t.Counts), accuracy) + " in " + core.FormatSpan(step))}
+	return widget.Join(widget.Gap(3), key(t.Ink, part), key(widget.Border, whole), peak)
+}

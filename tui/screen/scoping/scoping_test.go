@@ -1,0 +1,65 @@
+package scoping
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/screen"
+)
+
+func barWith(fields ...string) *filterBar {
+	ui := &screen.Context{}
+	for _, path := range fields {
+		ui.Fields.All = append(ui.Fields.All, logs.FieldType{Path: path})
+	}
+	return &filterBar{ui: ui, scope: &screen.Scope{}}
+}
+
+func TestTermsAreConditionsOnlyOnFieldsOfTheSource(t *testing.T) {
+	for _, c := range []struct {
+		text, query string
+		where       []string
+	}{
+		{text: `gave up  after retries=3`, query: `gave up  after retries=3`},
+		{text: `pod!=a "timed out" status>=500 -health`, query: `"timed out" -health`, where: []string{"pod!=a", "status>=500"}},
+		{text: `"pod=a"`, query: `"pod=a"`},
+		{text: `"rare field"=1 it's "open`, query: `it's "open`, where: []string{"rare field=1"}},
+	} {
+		if where, query := barWith("pod", "status").read(c.text); query != c.query || !slices.Equal(where, c.where) {
+			t.Errorf("%s reads as %q and %q", c.text, where, query)
+		}
+	}
+	if where, _ := barWith().read("pod=a"); len(where) != 1 {
+		t.Error("without a mapping, a condition has to be taken at its word")
+	}
+}
+
+func TestEditingTheFilterLeavesItsConditionsAsTheyWere(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.SampledFrom([]rune("ab \"=!<\\\n'é")), 1, 6, -1)
+		bar := barWith("other")
+		for range rapid.IntRange(1, 3).Draw(t, "conditions") {
+			c := core.Condition{Field: text.Draw(t, "field"), Op: rapid.SampledFrom([]string{"=", "!=", ">="}).Draw(t, "op"), Value: text.Draw(t, "value")}
+			bar.scope.Where = append(bar.scope.Where, c.String())
+		}
+		where, query := bar.read(bar.text())
+		if diff := cmp.Diff(bar.scope.Where, where); diff != "" || query != "" {
+			t.Fatalf("%s leaves the words %q and\n%s", bar.text(), query, diff)
+		}
+	})
+}
+
+func TestIndicesOfOneFamilyGetAWildcard(t *testing.T) {
+	var indices []logs.Index
+	for _, name := range []string{"audit", "logs-2026.03.09", "logs-2026.03.10", "logs-2026.03.11", "logs-api", "web_000001", "web_000002"} {
+		indices = append(indices, logs.Index{Name: name})
+	}
+	if got := families(indices); !slices.Equal(got, []string{"logs-*", "web_*"}) {
+		t.Errorf("got %q", got)
+	}
+}

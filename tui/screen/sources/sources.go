@@ -1,0 +1,100 @@
+package sources
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/demo"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/tui/dialog"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/overview"
+	"github.com/searchops-dev/searchops/tui/screen/scoping"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// Investigate starts afresh on a source, by default the session's. A cluster
+// that has no index of its own asks for one.
+func Investigate(ui *screen.Context, input core.InvestigateInput) {
+	input.Source = cmp.Or(input.Source, ui.Session.DefaultSource())
+	in := ui.NewScope(input.Scope)
+	ui.Restart(overview.New(ui, in, input))
+	if in.LacksIndex() {
+		scoping.PickIndex(ui)
+	}
+}
+
+func OpenPackage(ui *screen.Context, saved *investigate.Package, input core.InvestigateInput) {
+	in := ui.NewScope(input.Scope)
+	if input.Source == "" || ui.Session.Use(input.Source) != nil {
+		in.ScopeState = screen.ScopeState{Scope: input.Scope, Version: in.Version, Saved: true}
+		in.Source = saved.Summary.Source
+	}
+	o := overview.New(ui, in, input)
+	o.Saved = saved
+	ui.Restart(o)
+}
+
+// use switches to the source that adopt makes the session's default one.
+func use(ui *screen.Context, adopt func() error) {
+	if err := adopt(); err != nil {
+		ui.Complain(err)
+		return
+	}
+	var input core.InvestigateInput
+	if len(ui.Stack) > 0 && ui.Stack[0].Base().Scope.Cluster && ui.Session.IsCluster("") {
+		// From one cluster to another, the window is still the incident's.
+		was := ui.Stack[0].Base().Scope
+		input.From, input.To = was.From, was.To
+	}
+	Investigate(ui, input)
+}
+
+// sourceChoices lists the sources at hand, and then the ways to get another.
+func sourceChoices(ui *screen.Context) []widget.Choice {
+	var choices []widget.Choice
+	for _, name := range ui.Session.SourceNames() {
+		note := "in use"
+		if configured := ui.Session.Config().Sources[name]; configured != nil {
+			note = cmp.Or(configured.Description, configured.URL, strings.Join(configured.Paths, " "))
+		}
+		choices = append(choices, widget.Choice{Label: doc.OneLine(name), Note: note, Pick: func() { use(ui, func() error { return ui.Session.Use(name) }) }})
+	}
+	for i, scenario := range demo.Scenarios {
+		open := func() { use(ui, func() error { return ui.Session.UseDemo(scenario.Name) }) }
+		if i == 0 {
+			choices = append(choices, widget.Choice{Label: "Demo with a tour", Note: "learn the console in two minutes", Pick: func() { open(); ui.StartTour() }})
+		}
+		choices = append(choices, widget.Choice{Label: "Demo: " + scenario.Name, Note: scenario.Summary, Pick: open})
+	}
+	return append(choices,
+		widget.Choice{Label: "Open a file", Note: "JSON lines or plain text; a folder or a glob too", Pick: func() { promptFile(ui) }},
+		widget.Choice{Label: "Add a source", Note: "connect to an OpenSearch cluster", Pick: func() { connect(ui) }},
+	)
+}
+
+// Bindings switch to another source.
+func Bindings(ui *screen.Context) []screen.Binding {
+	pick := func() { dialog.Pick(ui, "Source", sourceChoices(ui)).Select(ui.Owner().Scope.Source) }
+	return []screen.Binding{{Keys: "S", Help: "Pick the source, or add one", Run: pick}}
+}
+
+// promptFile stays open while the path leads nowhere.
+func promptFile(ui *screen.Context) {
+	p := dialog.NewPrompt(ui, "Open a file, a folder or a glob", "", nil)
+	p.Input.Placeholder, p.History, p.Complete = "/var/log/app/*.log", "path", dialog.CompletePath
+	p.Submit = func(text string) {
+		// A file that is dropped on a terminal arrives in quotes.
+		path := dialog.ExpandHome(strings.Trim(text, ` "'`))
+		if _, err := os.Stat(path); err != nil && !strings.ContainsAny(path, "*?[") {
+			ui.Overlay = p
+			ui.Complain(fault.FromFile(path, err))
+			return
+		}
+		use(ui, func() error { return ui.Session.UseFiles([]string{path}, "") })
+	}
+}

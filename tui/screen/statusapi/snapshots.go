@@ -1,0 +1,207 @@
+package statusapi
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/world"
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/report"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+const maxSnapshots = 100
+
+// snapshots lists an endpoint's history above a diff of the selected snapshot:
+// against the one before it, a marked one, or a fresh read.
+type snapshots struct {
+	screen.Page
+	series  core.WorldSeries
+	entries []world.Entry
+	// Wanted is the time of the snapshot to select at first.
+	Wanted time.Time
+	// Against is the id of the marked snapshot, core.FreshRead, or "" for the one before.
+	Against string
+
+	comparing screen.Request
+	compared  core.WorldDiffInput
+	diff      *world.Diff
+
+	list, changes widget.Pane
+}
+
+func NewSnapshots(ui *screen.Context, source, endpoint string) *snapshots {
+	s := &snapshots{series: core.WorldSeries{Source: source, Endpoint: endpoint}}
+	s.list.Title, s.changes.Title = "Snapshots", "Diff"
+	s.Page = ui.NewPage("History", ui.Owner().Scope.Place(), &s.list, &s.changes)
+	s.Crumb = source + "/" + endpoint
+	return s
+}
+
+func (s *snapshots) Leave() {
+	s.Page.Leave()
+	s.comparing.Stop()
+}
+
+func (s *snapshots) Load() {
+	screen.Fetch(&s.Page, core.WorldHistory, core.WorldHistoryInput{WorldSeries: s.series, Limit: maxSnapshots}, func(result *core.WorldHistoryResult) {
+		s.entries, s.compared = result.Snapshots, core.WorldDiffInput{}
+		s.Answer.Totals, s.list.Note = []string{doc.Counted(int64(result.Total), "snapshot")}, nil
+		if result.Truncated {
+			s.list.Note = line{show.Muted("the newest " + doc.Count(int64(result.Returned)))}
+		}
+		if at := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ObservedAt.Equal(s.Wanted) }); at >= 0 {
+			s.list.Cursor, s.Wanted = at, time.Time{}
+		}
+	})
+}
+
+// compare asks for the diff that the selection calls for, unless it is on its way.
+func (s *snapshots) compare() {
+	var pair core.WorldDiffInput
+	e, _ := widget.Chosen(&s.list, s.entries)
+	switch marked := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ID == s.Against }); {
+	case s.Against == core.FreshRead || marked >= 0 && marked < s.list.Cursor:
+		pair = core.WorldDiffInput{Before: e.ID, After: s.Against}
+	case marked > s.list.Cursor:
+		pair = core.WorldDiffInput{Before: s.Against, After: e.ID}
+	default:
+		pair = core.WorldDiffInput{Before: e.Previous, After: e.ID}
+	}
+	if pair == s.compared {
+		return
+	}
+	s.comparing.Stop()
+	if s.compared, s.diff = pair, nil; pair.Before != "" {
+		screen.RunOnRest(s.UI, &s.comparing, core.WorldDiff, pair, func(diff *world.Diff) {
+			s.diff, s.Answer.Warnings = diff, diff.Warnings
+			s.Answer.Partial = diff.Truncated
+			s.Answer.Result, s.Answer.Name, s.Answer.Command = diff, core.WorldDiff.Path, core.WorldDiff.Command(s.UI.Session, pair)
+		})
+	}
+}
+
+func (s *snapshots) Layout(body widget.Rect) {
+	s.compare()
+	columns := widget.Columns{
+		{Title: "Observed", Width: len(time.DateTime)},
+		{Title: "Content", Width: 9},
+		{Title: "Id", Width: widget.Widest(s.entries, 30, func(e world.Entry) string { return e.ID })},
+		{Width: widget.Rest},
+	}
+	s.list.Header, s.list.Count = columns.Header(), len(s.entries)
+	s.list.Blank = s.Blank("No snapshot yet: n takes one")
+	s.list.Row = func(i int) line {
+		e := s.entries[i]
+		content := show.Muted("the same")
+		switch {
+		case e.Previous == "":
+			content = show.Muted("the first")
+		case e.Changed:
+			content = (widget.Warning | widget.Bold).Of("Δ changed")
+		}
+		var notes []line
+		if e.ID == s.Against {
+			notes = append(notes, line{widget.Accent.Of("◆ marked")})
+		}
+		for _, name := range slices.Sorted(maps.Keys(e.Params)) {
+			notes = append(notes, line{show.Muted(name + "=" + e.Params[name])})
+		}
+		return columns.Row(line{show.Plain(show.Clock(e.ObservedAt, time.DateTime))}, line{content}, line{show.Muted(e.ID)}, show.Dotted(notes...))
+	}
+	s.list.Place(body.CutTop(widget.Clamp(len(s.entries)+3, 5, body.H*2/5)))
+	s.fillDiff(body.W - widget.Padding)
+	s.changes.Place(body)
+}
+
+func (s *snapshots) fillDiff(cells int) {
+	p := &s.changes
+	p.Count, p.Note, p.Blank = 0, nil, nil
+	switch {
+	case s.comparing.Running():
+		p.Blank = []line{s.UI.Activity(&s.comparing)}
+	case s.comparing.Failure != nil:
+		p.Blank = append(show.Failure(s.comparing.Failure), nil, show.KeyHint("r", "try again"))
+	case s.diff == nil && len(s.entries) > 0:
+		p.Blank = []line{{show.Muted("No snapshot comes before this one.")}, nil, show.KeyHint("d", "compare it with a fresh read")}
+	case s.diff != nil:
+		after := show.Clock(s.diff.After.ObservedAt, time.DateTime)
+		if s.compared.After == core.FreshRead {
+			after = "now"
+		}
+		p.Note = line{widget.Error.Of("− " + show.Clock(s.diff.Before.ObservedAt, time.DateTime)), widget.Success.Of("  + " + after)}
+		p.Blank = []line{{widget.Success.Of("✓ Nothing differs")}}
+		if !s.diff.Same {
+			p.Blank = []line{{widget.Warning.Of("They differ in a part that was cut")}}
+		}
+		changes := s.diff.Changes
+		columns := widget.Columns{
+			{Width: 1},
+			{Width: widget.Widest(changes, cells/3, func(c world.Change) string { return c.Path })},
+			{Width: widget.Rest},
+		}
+		p.Count = len(changes)
+		p.Row = func(i int) line {
+			sign, values := diffCells(changes[i])
+			return columns.Row(line{sign}, line{show.Plain(changes[i].Path)}, values)
+		}
+	}
+}
+
+func diffCells(change world.Change) (sign widget.Span, values line) {
+	before, after := change.Texts()
+	switch change.Kind {
+	case world.Added:
+		return widget.Success.Of("+"), line{show.Styled(widget.Success, after)}
+	case world.Removed:
+		return widget.Error.Of("−"), line{show.Styled(widget.Error, before)}
+	}
+	return widget.Warning.Of("~"), line{show.Styled(widget.Error, before), show.Muted(" → "), show.Styled(widget.Success|widget.Bold, after)}
+}
+
+func (s *snapshots) Selected() screen.Subject {
+	if s.Focused() == &s.changes && s.diff != nil {
+		if change, ok := widget.Chosen(&s.changes, s.diff.Changes); ok {
+			sign, values := diffCells(change)
+			return screen.Subject{Kind: "state change", Text: sign.Text + " " + change.Path + " " + values.String(), Note: s.Crumb}
+		}
+	}
+	e, _ := widget.Chosen(&s.list, s.entries)
+	return screen.Subject{Kind: "snapshot", Text: e.ID, Note: s.Crumb + " at " + show.Clock(e.ObservedAt, show.FullTime)}
+}
+
+func (s *snapshots) Bindings() []screen.Binding {
+	ui := s.UI
+	e, ok := widget.Chosen(&s.list, s.entries)
+	selected := func() string { return screen.Unless(ok, "Nothing is selected.") }
+	toggle := func(against string) func() {
+		return func() {
+			if s.Against == against {
+				against = ""
+			}
+			s.Against = against
+		}
+	}
+	return []screen.Binding{
+		{Keys: "enter", Help: "Show the snapshot", Label: "show", Lacks: selected,
+			Run: func() { ui.Push(report.Of(ui, "Snapshot", core.WorldShow, core.WorldShowInput{ID: e.ID})) }},
+		{Keys: "d", Help: "Compare with a fresh read, or with the snapshot before", Label: "vs now", Run: toggle(core.FreshRead), Lacks: selected},
+		{Keys: "space", Help: "Mark the snapshot to compare the others with", Label: "mark", Run: toggle(e.ID), Lacks: selected},
+		{Keys: "n", Help: "Take a snapshot", Label: "snapshot", Run: func() { s.withEndpoint(func(e endpoint) { takeSnapshot(ui, e, s.Load) }) }},
+		{Keys: "o", Help: "Read the endpoint now", Label: "read", Run: func() { s.withEndpoint(func(e endpoint) { readEndpoint(ui, e) }) }},
+	}
+}
+
+func (s *snapshots) withEndpoint(then func(endpoint)) {
+	screen.Run(s.UI, &s.Request, core.WorldSources, core.WorldSourcesInput{Source: s.series.Source}, func(result *core.WorldSourcesResult) {
+		for _, e := range endpointsOf(result) {
+			if e.ID == s.series.Endpoint {
+				then(e)
+			}
+		}
+	})
+}

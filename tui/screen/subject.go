@@ -1,0 +1,38 @@
+package screen
+
+import (
+	"time"
+
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Subject is what is selected, on any screen. Each part that it has makes some
+// actions possible, which is why one key means the same everywhere.
+type Subject struct {
+	// Kind names it; Text is what a copy gets; Note says more in a report.
+	Kind, Text, Note string
+	// Pattern is a template, whose events lie in scope.
+	Pattern string
+	Scope   *Scope
+	Event   *logs.Event
+	Trace   TraceRef
+	// Field has value here, if valued is set.
+	Field, Value string
+	Valued       bool
+}
+
+// TraceRef names a trace, with what is known of it already.
+type TraceRef struct {
+	ID string
+	At time.Time
+	// Sample is the part of its events that a package holds.
+	Sample []logs.Event
+	Events int
+}
+
+func EventSubject(e logs.Event) Subject {
+	e.Fields = nil
+	return Subject{Kind: "line", Text: core.EventLine(doc.Terminal{}, e), Event: &e, Trace: TraceRef{ID: e.TraceID, At: e.Time}}
+}

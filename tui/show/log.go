@@ -1,0 +1,145 @@
+package show
+
+import (
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+const (
+	// maxRowBytes is as much of a message as one row of a list can be panned over.
+	maxRowBytes    = 2000
+	maxServiceInks = 1000
+)
+
+// Inks deals out inks in the order in which services turn up, so that the
+// first few, which matter most, never share one.
+type Inks map[string]widget.Style
+
+func (inks Inks) Meet(names ...string) {
+	for _, name := range names {
+		if _, met := inks[name]; !met && len(inks) < maxServiceInks {
+			inks[name] = widget.Series(len(inks))
+		}
+	}
+}
+
+func (inks Inks) Name(service string) widget.Span { return Styled(inks[service], service) }
+
+func (inks Inks) List(services []string, separator string) line {
+	var parts []line
+	for _, service := range services {
+		parts = append(parts, line{inks.Name(service)})
+	}
+	return widget.Join(widget.Muted.Of(separator), parts...)
+}
+
+func LevelStyle(level logs.Level) widget.Style {
+	switch level {
+	case logs.Fatal:
+		return widget.Error | widget.Bold
+	case logs.Error:
+		return widget.Error
+	case logs.Warn:
+		return widget.Warning
+	}
+	return widget.Muted
+}
+
+func Level(level logs.Level) widget.Span {
+	return Styled(LevelStyle(level), strings.ToUpper(string(level)))
+}
+
+// LevelSign tells levels apart by shape, where there is no room for a name.
+func LevelSign(level logs.Level) widget.Span {
+	switch level {
+	case logs.Fatal, logs.Error:
+		return LevelStyle(level).Of("✗")
+	case logs.Warn:
+		return widget.Warning.Of("▲")
+	}
+	return widget.Text.Of("●")
+}
+
+// RowText is as much of a message as a row can show.
+func RowText(message string) string { return message[:min(len(message), maxRowBytes)] }
+
+// Template sets a template's slots apart from its words.
+func Template(text string, ink widget.Style) line {
+	template, err := pattern.Parse(text)
+	if err != nil {
+		return line{Styled(ink, text)}
+	}
+	var out line
+	for _, part := range template.Parts() {
+		if part.Slot {
+			out = append(out, Styled(widget.Slot, part.Text))
+		} else {
+			out = append(out, ink.Of(strings.ReplaceAll(doc.Lines(part.Text), "\n", " ↵ ")))
+		}
+	}
+	return out
+}
+
+// MessageRow is a message on one row, with the values of its template, if it has one, set apart.
+func MessageRow(template *pattern.Template, e *logs.Event) line {
+	if template == nil || len(e.Message) > maxRowBytes {
+		return line{Plain(RowText(e.Message))}
+	}
+	return slotSpans(template, e)
+}
+
+// slotSpans sets the values of a template's slots apart in one of its messages.
+func slotSpans(template *pattern.Template, e *logs.Event) line {
+	values := template.Slots([]byte(e.Message))
+	if values == nil && e.Stack != "" {
+		values = template.Slots([]byte(e.Message + "\n" + e.Stack))
+	}
+	var text line
+	rest, from := Plain(e.Message).Text, 0
+	for _, part := range template.Parts() {
+		// Passing over the template's words first keeps a short value from being found inside them.
+		if !part.Slot {
+			for word := range strings.FieldsSeq(part.Text) {
+				if at := strings.Index(rest[from:], word); at >= 0 {
+					from += at + len(word)
+				}
+			}
+			continue
+		}
+		if len(values) == 0 {
+			break
+		}
+		value := values[0].Value
+		if at := strings.Index(rest[from:], value); at >= 0 {
+			text = append(text, widget.Text.Of(rest[:from+at]), widget.Slot.Of(value))
+			rest, from = rest[from+at+len(value):], 0
+		}
+		values = values[1:]
+	}
+	return append(text, widget.Text.Of(rest))
+}
+
+func MessageLines(message, stack string, cells int) []line {
+	first, rest, _ := strings.Cut(message, "\n")
+	return append(line{Strong(first)}.Wrap(cells, 0), StackLines(rest+"\n"+stack, cells)...)
+}
+
+// StackLines lets the lines that name an exception stand out from the indented frames.
+func StackLines(stack string, cells int) []line {
+	if stack = strings.Trim(stack, "\n"); stack == "" {
+		return nil
+	}
+	var rows []line
+	for _, l := range Lines(stack, widget.Muted) {
+		indent := len(l[0].Text) - len(strings.TrimLeft(l[0].Text, " "))
+		if indent == 0 {
+			l[0].Style = widget.Text
+		}
+		rows = append(rows, l.Wrap(cells, indent+2)...)
+	}
+	return rows
+}

@@ -1,0 +1,88 @@
+package show
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+type line = widget.Line
+
+// The spans of text that may come from a log.
+func Plain(text string) widget.Span  { return Styled(widget.Text, text) }
+func Muted(text string) widget.Span  { return Styled(widget.Muted, text) }
+func Strong(text string) widget.Span { return Styled(widget.Bold, text) }
+
+func Styled(style widget.Style, text string) widget.Span { return style.Of(doc.OneLine(text)) }
+
+// Dotted joins the parts that are not empty.
+func Dotted(parts ...line) line { return widget.Join(widget.Muted.Of(" · "), parts...) }
+
+func KeyHint(key, label string) line {
+	return line{(widget.Accent | widget.Bold).Of(key), widget.Muted.Of(" " + label)}
+}
+
+// Fact is a named value, aligned with its neighbours.
+func Fact(name string, value ...widget.Span) line {
+	return append(line{widget.Muted.Of(fmt.Sprintf("%-*s", FactIndent, name))}, value...)
+}
+
+const FactIndent = 9
+
+func Share(part, whole int64) string { return doc.Percent(float64(part) / float64(max(whole, 1))) }
+
+// Brief cuts text to a width.
+func Brief(text string, cells int) string { return line{Plain(text)}.Truncate(cells).String() }
+
+// Sentence gives the message of an error its capital.
+func Sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+func Failure(failure *fault.Error) []line {
+	if failure.Code == fault.Interrupted {
+		return []line{{(widget.Warning | widget.Bold).Of("■ Cancelled")}}
+	}
+	lines := []line{{Styled(widget.Error|widget.Bold, "✗ "+failure.Message)}}
+	if failure.Hint != "" {
+		lines = append(lines, line{Plain(failure.Hint)})
+	}
+	return lines
+}
+
+// Lines splits text into harmless lines.
+func Lines(text string, ink widget.Style) []line {
+	var lines []line
+	for row := range strings.SplitSeq(strings.TrimRight(doc.Lines(text), "\n"), "\n") {
+		lines = append(lines, line{ink.Of(row)})
+	}
+	return lines
+}
+
+// Wrapped breaks every line to a width.
+func Wrapped(lines []line, cells, indent int) []line {
+	var rows []line
+	for _, l := range lines {
+		rows = append(rows, l.Wrap(cells, indent)...)
+	}
+	return rows
+}
+
+func Count(count int64, accuracy logs.Accuracy) string {
+	if accuracy == logs.Estimated {
+		return "~" + doc.Count(count)
+	}
+	return doc.Count(count)
+}
+
+func PinMark() widget.Span { return (widget.Warning | widget.Bold).Of("★ ") }
