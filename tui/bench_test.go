@@ -13,6 +13,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/events"
@@ -74,8 +76,8 @@ func BenchmarkKeyToFrameWith10000LinesASecond(b *testing.B) {
 	s := newStory(b, "")
 	reader, writer := io.Pipe()
 	defer writer.Close()
-	s.session.Stdin = core.Stream{Name: "stdin", Reader: reader, Impatient: true}
-	s.must(s.session.UseFiles([]string{core.StreamPath}, ""))
+	s.session.Stdin = session.Stream{Name: "stdin", Reader: reader, Impatient: true}
+	s.must(s.session.UseFiles([]string{session.StreamPath}, ""))
 	go func() {
 		// Going by the clock makes up for a late turn.
 		for sent, started := 0, time.Now(); ; time.Sleep(every) {
@@ -109,7 +111,7 @@ func BenchmarkFirstPatterns(b *testing.B) {
 		// A window of its own for each round keeps the server's request cache out of it.
 		from, err := time.Parse(time.RFC3339, words[1])
 		s.must(err)
-		in := core.Scope{Index: words[0], From: core.FormatTime(from.Add(time.Duration(time.Now().UnixMilli()%1000) * time.Millisecond)), To: words[2]}
+		in := query.Scope{Index: words[0], From: query.FormatTime(from.Add(time.Duration(time.Now().UnixMilli()%1000) * time.Millisecond)), To: words[2]}
 		started := time.Now()
 		s.launch(Options{Input: core.InvestigateInput{Scope: in}}).until("patterns", func() bool { return s.app.Page().Focused().Count > 0 }).app.View()
 		first += time.Since(started)

@@ -10,19 +10,20 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
 func TestOnACluster(t *testing.T) {
 	index := opensearchtest.Load(t, opensearchtest.Dynamic, []byte(shopLog()))
-	open := func(t *testing.T, in core.Scope) *story {
+	open := func(t *testing.T, in query.Scope) *story {
 		s := newStory(t, fmt.Sprintf("[sources.prod]\nurl = %q", opensearchtest.URL(t)))
 		s.session.Now = shopCloses
 		return s.open(Options{Input: core.InvestigateInput{Scope: in}}).resize(160, 40)
 	}
 
 	t.Run("from the index to a suggestion", func(t *testing.T) {
-		s := open(t, core.Scope{From: "1h"}).sees("Index", "type to narrow").types(index).press("enter").sees("480 events", "▲ onset 10:40:00", "version=2.0")
+		s := open(t, query.Scope{From: "1h"}).sees("Index", "type to narrow").types(index).press("enter").sees("480 events", "▲ onset 10:40:00", "version=2.0")
 		s.press("enter").sees("300 events").press("enter t").sees("Accepted order 5600").press("c").selects("this ►")
 		s.press("esc esc esc V").sees("10.0.0.1 75%").press("esc esc 4 enter")
 		if p := s.app.Page(); p.Request.Failure != nil || p.Panes[0].Count == 0 {
@@ -30,7 +31,7 @@ func TestOnACluster(t *testing.T) {
 		}
 	})
 	t.Run("a relative window is read once", func(t *testing.T) {
-		s := open(t, core.Scope{Index: index}).sees("10:45–11:00 UTC", "270 events")
+		s := open(t, query.Scope{Index: index}).sees("10:45–11:00 UTC", "270 events")
 		s.session.Now = func() time.Time { return shopCloses().Add(5 * time.Minute) }
 		s.press("a").sees("270 events").press("Y r").sees("10:50–11:05 UTC", "180 events").press("esc").sees("180 events")
 		if !strings.Contains(s.clipboard(), "--from 2026-03-10T10:45:00Z --to 2026-03-10T11:00:00Z") {
@@ -38,13 +39,13 @@ func TestOnACluster(t *testing.T) {
 		}
 	})
 	t.Run("live mode keeps the window's length and ends it now", func(t *testing.T) {
-		s := open(t, core.Scope{Index: index, From: "2026-03-10T10:00:00Z", To: "2026-03-10T10:10:00Z"}).sees("30 events")
+		s := open(t, query.Scope{Index: index, From: "2026-03-10T10:00:00Z", To: "2026-03-10T10:10:00Z"}).sees("30 events")
 		s.press("f").sees("● LIVE", "10:50–11:00 UTC", "180 events").moveTo("Coupon")
 		s.session.Now = func() time.Time { return shopCloses().Add(time.Minute) }
 		s.timePasses().sees("10:51–11:01 UTC", "162 events").selects("Coupon").press("[").misses("LIVE")
 	})
 	t.Run("tools", func(t *testing.T) {
-		s := open(t, core.Scope{Index: index, From: "1h"}).press("H").sees("prod answers", "Health")
+		s := open(t, query.Scope{Index: index, From: "1h"}).press("H").sees("prod answers", "Health")
 		s.press("D /").types(index).press("enter").selects("2,880").press("enter Q")
 		s.types(`{"query":{"term":{"pod.keyword":"pay-a"}},"aggs":{"versions":{"terms":{"field":"version.keyword"}}}}`).press("enter")
 		s.sees("100 hits", `"doc_count": 100`).press("j").sees(`"pod": "pay-a"`)

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 func TestTheWelcomeScreenLeadsToTheDemo(t *testing.T) {
@@ -40,8 +40,8 @@ func TestAnOpenPipeIsWatched(t *testing.T) {
 	s := newStory(t, "")
 	reader, writer := io.Pipe()
 	defer writer.Close()
-	s.session.Stdin = core.Stream{Name: "stdin", Reader: reader, Impatient: true}
-	s.must(s.session.UseFiles([]string{core.StreamPath}, ""))
+	s.session.Stdin = session.Stream{Name: "stdin", Reader: reader, Impatient: true}
+	s.must(s.session.UseFiles([]string{session.StreamPath}, ""))
 	go func() { _, _ = io.WriteString(writer, shopLog()) }()
 	s.open(Options{}).sees("● LIVE", "PARTIAL")
 	_, err := io.WriteString(writer, logLine(time.Hour, "fatal", "ledger", "Journal is corrupt"))

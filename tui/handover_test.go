@@ -11,6 +11,8 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 func (s *story) saveAs(choice, name string) string {
@@ -28,9 +30,9 @@ func (s *story) read(path string) string {
 func TestTheExportedJSONIsThatOfHeadlessMode(t *testing.T) {
 	s := onShop(t).press("/").types("pod=pay-a").press("enter enter")
 	saved := s.read(s.saveAs("save evidence json", "evidence.json"))
-	headless, err := core.Investigate.Run(t.Context(), s.session, core.InvestigateInput{Scope: core.Scope{Where: []string{"pod=pay-a"}}})
+	headless, err := core.Investigate.Run(t.Context(), s.session, core.InvestigateInput{Scope: query.Scope{Where: []string{"pod=pay-a"}}})
 	s.must(err)
-	want, err := core.Encode(headless)
+	want, err := op.Encode(headless)
 	s.must(err)
 	if s.sees("✓ Saved"); saved != string(want) {
 		t.Errorf("saved\n%s\nwant\n%s", saved, want)

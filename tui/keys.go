@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/screen/events"
@@ -71,7 +71,7 @@ func (a *app) toolBindings() []screen.Binding {
 	return []screen.Binding{
 		{Keys: "a", Help: "Lines: every line in the scope", Run: func() { a.Push(events.NewLines(a.Context, a.Owner().Scope, "")) }, Lacks: a.LacksSource},
 		{Keys: "A", Help: "Patterns of every level", Run: func() {
-			a.Visit(counts.NewPatterns(a.Context, a.Owner().Scope.Branch(func(s *core.Scope) { s.Level = "" })))
+			a.Visit(counts.NewPatterns(a.Context, a.Owner().Scope.Branch(func(s *query.Scope) { s.Level = "" })))
 		}, Lacks: a.LacksSource},
 		{Keys: "B", Help: "Aggregate: break down by any field", Run: func() { counts.PickBreakdown(a.Context, a.Owner().Scope, "") }, Lacks: a.LacksSource},
 		{Keys: "i", Help: "Look up a trace by its id", Run: func() { requests.PromptTrace(a.Context) }, Lacks: a.LacksSource},

@@ -18,6 +18,7 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/sources"
 )
@@ -44,7 +45,7 @@ type Options struct {
 
 // Run shows the console until the user quits or the context ends, and restores
 // the terminal either way. Keys come from the terminal even when stdin is a pipe.
-func Run(ctx context.Context, session *core.Session, options Options) error {
+func Run(ctx context.Context, session *session.Session, options Options) error {
 	// Reading files keeps every core busy. With threads to spare, a key is
 	// handled at once instead of waiting for a reader to be preempted.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
@@ -95,7 +96,7 @@ func terminalColours() termenv.Profile {
 	return termenv.Ascii
 }
 
-func newApp(ctx context.Context, session *core.Session, options Options, h screen.Host) (*app, error) {
+func newApp(ctx context.Context, session *session.Session, options Options, h screen.Host) (*app, error) {
 	configuration := session.Config()
 	a := &app{Context: screen.NewContext(ctx, session, h)}
 	a.StartTour = func() { a.tour.step = 1 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 var unreachable = fault.New(fault.ConnectionFailed, "the source went away").WithHint("Check the network.")
@@ -108,7 +109,7 @@ func TestAnEmptyScopeSaysWhatKeepsEventsOut(t *testing.T) {
 func TestTheHeaderShowsTheWindowWhileItLoads(t *testing.T) {
 	s := newStory(t, "").withLog(shopLog())
 	defer s.gate.hold("Census")()
-	window := core.Scope{From: "2026-03-10T10:00:00Z", To: "2026-03-10T11:00:00Z"}
+	window := query.Scope{From: "2026-03-10T10:00:00Z", To: "2026-03-10T11:00:00Z"}
 	s.launch(Options{Input: core.InvestigateInput{Scope: window}}).send(tea.WindowSizeMsg{Width: 80, Height: 24}).sees("shop.log  Mar 10 10:00–11:00 UTC")
 }
 

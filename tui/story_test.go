@@ -14,11 +14,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/tui/screen"
 )
 
@@ -27,7 +27,7 @@ import (
 type story struct {
 	testing.TB
 	app      *app
-	session  *core.Session
+	session  *session.Session
 	dir      string
 	messages chan tea.Msg
 	commands sync.WaitGroup
@@ -50,7 +50,7 @@ func newStory(t testing.TB, configuration string) *story {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.session = core.NewSession(loaded, func(source *config.Source, stream core.Stream) (logs.Provider, error) {
+	s.session = session.New(loaded, func(source *config.Source, stream session.Stream) (logs.Provider, error) {
 		if source.Provider != config.ProviderFiles {
 			return connectCluster(source, s.gate)
 		}

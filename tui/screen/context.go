@@ -4,8 +4,9 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -13,7 +14,7 @@ import (
 // Context is what every screen is given: the session, the other screens and
 // the ways to reach the user.
 type Context struct {
-	Session *core.Session
+	Session *session.Session
 	Navigator
 	Calls
 	// Overlay is the dialog that lies over the top screen, or nil.
@@ -34,13 +35,13 @@ type Context struct {
 	History History
 }
 
-func NewContext(ctx context.Context, session *core.Session, h Host) *Context {
+func NewContext(ctx context.Context, session *session.Session, h Host) *Context {
 	ui := &Context{Session: session, Calls: Calls{Host: h, ctx: ctx}, Inks: show.Inks{}}
 	ui.History.path = filepath.Join(session.Config().DataDir, "history.json")
 	return ui
 }
 
-func (ui *Context) Complain(err error) { ui.Complaint = show.Failure(core.Failure(err)) }
+func (ui *Context) Complain(err error) { ui.Complaint = show.Failure(op.Failure(err)) }
 
 // Tell and confirm put a notice in the footer for a while.
 func (ui *Context) Tell(text string) { ui.notify(line{widget.Accent.Of("• "), show.Plain(text)}) }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 // Navigator holds the open screens. Each leads back to the one under it.
@@ -69,7 +69,7 @@ func (n *Navigator) OwnerDepth() int {
 	return depth
 }
 
-func (n *Navigator) ChangeScope(edit func(*core.Scope)) {
+func (n *Navigator) ChangeScope(edit func(*query.Scope)) {
 	n.PopTo(n.OwnerDepth())
 	p := n.Page()
 	p.Scope.Change(edit)
@@ -87,5 +87,5 @@ func (n *Navigator) LacksSource() string {
 }
 
 func (n *Navigator) LacksCluster() string {
-	return cmp.Or(n.LacksSource(), Unless(n.Owner().Scope.Cluster, "This needs a cluster, and the source is files."))
+	return cmp.Or(n.LacksSource(), Unless(n.Owner().Scope.NeedsIndex, "This needs a cluster, and the source is files."))
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -55,7 +57,7 @@ type Page struct {
 
 // Answer is what a screen shows, as the header and the hand-over actions need it.
 type Answer struct {
-	Result core.Result
+	Result op.Result
 	// Name is the operation's, and Command asks for the result from a shell.
 	Name, Command string
 	// Totals stand in the header, the most important first.
@@ -124,7 +126,7 @@ func (p *Page) cancel() {
 }
 
 // Events is the scope of the screen's events, with the times that every screen shares.
-func (p *Page) Events() core.Scope {
+func (p *Page) Events() query.Scope {
 	events := p.Scope.Pinned()
 	if p.Pattern != "" {
 		events.Pattern = p.Pattern
@@ -133,11 +135,11 @@ func (p *Page) Events() core.Scope {
 }
 
 // Fetch asks for what the screen shows.
-func Fetch[I any, O core.Result](p *Page, op *core.Op[I, O], input I, done func(O)) {
+func Fetch[I any, O op.Result](p *Page, operation *op.Op[I, O], input I, done func(O)) {
 	session := p.UI.Session
-	Ask(p.UI, &p.Request, func(ctx context.Context, _ func(Reply)) (O, error) { return op.Run(ctx, session, input) }, func(result O) {
+	Ask(p.UI, &p.Request, func(ctx context.Context, _ func(Reply)) (O, error) { return operation.Run(ctx, session, input) }, func(result O) {
 		p.Shown = p.Asked
-		p.Answer = Answer{Result: result, Name: op.Path, Command: op.Command(session, input)}
+		p.Answer = Answer{Result: result, Name: operation.Path, Command: operation.Command(session, input)}
 		done(result)
 	})
 }

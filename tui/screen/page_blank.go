@@ -38,7 +38,7 @@ func (p *Page) waysOutOfFailure() line {
 	s, failed := p.Scope, p.Scoped && p.Request.Failure.Code != fault.Interrupted
 	return show.Dotted(show.KeyHint("r", "try again"),
 		hintIf(failed && len(s.Earlier) > 0, "u", "undo"),
-		hintIf(failed && s.Cluster, "I", "another index"),
+		hintIf(failed && s.NeedsIndex, "I", "another index"),
 		hintIf(failed, "S", "another source"))
 }
 

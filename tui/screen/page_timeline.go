@@ -6,6 +6,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -46,7 +47,7 @@ func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
 	}
 	input := open
 	input.SetRange(window)
-	input.Interval = core.FormatSpan(logs.StepFor(window))
+	input.Interval = query.FormatDuration(logs.StepFor(window))
 	Run(p.UI, &p.Histogram, core.Aggregate, input, func(result *core.AggregateResult) {
 		if result.Total >= events || open.To != "" {
 			show(result)
@@ -82,6 +83,6 @@ func Legend(t *widget.Timeline, step time.Duration, accuracy logs.Accuracy, part
 		}
 		return line{ink.Of("■ "), show.Muted(name)}
 	}
-	peak := line{show.Muted("peak " + show.Count(slices.Max(t.Counts), accuracy) + " in " + core.FormatSpan(step))}
+	peak := line{show.Muted("peak " + show.Count(slices.Max(t.Counts), accuracy) + " in " + query.FormatDuration(step))}
 	return widget.Join(widget.Gap(3), key(t.Ink, part), key(widget.Border, whole), peak)
 }

@@ -7,9 +7,9 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
 )
 
 // Reply is the one message of the console's own: work to do on the model,
@@ -81,7 +81,7 @@ func Start[T any](ui *Context, r *Request, run Work[T], done func(T), ended func
 			}
 			r.current, r.Took = nil, time.Since(this.started)
 			if err != nil {
-				r.Failure = core.Failure(err)
+				r.Failure = op.Failure(err)
 				return
 			}
 			done(answer)
@@ -90,19 +90,19 @@ func Start[T any](ui *Context, r *Request, run Work[T], done func(T), ended func
 }
 
 // Run asks an operation.
-func Run[I any, O core.Result](ui *Context, r *Request, op *core.Op[I, O], input I, done func(O)) {
+func Run[I any, O op.Result](ui *Context, r *Request, operation *op.Op[I, O], input I, done func(O)) {
 	session := ui.Session
-	Ask(ui, r, func(ctx context.Context, _ func(Reply)) (O, error) { return op.Run(ctx, session, input) }, done)
+	Ask(ui, r, func(ctx context.Context, _ func(Reply)) (O, error) { return operation.Run(ctx, session, input) }, done)
 }
 
 // RunOnRest is run for what follows the selection: it waits a moment first, so
 // that scrolling past rows puts no load on a cluster.
-func RunOnRest[I any, O core.Result](ui *Context, r *Request, op *core.Op[I, O], input I, done func(O)) {
+func RunOnRest[I any, O op.Result](ui *Context, r *Request, operation *op.Op[I, O], input I, done func(O)) {
 	session, rest := ui.Session, ui.Rest
 	Ask(ui, r, func(ctx context.Context, _ func(Reply)) (none O, err error) {
 		select {
 		case <-time.After(rest):
-			return op.Run(ctx, session, input)
+			return operation.Run(ctx, session, input)
 		case <-ctx.Done():
 			return none, ctx.Err()
 		}

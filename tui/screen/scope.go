@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/tui/show"
 )
 
@@ -21,11 +22,11 @@ type Scope struct {
 }
 
 type ScopeState struct {
-	core.Scope
+	query.Scope
 	// Version tells a screen that what it shows is no longer the scope's.
 	Version int
-	// Cluster is set for a source that reads a missing end of the window as a relative one.
-	Cluster bool
+	// Traits are those of the source.
+	logs.Traits
 	// OwnIndex is the one that the source's configuration names.
 	OwnIndex string
 	// Saved is set when there is only a package, and no source to ask.
@@ -40,10 +41,10 @@ type ScopeState struct {
 	Stale bool
 }
 
-func (ui *Context) NewScope(of core.Scope) *Scope {
+func (ui *Context) NewScope(of query.Scope) *Scope {
 	s := &Scope{ScopeState: ScopeState{Scope: of, Version: 1}, versions: 1}
-	if s.Cluster = ui.Session.IsCluster(of.Source); s.Cluster && of.From+of.To == "" {
-		s.From = core.FormatSpan(core.InvestigateWindow) // stated, as lists default to a longer one
+	if s.Traits = ui.Session.Traits(of.Source); s.NeedsRange && of.From+of.To == "" {
+		s.From = query.FormatDuration(session.InvestigateWindow) // stated, as lists default to a longer one
 	}
 	if configured := ui.Session.Config().Sources[of.Source]; configured != nil {
 		s.OwnIndex = configured.Index
@@ -54,10 +55,10 @@ func (ui *Context) NewScope(of core.Scope) *Scope {
 // EmptyScope is the scope of a screen that has no source.
 func EmptyScope() *Scope { return &Scope{ScopeState: ScopeState{Version: 1}, versions: 1} }
 
-func (s *Scope) LacksIndex() bool { return s.Cluster && s.Index+s.OwnIndex == "" }
+func (s *Scope) LacksIndex() bool { return s.NeedsIndex && s.Index+s.OwnIndex == "" }
 
 // Branch returns a scope of its own, at first like this one but for a change.
-func (s *Scope) Branch(change func(*core.Scope)) *Scope {
+func (s *Scope) Branch(change func(*query.Scope)) *Scope {
 	b := &Scope{ScopeState: s.ScopeState, versions: s.Version}
 	b.Scope = s.Pinned()
 	b.apply(change)
@@ -66,15 +67,15 @@ func (s *Scope) Branch(change func(*core.Scope)) *Scope {
 }
 
 // Copy is a branch with no change.
-func (s *Scope) Copy() *Scope { return s.Branch(func(*core.Scope) {}) }
+func (s *Scope) Copy() *Scope { return s.Branch(func(*query.Scope) {}) }
 
 // Place is a branch with no filter and no times, for what is not about the scope's events.
 func (s *Scope) Place() *Scope {
-	return s.Branch(func(in *core.Scope) { *in = core.Scope{Source: in.Source, Index: in.Index} })
+	return s.Branch(func(in *query.Scope) { *in = query.Scope{Source: in.Source, Index: in.Index} })
 }
 
 // Change edits the scope so that it can be undone.
-func (s *Scope) Change(edit func(*core.Scope)) {
+func (s *Scope) Change(edit func(*query.Scope)) {
 	before := s.ScopeState
 	if s.apply(edit); !reflect.DeepEqual(before.Scope, s.Scope) {
 		s.Earlier = append(s.Earlier, before)
@@ -82,13 +83,13 @@ func (s *Scope) Change(edit func(*core.Scope)) {
 	}
 }
 
-func (s *Scope) apply(edit func(*core.Scope)) {
+func (s *Scope) apply(edit func(*query.Scope)) {
 	before, filters := s.Scope, s.Filters()
 	s.Where = slices.Clone(s.Where)
 	edit(&s.Scope)
 	// The open ends of a file's window lie at its matches, so they move when a filter goes.
 	widened := slices.ContainsFunc(filters, func(filter string) bool { return !slices.Contains(s.Filters(), filter) })
-	if s.From != before.From || s.To != before.To || widened && !s.Cluster && (s.From == "" || s.To == "") {
+	if s.From != before.From || s.To != before.To || widened && !s.NeedsRange && (s.From == "" || s.To == "") {
 		s.Window = logs.Range{}
 	}
 }
@@ -119,17 +120,17 @@ func (s *Scope) resolve(index string, window logs.Range) {
 
 // Pinned is the scope with absolute times. An open end of a file stays open, as
 // any bound would leave out the events that have no time.
-func (s *Scope) Pinned() core.Scope {
+func (s *Scope) Pinned() query.Scope {
 	pinned := s.Scope
 	pinned.Level = cmp.Or(s.Level, s.ChosenLevel)
 	if s.Stale {
 		return pinned
 	}
-	if (s.Cluster || s.From != "") && !s.Window.From.IsZero() {
-		pinned.From = core.FormatTime(s.Window.From)
+	if (s.NeedsRange || s.From != "") && !s.Window.From.IsZero() {
+		pinned.From = query.FormatTime(s.Window.From)
 	}
-	if (s.Cluster || s.To != "") && !s.Window.To.IsZero() {
-		pinned.To = core.FormatTime(s.Window.To)
+	if (s.NeedsRange || s.To != "") && !s.Window.To.IsZero() {
+		pinned.To = query.FormatTime(s.Window.To)
 	}
 	return pinned
 }
@@ -154,9 +155,9 @@ func (s *Scope) Filters() []string {
 }
 
 // EndingNow keeps the length of a cluster's window and the start of a file's.
-func (s *Scope) EndingNow(in *core.Scope) {
-	if s.Cluster && s.Window.Bounded() {
-		in.From = core.FormatSpan(max(s.Window.Length().Round(time.Second), time.Minute))
+func (s *Scope) EndingNow(in *query.Scope) {
+	if s.NeedsRange && s.Window.Bounded() {
+		in.From = query.FormatDuration(max(s.Window.Length().Round(time.Second), time.Minute))
 	}
 	in.To = ""
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/events"
@@ -81,17 +82,17 @@ func (b *breakdown) loadPart() {
 		return
 	}
 	b.Timeline.Legend = screen.Legend(&b.Timeline, b.step, logs.Exact, show.Brief(cmp.Or(group.Key, "(empty)"), 40), "all values")
-	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: core.FormatSpan(b.step)}
+	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: query.FormatDuration(b.step)}
 	input.Pattern = b.Events().Pattern
 	if input.SetRange(b.Window()); b.Answer.Outgrown {
-		input.To = core.FormatTime(b.Timeline.To)
+		input.To = query.FormatTime(b.Timeline.To)
 	}
 	screen.RunOnRest(b.UI, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.Timeline.Part = screen.BucketCounts(result) })
 }
 
 func (b *breakdown) only(value string) *screen.Scope {
-	return b.Scope.Branch(func(s *core.Scope) {
-		s.Where = append(s.Where, core.Condition{Field: b.chart.Name, Op: "=", Value: value}.String())
+	return b.Scope.Branch(func(s *query.Scope) {
+		s.Where = append(s.Where, query.Condition{Field: b.chart.Name, Op: "=", Value: value}.String())
 	})
 }
 
@@ -121,7 +122,7 @@ func (b *breakdown) Selected() screen.Subject {
 		return screen.Subject{}
 	}
 	return screen.Subject{
-		Kind: "value", Text: core.Condition{Field: b.chart.Name, Op: "=", Value: g.Key}.String(),
+		Kind: "value", Text: query.Condition{Field: b.chart.Name, Op: "=", Value: g.Key}.String(),
 		Note:  doc.Counted(g.Count, "event") + ", " + show.Share(g.Count, b.chart.Total) + " " + b.Pattern,
 		Field: b.chart.Name, Value: g.Key, Valued: true,
 	}

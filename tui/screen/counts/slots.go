@@ -6,6 +6,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/events"
 	"github.com/searchops-dev/searchops/tui/show"
@@ -142,5 +143,5 @@ func (s *slots) Bindings() []screen.Binding {
 func (s *slots) openLines() {
 	// A phrase cannot hold a quote, so such a value is searched for piece by piece.
 	words := `"` + strings.Join(strings.Split(s.Selected().Text, `"`), `" "`) + `"`
-	s.UI.Push(events.NewLines(s.UI, s.Scope.Branch(func(in *core.Scope) { in.Query = strings.TrimSpace(in.Query + " " + words) }), s.Pattern))
+	s.UI.Push(events.NewLines(s.UI, s.Scope.Branch(func(in *query.Scope) { in.Query = strings.TrimSpace(in.Query + " " + words) }), s.Pattern))
 }

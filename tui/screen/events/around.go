@@ -4,6 +4,7 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -23,8 +24,8 @@ type around struct {
 func NewAround(ui *screen.Context, e logs.Event) *around {
 	from := ui.Page().Scope
 	v := &around{anchor: e, wide: from.Place()}
-	v.narrow = from.Branch(func(s *core.Scope) {
-		*s = core.Scope{Source: s.Source, Index: s.Index, Where: s.Where, Service: e.Service}
+	v.narrow = from.Branch(func(s *query.Scope) {
+		*s = query.Scope{Source: s.Source, Index: s.Index, Where: s.Where, Service: e.Service}
 	})
 	v.Init(ui, "Context", v.narrow)
 	v.Crumb = "Around " + show.Clock(e.Time, show.ClockLayout(from.Window)+show.Millis)
@@ -32,8 +33,8 @@ func NewAround(ui *screen.Context, e logs.Event) *around {
 }
 
 func (v *around) Load() {
-	input := core.ContextInput{Scope: v.Scope.Scope, Timestamp: core.FormatTime(v.anchor.Time), ID: v.anchor.ID, Lines: aroundLines}
-	if !v.Scope.Cluster {
+	input := core.ContextInput{Scope: v.Scope.Scope, Timestamp: query.FormatTime(v.anchor.Time), ID: v.anchor.ID, Lines: aroundLines}
+	if !v.Scope.NeedsRange {
 		input.WindowSeconds = screen.ReachSeconds // a sparse file may have nothing within the default minutes
 	}
 	command := core.Context.Command(v.UI.Session, input)

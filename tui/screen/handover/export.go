@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -37,7 +37,7 @@ func exports(ui *screen.Context) []export {
 		name := strings.ReplaceAll(from.Name, " ", "-")
 		all = append(all,
 			export{title + " as Markdown", name, ".md", prologue != "", func() ([]byte, error) { return []byte(markdownReport(from, prologue)), nil }},
-			export{title + " as JSON", name, ".json", false, func() ([]byte, error) { return core.Encode(from.Result) }},
+			export{title + " as JSON", name, ".json", false, func() ([]byte, error) { return op.Encode(from.Result) }},
 		)
 	}
 	root := ui.Stack[0].Base()

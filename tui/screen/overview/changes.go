@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/world"
 	"github.com/searchops-dev/searchops/tui/screen/statusapi"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -69,7 +69,7 @@ func (o *Screen) Draw(c *widget.Canvas) {
 // openChange shows the same comparison in the endpoint's history.
 func (o *Screen) openChange(change investigate.StateChange) {
 	s := statusapi.NewSnapshots(o.UI, change.Source, change.Endpoint)
-	s.Wanted, s.Against = change.SnapshotAt, core.FreshRead
+	s.Wanted, s.Against = change.SnapshotAt, world.FreshRead
 	o.UI.Push(s)
 }
 

@@ -69,9 +69,9 @@ func (o *Screen) Load() {
 		o.Answer.Saved = true
 		return
 	}
-	if o.previewed = nil; o.Shown == 0 && o.Scope.Cluster {
+	if o.previewed = nil; o.Shown == 0 && o.Scope.Remote {
 		screen.Ask(o.UI, &o.previewing, func(ctx context.Context, _ func(screen.Reply)) ([]string, error) {
-			return core.Glimpse(ctx, session, input.Scope)
+			return core.RecentPatterns(ctx, session, input.Scope)
 		},
 			func(templates []string) { o.previewed = templates })
 	}

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/screen/events"
@@ -175,11 +175,11 @@ func (o *Screen) subjectOf(f finding) screen.Subject {
 	case q != nil:
 		s.Kind, s.Text, s.Pattern = "quiet", cmp.Or(q.Pattern, q.Service), q.Pattern
 		s.Note = fmt.Sprintf("%s of %s expected in %s", doc.Count(q.Count), doc.Count(q.Expected), q.Service)
-		s.Scope = o.Scope.Branch(func(in *core.Scope) {
+		s.Scope = o.Scope.Branch(func(in *query.Scope) {
 			// What stopped may have no event in the window, so its lines reach back into the baseline.
 			in.Service, in.Level = cmp.Or(q.Service, in.Service), ""
 			if b := o.evidence.Summary.Baseline; b != nil && in.From != "" && b.Origin == investigate.Previous {
-				in.From = core.FormatTime(b.From)
+				in.From = query.FormatTime(b.From)
 			}
 		})
 	default:

@@ -6,6 +6,8 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/screen/events"
@@ -37,9 +39,9 @@ func (o *Screen) runSuggestion(suggestion investigate.Suggestion) {
 		ui.Copy("the command, as its source cannot be reached from here", suggestion.Command)
 		return
 	}
-	branch := func(of core.Scope) *screen.Scope {
+	branch := func(of query.Scope) *screen.Scope {
 		of.Source = o.Scope.Source
-		return o.Scope.Branch(func(s *core.Scope) { *s = of })
+		return o.Scope.Branch(func(s *query.Scope) { *s = of })
 	}
 	var next screen.Screen
 	var err error
@@ -69,8 +71,8 @@ func (o *Screen) runSuggestion(suggestion investigate.Suggestion) {
 	ui.Push(next)
 }
 
-func decoded[I any, O core.Result](op *core.Op[I, O], suggestion investigate.Suggestion, open func(I) screen.Screen) (screen.Screen, error) {
-	input, err := op.Decode(suggestion.Args)
+func decoded[I any, O op.Result](operation *op.Op[I, O], suggestion investigate.Suggestion, open func(I) screen.Screen) (screen.Screen, error) {
+	input, err := operation.Decode(suggestion.Args)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -33,9 +34,9 @@ func newReport(ui *screen.Context, kind string, in *screen.Scope) *Screen {
 }
 
 // Of returns a report of an operation's result.
-func Of[I any, O core.Result](ui *screen.Context, kind string, op *core.Op[I, O], input I) *Screen {
+func Of[I any, O op.Result](ui *screen.Context, kind string, operation *op.Op[I, O], input I) *Screen {
 	r := newReport(ui, kind, ui.Owner().Scope.Place())
-	r.ask = func() { screen.Fetch(&r.Page, op, input, func(result O) { r.document = result.Document() }) }
+	r.ask = func() { screen.Fetch(&r.Page, operation, input, func(result O) { r.document = result.Document() }) }
 	return r
 }
 

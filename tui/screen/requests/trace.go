@@ -9,6 +9,7 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/events"
@@ -62,9 +63,9 @@ func (t *Trace) Load() {
 	}
 	input := core.ContextInput{Scope: t.Scope.Scope, TraceID: t.ref.ID, Lines: traceLines}
 	switch {
-	case !t.Scope.Cluster || input.From != "":
+	case !t.Scope.NeedsRange || input.From != "":
 	case !t.ref.At.IsZero():
-		input.Timestamp, input.WindowSeconds = core.FormatTime(t.ref.At), screen.ReachSeconds
+		input.Timestamp, input.WindowSeconds = query.FormatTime(t.ref.At), screen.ReachSeconds
 	case t.UI.Owner().Scope.Window.Bounded():
 		window := t.UI.Owner().Scope.Window
 		input.SetRange(logs.Range{From: window.From.Add(-screen.ReachSeconds * time.Second), To: window.To.Add(screen.ReachSeconds * time.Second)})

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -26,15 +26,15 @@ func Bindings(ui *screen.Context) []screen.Binding {
 }
 
 func clearFilters(ui *screen.Context) {
-	ui.ChangeScope(func(s *core.Scope) { s.Service, s.Query, s.Where, s.Pattern = "", "", nil, "" })
+	ui.ChangeScope(func(s *query.Scope) { s.Service, s.Query, s.Where, s.Pattern = "", "", nil, "" })
 }
 
 // Narrow adds a condition to the scope, in place of its opposite.
 func Narrow(ui *screen.Context, field, op, value string) {
-	condition := core.Condition{Field: field, Op: op, Value: value}
-	ui.ChangeScope(func(s *core.Scope) {
+	condition := query.Condition{Field: field, Op: op, Value: value}
+	ui.ChangeScope(func(s *query.Scope) {
 		s.Where = append(slices.DeleteFunc(s.Where, func(where string) bool {
-			old, err := core.ParseCondition(where)
+			old, err := query.ParseCondition(where)
 			return err == nil && old.Field == field && old.Value == value
 		}), condition.String())
 	})

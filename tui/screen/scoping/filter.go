@@ -9,6 +9,7 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"
@@ -31,7 +32,7 @@ func PromptFilter(ui *screen.Context) {
 		bar.request.Stop()
 		ui.WithFields(func() {
 			if ui.Owner().Scope == bar.scope {
-				ui.ChangeScope(func(s *core.Scope) { s.Where, s.Query = bar.read(text) })
+				ui.ChangeScope(func(s *query.Scope) { s.Where, s.Query = bar.read(text) })
 			}
 		})
 	})
@@ -42,7 +43,7 @@ func PromptFilter(ui *screen.Context) {
 func (f *filterBar) text() string {
 	text := ""
 	for _, where := range f.scope.Where {
-		if condition, err := core.ParseCondition(where); err == nil {
+		if condition, err := query.ParseCondition(where); err == nil {
 			where = asTerm(condition)
 		}
 		text += where + " "
@@ -54,7 +55,7 @@ func (f *filterBar) text() string {
 }
 
 // asTerm writes a condition as one term of the bar.
-func asTerm(c core.Condition) string {
+func asTerm(c query.Condition) string {
 	if text := c.String(); !strings.ContainsAny(text, ` "`) {
 		return text
 	}
@@ -86,10 +87,10 @@ func terms(text string) []string {
 
 // read takes as conditions the terms that name a field of the source. The rest
 // are words, so that pasted log text such as "retries=3" is searched for.
-func (f *filterBar) read(text string) (where []string, query string) {
+func (f *filterBar) read(text string) (where []string, rest string) {
 	var words []string
 	for _, term := range terms(text) {
-		if condition, err := core.ParseCondition(term); err == nil && f.isField(condition.Field, term) {
+		if condition, err := query.ParseCondition(term); err == nil && f.isField(condition.Field, term) {
 			where = append(where, condition.String())
 		} else {
 			words = append(words, term)
@@ -104,7 +105,7 @@ func (f *filterBar) read(text string) (where []string, query string) {
 func (f *filterBar) isField(name, term string) bool {
 	fields := f.ui.Fields.All
 	inUse := func(where string) bool {
-		condition, err := core.ParseCondition(where)
+		condition, err := query.ParseCondition(where)
 		return err == nil && condition.Field == name
 	}
 	notInName := func(r rune) bool {
@@ -141,10 +142,10 @@ func (f *filterBar) complete(before string) []dialog.Completion {
 	}
 	head := strings.TrimSuffix(before, term)
 	var offers []dialog.Completion
-	condition, err := core.ParseCondition(term)
+	condition, err := query.ParseCondition(term)
 	if err != nil {
 		for _, field := range widget.Matching(f.ui.Fields.All, term, func(field logs.FieldType) string { return field.Path }) {
-			offers = append(offers, dialog.Completion{Label: field.Path, Note: field.Type, Replacement: head + asTerm(core.Condition{Field: field.Path, Op: "="})})
+			offers = append(offers, dialog.Completion{Label: field.Path, Note: field.Type, Replacement: head + asTerm(query.Condition{Field: field.Path, Op: "="})})
 		}
 		return offers
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -15,7 +16,7 @@ import (
 
 func pickService(ui *screen.Context) {
 	in := ui.Owner().Scope
-	use := func(service string) { ui.ChangeScope(func(s *core.Scope) { s.Service = service }) }
+	use := func(service string) { ui.ChangeScope(func(s *query.Scope) { s.Service = service }) }
 	choices := []widget.Choice{{Label: "All services", Pick: func() { use("") }}}
 	p := dialog.Pick(ui, "Service", choices)
 	p.Other = func(typed string) widget.Choice { return dialog.Named(typed, "as typed", use) }
@@ -36,13 +37,13 @@ func pickService(ui *screen.Context) {
 func pickLevel(ui *screen.Context) {
 	var choices []widget.Choice
 	add := func(level, note string) {
-		choices = append(choices, widget.Choice{Label: level, Note: note, Pick: func() { ui.ChangeScope(func(s *core.Scope) { s.Level = level }) }})
+		choices = append(choices, widget.Choice{Label: level, Note: note, Pick: func() { ui.ChangeScope(func(s *query.Scope) { s.Level = level }) }})
 	}
 	for _, level := range slices.Backward(logs.Levels[1:]) {
 		add(string(level), "and worse")
 	}
-	add(core.AllLevels, "also lines that state none")
-	dialog.Pick(ui, "Level", choices).Select(cmp.Or(ui.Owner().Scope.Pinned().Level, core.AllLevels))
+	add(query.AllLevels, "also lines that state none")
+	dialog.Pick(ui, "Level", choices).Select(cmp.Or(ui.Owner().Scope.Pinned().Level, query.AllLevels))
 }
 
 func PickIndex(ui *screen.Context) {
@@ -97,5 +98,5 @@ func families(all []logs.Index) []string {
 // UseIndex leads back to the first screen, as a pattern of one index means nothing in another.
 func UseIndex(ui *screen.Context, name string) {
 	ui.PopTo(1)
-	ui.ChangeScope(func(s *core.Scope) { s.Index = name })
+	ui.ChangeScope(func(s *query.Scope) { s.Index = name })
 }

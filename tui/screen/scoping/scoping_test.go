@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 )
 
@@ -44,7 +44,7 @@ func TestEditingTheFilterLeavesItsConditionsAsTheyWere(t *testing.T) {
 		text := rapid.StringOfN(rapid.SampledFrom([]rune("ab \"=!<\\\n'é")), 1, 6, -1)
 		bar := barWith("other")
 		for range rapid.IntRange(1, 3).Draw(t, "conditions") {
-			c := core.Condition{Field: text.Draw(t, "field"), Op: rapid.SampledFrom([]string{"=", "!=", ">="}).Draw(t, "op"), Value: text.Draw(t, "value")}
+			c := query.Condition{Field: text.Draw(t, "field"), Op: rapid.SampledFrom([]string{"=", "!=", ">="}).Draw(t, "op"), Value: text.Draw(t, "value")}
 			bar.scope.Where = append(bar.scope.Where, c.String())
 		}
 		where, query := bar.read(bar.text())

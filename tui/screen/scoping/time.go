@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"
@@ -52,7 +52,7 @@ func grain(r logs.Range) time.Duration {
 }
 
 func setRange(ui *screen.Context, r logs.Range) {
-	ui.ChangeScope(func(s *core.Scope) { s.SetRange(r) })
+	ui.ChangeScope(func(s *query.Scope) { s.SetRange(r) })
 	in := ui.Page().Scope
 	in.Window, in.Stale = r, false
 }
@@ -88,19 +88,19 @@ func jumpToData(ui *screen.Context) {
 func pickTime(ui *screen.Context) {
 	p := ui.Owner()
 	set := func(from, to string) func() {
-		return func() { ui.ChangeScope(func(s *core.Scope) { s.From, s.To = from, to }) }
+		return func() { ui.ChangeScope(func(s *query.Scope) { s.From, s.To = from, to }) }
 	}
 	var choices []widget.Choice
 	end := lastEvent(ui)
-	if !p.Scope.Cluster {
+	if !p.Scope.NeedsRange {
 		choices = append(choices, widget.Choice{Label: "Everything", Pick: set("", "")})
 	}
 	const day = 24 * time.Hour
 	for _, length := range []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour, 3 * time.Hour, 12 * time.Hour, day, 7 * day} {
-		span := core.FormatSpan(length)
+		span := query.FormatDuration(length)
 		choice := widget.Choice{Label: "Last " + span, Note: "up to now", Pick: set(span, "")}
-		if !p.Scope.Cluster && !end.IsZero() {
-			choice.Note, choice.Pick = "of the log", set(core.FormatTime(end.Add(-length)), "")
+		if !p.Scope.NeedsRange && !end.IsZero() {
+			choice.Note, choice.Pick = "of the log", set(query.FormatTime(end.Add(-length)), "")
 		}
 		choices = append(choices, choice)
 	}
@@ -133,10 +133,10 @@ func splitRange(text string) (from, to string) {
 func promptRange(ui *screen.Context) {
 	text := ""
 	if r := ui.Owner().Window(); r.Bounded() {
-		text = core.FormatTime(r.From.Truncate(time.Second)) + " .. " + core.FormatTime(r.To.Add(time.Second-1).Truncate(time.Second))
+		text = query.FormatTime(r.From.Truncate(time.Second)) + " .. " + query.FormatTime(r.To.Add(time.Second-1).Truncate(time.Second))
 	}
 	p := dialog.NewPrompt(ui, "Time range", text, func(text string) {
-		ui.ChangeScope(func(s *core.Scope) { s.From, s.To = splitRange(text) })
+		ui.ChangeScope(func(s *query.Scope) { s.From, s.To = splitRange(text) })
 	})
 	p.History = "time"
 	p.Explain = func(string) line {

@@ -43,7 +43,7 @@ func connect(ui *screen.Context) {
 func addSource(ui *screen.Context, f *dialog.Form, draft config.Source, secret string, index *dialog.Field) {
 	session := ui.Session
 	screen.Ask(ui, &f.Request, func(ctx context.Context, _ func(screen.Reply)) (*core.Trial, error) {
-		trial, err := session.TrySource(ctx, draft, secret)
+		trial, err := core.TrySource(ctx, session, draft, secret)
 		if err != nil || draft.Index == "" {
 			return trial, err
 		}

@@ -25,7 +25,7 @@ type indices struct {
 func NewIndices(ui *screen.Context) screen.Screen {
 	v := &indices{result: &core.IndicesResult{}}
 	v.Page = ui.NewPage("Indices", ui.Owner().Scope.Place(), &v.list)
-	if !v.Scope.Cluster {
+	if !v.Scope.NeedsIndex {
 		v.Crumb = "Files"
 	}
 	v.list.Title = v.Crumb
@@ -39,7 +39,7 @@ func (v *indices) Load() {
 }
 
 func (v *indices) Layout(body widget.Rect) {
-	all, cluster := v.result.Indices, v.Scope.Cluster
+	all, cluster := v.result.Indices, v.Scope.NeedsIndex
 	columns := widget.Columns{
 		{Title: "Name"},
 		{Title: "Kind", Width: max(4, widget.Widest(all, 11, func(i logs.Index) string { return i.Kind }))},

@@ -15,8 +15,8 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
-// query shows the hits and the aggregations of a raw query, within the scope.
-type query struct {
+// rawQuery shows the hits and the aggregations of a raw query, within the scope.
+type rawQuery struct {
 	screen.Page
 	text   string
 	result *core.QueryResult
@@ -30,8 +30,8 @@ type storedKey struct {
 	row, cells int
 }
 
-func newQuery(ui *screen.Context, text string) *query {
-	q := &query{text: text, result: &core.QueryResult{}}
+func newQuery(ui *screen.Context, text string) *rawQuery {
+	q := &rawQuery{text: text, result: &core.QueryResult{}}
 	q.hits.Title, q.stored.Prose = "Hits", true
 	q.Page = ui.NewPage("Raw query", ui.Owner().Scope, &q.hits, &q.stored)
 	q.Scoped, q.Pattern = true, ui.Owner().Pattern
@@ -51,7 +51,7 @@ func editQuery(ui *screen.Context, text string) {
 	}
 }
 
-func (q *query) Load() {
+func (q *rawQuery) Load() {
 	screen.Fetch(&q.Page, core.Query, core.QueryInput{Scope: q.Events(), DSL: json.RawMessage(q.text)}, func(result *core.QueryResult) {
 		q.result = result
 		total := doc.Counted(result.Total, "hit")
@@ -63,7 +63,7 @@ func (q *query) Load() {
 }
 
 // row gives the aggregations, if there are any, and then each hit.
-func (q *query) row(i int) (name string, stored json.RawMessage) {
+func (q *rawQuery) row(i int) (name string, stored json.RawMessage) {
 	if len(q.result.Aggregations) > 0 {
 		if i == 0 {
 			return "aggregations", q.result.Aggregations
@@ -73,7 +73,7 @@ func (q *query) row(i int) (name string, stored json.RawMessage) {
 	return q.result.Hits[i].ID, q.result.Hits[i].Source
 }
 
-func (q *query) Layout(body widget.Rect) {
+func (q *rawQuery) Layout(body widget.Rect) {
 	q.hits.Count = len(q.result.Hits) + widget.When(len(q.result.Aggregations) > 0, 1)
 	q.hits.Blank, q.hits.Note = q.Blank("No document matches"), line{show.Muted(show.Brief(redact.Text(q.text), body.W*2/3))}
 	columns := widget.Columns{{Width: 20}, {Width: widget.Rest}}
@@ -110,7 +110,7 @@ func jsonLines(value json.RawMessage, cells int) []line {
 	return show.Wrapped(lines, cells, 8)
 }
 
-func (q *query) Selected() screen.Subject {
+func (q *rawQuery) Selected() screen.Subject {
 	if q.hits.Count == 0 {
 		return screen.Subject{}
 	}
@@ -118,6 +118,6 @@ func (q *query) Selected() screen.Subject {
 	return screen.Subject{Kind: "document", Text: string(stored), Note: name}
 }
 
-func (q *query) Bindings() []screen.Binding {
+func (q *rawQuery) Bindings() []screen.Binding {
 	return []screen.Binding{{Keys: "enter Q", Help: "Edit the query", Label: "edit", Run: func() { editQuery(q.UI, q.text) }}}
 }

@@ -46,7 +46,7 @@ func use(ui *screen.Context, adopt func() error) {
 		return
 	}
 	var input core.InvestigateInput
-	if len(ui.Stack) > 0 && ui.Stack[0].Base().Scope.Cluster && ui.Session.IsCluster("") {
+	if len(ui.Stack) > 0 && ui.Stack[0].Base().Scope.NeedsRange && ui.Session.Traits("").NeedsRange {
 		// From one cluster to another, the window is still the incident's.
 		was := ui.Stack[0].Base().Scope
 		input.From, input.To = was.From, was.To

@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/world"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -24,7 +24,7 @@ type endpoints struct {
 
 type endpoint struct {
 	source string
-	core.WorldEndpoint
+	world.EndpointInfo
 }
 
 func (e endpoint) name() string { return e.source + "/" + e.ID }
@@ -36,7 +36,7 @@ func NewEndpoints(ui *screen.Context) screen.Screen {
 	return v
 }
 
-func endpointsOf(result *core.WorldSourcesResult) []endpoint {
+func endpointsOf(result *world.SourcesResult) []endpoint {
 	var all []endpoint
 	for _, source := range result.Sources {
 		for _, e := range source.Endpoints {
@@ -47,7 +47,7 @@ func endpointsOf(result *core.WorldSourcesResult) []endpoint {
 }
 
 func (v *endpoints) Load() {
-	screen.Fetch(&v.Page, core.WorldSources, core.WorldSourcesInput{}, func(result *core.WorldSourcesResult) {
+	screen.Fetch(&v.Page, world.SourcesOp, world.SourcesInput{}, func(result *world.SourcesResult) {
 		v.all = endpointsOf(result)
 		v.Answer.Totals, v.Answer.Warnings = []string{doc.Counted(int64(len(v.all)), "endpoint")}, result.Warnings
 	})
@@ -77,20 +77,20 @@ func (v *endpoints) Bindings() []screen.Binding {
 		{Keys: "o", Help: "Read the endpoint now", Label: "read", Run: func() { readEndpoint(ui, e) }, Lacks: selected},
 		{Keys: "n", Help: "Take a snapshot", Label: "snapshot", Run: func() { takeSnapshot(ui, e, open) }, Lacks: selected},
 		{Keys: "H", Help: "Check that every endpoint answers", Label: "check", Lacks: selected,
-			Run: func() { ui.Push(report.Of(ui, "World status", core.WorldStatus, core.WorldStatusInput{})) }},
+			Run: func() { ui.Push(report.Of(ui, "World status", world.StatusOp, world.StatusInput{})) }},
 	}
 }
 
 func readEndpoint(ui *screen.Context, e endpoint) {
-	withParams(ui, e, "read", func(input core.WorldReadInput) { ui.Push(report.Of(ui, "Reading", core.WorldRead, input)) })
+	withParams(ui, e, "read", func(input world.ReadInput) { ui.Push(report.Of(ui, "Reading", world.ReadOp, input)) })
 }
 
 // takeSnapshot calls stored only if the user is still on the screen that asked.
 func takeSnapshot(ui *screen.Context, e endpoint, stored func()) {
 	from, session := ui.Top(), ui.Session
-	withParams(ui, e, "store", func(input core.WorldReadInput) {
+	withParams(ui, e, "store", func(input world.ReadInput) {
 		screen.Attempt(ui, func(ctx context.Context) (*world.Observation, error) {
-			return core.WorldSnapshot.Run(ctx, session, input)
+			return world.SnapshotOp.Run(ctx, session, input)
 		},
 			func(observation *world.Observation) {
 				if ui.Confirm("Stored " + observation.ID); ui.Top() == from {
@@ -101,8 +101,8 @@ func takeSnapshot(ui *screen.Context, e endpoint, stored func()) {
 }
 
 // withParams asks for an endpoint's parameters, if it has any.
-func withParams(ui *screen.Context, e endpoint, action string, then func(core.WorldReadInput)) {
-	input := core.WorldReadInput{Source: e.source, Endpoint: e.ID}
+func withParams(ui *screen.Context, e endpoint, action string, then func(world.ReadInput)) {
+	input := world.ReadInput{Source: e.source, Endpoint: e.ID}
 	if len(e.Params) == 0 {
 		then(input)
 		return
@@ -120,7 +120,7 @@ func withParams(ui *screen.Context, e endpoint, action string, then func(core.Wo
 	}
 	f := dialog.NewForm(ui, e.name(), action, fields...)
 	f.Submit = func() {
-		input.Params = core.Values{}
+		input.Params = op.Values{}
 		for i, param := range e.Params {
 			if value := cmp.Or(fields[i].Value(), unset); value != unset {
 				input.Params[param.Name] = value

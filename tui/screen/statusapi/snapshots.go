@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/world"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -20,22 +19,22 @@ const maxSnapshots = 100
 // against the one before it, a marked one, or a fresh read.
 type snapshots struct {
 	screen.Page
-	series  core.WorldSeries
+	series  world.Series
 	entries []world.Entry
 	// Wanted is the time of the snapshot to select at first.
 	Wanted time.Time
-	// Against is the id of the marked snapshot, core.FreshRead, or "" for the one before.
+	// Against is the id of the marked snapshot, world.FreshRead, or "" for the one before.
 	Against string
 
 	comparing screen.Request
-	compared  core.WorldDiffInput
+	compared  world.DiffInput
 	diff      *world.Diff
 
 	list, changes widget.Pane
 }
 
 func NewSnapshots(ui *screen.Context, source, endpoint string) *snapshots {
-	s := &snapshots{series: core.WorldSeries{Source: source, Endpoint: endpoint}}
+	s := &snapshots{series: world.Series{Source: source, Endpoint: endpoint}}
 	s.list.Title, s.changes.Title = "Snapshots", "Diff"
 	s.Page = ui.NewPage("History", ui.Owner().Scope.Place(), &s.list, &s.changes)
 	s.Crumb = source + "/" + endpoint
@@ -48,8 +47,8 @@ func (s *snapshots) Leave() {
 }
 
 func (s *snapshots) Load() {
-	screen.Fetch(&s.Page, core.WorldHistory, core.WorldHistoryInput{WorldSeries: s.series, Limit: maxSnapshots}, func(result *core.WorldHistoryResult) {
-		s.entries, s.compared = result.Snapshots, core.WorldDiffInput{}
+	screen.Fetch(&s.Page, world.HistoryOp, world.HistoryInput{Series: s.series, Limit: maxSnapshots}, func(result *world.HistoryResult) {
+		s.entries, s.compared = result.Snapshots, world.DiffInput{}
 		s.Answer.Totals, s.list.Note = []string{doc.Counted(int64(result.Total), "snapshot")}, nil
 		if result.Truncated {
 			s.list.Note = line{show.Muted("the newest " + doc.Count(int64(result.Returned)))}
@@ -62,25 +61,25 @@ func (s *snapshots) Load() {
 
 // compare asks for the diff that the selection calls for, unless it is on its way.
 func (s *snapshots) compare() {
-	var pair core.WorldDiffInput
+	var pair world.DiffInput
 	e, _ := widget.Chosen(&s.list, s.entries)
 	switch marked := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ID == s.Against }); {
-	case s.Against == core.FreshRead || marked >= 0 && marked < s.list.Cursor:
-		pair = core.WorldDiffInput{Before: e.ID, After: s.Against}
+	case s.Against == world.FreshRead || marked >= 0 && marked < s.list.Cursor:
+		pair = world.DiffInput{Before: e.ID, After: s.Against}
 	case marked > s.list.Cursor:
-		pair = core.WorldDiffInput{Before: s.Against, After: e.ID}
+		pair = world.DiffInput{Before: s.Against, After: e.ID}
 	default:
-		pair = core.WorldDiffInput{Before: e.Previous, After: e.ID}
+		pair = world.DiffInput{Before: e.Previous, After: e.ID}
 	}
 	if pair == s.compared {
 		return
 	}
 	s.comparing.Stop()
 	if s.compared, s.diff = pair, nil; pair.Before != "" {
-		screen.RunOnRest(s.UI, &s.comparing, core.WorldDiff, pair, func(diff *world.Diff) {
+		screen.RunOnRest(s.UI, &s.comparing, world.DiffOp, pair, func(diff *world.Diff) {
 			s.diff, s.Answer.Warnings = diff, diff.Warnings
 			s.Answer.Partial = diff.Truncated
-			s.Answer.Result, s.Answer.Name, s.Answer.Command = diff, core.WorldDiff.Path, core.WorldDiff.Command(s.UI.Session, pair)
+			s.Answer.Result, s.Answer.Name, s.Answer.Command = diff, world.DiffOp.Path, world.DiffOp.Command(s.UI.Session, pair)
 		})
 	}
 }
@@ -130,7 +129,7 @@ func (s *snapshots) fillDiff(cells int) {
 		p.Blank = []line{{show.Muted("No snapshot comes before this one.")}, nil, show.KeyHint("d", "compare it with a fresh read")}
 	case s.diff != nil:
 		after := show.Clock(s.diff.After.ObservedAt, time.DateTime)
-		if s.compared.After == core.FreshRead {
+		if s.compared.After == world.FreshRead {
 			after = "now"
 		}
 		p.Note = line{widget.Error.Of("− " + show.Clock(s.diff.Before.ObservedAt, time.DateTime)), widget.Success.Of("  + " + after)}
@@ -188,8 +187,8 @@ func (s *snapshots) Bindings() []screen.Binding {
 	}
 	return []screen.Binding{
 		{Keys: "enter", Help: "Show the snapshot", Label: "show", Lacks: selected,
-			Run: func() { ui.Push(report.Of(ui, "Snapshot", core.WorldShow, core.WorldShowInput{ID: e.ID})) }},
-		{Keys: "d", Help: "Compare with a fresh read, or with the snapshot before", Label: "vs now", Run: toggle(core.FreshRead), Lacks: selected},
+			Run: func() { ui.Push(report.Of(ui, "Snapshot", world.ShowOp, world.ShowInput{ID: e.ID})) }},
+		{Keys: "d", Help: "Compare with a fresh read, or with the snapshot before", Label: "vs now", Run: toggle(world.FreshRead), Lacks: selected},
 		{Keys: "space", Help: "Mark the snapshot to compare the others with", Label: "mark", Run: toggle(e.ID), Lacks: selected},
 		{Keys: "n", Help: "Take a snapshot", Label: "snapshot", Run: func() { s.withEndpoint(func(e endpoint) { takeSnapshot(ui, e, s.Load) }) }},
 		{Keys: "o", Help: "Read the endpoint now", Label: "read", Run: func() { s.withEndpoint(func(e endpoint) { readEndpoint(ui, e) }) }},
@@ -197,7 +196,7 @@ func (s *snapshots) Bindings() []screen.Binding {
 }
 
 func (s *snapshots) withEndpoint(then func(endpoint)) {
-	screen.Run(s.UI, &s.Request, core.WorldSources, core.WorldSourcesInput{Source: s.series.Source}, func(result *core.WorldSourcesResult) {
+	screen.Run(s.UI, &s.Request, world.SourcesOp, world.SourcesInput{Source: s.series.Source}, func(result *world.SourcesResult) {
 		for _, e := range endpointsOf(result) {
 			if e.ID == s.series.Endpoint {
 				then(e)

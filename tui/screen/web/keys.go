@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/websearch"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -31,9 +31,9 @@ func NewKeys(ui *screen.Context) *keyPool {
 	return k
 }
 
-func (k *keyPool) Load() { screen.Fetch(&k.Page, core.WebKeysList, struct{}{}, k.show) }
+func (k *keyPool) Load() { screen.Fetch(&k.Page, websearch.KeysListOp, struct{}{}, k.show) }
 
-func (k *keyPool) show(result *core.WebKeysResult) {
+func (k *keyPool) show(result *websearch.KeysResult) {
 	k.keys, k.Answer.Totals = result.Keys, []string{doc.Counted(int64(len(result.Keys)), "key")}
 	if result.Done != "" {
 		clear(k.verdicts)
@@ -84,7 +84,7 @@ func (k *keyPool) Bindings() []screen.Binding {
 }
 
 func (k *keyPool) test(ref string) {
-	screen.Run(k.UI, &k.Request, core.WebKeysTest, core.WebKeyTestInput{Name: ref}, func(result *core.WebKeysTestResult) {
+	screen.Run(k.UI, &k.Request, websearch.KeysTestOp, websearch.KeyTestInput{Name: ref}, func(result *websearch.KeysTestResult) {
 		for _, verdict := range result.Keys {
 			k.verdicts[verdict.Ref] = verdict
 		}
@@ -95,7 +95,7 @@ func (k *keyPool) test(ref string) {
 // change asks for confirmation, unless the key is one that cannot be changed from here.
 func (k *keyPool) change(key websearch.Key, verb string, do func(ref string)) {
 	session := k.UI.Session
-	screen.Attempt(k.UI, func(context.Context) (websearch.Key, error) { return session.ChangeableKey(key.Ref) }, func(websearch.Key) {
+	screen.Attempt(k.UI, func(context.Context) (websearch.Key, error) { return websearch.ChangeableKey(session, key.Ref) }, func(websearch.Key) {
 		if k.UI.Top() == screen.Screen(k) {
 			dialog.Confirm(k.UI, verb+" "+key.Label+" ("+key.Ref+")?", strings.ToLower(verb)+" it", func() { do(key.Ref) })
 		}
@@ -103,27 +103,27 @@ func (k *keyPool) change(key websearch.Key, verb string, do func(ref string)) {
 }
 
 func (k *keyPool) add() {
-	enterKey(k, "Add a key", core.WebKeysAdd, func(secret string) core.WebKeyAddInput { return core.WebKeyAddInput{Secret: secret} })
+	enterKey(k, "Add a key", websearch.KeysAddOp, func(secret string) websearch.KeyAddInput { return websearch.KeyAddInput{Secret: secret} })
 }
 
 func (k *keyPool) replace(ref string) {
-	enterKey(k, "Replace "+ref, core.WebKeysReplace, func(secret string) core.WebKeyChangeInput {
-		return core.WebKeyChangeInput{Name: ref, Secret: secret, Confirmed: true}
+	enterKey(k, "Replace "+ref, websearch.KeysReplaceOp, func(secret string) websearch.KeyChangeInput {
+		return websearch.KeyChangeInput{Name: ref, Secret: secret, Confirmed: true}
 	})
 }
 
 func (k *keyPool) remove(ref string) {
 	session := k.UI.Session
-	screen.Attempt(k.UI, func(ctx context.Context) (*core.WebKeysResult, error) {
-		return core.WebKeysRemove.Run(ctx, session, core.WebKeyChangeInput{Name: ref, Confirmed: true})
+	screen.Attempt(k.UI, func(ctx context.Context) (*websearch.KeysResult, error) {
+		return websearch.KeysRemoveOp.Run(ctx, session, websearch.KeyChangeInput{Name: ref, Confirmed: true})
 	}, k.show)
 }
 
-func enterKey[I any](k *keyPool, title string, op *core.Op[I, *core.WebKeysResult], input func(secret string) I) {
+func enterKey[I any](k *keyPool, title string, operation *op.Op[I, *websearch.KeysResult], input func(secret string) I) {
 	secret := dialog.SecretField("Key", "Kept in the owner-only credential store. Only its last four characters are ever shown.")
 	f := dialog.NewForm(k.UI, title, "store", secret)
 	f.Submit = func() {
-		screen.Run(k.UI, &f.Request, op, input(secret.Value()), func(result *core.WebKeysResult) {
+		screen.Run(k.UI, &f.Request, operation, input(secret.Value()), func(result *websearch.KeysResult) {
 			f.Close()
 			k.show(result)
 		})

@@ -3,7 +3,6 @@ package web
 import (
 	"strings"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/websearch"
@@ -57,7 +56,7 @@ func NewSearch(ui *screen.Context, query string) *search {
 
 func (w *search) Load() {
 	hadAnswer, before := w.Shown != 0, w.Answer
-	screen.Fetch(&w.Page, core.WebSearch, core.WebSearchInput{Query: w.query}, func(result *websearch.Result) {
+	screen.Fetch(&w.Page, websearch.SearchOp, websearch.SearchInput{Query: w.query}, func(result *websearch.Result) {
 		if !result.OK {
 			w.Request.Failure = &fault.Error{Code: result.Error.Code, Message: result.Error.Message, Hint: result.Suggestion}
 			w.Shown, w.Answer = widget.When(hadAnswer, w.Asked), before
