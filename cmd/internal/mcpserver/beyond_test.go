@@ -11,8 +11,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/searchops-dev/searchops/cmd/internal/providers"
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/core/world"
 )
 
@@ -31,7 +32,7 @@ func serveBeyond(t *testing.T, web bool) *mcp.ClientSession {
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := core.NewSession(configuration, providers.Connect)
+	session := session.New(configuration, providers.Connect)
 	t.Cleanup(session.Close)
 	return serve(t, session, nil)
 }
@@ -64,7 +65,7 @@ func TestWorldAndWebToolsFitTheirSchemasAndTheBudget(t *testing.T) {
 		{"worldsense_diff", `{"before":"` + id + `","after":"now"}`, `"same":true`},
 		{"web_search", `{"query":"q","search_depth":"fast","max_results":2}`, `"resultsTruncated":true`},
 	} {
-		if text, failed := call(t, client, c[0], c[1]); failed || len(text) > core.AgentBudget || !strings.Contains(text, c[2]) {
+		if text, failed := call(t, client, c[0], c[1]); failed || len(text) > op.AgentBudget || !strings.Contains(text, c[2]) {
 			t.Errorf("%s: %d bytes: %.400s", c[0], len(text), text)
 		}
 	}

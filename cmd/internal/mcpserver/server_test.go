@@ -20,15 +20,17 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
-func newSession(t *testing.T, connect core.Connect) *core.Session {
-	session := core.NewSession(config.Empty(t.TempDir()), connect)
+func newSession(t *testing.T, connect session.Connect) *session.Session {
+	session := session.New(config.Empty(t.TempDir()), connect)
 	t.Cleanup(session.Close)
 	return session
 }
 
-func serve(t *testing.T, session *core.Session, options *mcp.ClientOptions) *mcp.ClientSession {
+func serve(t *testing.T, session *session.Session, options *mcp.ClientOptions) *mcp.ClientSession {
 	t.Helper()
 	server, err := mcpserver.New(session, "test")
 	if err != nil {
@@ -55,7 +57,7 @@ func call(t *testing.T, client *mcp.ClientSession, tool, args string) (text stri
 	}
 	if !result.IsError {
 		catalog := core.Catalog()
-		schema, _ := core.ResultSchema(catalog[slices.IndexFunc(catalog, func(op core.Operation) bool { return op.Describe().Tool == tool })])
+		schema, _ := op.ResultSchema(catalog[slices.IndexFunc(catalog, func(op op.Operation) bool { return op.Describe().Tool == tool })])
 		resolved, err := schema.Resolve(nil)
 		if err == nil {
 			err = resolved.Validate(result.StructuredContent)
@@ -157,7 +159,7 @@ func TestLargeResultsAreCutWithoutLosingEvents(t *testing.T) {
 	client, seen := serve(t, session, nil), map[string]bool{}
 	for page := (core.LogsResult{Truncated: true}); page.Truncated; {
 		text, _ := call(t, client, "searchops_logs", fmt.Sprintf(`{"limit":500,"cursor":%q}`, page.NextCursor))
-		if page = decode[core.LogsResult](t, text); len(text) > core.AgentBudget || page.Truncated && !strings.Contains(text, "result_cut") {
+		if page = decode[core.LogsResult](t, text); len(text) > op.AgentBudget || page.Truncated && !strings.Contains(text, "result_cut") {
 			t.Fatalf("%d bytes, warnings %v", len(text), page.Warnings)
 		}
 		for _, event := range page.Events {
@@ -171,7 +173,7 @@ func TestLargeResultsAreCutWithoutLosingEvents(t *testing.T) {
 		"searchops_context": `{"traceId":"very long","lines":200}`,
 		"searchops_logs":    `{"query":"enormous","maxChars":1000000}`,
 	} {
-		if text, failed := call(t, client, tool, args); failed || len(text) > core.AgentBudget || len(text) < core.AgentBudget/2 || !strings.Contains(text, "result_cut") {
+		if text, failed := call(t, client, tool, args); failed || len(text) > op.AgentBudget || len(text) < op.AgentBudget/2 || !strings.Contains(text, "result_cut") {
 			t.Errorf("%s gave %d bytes: %.200s", tool, len(text), text)
 		}
 	}
@@ -187,10 +189,12 @@ func (s scripted) Search(ctx context.Context, _ logs.Search) (*logs.Page, error)
 	return nil, s.search(ctx)
 }
 
+func (scripted) Traits() logs.Traits { return logs.Traits{} }
+
 func (scripted) Close() error { return nil }
 
-func scriptedSession(t *testing.T, search func(context.Context) error) *core.Session {
-	session := newSession(t, func(*config.Source, core.Stream) (logs.Provider, error) { return scripted{search: search}, nil })
+func scriptedSession(t *testing.T, search func(context.Context) error) *session.Session {
+	session := newSession(t, func(*config.Source, session.Stream) (logs.Provider, error) { return scripted{search: search}, nil })
 	if err := session.UseFiles([]string{"scripted.log"}, ""); err != nil {
 		t.Fatal(err)
 	}
