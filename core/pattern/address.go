@@ -3,6 +3,8 @@ package pattern
 import (
 	"bytes"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // The values in this file reach over punctuation that ends other tokens.
@@ -11,14 +13,14 @@ import (
 func pathEnd(s []byte, at int) int {
 	first := at + 1
 	switch {
-	case hasAt(s, at, "../"):
+	case ascii.HasAt(s, at, "../"):
 		first += 2
-	case hasAt(s, at, "./"), hasAt(s, at, "~/"), hasAt(s, at, `\\`):
+	case ascii.HasAt(s, at, "./"), ascii.HasAt(s, at, "~/"), ascii.HasAt(s, at, `\\`):
 		first++
-	case s[at] != '/' || byteAt(s, at-1) == '<':
+	case s[at] != '/' || ascii.At(s, at-1) == '<':
 		return at
 	}
-	if !wordAt(s, first) && (byteAt(s, first) != '.' || !wordAt(s, first+1)) {
+	if !wordAt(s, first) && (ascii.At(s, first) != '.' || !wordAt(s, first+1)) {
 		return at
 	}
 	return pathRest(s, first)
@@ -63,12 +65,12 @@ func urlEnd(s []byte, at int) int {
 // together they start a value.
 func pastColon(s []byte, start, end int, seen chars) (int, form) {
 	switch {
-	case hasAt(s, end, "://"):
+	case ascii.HasAt(s, end, "://"):
 		if longer := urlEnd(s, end+3); longer > end+3 {
 			return longer, formURL
 		}
-	case end-start == 1 && seen&letter != 0 && byteAt(s, end+1) == '\\':
-		if first := end + 2; wordAt(s, first) || byteAt(s, first) == '\\' && wordAt(s, first+1) {
+	case end-start == 1 && seen&letter != 0 && ascii.At(s, end+1) == '\\':
+		if first := end + 2; wordAt(s, first) || ascii.At(s, first) == '\\' && wordAt(s, first+1) {
 			return pathRest(s, first), formPath
 		}
 	case end-start <= 4 && seen&^hexDigit == 0:
@@ -95,7 +97,7 @@ func colonValue(s []byte, start int) (int, form) {
 		if next-end > 4 {
 			return start, 0
 		}
-		if end = next; byteAt(s, end) != ':' || !is(s, end+1, hexDigit) && byteAt(s, end+1) != ':' && byteAt(s, end-1) != ':' {
+		if end = next; ascii.At(s, end) != ':' || !is(s, end+1, hexDigit) && ascii.At(s, end+1) != ':' && ascii.At(s, end-1) != ':' {
 			break
 		}
 		end++

@@ -3,40 +3,42 @@ package pattern
 import (
 	"maps"
 	"slices"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // bound keeps a miner within maxWeight, in two steps. A family with more than
-// maxFamily shapes collapses into one. Families that open alike form a district,
-// and a district heavier than the limit spills: only its common beginning is
+// maxFamily shapes collapses into one. Families that open alike form a bucket,
+// and a bucket heavier than the limit spills: only its common beginning is
 // kept. The limit is lowered until the weights fit.
 //
-// A collapsed family and a spilt district keep the weight that tipped them over.
+// A collapsed family and a spilt bucket keep the weight that tipped them over.
 // So weights only grow with the set of messages, and every order of arrival ends
 // in the same state.
 type bound[T any] struct {
-	districts     [districts]district[T]
+	buckets       [buckets]bucket[T]
 	limit, weight int
 	// family is scratch space for a family's shape.
 	family []byte
 }
 
-// district has either families or a spill.
-type district[T any] struct {
+// bucket has either families or a spill.
+type bucket[T any] struct {
 	families map[string]*family[T]
 	spill    *spill[T]
 	weight   int
 }
 
-func weightOf[S text](shape S) int { return 1 + len(shape)/bytesPerWeight }
+func weightOf[S ascii.Text](shape S) int { return 1 + len(shape)/bytesPerWeight }
 
-// locate finds a shape's district, and leaves its family's shape in b.family.
-func (b *bound[T]) locate(shape []byte) *district[T] {
+// locate finds a shape's bucket, and leaves its family's shape in b.family.
+func (b *bound[T]) locate(shape []byte) *bucket[T] {
 	b.family = appendFamily(b.family[:0], shape)
-	return &b.districts[districtOf(b.family)]
+	return &b.buckets[bucketOf(b.family)]
 }
 
 // coarseValue gives the value for the scanned message if its family has
-// collapsed or its district has spilt, and else nil.
+// collapsed or its bucket has spilt, and else nil.
 func (m *Miner[T]) coarseValue() *T {
 	b := m.bound
 	if b == nil {
@@ -80,7 +82,7 @@ func (m *Miner[T]) insert(shape string, e *entry[T]) {
 }
 
 // insertCollapsed adds an entry that stands for a whole family.
-func (m *Miner[T]) insertCollapsed(d *district[T], name string, e *entry[T]) {
+func (m *Miner[T]) insertCollapsed(d *bucket[T], name string, e *entry[T]) {
 	if d.spill != nil {
 		m.addSpill(d, withoutLastToken([]byte(name)), e)
 		return
@@ -104,7 +106,7 @@ func (m *Miner[T]) startBound() {
 	}
 }
 
-func (d *district[T]) family(name string) *family[T] {
+func (d *bucket[T]) family(name string) *family[T] {
 	if d.families == nil {
 		d.families = map[string]*family[T]{}
 	}
@@ -126,7 +128,7 @@ func (m *Miner[T]) collapse(f *family[T]) {
 	f.shapes = nil
 }
 
-func (m *Miner[T]) addWeight(d *district[T], weight int) {
+func (m *Miner[T]) addWeight(d *bucket[T], weight int) {
 	b := m.bound
 	weight = min(weight, b.limit+1-d.weight)
 	d.weight += weight
@@ -141,8 +143,8 @@ func (m *Miner[T]) addWeight(d *district[T], weight int) {
 func (m *Miner[T]) lowerLimit() {
 	b := m.bound
 	b.limit, b.weight = b.limit*7/8, 0
-	for i := range b.districts {
-		d := &b.districts[i]
+	for i := range b.buckets {
+		d := &b.buckets[i]
 		if d.weight > b.limit {
 			d.weight = b.limit + 1
 			m.spillFamilies(d)
@@ -151,7 +153,7 @@ func (m *Miner[T]) lowerLimit() {
 	}
 }
 
-func (m *Miner[T]) spillFamilies(d *district[T]) {
+func (m *Miner[T]) spillFamilies(d *bucket[T]) {
 	for _, name := range slices.Sorted(maps.Keys(d.families)) {
 		m.collapse(d.families[name])
 		m.addSpill(d, withoutLastToken([]byte(name)), d.families[name].collapsed)
@@ -160,7 +162,7 @@ func (m *Miner[T]) spillFamilies(d *district[T]) {
 }
 
 // addSpill adds an entry whose slots begin with those of the prefix.
-func (m *Miner[T]) addSpill(d *district[T], prefix []byte, e *entry[T]) {
+func (m *Miner[T]) addSpill(d *bucket[T], prefix []byte, e *entry[T]) {
 	if d.spill == nil {
 		d.spill = &spill[T]{prefix: string(prefix), entry: entry[T]{slots: e.slots}}
 	}
@@ -177,8 +179,8 @@ func (m *Miner[T]) mergeBound(other *bound[T]) {
 	for m.bound.limit > other.limit {
 		m.lowerLimit()
 	}
-	for i := range other.districts {
-		theirs, d := &other.districts[i], &m.bound.districts[i]
+	for i := range other.buckets {
+		theirs, d := &other.buckets[i], &m.bound.buckets[i]
 		if theirs.spill != nil {
 			m.addWeight(d, theirs.weight)
 			m.addSpill(d, []byte(theirs.spill.prefix), &theirs.spill.entry)
@@ -192,8 +194,8 @@ func (m *Miner[T]) mergeBound(other *bound[T]) {
 }
 
 func (b *bound[T]) addCollapsed(entries map[string]*entry[T]) {
-	for i := range b.districts {
-		for name, f := range b.districts[i].families {
+	for i := range b.buckets {
+		for name, f := range b.buckets[i].families {
 			if f.collapsed != nil {
 				entries[name] = f.collapsed
 			}
@@ -202,8 +204,8 @@ func (b *bound[T]) addCollapsed(entries map[string]*entry[T]) {
 }
 
 func (b *bound[T]) spills(yield func(*spill[T]) bool) {
-	for i := range b.districts {
-		if spill := b.districts[i].spill; spill != nil && !yield(spill) {
+	for i := range b.buckets {
+		if spill := b.buckets[i].spill; spill != nil && !yield(spill) {
 			return
 		}
 	}

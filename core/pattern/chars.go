@@ -5,10 +5,9 @@ import (
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
-)
 
-// text is a message or a piece of a template.
-type text interface{ ~string | ~[]byte }
+	"github.com/searchops-dev/searchops/core/ascii"
+)
 
 // chars is a set of kinds of character.
 type chars uint16
@@ -47,19 +46,11 @@ var charsOf = [256]chars{
 	'%': pathMark, '$': pathMark, '*': pathMark, '?': pathMark, '=': pathMark, '&': pathMark, '\\': pathMark,
 }
 
-// byteAt is s[at], and 0 outside s.
-func byteAt[S text](s S, at int) byte {
-	if uint(at) < uint(len(s)) {
-		return s[at]
-	}
-	return 0
-}
-
 // is reports whether s[at] exists and is of one of these kinds.
-func is[S text](s S, at int, kinds chars) bool { return charsOf[byteAt(s, at)]&kinds != 0 }
+func is[S ascii.Text](s S, at int, kinds chars) bool { return charsOf[ascii.At(s, at)]&kinds != 0 }
 
 // skip gives the end of the run of these kinds that starts at s[at].
-func skip[S text](s S, at int, kinds chars) int {
+func skip[S ascii.Text](s S, at int, kinds chars) int {
 	for at < len(s) && charsOf[s[at]]&kinds != 0 {
 		at++
 	}
@@ -67,33 +58,27 @@ func skip[S text](s S, at int, kinds chars) int {
 }
 
 // skipBack gives the start of the run of these kinds that ends at end.
-func skipBack[S text](s S, end int, kinds chars) int {
+func skipBack[S ascii.Text](s S, end int, kinds chars) int {
 	for end > 0 && charsOf[s[end-1]]&kinds != 0 {
 		end--
 	}
 	return end
 }
 
-func hasAt[S text](s S, at int, want string) bool {
-	return at >= 0 && at+len(want) <= len(s) && string(s[at:at+len(want)]) == want
-}
-
-func hasSuffix[S text](s S, want string) bool { return hasAt(s, len(s)-len(want), want) }
-
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-
 // wideLetterAt reports a character from U+00C0 to U+07FF, the alphabets that put
 // spaces between words as ASCII does, or the µ of µs.
-func wideLetterAt[S text](s S, at int) bool {
-	return byteAt(s, at)-0xC3 <= 0xDF-0xC3 && byteAt(s, at+1)&0xC0 == 0x80 || byteAt(s, at) == 0xC2 && byteAt(s, at+1) == 0xB5
+func wideLetterAt[S ascii.Text](s S, at int) bool {
+	return ascii.At(s, at)-0xC3 <= 0xDF-0xC3 && ascii.At(s, at+1)&0xC0 == 0x80 || ascii.At(s, at) == 0xC2 && ascii.At(s, at+1) == 0xB5
 }
 
-func wordAt[S text](s S, at int) bool { return is(s, at, wordChar) || wideLetterAt(s, at) }
+func wordAt[S ascii.Text](s S, at int) bool { return is(s, at, wordChar) || wideLetterAt(s, at) }
 
-func wordBefore[S text](s S, end int) bool { return is(s, end-1, wordChar) || wideLetterAt(s, end-2) }
+func wordBefore[S ascii.Text](s S, end int) bool {
+	return is(s, end-1, wordChar) || wideLetterAt(s, end-2)
+}
 
 // tokenEnd reads word characters, and single connectors between them.
-func tokenEnd[S text](s S, at int) (end int, seen chars) {
+func tokenEnd[S ascii.Text](s S, at int) (end int, seen chars) {
 	for at < len(s) {
 		switch kind := charsOf[s[at]]; {
 		case kind&wordChar != 0, kind&connector != 0 && wordAt(s, at+1):
@@ -110,12 +95,12 @@ func tokenEnd[S text](s S, at int) (end int, seen chars) {
 }
 
 // tokenGoesOn reports whether a token that reaches end would not stop there.
-func tokenGoesOn[S text](s S, end int) bool {
+func tokenGoesOn[S ascii.Text](s S, end int) bool {
 	return wordAt(s, end) || is(s, end, connector) && wordAt(s, end+1)
 }
 
 // tokenBefore reports whether a token that starts at s[at] would join an earlier one.
-func tokenBefore[S text](s S, at int) bool {
+func tokenBefore[S ascii.Text](s S, at int) bool {
 	return wordBefore(s, at) || is(s, at-1, connector) && wordBefore(s, at-1)
 }
 
@@ -129,18 +114,18 @@ func isSign(r rune) bool { return r >= 0x800 && (unicode.IsLetter(r) || unicode.
 func skipProse(s []byte, at int) int {
 	const ones, high = 0x0101010101010101, 0x8080808080808080
 	var spaceBefore uint64
-	if byteAt(s, at-1) == ' ' {
+	if ascii.At(s, at-1) == ' ' {
 		spaceBefore = 0x80
 	}
 	for limit := at + maxWord/2; at < limit; at += 8 {
 		block := load(s, at)
-		ascii := block &^ high
-		lower := ascii | 0x20*ones
+		low := block &^ high
+		lower := low | 0x20*ones
 		fromA := lower + (0x80-'a')*ones
 		letters := fromA &^ (lower + (0x7F-'z')*ones)
 		hex := fromA &^ (lower + (0x7F-'f')*ones)
 		hex &= hex >> 8
-		spaces := ^((ascii ^ ' '*ones) + 0x7F*ones) & high
+		spaces := ^((low ^ ' '*ones) + 0x7F*ones) & high
 		if stops := (block | ^(letters | spaces) | spaces&(spaces<<8|spaceBefore) | hex&(hex>>16)) & high; stops != 0 {
 			return at + bits.TrailingZeros64(stops)/8
 		}

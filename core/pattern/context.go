@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // A slot's expression describes its values, but the scanner reads a value in
@@ -36,7 +38,7 @@ func sketchOf(pieces []piece) (sketch []byte, starts []int) {
 	return sketch, starts
 }
 
-func slotAt(sketch []byte, at int) bool { return byteAt(sketch, at) >= wildMark }
+func slotAt(sketch []byte, at int) bool { return ascii.At(sketch, at) >= wildMark }
 
 // asShape reads every slot of a sketch as a value.
 func asShape(sketch []byte) []byte {
@@ -79,12 +81,12 @@ func besideNumber(pieces []piece, i int) bool {
 	if i+1 < len(pieces) {
 		after = strings.TrimPrefix(pieces[i+1].literal, ",")
 	}
-	return hasSuffix(before, " ") && is(before, len(before)-2, digit) || hasAt(after, 0, " ") && is(after, 1, digit)
+	return ascii.HasSuffix(before, " ") && is(before, len(before)-2, digit) || ascii.HasPrefix(after, " ") && is(after, 1, digit)
 }
 
 // regexpBetween gives the slot's expression between two parts of a sketch.
 func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
-	if s.isValue() && s.forms == formNumber && hasSuffix(before, "...") && len(after) == 0 {
+	if s.isValue() && s.forms == formNumber && ascii.HasSuffix(before, "...") && len(after) == 0 {
 		return reUnsigned, Exact // a leader of dots, after which a minus is no sign
 	}
 	if s.fit == Superset || !s.startsCleanly(before) || !s.endsCleanly(after) || s.joinsColons(before, after) {
@@ -105,7 +107,7 @@ func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
 
 func (s *slotType) startsCleanly(before []byte) bool {
 	end := len(before)
-	last := byteAt(before, end-1)
+	last := ascii.At(before, end-1)
 	switch {
 	case slotAt(before, end-1), wordBefore(before, end), charsOf[last]&connector != 0, last == '\\':
 		return false
@@ -137,26 +139,26 @@ func (s *slotType) endsCleanly(after []byte) bool {
 	if is(after, 0, connector) {
 		return !wordAt(after, 1) && !slotAt(after, 1)
 	}
-	return !wordAt(after, 0) && !slotAt(after, 0) && !hasAt(after, 0, "://") && !hasAt(after, 0, `:\`)
+	return !wordAt(after, 0) && !slotAt(after, 0) && !ascii.HasPrefix(after, "://") && !ascii.HasPrefix(after, `:\`)
 }
 
 // joinsColons reports whether the slot and its neighbours could together be a
 // time of day or an address.
 func (s *slotType) joinsColons(before, after []byte) bool {
-	if hasSuffix(before, "::") || hasAt(after, 0, "::") {
+	if ascii.HasSuffix(before, "::") || ascii.HasPrefix(after, "::") {
 		return true
 	}
 	colons := 0
-	for end := len(before); byteAt(before, end-1) == ':'; colons++ {
+	for end := len(before); ascii.At(before, end-1) == ':'; colons++ {
 		start := skipBack(before, end-1, hexDigit)
 		if slotAt(before, end-2) {
 			start = end - 2
-		} else if start == end-1 && byteAt(before, end-2) != ':' || wordBefore(before, start) {
+		} else if start == end-1 && ascii.At(before, end-2) != ':' || wordBefore(before, start) {
 			break
 		}
 		end = start
 	}
-	for at := 0; byteAt(after, at) == ':' && (slotAt(after, at+1) || is(after, at+1, hexDigit) || byteAt(after, at+1) == ':'); colons++ {
+	for at := 0; ascii.At(after, at) == ':' && (slotAt(after, at+1) || is(after, at+1, hexDigit) || ascii.At(after, at+1) == ':'); colons++ {
 		if at++; slotAt(after, at) {
 			at++
 		} else {
@@ -168,14 +170,14 @@ func (s *slotType) joinsColons(before, after []byte) bool {
 
 func mayFollowMonth(before []byte, orWeekday bool) bool {
 	end := len(before)
-	return hasSuffix(before, "\xfd ") || hasSuffix(before, "\xfd, ") || nameBefore(before, end, months) < end ||
+	return ascii.HasSuffix(before, "\xfd ") || ascii.HasSuffix(before, "\xfd, ") || nameBefore(before, end, months) < end ||
 		orWeekday && nameBefore(before, end, weekdays) < end
 }
 
 // mayTakeUnit reports whether a number could run on into what follows.
 func mayTakeUnit(after []byte) bool {
 	unitEnd, _ := withUnit(after, 0, 0)
-	return unitEnd > 0 || hasAt(after, 0, " \xfd") || byteAt(after, 0) == ' ' && oneOf(months, after[1:skip(after, 1, letter)])
+	return unitEnd > 0 || ascii.HasPrefix(after, " \xfd") || ascii.At(after, 0) == ' ' && oneOf(months, after[1:skip(after, 1, letter)])
 }
 
 // Numbers that are not status codes.
@@ -217,10 +219,10 @@ func plainNumbers(before, after []byte) (string, Fit) {
 	near := rest[max(0, len(rest)-len("? with  ")):]
 	open := len(word) == 0 || endsFold(word, "code|status|with")
 	afterWild := open && bytes.IndexByte(near, wildMark) >= 0
-	afterID := open && bytes.IndexByte(near, idMark) >= 0 && !hasSuffix(before, "\xfe:")
+	afterID := open && bytes.IndexByte(near, idMark) >= 0 && !ascii.HasSuffix(before, "\xfe:")
 
 	switch {
-	case keeps(sqlState, after), afterWild && (len(word) > 0 || byteAt(rest, len(rest)-1) == wildMark):
+	case keeps(sqlState, after), afterWild && (len(word) > 0 || ascii.At(rest, len(rest)-1) == wildMark):
 		return reNoStatus, Subset
 	case keeps(exitCode, after):
 		return reNoExitStatus, Exact
@@ -236,10 +238,10 @@ func plainNumbers(before, after []byte) (string, Fit) {
 // mayPrecedeReason reports whether text like "Bad Gateway" could follow.
 func mayPrecedeReason(after []byte) bool {
 	at := len(after) - len(bytes.TrimLeft(after, " ("))
-	if !isUpper(byteAt(after, at)) {
-		return byteAt(after, at) == wildMark
+	if !ascii.IsUpper(ascii.At(after, at)) {
+		return ascii.At(after, at) == wildMark
 	}
-	if end := skip(after, at, letter); hasAt(after, end, " \xfd") {
+	if end := skip(after, at, letter); ascii.HasAt(after, end, " \xfd") {
 		return true
 	}
 	for code := 100; code < 600; code++ {

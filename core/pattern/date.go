@@ -1,5 +1,7 @@
 package pattern
 
+import "github.com/searchops-dev/searchops/core/ascii"
+
 const (
 	months   = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 	weekdays = "Mon|Tue|Wed|Thu|Fri|Sat|Sun"
@@ -14,7 +16,7 @@ func clockEnd(s []byte, at int) int {
 	if end += len(":05:27"); fits(s, end, ".9") {
 		end = skip(s, end+1, digit)
 	}
-	switch c := byteAt(s, end); {
+	switch c := ascii.At(s, end); {
 	case c == 'Z':
 		end++
 	case c != '+' && c != '-':
@@ -35,18 +37,18 @@ func clockEnd(s []byte, at int) int {
 func writtenDateEnd(shape, s []byte, end int) (dateEnd int, monthFirst bool) {
 	monthFirst = nameBefore(shape, len(shape), months) < len(shape)
 	if !monthFirst {
-		if byteAt(s, end) != ' ' || !fits(s, end+4, " 9999") || !oneOf(months, s[end+1:end+4]) || tokenGoesOn(s, end+9) {
+		if ascii.At(s, end) != ' ' || !fits(s, end+4, " 9999") || !oneOf(months, s[end+1:end+4]) || tokenGoesOn(s, end+9) {
 			return 0, false
 		}
 		end += len(" Jun 2005")
 	}
 	end = yearEnd(s, end)
-	if byteAt(s, end) != ' ' {
+	if ascii.At(s, end) != ' ' {
 		return end, monthFirst
 	}
 	if clock := clockEnd(s, end+1); clock > 0 {
 		end = clock
-		if byteAt(s, end) == ' ' && isZone(s[end+1:skip(s, end+1, letter)]) && !tokenGoesOn(s, skip(s, end+1, letter)) {
+		if ascii.At(s, end) == ' ' && isZone(s[end+1:skip(s, end+1, letter)]) && !tokenGoesOn(s, skip(s, end+1, letter)) {
 			end = skip(s, end+1, letter)
 		}
 		end = yearEnd(s, end)
@@ -56,7 +58,7 @@ func writtenDateEnd(shape, s []byte, end int) (dateEnd int, monthFirst bool) {
 
 func yearEnd(s []byte, end int) int {
 	at := end
-	if byteAt(s, at) == ',' {
+	if ascii.At(s, at) == ',' {
 		at++
 	}
 	if (fits(s, at, " 2099") || fits(s, at, " 1999")) && !tokenGoesOn(s, at+len(" 2005")) {
@@ -66,7 +68,7 @@ func yearEnd(s []byte, end int) int {
 }
 
 func isZone(word []byte) bool {
-	abbreviation := (len(word) == 3 || len(word) == 4) && isUpper(word[1]) && word[len(word)-1] == 'T'
+	abbreviation := (len(word) == 3 || len(word) == 4) && ascii.IsUpper(word[1]) && word[len(word)-1] == 'T'
 	return abbreviation && !oneOf("GET|PUT|POST|NOT|SET", word) || oneOf("UTC|AM|PM", word)
 }
 
@@ -85,15 +87,15 @@ func nameBefore(s []byte, at int, names string) int {
 	for is(s, end-1, blank) && s[end-1] != '\n' {
 		end--
 	}
-	if end < at && byteAt(s, end-1) == ',' {
+	if end < at && ascii.At(s, end-1) == ',' {
 		end--
 	}
 	start := end - 3
-	if end == at || !isUpper(byteAt(s, start)) || !oneOf(names, s[start:end]) {
+	if end == at || !ascii.IsUpper(ascii.At(s, start)) || !oneOf(names, s[start:end]) {
 		return at
 	}
 	// Only these are sure not to make the name a part of something else.
-	if before := byteAt(s, start-1); start > 0 && charsOf[before]&blank == 0 && !oneOf(`(|[|"|'|=|:|,`, s[start-1:start]) {
+	if before := ascii.At(s, start-1); start > 0 && charsOf[before]&blank == 0 && !oneOf(`(|[|"|'|=|:|,`, s[start-1:start]) {
 		return at
 	}
 	return start

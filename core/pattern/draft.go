@@ -3,6 +3,8 @@ package pattern
 import (
 	"slices"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // token is a word, a value, one other character, or a slot that takes words.
@@ -37,7 +39,7 @@ func (t *token) key() string {
 }
 
 // wordForms describes a word as a filler of a slot.
-func wordForms[S text](word S) form {
+func wordForms[S ascii.Text](word S) form {
 	switch {
 	case !wordAt(word, 0):
 		return formTerm | formPublic

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // Whether the words seen in one place are names or make different messages is
@@ -15,11 +17,11 @@ import (
 
 // partOfName reports a word that may be one of several in a name.
 func (t *token) partOfName() bool {
-	return t.isWord() && !isProtected(t.text) && !isAlarming(t.text) && !isCoded(t.text) && (!isCommon(t.text) || isUpper(t.text[0]))
+	return t.isWord() && !isProtected(t.text) && !isAlarming(t.text) && !isCoded(t.text) && (!isCommon(t.text) || ascii.IsUpper(t.text[0]))
 }
 
 // isProtected reports an exception's name or a status code.
-func isProtected[S text](word S) bool { return is(word, 0, digit) || isNamed(word) }
+func isProtected[S ascii.Text](word S) bool { return is(word, 0, digit) || isNamed(word) }
 
 // isCoded reports an identifier from source code: camelCase or CAPITALS.
 func isCoded(word string) bool {
@@ -35,7 +37,7 @@ func isQualified(word string) bool {
 // isPackage reports the name of an application, such as com.example.shop.
 func isPackage(word string) bool {
 	name, _, _ := strings.Cut(word, "/")
-	return (hasAt(name, 0, "com.") || hasAt(name, 0, "org.")) && !isCoded(name)
+	return (ascii.HasPrefix(name, "com.") || ascii.HasPrefix(name, "org.")) && !isCoded(name)
 }
 
 // isRandom reports letters whose case changes too often for camelCase: an id that
@@ -43,8 +45,8 @@ func isPackage(word string) bool {
 func isRandom(word string) bool {
 	capitals, humps := 0, 0
 	for i := 1; i < len(word); i++ {
-		if isUpper(word[i]) {
-			if capitals++; is(word, i-1, letter) && !isUpper(word[i-1]) {
+		if ascii.IsUpper(word[i]) {
+			if capitals++; is(word, i-1, letter) && !ascii.IsUpper(word[i-1]) {
 				humps++
 			}
 		}
@@ -62,8 +64,8 @@ func isOddCode(word string) bool {
 	return err == nil && code >= 100 && http.StatusText(code) == ""
 }
 
-// census counts the fillers of one place by kind.
-type census struct {
+// fillerCounts counts the fillers of one place by kind.
+type fillerCounts struct {
 	// names look like nothing else; strong ones are known to be names.
 	names, strong int
 	common, coded int
@@ -79,7 +81,7 @@ type census struct {
 	hexadecimals int
 }
 
-func (b *board) count(fillers [][]token) (c census) {
+func (l *learner) count(fillers [][]token) (c fillerCounts) {
 	for _, f := range fillers {
 		t := &f[0]
 		c.many = c.many || len(f) > 1 || t.many()
@@ -89,18 +91,18 @@ func (b *board) count(fillers [][]token) (c census) {
 			if c.telling++; len(f) == 1 && isOddCode(t.text) {
 				c.oddCodes++
 			}
-		case len(f) == 1 && t.slot != nil, b.people[keyOf(f)], len(f) == 1 && t.isWord() && (isPackage(t.text) || isRandom(t.text)):
+		case len(f) == 1 && t.slot != nil, l.people[keyOf(f)], len(f) == 1 && t.isWord() && (isPackage(t.text) || isRandom(t.text)):
 			c.names, c.strong = c.names+1, c.strong+1
 		case len(f) == 1 && t.class == classValue:
 			c.value, c.values = true, t.forms
 		case isBoolean(f):
 			c.booleans++
-		case !slices.ContainsFunc(f, func(t token) bool { return t.isWord() && !isCommon(t.text) }) && (len(f) == 1 || !isUpper(byteAt(t.text, 0))):
+		case !slices.ContainsFunc(f, func(t token) bool { return t.isWord() && !isCommon(t.text) }) && (len(f) == 1 || !ascii.IsUpper(ascii.At(t.text, 0))):
 			c.common++
 		case len(f) == 1 && isCoded(t.text) && !isQualified(t.text):
 			c.coded++
 		default:
-			if c.names++; isUpper(byteAt(t.text, 0)) {
+			if c.names++; ascii.IsUpper(ascii.At(t.text, 0)) {
 				c.capitals++
 			}
 		}
@@ -113,8 +115,8 @@ func (b *board) count(fillers [][]token) (c census) {
 
 // slotFor gives the slot for a place with these different fillers, or nil if
 // they belong to different messages.
-func (b *board) slotFor(s setting, fillers [][]token) *slotType {
-	c := b.count(fillers)
+func (l *learner) slotFor(s surroundings, fillers [][]token) *slotType {
+	c := l.count(fillers)
 	switch {
 	case !c.varies(s, len(fillers)):
 		return nil
@@ -126,7 +128,7 @@ func (b *board) slotFor(s setting, fillers [][]token) *slotType {
 	return &nameSlot
 }
 
-func (c census) varies(s setting, n int) bool {
+func (c fillerCounts) varies(s surroundings, n int) bool {
 	switch {
 	case n >= crowd && 2*(c.names+c.coded) > n && (!s.outcome || !c.many):
 		return !s.fixed || !c.many && c.telling == 0
@@ -156,10 +158,10 @@ func (c census) varies(s setting, n int) bool {
 }
 
 // notePeople remembers users, which then need no more evidence elsewhere.
-func (b *board) notePeople(fillers [][]token) {
+func (l *learner) notePeople(fillers [][]token) {
 	for _, f := range fillers {
 		if f[0].isWord() && !isCommon(f[0].text) {
-			b.people[keyOf(f)] = true
+			l.people[keyOf(f)] = true
 		}
 	}
 }

@@ -3,6 +3,7 @@ package pattern
 import (
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
@@ -14,7 +15,7 @@ type family[T any] struct {
 	collapsed *entry[T]
 }
 
-func unfamiliar[S text](word S) bool {
+func unfamiliar[S ascii.Text](word S) bool {
 	return !isCommon(word) && !isProtected(word) && !redact.SecretKey(string(word[max(0, len(word)-maxSecretKey):]))
 }
 
@@ -74,8 +75,8 @@ func (e *entry[T]) addScanned(s *scanner) *T {
 	return &e.value
 }
 
-// districtOf hashes the opening of a family's shape.
-func districtOf(family []byte) int {
+// bucketOf hashes the opening of a family's shape.
+func bucketOf(family []byte) int {
 	hash := uint32(2166136261)
 	for at, words := 0, 0; at < len(family) && words < openingWords; {
 		end, kind := nextToken(family, at)
@@ -91,10 +92,10 @@ func districtOf(family []byte) int {
 		}
 		at = end
 	}
-	return int(hash >> 8 % districts)
+	return int(hash >> 8 % buckets)
 }
 
-// hasFixedOpening reports a template whose messages all lie in one district.
+// hasFixedOpening reports a template whose messages all lie in one bucket.
 func hasFixedOpening(tokens []token) bool {
 	words := 0
 	for i := 0; i < len(tokens) && words < openingWords; i++ {
@@ -107,7 +108,7 @@ func hasFixedOpening(tokens []token) bool {
 	return true
 }
 
-// spill is what is left of a district: the beginning that the shapes of all its
+// spill is what is left of a bucket: the beginning that the shapes of all its
 // families share, with the slots in it.
 type spill[T any] struct {
 	prefix string
@@ -120,7 +121,7 @@ func (s *spill[T]) narrow(other []byte) {
 	at, slots := 0, 0
 	for at < len(s.prefix) && at < len(other) {
 		end, _ := nextToken(other, at)
-		if ours, _ := nextToken(s.prefix, at); ours != end || !hasAt(other, at, s.prefix[at:end]) {
+		if ours, _ := nextToken(s.prefix, at); ours != end || !ascii.HasAt(other, at, s.prefix[at:end]) {
 			break
 		}
 		if other[at] == valueMark || other[at] == wordMark {
@@ -141,7 +142,7 @@ func withoutLastToken(family []byte) []byte {
 }
 
 // draft gives the prefix with a slot for the rest, or nil if that could match
-// the messages of other districts.
+// the messages of other buckets.
 func (s *spill[T]) draft(index int) *draft {
 	d := newDraft(index, s.prefix, s.slots)
 	for n := len(d.tokens); n > 0 && !oneOf(` |"|'|=|(|[|{|,`, d.tokens[n-1].text); n-- {

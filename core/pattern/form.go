@@ -1,6 +1,11 @@
 package pattern
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/stack"
+)
 
 // form is a set of descriptions that all fit a value: 12345678 is a number, a
 // hexadecimal string and an id. A slot is named after the narrowest form that
@@ -70,7 +75,7 @@ func formsOf(token []byte, seen chars) form {
 	case seen&(dot|slash) != 0:
 		forms = dottedForms(token, seen)
 	}
-	if seen&^(hexDigit|dash) == 0 && len(token) == 36 && fits(token, 0, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") {
+	if seen&dash != 0 && ascii.IsUUID(token) {
 		forms |= formUUID
 	}
 	switch {
@@ -92,16 +97,13 @@ func formsOf(token []byte, seen chars) form {
 	return forms
 }
 
-// fits compares s from at on with a layout in which 9 is any digit and x any
-// hexadecimal one.
+// fits compares s from at on with a layout in which 9 is any digit.
 func fits(s []byte, at int, layout string) bool {
 	if at+len(layout) > len(s) {
 		return false
 	}
 	for i, c := range s[at : at+len(layout)] {
-		switch want := layout[i]; {
-		case want == 'x' && charsOf[c]&hexDigit != 0, want == '9' && charsOf[c]&digit != 0:
-		case want != c || want == 'x':
+		if want := layout[i]; want != c && (want != '9' || !ascii.IsDigit(c)) {
 			return false
 		}
 	}
@@ -132,7 +134,7 @@ func numericForms(token []byte, seen chars) form {
 
 func emailForm(token []byte) form {
 	at, last := bytes.IndexByte(token, '@'), skipBack(token, len(token), letter)
-	if len(token)-last >= 2 && byteAt(token, last-1) == '.' && bytes.IndexByte(token[at+1:], '@') < 0 {
+	if len(token)-last >= 2 && ascii.At(token, last-1) == '.' && bytes.IndexByte(token[at+1:], '@') < 0 {
 		return formEmail
 	}
 	return 0
@@ -142,7 +144,7 @@ func emailForm(token []byte) form {
 func dottedForms(token []byte, seen chars) form {
 	last := skipBack(token, len(token), letter)
 	ending := token[last:]
-	if byteAt(token, last-1) != '.' {
+	if ascii.At(token, last-1) != '.' {
 		ending = nil
 	}
 	var forms form
@@ -158,7 +160,7 @@ func dottedForms(token []byte, seen chars) form {
 // numberEnd gives the end of the digits, with their fraction, at s[at].
 func numberEnd(s []byte, at int) int {
 	end := skip(s, at, digit)
-	if end > at && byteAt(s, end) == '.' && is(s, end+1, digit) {
+	if end > at && ascii.At(s, end) == '.' && is(s, end+1, digit) {
 		return skip(s, end+1, digit)
 	}
 	return end
@@ -166,7 +168,7 @@ func numberEnd(s []byte, at int) int {
 
 // measureForms describes a token that starts with a digit: 0x1f, 5MB, 1m30s.
 func measureForms(token []byte) form {
-	if hasAt(token, 0, "0x") && len(token) > 2 && skip(token, 2, hexDigit) == len(token) {
+	if ascii.HasPrefix(token, "0x") && len(token) > 2 && skip(token, 2, hexDigit) == len(token) {
 		return formHex
 	}
 	for at := 0; ; {
@@ -196,11 +198,11 @@ func withUnit(s []byte, end int, forms form) (int, form) {
 		start++
 	}
 	after := skip(s, start, letter)
-	if hasAt(s, start, "µs") {
+	if ascii.HasAt(s, start, "µs") {
 		after += len("µs")
 	}
 	switch unit := s[start:after]; {
-	case start == end || len(unit) > len("bytes") || tokenGoesOn(s, after) || hasAt(s, after, "://") || hasAt(s, after, `:\`):
+	case start == end || len(unit) > len("bytes") || tokenGoesOn(s, after) || ascii.HasAt(s, after, "://") || ascii.HasAt(s, after, `:\`):
 	case oneOf(spacedTimeUnits, unit):
 		return after, formDuration
 	case oneOf(sizeUnits, unit):
@@ -209,15 +211,15 @@ func withUnit(s []byte, end int, forms form) (int, form) {
 	return end, forms
 }
 
-// isException reports the name of an exception or an error type.
-func isException[S text](word S) bool {
-	return hasSuffix(word, "Exception") || hasSuffix(word, "Error") && len(word) > len("Error")
+// isException reports the name of an exception or an error type, but not the plain word "Error".
+func isException[S ascii.Text](word S) bool {
+	return len(word) > len("Error") && stack.IsException(word)
 }
 
 // isNamed reports a token that stays a word even if it holds digits.
-func isNamed[S text](token S) bool {
-	return isException(token) || hasAt(token, 0, "HTTP/") && len(token) <= len("HTTP/1.1") ||
-		hasAt(token, 0, "ORA-") && len(token) == len("ORA-00942") || len(token) <= len("TLSv1.2") && oneOf(standards, token)
+func isNamed[S ascii.Text](token S) bool {
+	return isException(token) || ascii.HasPrefix(token, "HTTP/") && len(token) <= len("HTTP/1.1") ||
+		ascii.HasPrefix(token, "ORA-") && len(token) == len("ORA-00942") || len(token) <= len("TLSv1.2") && oneOf(standards, token)
 }
 
 // isTerm tells ssh2 and log4j from worker-3 and x7k2p9.

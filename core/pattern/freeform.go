@@ -3,6 +3,8 @@ package pattern
 import (
 	"regexp"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // splitsToken reports a slot that stands for a part of what the scanner reads
@@ -14,17 +16,17 @@ func splitsToken(pieces []piece) bool {
 			continue
 		}
 		before, after := neighbourText(pieces, i, -1), neighbourText(pieces, i, 1)
-		if tokenBefore(before, len(before)) || tokenGoesOn(after, 0) || hasSuffix(before, "://") {
+		if tokenBefore(before, len(before)) || tokenGoesOn(after, 0) || ascii.HasSuffix(before, "://") {
 			return true
 		}
-		if p.slot != &textSlot && hasSuffix(before, "/") && !hasSuffix(before, "</") {
+		if p.slot != &textSlot && ascii.HasSuffix(before, "/") && !ascii.HasSuffix(before, "</") {
 			return true
 		}
 		if unitEnd, _ := withUnit(after, 0, 0); unitEnd > 0 && p.slot.isValue() && p.slot.forms == formNumber {
 			return true
 		}
 		s.read(before, true)
-		if hasSuffix(s.shape, "\xff") && s.values[len(s.values)-1].forms&(formPath|formURL) != 0 {
+		if ascii.HasSuffix(s.shape, "\xff") && s.values[len(s.values)-1].forms&(formPath|formURL) != 0 {
 			return true
 		}
 	}

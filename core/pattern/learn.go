@@ -6,7 +6,7 @@ import (
 )
 
 // Each way of learning sorts the drafts by what they have in common, weighs what
-// differs among them (evidence.go), and proposes a template to the board.
+// differs among them (evidence.go), and proposes a template to the learner.
 
 // groupBy gives the items that share a key with another, in the order of their first.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
@@ -91,7 +91,7 @@ func column(rows []*row, i, enough int) [][]token {
 
 // propose offers a template made from members. Other drafts that it would take
 // must not lose a word that tells them apart.
-func (b *board) propose(tokens []token, members []*draft) bool {
+func (l *learner) propose(tokens []token, members []*draft) bool {
 	isMember := make(map[*draft]bool, len(members))
 	for _, d := range members {
 		if d.merged {
@@ -104,21 +104,21 @@ func (b *board) propose(tokens []token, members []*draft) bool {
 			return t.isWord() && (isProtected(t.text) || isAlarming(t.text) || len(taken) > 1 && isCommon(t.text))
 		})
 	}
-	if b.adopt(tokens, allow) {
+	if l.adopt(tokens, allow) {
 		return true
 	}
 	if len(members) < fewestToJoin {
 		return false
 	}
 	// One draft that is half in the way should not leave many names apart.
-	others, _ := b.index.overlapping(tokens)
+	others, _ := l.index.overlapping(tokens)
 	joined := false
 	for _, other := range others {
 		if !other.hidden && align(tokens, other.tokens) == nil {
 			tokens, joined = join(tokens, other.tokens), true
 		}
 	}
-	return joined && b.adopt(tokens, allow)
+	return joined && l.adopt(tokens, allow)
 }
 
 func draftsOf(rows []*row) []*draft {
@@ -131,8 +131,8 @@ func draftsOf(rows []*row) []*draft {
 
 // learnColumns finds words and quoted texts that vary together, among drafts
 // with the same punctuation.
-func (b *board) learnColumns() {
-	groups := tables(b.current(), func(tokens []token, i int) (int, string) {
+func (l *learner) learnColumns() {
+	groups := tables(l.current(), func(tokens []token, i int) (int, string) {
 		if end := enclosedEnd(tokens, i); end > i {
 			return end, "\xfe"
 		}
@@ -142,13 +142,13 @@ func (b *board) learnColumns() {
 		return i + 1, tokens[i].key()
 	})
 	for _, group := range groups {
-		b.divide(group)
+		l.divide(group)
 	}
 }
 
 // divide merges the rows if every column that differs is variable. Otherwise it
 // parts them by the column that looks most like a word of the sentence.
-func (b *board) divide(rows []*row) {
+func (l *learner) divide(rows []*row) {
 	var tokens []token
 	var people [][]token
 	split, fewest, splitVaries, anchors := -1, 0, true, 0
@@ -158,28 +158,28 @@ func (b *board) divide(rows []*row) {
 			tokens = append(tokens, fillers[0]...)
 			continue
 		}
-		setting := settingOf(tokens, rows[0].tokens[rows[0].starts[i+1]:])
-		slot := b.slotFor(setting, fillers)
+		around := surroundingsOf(tokens, rows[0].tokens[rows[0].starts[i+1]:])
+		slot := l.slotFor(around, fillers)
 		if varies := slot != nil; split < 0 || splitVaries && !varies || splitVaries == varies && len(fillers) < fewest {
 			split, fewest, splitVaries = i, len(fillers), varies
 		}
 		if slot == nil {
 			slot = &nameSlot
 		}
-		anchors += setting.anchors(fillers)
-		if tokens = append(tokens, slotToken(slot)); setting.person {
+		anchors += around.anchors(fillers)
+		if tokens = append(tokens, slotToken(slot)); around.person {
 			people = append(people, fillers...)
 		}
 	}
 	if split < 0 {
 		return
 	}
-	if splitVaries && countWords(tokens) >= anchors && b.propose(tokens, draftsOf(rows)) {
-		b.notePeople(people)
+	if splitVaries && countWords(tokens) >= anchors && l.propose(tokens, draftsOf(rows)) {
+		l.notePeople(people)
 		return
 	}
 	for _, part := range groupBy(rows, func(r *row) string { return keyOf(r.cell(split)) }) {
-		b.divide(part)
+		l.divide(part)
 	}
 }
 
@@ -222,15 +222,15 @@ func enclosedEnd(tokens []token, i int) int {
 
 // learnBodies merges messages that have the same first line above different
 // text, such as a query or a response. Stack traces keep their frames.
-func (b *board) learnBodies() {
+func (l *learner) learnBodies() {
 	const fewestBodies, fewestWords = 3, 2
 	firstLine := func(d *draft) []token {
 		return d.tokens[:slices.IndexFunc(d.tokens, func(t token) bool { return t.class == classNewline })+1]
 	}
-	drafts := slices.DeleteFunc(b.current(), func(d *draft) bool { return countWords(firstLine(d)) < fewestWords || hasFrames(d.tokens) })
+	drafts := slices.DeleteFunc(l.current(), func(d *draft) bool { return countWords(firstLine(d)) < fewestWords || hasFrames(d.tokens) })
 	for _, group := range groupBy(drafts, func(d *draft) string { return keyOf(firstLine(d)) }) {
 		if len(group) >= fewestBodies {
-			b.propose(append(slices.Clone(firstLine(group[0])), slotToken(&textSlot)), group)
+			l.propose(append(slices.Clone(firstLine(group[0])), slotToken(&textSlot)), group)
 		}
 	}
 }

@@ -28,9 +28,9 @@ const (
 	// maxFamily is the most shapes that differ only in unfamiliar words and stay
 	// apart once maxWeight is passed.
 	maxFamily = 64
-	// districts is the number of parts into which shapes are divided by their
+	// buckets is the number of parts into which shapes are divided by their
 	// first openingWords, so that a flood of shapes spills alone.
-	districts    = 4096
+	buckets      = 4096
 	openingWords = 2
 )
 

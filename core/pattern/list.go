@@ -7,8 +7,8 @@ import (
 
 // learnLists merges drafts that have the same words and differ in how many
 // items stand between them.
-func (b *board) learnLists(isItem func(*token) bool) {
-	groups := tables(b.current(), func(tokens []token, i int) (int, string) {
+func (l *learner) learnLists(isItem func(*token) bool) {
+	groups := tables(l.current(), func(tokens []token, i int) (int, string) {
 		end, items := i, false
 		for ; end < len(tokens) && (tokens[end].class&classWord == 0 || isItem(&tokens[end])); end++ {
 			items = items || isItem(&tokens[end])
@@ -20,7 +20,7 @@ func (b *board) learnLists(isItem func(*token) bool) {
 	})
 	for _, group := range groups {
 		if tokens := commonLists(group); tokens != nil {
-			b.propose(tokens, draftsOf(group))
+			l.propose(tokens, draftsOf(group))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
@@ -45,7 +46,7 @@ func (t *Template) Match(message []byte) bool {
 	if len(t.pieces) > 0 {
 		// Most messages differ from the template in its first word.
 		at, opening := skip(message, 0, blank), t.pieces[0].literal
-		if !hasAt(message, at, opening[:skip(opening, 0, wordChar)]) {
+		if !ascii.HasAt(message, at, opening[:skip(opening, 0, wordChar)]) {
 			return false
 		}
 	}
@@ -149,7 +150,7 @@ func (m *matcher) from(i int, at place) bool {
 
 // literal may spell out whole values, as in a template with ssh2 or a typed address.
 func (m *matcher) literal(literal string, at place) (place, bool) {
-	if hasAt(m.shape, at.shape, literal) {
+	if ascii.HasAt(m.shape, at.shape, literal) {
 		return place{at.shape + len(literal), at.value}, true
 	}
 	for ; literal != "" && at.shape < len(m.shape); at.shape++ {
@@ -158,7 +159,7 @@ func (m *matcher) literal(literal string, at place) (place, bool) {
 			text = m.text(m.values[at.value])
 			at.value++
 		}
-		if !hasAt(literal, 0, string(text)) {
+		if !ascii.HasPrefix(literal, string(text)) {
 			return at, false
 		}
 		literal = literal[len(text):]
@@ -210,7 +211,7 @@ func (m *matcher) stretch(i int, at place) bool {
 }
 
 // nextToken gives the end and the class of the token at shape[at].
-func nextToken[S text](shape S, at int) (end int, kind class) {
+func nextToken[S ascii.Text](shape S, at int) (end int, kind class) {
 	switch c := shape[at]; {
 	case wordAt(shape, at):
 		end, _ = tokenEnd(shape, at)
@@ -239,6 +240,6 @@ func insideWord(shape []byte, at int) bool {
 
 // passesForID reports a word that no short regular expression can tell from an
 // id, such as AmazonS3Exception. Slots for values therefore accept it.
-func passesForID[S text](word S) bool {
+func passesForID[S ascii.Text](word S) bool {
 	return isNamed(word) && strings.ContainsAny(string(word), "0123456789")
 }

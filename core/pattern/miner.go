@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // Miner groups messages and keeps a value of the caller's for each group. Its
@@ -31,14 +33,14 @@ type filler struct {
 	text  string
 }
 
-func newFiller[S text](forms form, text S) filler {
+func newFiller[S ascii.Text](forms form, text S) filler {
 	if forms&formTerm == 0 {
 		return filler{forms: forms}
 	}
 	return filler{forms, string(text)}
 }
 
-func widen[S text](f *filler, forms form, text S) {
+func widen[S ascii.Text](f *filler, forms form, text S) {
 	if f.forms &= forms; f.text != "" && (f.forms&formTerm == 0 || f.text != string(text)) {
 		*f = filler{forms: f.forms &^ formTerm}
 	}

@@ -37,8 +37,8 @@ func eachPhrase(drafts []*draft, seed maphash.Seed, visit func(phrase)) {
 }
 
 // learnPhrases finds one name, of one word or a few, in otherwise equal drafts.
-func (b *board) learnPhrases() {
-	drafts, seed, tokens := b.current(), maphash.MakeSeed(), 1
+func (l *learner) learnPhrases() {
+	drafts, seed, tokens := l.current(), maphash.MakeSeed(), 1
 	for _, d := range drafts {
 		tokens += len(d.tokens)
 	}
@@ -56,7 +56,7 @@ func (b *board) learnPhrases() {
 	slices.SortStableFunc(groups, func(x, y []phrase) int { return len(y) - len(x) })
 	for _, group := range groups {
 		if group = slices.DeleteFunc(group, func(p phrase) bool { return p.merged }); len(group) > 1 {
-			b.proposePhrase(group)
+			l.proposePhrase(group)
 		}
 	}
 }
@@ -85,22 +85,22 @@ func nameEnds(tokens []token, start int) iter.Seq[int] {
 	}
 }
 
-func (b *board) proposePhrase(group []phrase) {
+func (l *learner) proposePhrase(group []phrase) {
 	first := group[0]
 	before, after := first.tokens[:first.start], first.tokens[first.end:]
-	setting := settingOf(before, after)
-	setting.enclosed = false
+	around := surroundingsOf(before, after)
+	around.enclosed = false
 	for range 2 {
 		fillers, members := make([][]token, len(group)), make([]*draft, len(group))
 		for i, p := range group {
 			fillers[i], members[i] = p.tokens[p.start:p.end], p.draft
 		}
-		if sharesEdge(fillers) || countWords(before)+countWords(after) < setting.anchors(fillers) {
+		if sharesEdge(fillers) || countWords(before)+countWords(after) < around.anchors(fillers) {
 			return
 		}
-		if slot := b.slotFor(setting, fillers); slot != nil && b.propose(slices.Concat(before, []token{slotToken(slot)}, after), members) {
-			if setting.person {
-				b.notePeople(fillers)
+		if slot := l.slotFor(around, fillers); slot != nil && l.propose(slices.Concat(before, []token{slotToken(slot)}, after), members) {
+			if around.person {
+				l.notePeople(fillers)
 			}
 			return
 		}

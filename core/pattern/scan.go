@@ -3,6 +3,8 @@ package pattern
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // Bytes with a meaning in a shape. UTF-8 has no use for the first three.
@@ -117,7 +119,7 @@ func (s *scanner) punctuation(at int) int {
 			}
 		}
 	case ':':
-		if byteAt(src, at+1) == ':' && !tokenBefore(src, at) {
+		if ascii.At(src, at+1) == ':' && !tokenBefore(src, at) {
 			if end, forms := colonValue(src, at); forms != 0 {
 				return s.emit(at, end, forms)
 			}
@@ -137,12 +139,12 @@ func (s *scanner) punctuation(at int) int {
 }
 
 // escapeEnd gives the end of the control sequence, such as a colour, at s[at].
-func escapeEnd[S text](s S, at int) int {
-	if byteAt(s, at+1) != '[' {
+func escapeEnd[S ascii.Text](s S, at int) int {
+	if ascii.At(s, at+1) != '[' {
 		return at + 1
 	}
 	end := at + 2
-	for is(s, end, digit) || byteAt(s, end) == ';' {
+	for is(s, end, digit) || ascii.At(s, end) == ';' {
 		end++
 	}
 	if !is(s, end, letter) {
@@ -155,7 +157,7 @@ func escapeEnd[S text](s S, at int) int {
 func (s *scanner) token(start int) int {
 	src := s.src
 	end, seen := tokenEnd(src, start)
-	if byteAt(src, end) == ':' {
+	if ascii.At(src, end) == ':' {
 		if longer, forms := pastColon(src, start, end, seen); forms != 0 {
 			return s.emit(start, longer, forms)
 		}
@@ -221,13 +223,13 @@ func (s *scanner) emit(start, end int, forms form) int {
 // endsInList reports whether only a list's separator follows the last value.
 func endsInList(shape []byte) bool {
 	end := len(shape)
-	if c := byteAt(shape, end-1); c == ' ' || c == '\n' {
+	if c := ascii.At(shape, end-1); c == ' ' || c == '\n' {
 		end--
 	}
-	if c := byteAt(shape, end-1); c == ',' || c == ';' || c == '|' || c == ':' {
+	if c := ascii.At(shape, end-1); c == ',' || c == ';' || c == '|' || c == ':' {
 		end--
 	}
-	return byteAt(shape, end-1) == valueMark
+	return ascii.At(shape, end-1) == valueMark
 }
 
 // shorten replaces the end of a long shape with a restMark. The place depends

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
@@ -47,7 +48,7 @@ func hideSpans(s string, within span, secrets []span) string {
 // leadsToSecret reports a value that would hide from redaction that a secret
 // follows: the key of one, or a path whose query runs on into one.
 func leadsToSecret(s []byte, start, end int) bool {
-	next := byteAt(s, skip(s, end, blank))
+	next := ascii.At(s, skip(s, end, blank))
 	if next != '=' && next != ':' && (end == len(s) || is(s, end, blank)) {
 		return false
 	}
@@ -64,18 +65,18 @@ func leadsToSecret(s []byte, start, end int) bool {
 // hideSecrets puts slots where redaction would change a template, which would
 // then no longer find its events. Before learning it looks at what a draft's
 // messages may hold; at the end, at the template as it is printed.
-func (b *board) hideSecrets(printed bool) {
+func (l *learner) hideSecrets(printed bool) {
 	const maxPasses = 4
-	pending := b.current()
+	pending := l.current()
 	for pass := 0; len(pending) > 0; pass++ {
-		before := len(b.drafts)
+		before := len(l.drafts)
 		for _, d := range pending {
 			if d.merged {
 				continue
 			}
 			blurAfterKeys(d.tokens)
 			tokens := withoutSecrets(d.tokens, printed)
-			if tokens != nil && (pass == maxPasses || !b.adopt(tokens, nil)) {
+			if tokens != nil && (pass == maxPasses || !l.adopt(tokens, nil)) {
 				d.hidden = printed
 			}
 			if tokens == nil && printed {
@@ -83,7 +84,7 @@ func (b *board) hideSecrets(printed bool) {
 				d.hidden = redact.Text(text) != text
 			}
 		}
-		pending = b.drafts[before:]
+		pending = l.drafts[before:]
 	}
 }
 

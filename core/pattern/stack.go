@@ -1,6 +1,10 @@
 package pattern
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
 
 // trace holds the pieces of a stack trace that decide its pattern.
 type trace struct {
@@ -61,9 +65,9 @@ func shortLine(line []byte) []byte {
 
 func (t *trace) add(line, previous []byte, indented bool) {
 	switch {
-	case hasAt(line, 0, `File "`) && bytes.Contains(line, []byte(`", line `)):
+	case ascii.HasPrefix(line, `File "`) && bytes.Contains(line, []byte(`", line `)):
 		t.addPythonFrame(line)
-	case hasAt(line, 0, "at ") && (bytes.IndexByte(line, '(') > 0 || bytes.Count(line, []byte(":")) >= 2 && indented):
+	case ascii.HasPrefix(line, "at ") && (bytes.IndexByte(line, '(') > 0 || bytes.Count(line, []byte(":")) >= 2 && indented):
 		name, _, _ := bytes.Cut(line, []byte("("))
 		t.addFrame(trimBlanks(name))
 	case indented && bytes.Contains(line, []byte(".go:")):
@@ -72,9 +76,9 @@ func (t *trace) add(line, previous []byte, indented bool) {
 		if name := line[:nameEnd(line)]; !indented && !t.closed && len(name) > 0 {
 			t.cause, t.closed = name, true
 		}
-	case hasAt(line, 0, "Caused by: "):
+	case ascii.HasPrefix(line, "Caused by: "):
 		t.cause, t.closed = line[:len("Caused by: ")+nameEnd(line[len("Caused by: "):])], t.count > 0
-	case hasAt(line, 0, "goroutine "):
+	case ascii.HasPrefix(line, "goroutine "):
 		t.closed = t.count > 0
 	case t.count == 0 && t.exception == nil:
 		t.exception = exceptionIn(line)
@@ -107,10 +111,10 @@ func (t *trace) addPythonFrame(line []byte) {
 // goFunction gives a call's function without its import path, and nothing for
 // the frames that every panic has.
 func goFunction(call []byte) []byte {
-	if at := bytes.LastIndexByte(call, '('); at > 0 && hasSuffix(call, ")") {
+	if at := bytes.LastIndexByte(call, '('); at > 0 && ascii.HasSuffix(call, ")") {
 		call = call[:at]
 	}
-	if hasAt(call, 0, "runtime.") || hasAt(call, 0, "runtime/") || string(call) == "panic" || hasAt(call, 0, "created by ") {
+	if ascii.HasPrefix(call, "runtime.") || ascii.HasPrefix(call, "runtime/") || string(call) == "panic" || ascii.HasPrefix(call, "created by ") {
 		return nil
 	}
 	return call[bytes.LastIndexByte(call, '/')+1:]
@@ -119,7 +123,7 @@ func goFunction(call []byte) []byte {
 // nameEnd gives the end of the qualified name at the start of a line.
 func nameEnd(line []byte) int {
 	end := 0
-	for is(line, end, wordChar|dot) || byteAt(line, end) == '$' {
+	for is(line, end, wordChar|dot) || ascii.At(line, end) == '$' {
 		end++
 	}
 	return end
@@ -127,7 +131,7 @@ func nameEnd(line []byte) int {
 
 // exceptionIn gives the exception that a line announces, without its message.
 func exceptionIn(line []byte) []byte {
-	if hasAt(line, 0, "panic: ") || hasAt(line, 0, "fatal error: ") {
+	if ascii.HasPrefix(line, "panic: ") || ascii.HasPrefix(line, "fatal error: ") {
 		return line
 	}
 	name := line[:nameEnd(line)]
@@ -139,4 +143,6 @@ func exceptionIn(line []byte) []byte {
 }
 
 // namesFrame reports whether a function's name comes next in a digest.
-func namesFrame(shape []byte) bool { return hasSuffix(shape, "\nat ") || hasSuffix(shape, "\nin ") }
+func namesFrame(shape []byte) bool {
+	return ascii.HasSuffix(shape, "\nat ") || ascii.HasSuffix(shape, "\nin ")
+}

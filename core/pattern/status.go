@@ -3,6 +3,8 @@ package pattern
 import (
 	"net/http"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // longestStatus is the length of an SQLSTATE.
@@ -42,10 +44,10 @@ func isStatus(before, code, after []byte) bool {
 	}
 	reason := http.StatusText(int(code[0]-'0')*100 + int(code[1]-'0')*10 + int(code[2]-'0'))
 	at := skip(after, 0, blank)
-	if byteAt(after, at) == '(' {
+	if ascii.At(after, at) == '(' {
 		at++
 	}
-	return reason != "" && hasAt(after, at, reason) && !wordAt(after, at+len(reason))
+	return reason != "" && ascii.HasAt(after, at, reason) && !wordAt(after, at+len(reason))
 }
 
 // wordBeforeValue gives the letters that introduce a value at the end of a
@@ -78,15 +80,15 @@ func followsRequest(shape []byte) bool {
 	for end > 0 && len(shape)-end < 4 && strings.IndexByte(` "\->:`, shape[end-1]) >= 0 {
 		end--
 	}
-	if byteAt(shape, end-1) == valueMark && byteAt(shape, end-2) == ' ' {
+	if ascii.At(shape, end-1) == valueMark && ascii.At(shape, end-2) == ' ' {
 		return oneOf("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS", shape[skipBack(shape, end-2, letter):end-2])
 	}
-	return hasSuffix(shape, " ") && hasAt(shape, skipBack(shape, end, digit|dot)-len("HTTP/"), "HTTP/")
+	return ascii.HasSuffix(shape, " ") && ascii.HasAt(shape, skipBack(shape, end, digit|dot)-len("HTTP/"), "HTTP/")
 }
 
 // countsSomething tells "returned 200 rows" from "returned 200 for the order".
 func countsSomething(after []byte) bool {
 	at := skip(after, 0, blank)
 	next := after[at:skip(after, at, letter)]
-	return len(next) > 0 && !oneOf("for|from|on|to|in|at|after|while|when|with|and|during", next) && byteAt(after, at+len(next)) != '='
+	return len(next) > 0 && !oneOf("for|from|on|to|in|at|after|while|when|with|and|during", next) && ascii.At(after, at+len(next)) != '='
 }

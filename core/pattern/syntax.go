@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/fault"
 )
 
@@ -53,7 +54,7 @@ func parsePieces(text string) []piece {
 	}
 	for at := 0; at < len(text); {
 		tagStart := at
-		for byteAt(text, tagStart) == '\\' {
+		for ascii.At(text, tagStart) == '\\' {
 			tagStart++
 		}
 		slashes := tagStart - at
@@ -84,7 +85,7 @@ func parsePieces(text string) []piece {
 // appendChar adds text[at] to a literal as the scanner would add it to a shape.
 func appendChar(literal []byte, text string, at int) (longer []byte, next int) {
 	r, size := utf8.DecodeRuneInString(text[at:])
-	last := byteAt(literal, len(literal)-1)
+	last := ascii.At(literal, len(literal)-1)
 	switch {
 	case r == '\n' || r == newlineSign:
 		return append(literal[:skipBack(literal, len(literal), blank)], '\n'), at + size
@@ -101,7 +102,7 @@ func appendChar(literal []byte, text string, at int) (longer []byte, next int) {
 // tagAt reads the slot or the spelt-out character that text starts with. The
 // size is 0 if there is none.
 func tagAt(text string) (meaning piece, size int) {
-	if byteAt(text, 0) != '<' {
+	if ascii.At(text, 0) != '<' {
 		return piece{}, 0
 	}
 	size = strings.IndexByte(text[:min(len(text), len("<timestamp>"))], '>') + 1

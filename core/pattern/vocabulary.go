@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"strings"
 	"sync"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // vocabularyText lists words from which English log messages are built. Where
@@ -29,7 +31,7 @@ var vocabulary = sync.OnceValue(func() map[string]bool {
 const longestCommon = 20
 
 // lowerCase gives nothing for a word that has more than ASCII letters.
-func lowerCase[S text](buffer *[longestCommon]byte, word S) []byte {
+func lowerCase[S ascii.Text](buffer *[longestCommon]byte, word S) []byte {
 	if len(word) > len(buffer) || skip(word, 0, letter) < len(word) {
 		return nil
 	}
@@ -46,7 +48,7 @@ func isAlarming(word string) bool {
 
 // isCommon reports a word of the vocabulary, its plural, or any word that is
 // inflected like a verb or derived like an abstract noun.
-func isCommon[S text](word S) bool {
+func isCommon[S ascii.Text](word S) bool {
 	var buffer [longestCommon]byte
 	lower, words := lowerCase(&buffer, word), vocabulary()
 	if _, known := words[string(lower)]; known || len(lower) < 4 {
@@ -55,13 +57,13 @@ func isCommon[S text](word S) bool {
 	switch last := lower[len(lower)-1]; {
 	case last == 's':
 		_, known := words[string(lower[:len(lower)-1])]
-		if !known && hasSuffix(lower, "es") {
+		if !known && ascii.HasSuffix(lower, "es") {
 			_, known = words[string(lower[:len(lower)-2])]
 		}
 		return known
-	case hasSuffix(lower, "ed"):
+	case ascii.HasSuffix(lower, "ed"):
 		return len(lower) >= 6 || string(lower) == "used" || string(lower) == "died" || isStem(lower[:len(lower)-2])
-	case hasSuffix(lower, "ing"):
+	case ascii.HasSuffix(lower, "ing"):
 		return isStem(lower[:len(lower)-3])
 	}
 	return len(lower) >= 8 && endsFold(lower, "tion|sion|ment|able|ible|ally|ully|edly")

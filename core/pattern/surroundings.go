@@ -3,6 +3,8 @@ package pattern
 import (
 	"slices"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // Words that introduce a place, in the last part of their name.
@@ -15,8 +17,8 @@ const (
 	outcomeWords = "msg|message|event|error|err|exception|reason|cause|status|state|result|outcome|level|severity|action|op|operation|success|ok|code"
 )
 
-// setting is what surrounds a place in a template.
-type setting struct {
+// surroundings is what the text around a place in a template says about it.
+type surroundings struct {
 	// names is how many different ones make it variable.
 	names int
 	// assigned is the value of a field, and enclosed text in quotes or brackets.
@@ -31,7 +33,7 @@ type setting struct {
 }
 
 // anchors is how many fixed words a template needs for a slot with these fillers.
-func (s setting) anchors(fillers [][]token) int {
+func (s surroundings) anchors(fillers [][]token) int {
 	if s.assigned || s.names < namesInProse || len(fillers) >= namesWhenUnsure || isBoolean(fillers[0]) && isBoolean(fillers[1]) {
 		return 1
 	}
@@ -57,17 +59,17 @@ func introduction(before []token) (word, joint string) {
 func lastPart(word string) string {
 	start := skipBack(word, len(word), letter)
 	for i := len(word) - 1; i > start; i-- {
-		if isUpper(word[i]) && !isUpper(word[i-1]) {
+		if ascii.IsUpper(word[i]) && !ascii.IsUpper(word[i-1]) {
 			return word[i:]
 		}
 	}
 	return word[start:]
 }
 
-func settingOf(before, after []token) setting {
+func surroundingsOf(before, after []token) surroundings {
 	word, joint := introduction(before)
 	last := lastPart(word)
-	s := setting{names: namesInProse, person: equalsFold(last, personWords) || equalsFold(word, personWords)}
+	s := surroundings{names: namesInProse, person: equalsFold(last, personWords) || equalsFold(word, personWords)}
 	if n := len(before); n > 0 && len(after) > 0 {
 		s.enclosed = oneOf(`""|''|[]`, before[n-1].text+after[0].text) || before[n-1].class == classQuote && after[0].text == `\`
 	}

@@ -2,9 +2,9 @@ package pattern
 
 import "slices"
 
-// board holds drafts that stand for different messages. They change only
+// learner holds drafts that stand for different messages. They change only
 // through adopt, which keeps it that way.
-type board struct {
+type learner struct {
 	drafts []*draft
 	index  index
 	// flooded is set if there are messages that no draft stands for. Only a
@@ -16,46 +16,46 @@ type board struct {
 
 // refine turns the drafts of single shapes into those of patterns.
 func refine(drafts []*draft, flooded bool) []*draft {
-	b := &board{flooded: flooded, people: map[string]bool{}}
+	l := &learner{flooded: flooded, people: map[string]bool{}}
 	for _, d := range drafts {
-		b.add(d)
+		l.add(d)
 	}
-	b.revealFamilies()
-	b.joinNamed()
-	b.hideSecrets(false)
+	l.revealFamilies()
+	l.joinNamed()
+	l.hideSecrets(false)
 	for range maxRounds {
-		before := len(b.drafts)
-		b.learnColumns()
-		b.learnPhrases()
-		b.learnLists(isValueLike)
-		b.learnLists(isValueOrName)
-		b.learnBodies()
-		if len(b.drafts) == before {
+		before := len(l.drafts)
+		l.learnColumns()
+		l.learnPhrases()
+		l.learnLists(isValueLike)
+		l.learnLists(isValueOrName)
+		l.learnBodies()
+		if len(l.drafts) == before {
 			break
 		}
 	}
-	b.hideSecrets(true)
-	return slices.DeleteFunc(b.drafts, func(d *draft) bool { return d.merged })
+	l.hideSecrets(true)
+	return slices.DeleteFunc(l.drafts, func(d *draft) bool { return d.merged })
 }
 
-func (b *board) add(d *draft) {
-	b.drafts = append(b.drafts, d)
-	b.index.add(d)
+func (l *learner) add(d *draft) {
+	l.drafts = append(l.drafts, d)
+	l.index.add(d)
 }
 
 // current gives the drafts that would be patterns now.
-func (b *board) current() []*draft {
-	return slices.DeleteFunc(slices.Clone(b.drafts), func(d *draft) bool { return d.merged || d.hidden })
+func (l *learner) current() []*draft {
+	return slices.DeleteFunc(slices.Clone(l.drafts), func(d *draft) bool { return d.merged || d.hidden })
 }
 
 // adopt puts a wider template in the place of the drafts that it overlaps. It
 // declines if it would take only some of a draft's messages, or if allow, given
 // a draft and what one slot would take of it, says no.
-func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken []token) bool) bool {
-	if countWords(tokens) == 0 && hasSlot(tokens) || b.flooded && !hasFixedOpening(tokens) {
+func (l *learner) adopt(tokens []token, allow func(d *draft, slot *slotType, taken []token) bool) bool {
+	if countWords(tokens) == 0 && hasSlot(tokens) || l.flooded && !hasFixedOpening(tokens) {
 		return false
 	}
-	covered, ok := b.index.overlapping(tokens)
+	covered, ok := l.index.overlapping(tokens)
 	if !ok || len(covered) == 0 {
 		return false
 	}
@@ -86,31 +86,31 @@ func (b *board) adopt(tokens []token, allow func(d *draft, slot *slotType, taken
 	for _, d := range covered {
 		d.merged = true
 	}
-	b.add(wider)
+	l.add(wider)
 	return true
 }
 
 // revealFamilies makes patterns of the collapsed families that keep enough words.
-func (b *board) revealFamilies() {
-	for _, d := range b.drafts {
+func (l *learner) revealFamilies() {
+	for _, d := range l.drafts {
 		if !d.hidden || d.merged {
 			continue
 		}
 		names := len(slices.DeleteFunc(slices.Clone(d.tokens), func(t token) bool { return !t.unfamiliar }))
 		if 2*countWords(d.tokens) >= names {
-			b.adopt(withNames(d.tokens), nil)
+			l.adopt(withNames(d.tokens), nil)
 		}
 	}
 }
 
 // joinNamed merges a draft that has a word like S3Exception with those whose
 // <id> in that place would match it.
-func (b *board) joinNamed() {
-	for _, d := range b.current() {
+func (l *learner) joinNamed() {
+	for _, d := range l.current() {
 		if d.merged || !slices.ContainsFunc(d.tokens, func(t token) bool { return t.isWord() && t.forms&formID != 0 }) {
 			continue
 		}
-		found, ok := b.index.overlapping(d.tokens)
+		found, ok := l.index.overlapping(d.tokens)
 		if ok && len(found) == 1 {
 			continue
 		}
@@ -120,7 +120,7 @@ func (b *board) joinNamed() {
 				tokens[i].class = classValue
 			}
 		}
-		if !b.adopt(tokens, nil) {
+		if !l.adopt(tokens, nil) {
 			for _, other := range append(found, d) {
 				other.hidden = true
 			}
