@@ -27,6 +27,7 @@ type Form struct {
 	lines []line
 }
 
+// Field is one row of a form.
 type Field struct {
 	Label, Help string
 	// A field has either an input or options, of which option is the chosen one.
@@ -37,18 +38,21 @@ type Field struct {
 	Hidden func() bool
 }
 
+// TextField returns a field for free text.
 func TextField(label, placeholder, help string) *Field {
 	f := &Field{Label: label, Help: help, Input: widget.NewInput("")}
 	f.Input.Placeholder = placeholder
 	return f
 }
 
+// SecretField returns a field that shows dots in place of its text.
 func SecretField(label, help string) *Field {
 	f := TextField(label, "", help)
 	f.Input.Secret = true
 	return f
 }
 
+// Value is what was typed or chosen, and "" while the field is hidden.
 func (f *Field) Value() string {
 	switch {
 	case f.Hidden != nil && f.Hidden():
@@ -61,6 +65,7 @@ func (f *Field) Value() string {
 	return strings.TrimSpace(f.Input.Value())
 }
 
+// NewForm opens a form. The caller sets Submit.
 func NewForm(ui *screen.Context, title, action string, fields ...*Field) *Form {
 	f := &Form{ui: ui, Title: title, action: action, fields: fields}
 	ui.Overlay = f
@@ -71,6 +76,7 @@ func (f *Form) shown() []*Field {
 	return slices.DeleteFunc(slices.Clone(f.fields), func(one *Field) bool { return one.Hidden != nil && one.Hidden() })
 }
 
+// Bindings implements screen.Overlay.
 func (f *Form) Bindings() []screen.Binding {
 	step := func(by int) func() { return func() { f.focus = (f.focus + by + len(f.shown())) % len(f.shown()) } }
 	return []screen.Binding{
@@ -81,11 +87,13 @@ func (f *Form) Bindings() []screen.Binding {
 	}
 }
 
+// Close takes the form away and cancels its request.
 func (f *Form) Close() {
 	f.Request.Stop()
 	f.ui.Overlay = nil
 }
 
+// Typed implements screen.Overlay.
 func (f *Form) Typed(key tea.KeyMsg) {
 	switch one := f.shown()[f.focus]; {
 	case one.Input != nil:
@@ -97,12 +105,14 @@ func (f *Form) Typed(key tea.KeyMsg) {
 	}
 }
 
+// Mouse implements screen.Overlay.
 func (f *Form) Mouse(msg tea.MouseMsg) {
 	if row := msg.Y - f.area.Y - 1; Clicked(msg) && f.area.Contains(msg.X, msg.Y) && row >= 0 && row < len(f.shown()) {
 		f.focus = row
 	}
 }
 
+// Place implements screen.Overlay.
 func (f *Form) Place(body widget.Rect) {
 	fields := f.shown()
 	cells := min(body.W, 78) - widget.Padding
@@ -146,6 +156,7 @@ func (f *Field) line(cells int, focused bool) line {
 	return line{show.Muted("‹ "), show.Strong(f.Options[f.option]), show.Muted(" ›")}
 }
 
+// Draw implements screen.Overlay.
 func (f *Form) Draw(c *widget.Canvas) {
 	c.Dim(f.ui.Body)
 	drawBox(c, f.area, f.Title, f.lines)

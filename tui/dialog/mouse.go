@@ -8,6 +8,7 @@ import (
 
 const wheelRows = 3
 
+// Clicked reports a press of the left button.
 func Clicked(msg tea.MouseMsg) bool {
 	return msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress
 }

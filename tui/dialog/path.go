@@ -7,6 +7,7 @@ import (
 	"strings"
 )
 
+// ExpandHome replaces a leading ~/ with the home folder.
 func ExpandHome(path string) string {
 	rest, found := strings.CutPrefix(path, "~/")
 	if home, err := os.UserHomeDir(); found && err == nil {

@@ -1,3 +1,4 @@
+// Package dialog holds what lies over a screen to ask for input: a list, a text bar and a form.
 package dialog
 
 import (
@@ -21,12 +22,14 @@ type Picker struct {
 	Cancelled func()
 }
 
+// Pick opens a list to choose from.
 func Pick(ui *screen.Context, title string, choices []widget.Choice) *Picker {
 	p := &Picker{Picker: widget.NewPicker(title, choices), ui: ui}
 	ui.Overlay = p
 	return p
 }
 
+// Bindings implements screen.Overlay.
 func (p *Picker) Bindings() []screen.Binding {
 	return []screen.Binding{
 		{Keys: "enter", Help: "Choose", Label: "choose", Run: p.choose},
@@ -36,6 +39,7 @@ func (p *Picker) Bindings() []screen.Binding {
 	}
 }
 
+// NoteCut says in the frame that the source has more choices than are listed.
 func (p *Picker) NoteCut(listed int) {
 	p.cut = line{widget.Warning.Of("only " + doc.Count(int64(listed)) + "; type any other in full")}
 }
@@ -59,8 +63,10 @@ func (p *Picker) close() {
 	p.ui.Overlay = nil
 }
 
+// Typed implements screen.Overlay.
 func (p *Picker) Typed(key tea.KeyMsg) { p.Key(key) }
 
+// Mouse implements screen.Overlay.
 func (p *Picker) Mouse(msg tea.MouseMsg) {
 	switch {
 	case Clicked(msg) && !p.Pane().Area().Contains(msg.X, msg.Y):
@@ -70,6 +76,7 @@ func (p *Picker) Mouse(msg tea.MouseMsg) {
 	}
 }
 
+// Place implements screen.Overlay.
 func (p *Picker) Place(body widget.Rect) {
 	switch {
 	case p.Request.Running():
@@ -85,6 +92,7 @@ func (p *Picker) Place(body widget.Rect) {
 	}
 }
 
+// Draw implements screen.Overlay.
 func (p *Picker) Draw(c *widget.Canvas) {
 	if p.Preview == nil {
 		c.Dim(p.ui.Body)

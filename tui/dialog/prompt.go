@@ -33,14 +33,17 @@ type Prompt struct {
 	lines    []line
 }
 
+// Completion is one offer. Replacement takes the place of the text before the cursor.
 type Completion struct{ Label, Note, Replacement string }
 
+// NewPrompt opens a text bar, and hands submit the text on Enter.
 func NewPrompt(ui *screen.Context, title, text string, submit func(string)) *Prompt {
 	p := &Prompt{ui: ui, title: title, Input: widget.NewInput(text), Submit: submit, offer: -1}
 	ui.Overlay = p
 	return p
 }
 
+// Bindings implements screen.Overlay.
 func (p *Prompt) Bindings() []screen.Binding {
 	offered := func() string { return screen.Unless(len(p.offers) > 0, "There is nothing to complete.") }
 	remembers := func() string {
@@ -90,17 +93,20 @@ func (p *Prompt) recall(by int) {
 	}
 }
 
+// Typed implements screen.Overlay.
 func (p *Prompt) Typed(key tea.KeyMsg) {
 	p.Input.Key(key)
 	p.offer = -1
 }
 
+// Mouse implements screen.Overlay.
 func (p *Prompt) Mouse(msg tea.MouseMsg) {
 	if Clicked(msg) && !p.area.Contains(msg.X, msg.Y) {
 		p.ui.Overlay = nil
 	}
 }
 
+// Place implements screen.Overlay.
 func (p *Prompt) Place(body widget.Rect) {
 	if before, _ := p.Input.Around(); p.offer < 0 && p.Complete != nil {
 		p.offers = p.Complete(before)
@@ -131,6 +137,7 @@ func (p *Prompt) Place(body widget.Rect) {
 	p.area = body.CutTop(len(p.lines) + 2)
 }
 
+// Draw implements screen.Overlay.
 func (p *Prompt) Draw(c *widget.Canvas) {
 	c.Dim(p.ui.Body)
 	drawBox(c, p.area, p.title, p.lines)

@@ -23,6 +23,7 @@ type BarChart struct {
 	metric string
 }
 
+// ChartOf charts the groups of an aggregate.
 func ChartOf(result *core.AggregateResult) BarChart {
 	chart := BarChart{Name: result.GroupBy, Groups: result.Groups, Total: result.Total, metric: result.Metric}
 	chart.AddRest("(other values)", result.OtherEvents)
@@ -30,6 +31,7 @@ func ChartOf(result *core.AggregateResult) BarChart {
 	return chart
 }
 
+// Fill makes the chart the rows of a pane.
 func (b BarChart) Fill(pane *widget.Pane, cells int) {
 	rows := slices.Concat(b.Groups, b.rest)
 	measure := func(g logs.Group) float64 {
@@ -69,6 +71,7 @@ func (b BarChart) Fill(pane *widget.Pane, cells int) {
 	}
 }
 
+// AddRest adds a faint row for events that belong to no listed value.
 func (b *BarChart) AddRest(label string, count int64) {
 	if count > 0 {
 		b.rest = append(b.rest, logs.Group{Key: label, Count: count})

@@ -27,6 +27,7 @@ type Group struct {
 	Bindings []Binding
 }
 
+// Reason says why the action cannot run now, and gives "" when it can.
 func (b Binding) Reason() string {
 	if b.Lacks == nil {
 		return ""
@@ -34,6 +35,7 @@ func (b Binding) Reason() string {
 	return b.Lacks()
 }
 
+// Takes reports whether the key is one of the action's.
 func (b Binding) Takes(key string) bool { return slices.Contains(strings.Fields(b.Keys), key) }
 
 // Spelt gives the keys as the user reads them.
@@ -86,6 +88,7 @@ func (ui *Context) Press(key string, bindings []Binding) (taken bool) {
 	return refusal != ""
 }
 
+// Flatten lists the bindings of all groups in order.
 func Flatten(groups []Group) []Binding {
 	var all []Binding
 	for _, g := range groups {

@@ -48,8 +48,10 @@ func (c *Calls) Flush() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
+// Quit ends the console.
 func (c *Calls) Quit() { c.Queue(tea.Quit) }
 
+// Queue has Bubble Tea run a command after this update.
 func (c *Calls) Queue(command tea.Cmd) { c.commands = append(c.commands, command) }
 
 // After runs then on the model once a pause is over.

@@ -1,3 +1,6 @@
+// Package screen holds what all screens of the console share: the context that they
+// are given, their page, scope and selection, and their calls to core. The screens
+// themselves are in the packages below it.
 package screen
 
 import (
@@ -35,17 +38,20 @@ type Context struct {
 	History History
 }
 
+// NewContext returns a context with no screen open. Its calls end with ctx.
 func NewContext(ctx context.Context, session *session.Session, h Host) *Context {
 	ui := &Context{Session: session, Calls: Calls{Host: h, ctx: ctx}, Inks: show.Inks{}}
 	ui.History.path = filepath.Join(session.Config().DataDir, "history.json")
 	return ui
 }
 
+// Complain shows the failure of an action in the banner.
 func (ui *Context) Complain(err error) { ui.Complaint = show.Failure(op.Failure(err)) }
 
-// Tell and confirm put a notice in the footer for a while.
+// Tell puts a notice in the footer for a while.
 func (ui *Context) Tell(text string) { ui.notify(line{widget.Accent.Of("• "), show.Plain(text)}) }
 
+// Confirm is Tell for something that succeeded.
 func (ui *Context) Confirm(text string) { ui.notify(line{widget.Success.Of("✓ "), show.Plain(text)}) }
 
 func (ui *Context) notify(text line) {

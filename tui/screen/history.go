@@ -20,6 +20,7 @@ type History struct {
 	lists map[string][]string
 }
 
+// Of lists the entries of one kind of prompt, oldest first.
 func (h *History) Of(kind string) []string {
 	if kind != "" && h.lists == nil {
 		text, _ := os.ReadFile(h.path)

@@ -12,10 +12,13 @@ type Navigator struct {
 	Stack []Screen
 }
 
+// Top is the screen in sight.
 func (n *Navigator) Top() Screen { return n.Stack[len(n.Stack)-1] }
 
+// Page is the page of the screen in sight.
 func (n *Navigator) Page() *Page { return n.Top().Base() }
 
+// Push opens a screen on top of the others.
 func (n *Navigator) Push(s Screen) { n.Stack = append(n.Stack, s) }
 
 // PopTo leaves this many screens on the stack.
@@ -61,6 +64,7 @@ func (n *Navigator) Back() {
 // lead back to it.
 func (n *Navigator) Owner() *Page { return n.Stack[n.OwnerDepth()-1].Base() }
 
+// OwnerDepth is the number of screens up to and including Owner.
 func (n *Navigator) OwnerDepth() int {
 	depth := len(n.Stack)
 	for depth > 1 && !n.Stack[depth-1].Base().Scoped {
@@ -69,6 +73,7 @@ func (n *Navigator) OwnerDepth() int {
 	return depth
 }
 
+// ChangeScope goes back to Owner and edits its scope.
 func (n *Navigator) ChangeScope(edit func(*query.Scope)) {
 	n.PopTo(n.OwnerDepth())
 	p := n.Page()
@@ -76,6 +81,7 @@ func (n *Navigator) ChangeScope(edit func(*query.Scope)) {
 	p.Live = p.Live && p.Scope.To == ""
 }
 
+// LacksSource says why no source can be asked, and gives "" when one can.
 func (n *Navigator) LacksSource() string {
 	switch p := n.Owner(); {
 	case p.Scope.Saved:
@@ -86,6 +92,7 @@ func (n *Navigator) LacksSource() string {
 	return ""
 }
 
+// LacksCluster is LacksSource for what only a cluster offers.
 func (n *Navigator) LacksCluster() string {
 	return cmp.Or(n.LacksSource(), Unless(n.Owner().Scope.NeedsIndex, "This needs a cluster, and the source is files."))
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
-// Screen is one step on the stack. An embedded page supplies all but load and layout.
+// Screen is one step on the stack. An embedded Page supplies all but Load and Layout.
 type Screen interface {
 	Base() *Page
 	// Load asks for the screen's data, at first and whenever its scope changes.
@@ -72,6 +72,7 @@ type Answer struct {
 	Warnings []fault.Warning
 }
 
+// NewPage returns the page of a screen. Several panes get the keys 1, 2 and so on.
 func (ui *Context) NewPage(kind string, in *Scope, panes ...*widget.Pane) Page {
 	if len(panes) > 1 {
 		for i, pane := range panes {
@@ -81,15 +82,22 @@ func (ui *Context) NewPage(kind string, in *Scope, panes ...*widget.Pane) Page {
 	return Page{UI: ui, Kind: kind, Crumb: kind, Scope: in, Panes: panes}
 }
 
-func (p *Page) Base() *Page         { return p }
-func (p *Page) Bindings() []Binding { return nil }
-func (p *Page) Selected() Subject   { return Subject{} }
+// Base implements Screen.
+func (p *Page) Base() *Page { return p }
 
+// Bindings implements Screen.
+func (p *Page) Bindings() []Binding { return nil }
+
+// Selected implements Screen.
+func (p *Page) Selected() Subject { return Subject{} }
+
+// Leave implements Screen.
 func (p *Page) Leave() {
 	p.Request.Stop()
 	p.Histogram.Stop()
 }
 
+// Focused is the pane that takes the moving keys.
 func (p *Page) Focused() *widget.Pane { return p.Panes[p.Focus] }
 
 // Due reports, once, that the screen has to load.
@@ -173,6 +181,7 @@ func (p *Page) Maximize(body widget.Rect) {
 	p.Focused().Place(body)
 }
 
+// Filled reports whether the focused pane has the whole body to itself.
 func (p *Page) Filled() bool { return p.Maximized || p.Focused().Area().H < 3 }
 
 // Room is the width that the rows of a pane will have, given the area meant for it.
@@ -183,6 +192,7 @@ func (p *Page) Room(pane *widget.Pane, area widget.Rect) int {
 	return area.W - widget.Padding
 }
 
+// Draw implements Screen.
 func (p *Page) Draw(c *widget.Canvas) {
 	p.Timeline.Draw(c)
 	for i, pane := range p.Panes {

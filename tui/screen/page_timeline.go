@@ -64,6 +64,7 @@ func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
 	})
 }
 
+// BucketCounts gives the counts of an aggregate's histogram.
 func BucketCounts(result *core.AggregateResult) []int64 {
 	counts := make([]int64, len(result.Histogram))
 	for i, bucket := range result.Histogram {

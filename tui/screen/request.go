@@ -31,6 +31,7 @@ type call struct {
 	progress atomic.Pointer[logs.Progress]
 }
 
+// Running reports whether a call has yet to answer.
 func (r *Request) Running() bool { return r.current != nil }
 
 // Stop abandons the call, and forgets a failure.

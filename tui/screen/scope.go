@@ -21,6 +21,7 @@ type Scope struct {
 	versions int
 }
 
+// ScopeState is a scope at one moment, which an undo brings back.
 type ScopeState struct {
 	query.Scope
 	// Version tells a screen that what it shows is no longer the scope's.
@@ -41,6 +42,7 @@ type ScopeState struct {
 	Stale bool
 }
 
+// NewScope returns a scope with nothing to undo.
 func (ui *Context) NewScope(of query.Scope) *Scope {
 	s := &Scope{ScopeState: ScopeState{Scope: of, Version: 1}, versions: 1}
 	if s.Traits = ui.Session.Traits(of.Source); s.NeedsRange && of.From+of.To == "" {
@@ -55,6 +57,7 @@ func (ui *Context) NewScope(of query.Scope) *Scope {
 // EmptyScope is the scope of a screen that has no source.
 func EmptyScope() *Scope { return &Scope{ScopeState: ScopeState{Version: 1}, versions: 1} }
 
+// LacksIndex reports whether an index has to be picked before the source is asked.
 func (s *Scope) LacksIndex() bool { return s.NeedsIndex && s.Index+s.OwnIndex == "" }
 
 // Branch returns a scope of its own, at first like this one but for a change.
@@ -99,6 +102,7 @@ func (s *Scope) bump() {
 	s.Version = s.versions
 }
 
+// Undo takes back the last change. Earlier must not be empty.
 func (s *Scope) Undo() {
 	last := len(s.Earlier) - 1
 	s.ScopeState, s.Earlier = s.Earlier[last], s.Earlier[:last]

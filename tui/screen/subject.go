@@ -13,12 +13,12 @@ import (
 type Subject struct {
 	// Kind names it; Text is what a copy gets; Note says more in a report.
 	Kind, Text, Note string
-	// Pattern is a template, whose events lie in scope.
+	// Pattern is a template, whose events lie in Scope.
 	Pattern string
 	Scope   *Scope
 	Event   *logs.Event
 	Trace   TraceRef
-	// Field has value here, if valued is set.
+	// Field has Value here, if Valued is set.
 	Field, Value string
 	Valued       bool
 }
@@ -32,6 +32,7 @@ type TraceRef struct {
 	Events int
 }
 
+// EventSubject is an event as a selection.
 func EventSubject(e logs.Event) Subject {
 	e.Fields = nil
 	return Subject{Kind: "line", Text: core.EventLine(doc.Terminal{}, e), Event: &e, Trace: TraceRef{ID: e.TraceID, At: e.Time}}

@@ -19,6 +19,7 @@ const (
 // first few, which matter most, never share one.
 type Inks map[string]widget.Style
 
+// Meet gives each new service an ink.
 func (inks Inks) Meet(names ...string) {
 	for _, name := range names {
 		if _, met := inks[name]; !met && len(inks) < maxServiceInks {
@@ -27,8 +28,10 @@ func (inks Inks) Meet(names ...string) {
 	}
 }
 
+// Name is a service's name in its ink.
 func (inks Inks) Name(service string) widget.Span { return Styled(inks[service], service) }
 
+// List joins the names of services.
 func (inks Inks) List(services []string, separator string) line {
 	var parts []line
 	for _, service := range services {
@@ -37,6 +40,7 @@ func (inks Inks) List(services []string, separator string) line {
 	return widget.Join(widget.Muted.Of(separator), parts...)
 }
 
+// LevelStyle is the style of a level's name.
 func LevelStyle(level logs.Level) widget.Style {
 	switch level {
 	case logs.Fatal:
@@ -49,6 +53,7 @@ func LevelStyle(level logs.Level) widget.Style {
 	return widget.Muted
 }
 
+// Level is a level's name in capitals.
 func Level(level logs.Level) widget.Span {
 	return Styled(LevelStyle(level), strings.ToUpper(string(level)))
 }
@@ -123,6 +128,7 @@ func slotSpans(template *pattern.Template, e *logs.Event) line {
 	return append(text, widget.Text.Of(rest))
 }
 
+// MessageLines wraps a whole message and its stack trace.
 func MessageLines(message, stack string, cells int) []line {
 	first, rest, _ := strings.Cut(message, "\n")
 	return append(line{Strong(first)}.Wrap(cells, 0), StackLines(rest+"\n"+stack, cells)...)

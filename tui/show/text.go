@@ -1,3 +1,4 @@
+// Package show writes log text, counts and times as styled lines.
 package show
 
 import (
@@ -14,16 +15,22 @@ import (
 
 type line = widget.Line
 
-// The spans of text that may come from a log.
-func Plain(text string) widget.Span  { return Styled(widget.Text, text) }
-func Muted(text string) widget.Span  { return Styled(widget.Muted, text) }
+// Plain is Styled in the ink of ordinary text.
+func Plain(text string) widget.Span { return Styled(widget.Text, text) }
+
+// Muted is Plain in a faint ink.
+func Muted(text string) widget.Span { return Styled(widget.Muted, text) }
+
+// Strong is Plain in bold.
 func Strong(text string) widget.Span { return Styled(widget.Bold, text) }
 
+// Styled makes text that may come from a log harmless, and keeps it on one line.
 func Styled(style widget.Style, text string) widget.Span { return style.Of(doc.OneLine(text)) }
 
 // Dotted joins the parts that are not empty.
 func Dotted(parts ...line) line { return widget.Join(widget.Muted.Of(" · "), parts...) }
 
+// KeyHint names a key and what it does.
 func KeyHint(key, label string) line {
 	return line{(widget.Accent | widget.Bold).Of(key), widget.Muted.Of(" " + label)}
 }
@@ -33,8 +40,10 @@ func Fact(name string, value ...widget.Span) line {
 	return append(line{widget.Muted.Of(fmt.Sprintf("%-*s", FactIndent, name))}, value...)
 }
 
+// FactIndent is where the value of a Fact begins.
 const FactIndent = 9
 
+// Share writes a part of a whole in percent.
 func Share(part, whole int64) string { return doc.Percent(float64(part) / float64(max(whole, 1))) }
 
 // Brief cuts text to a width.
@@ -49,6 +58,7 @@ func Sentence(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
+// Failure gives an error and its fix.
 func Failure(failure *fault.Error) []line {
 	if failure.Code == fault.Interrupted {
 		return []line{{(widget.Warning | widget.Bold).Of("■ Cancelled")}}
@@ -78,6 +88,7 @@ func Wrapped(lines []line, cells, indent int) []line {
 	return rows
 }
 
+// Count writes a count, with ~ before an estimate.
 func Count(count int64, accuracy logs.Accuracy) string {
 	if accuracy == logs.Estimated {
 		return "~" + doc.Count(count)
@@ -85,4 +96,5 @@ func Count(count int64, accuracy logs.Accuracy) string {
 	return doc.Count(count)
 }
 
+// PinMark stands before what is pinned.
 func PinMark() widget.Span { return (widget.Warning | widget.Bold).Of("★ ") }

@@ -21,6 +21,7 @@ const (
 	FullTime   = time.DateTime + Millis + " UTC"
 )
 
+// Clock writes an instant, and the zero time as "".
 func Clock(at time.Time, layout string) string {
 	if at.IsZero() {
 		return ""
@@ -47,6 +48,7 @@ func Range(r logs.Range) string {
 	return from.Format(date+layout) + " – " + to.Format(date+layout) + " UTC"
 }
 
+// Offset writes how long after start an instant is.
 func Offset(start, at time.Time) string {
 	if start.IsZero() || at.IsZero() {
 		return ""

@@ -7,6 +7,7 @@ type Cached[K comparable, V any] struct {
 	set   bool
 }
 
+// Get calls compute only if the key is not that of the last call.
 func (c *Cached[K, V]) Get(key K, compute func() V) V {
 	if !c.set || c.key != key {
 		c.key, c.value, c.set = key, compute(), true

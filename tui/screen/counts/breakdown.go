@@ -1,3 +1,4 @@
+// Package counts holds the screens that count events: by field, by pattern and by slot.
 package counts
 
 import (
@@ -32,7 +33,8 @@ type breakdown struct {
 	step   time.Duration
 }
 
-func NewBreakdown(ui *screen.Context, in *screen.Scope, template string, input core.AggregateInput) *breakdown {
+// NewBreakdown returns the breakdown of a scope's events, or of one template's among them.
+func NewBreakdown(ui *screen.Context, in *screen.Scope, template string, input core.AggregateInput) screen.Screen {
 	b := &breakdown{input: input}
 	b.input.GroupBy = cmp.Or(input.GroupBy, string(logs.RoleService))
 	b.Page = ui.NewPage("Breakdown", in, &b.list)
@@ -40,6 +42,7 @@ func NewBreakdown(ui *screen.Context, in *screen.Scope, template string, input c
 	return b
 }
 
+// PickBreakdown asks for a field, and opens the breakdown by it.
 func PickBreakdown(ui *screen.Context, in *screen.Scope, template string) {
 	dialog.PickField(ui, "Break down by", isCategory, func(field string) {
 		ui.Push(NewBreakdown(ui, in, template, core.AggregateInput{GroupBy: field}))
@@ -168,6 +171,7 @@ func isNumeric(fieldType string) bool {
 	})
 }
 
+// BreakDown opens the breakdown by the selected field, or asks for a field.
 func BreakDown(ui *screen.Context, s screen.Subject) {
 	owner := ui.Owner()
 	switch {

@@ -21,7 +21,8 @@ type patterns struct {
 	list   widget.Pane
 }
 
-func NewPatterns(ui *screen.Context, in *screen.Scope) *patterns {
+// NewPatterns returns the list of a scope's patterns.
+func NewPatterns(ui *screen.Context, in *screen.Scope) screen.Screen {
 	c := &patterns{result: &core.PatternsResult{}}
 	c.list.Title = "Patterns by frequency"
 	c.Page = ui.NewPage("All patterns", in, &c.list)

@@ -26,7 +26,8 @@ type slots struct {
 	heading []line
 }
 
-func NewSlots(ui *screen.Context, in *screen.Scope, template string) *slots {
+// NewSlots returns the common values of a template's slots.
+func NewSlots(ui *screen.Context, in *screen.Scope, template string) screen.Screen {
 	s := &slots{result: &core.SlotsResult{}}
 	s.names.Title, s.values.Title = "Slots", "Values"
 	s.Page = ui.NewPage("Slot values", in, &s.names, &s.values)

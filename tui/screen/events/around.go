@@ -21,7 +21,8 @@ type around struct {
 	narrow, wide *screen.Scope
 }
 
-func NewAround(ui *screen.Context, e logs.Event) *around {
+// NewAround returns the lines before and after an event.
+func NewAround(ui *screen.Context, e logs.Event) screen.Screen {
 	from := ui.Page().Scope
 	v := &around{anchor: e, wide: from.Place()}
 	v.narrow = from.Branch(func(s *query.Scope) {

@@ -31,6 +31,7 @@ type Event struct {
 	counts   *core.AggregateResult
 }
 
+// NewEvent returns the screen of one event.
 func NewEvent(ui *screen.Context, in *screen.Scope, e logs.Event) *Event {
 	v := &Event{}
 	v.table.Title, v.text.Title, v.text.Prose = "Fields", "Message", true
@@ -47,10 +48,13 @@ func (v *Event) set(e logs.Event) {
 	v.text.Rewind()
 }
 
+// Load implements screen.Screen.
 func (v *Event) Load() { v.usualOf = "" }
 
+// Leave implements screen.Screen.
 func (v *Event) Leave() { v.counting.Stop() }
 
+// Layout implements screen.Screen.
 func (v *Event) Layout(body widget.Rect) {
 	e := v.shownEvent
 	v.text.Note = show.Dotted(line{show.Level(e.Level)}, line{v.UI.Inks.Name(e.Service)}, line{show.Muted(show.Clock(e.Time, show.FullTime))})
@@ -92,6 +96,7 @@ func (v *Event) placeUsual(area widget.Rect) {
 	p.Place(area)
 }
 
+// Draw implements screen.Screen.
 func (v *Event) Draw(c *widget.Canvas) {
 	if !v.Filled() {
 		v.usual.Draw(c, false)
@@ -99,6 +104,7 @@ func (v *Event) Draw(c *widget.Canvas) {
 	v.Page.Draw(c)
 }
 
+// Selected implements screen.Screen.
 func (v *Event) Selected() screen.Subject {
 	s := screen.EventSubject(v.shownEvent)
 	if v.list != nil {
@@ -112,6 +118,7 @@ func (v *Event) Selected() screen.Subject {
 	return s
 }
 
+// Bindings implements screen.Screen.
 func (v *Event) Bindings() []screen.Binding {
 	step := func(by int) func() {
 		return func() {

@@ -33,6 +33,7 @@ type Lines struct {
 	next core.LogsInput
 }
 
+// NewLines returns the list of a scope's events, or of one template's among them.
 func NewLines(ui *screen.Context, in *screen.Scope, template string) *Lines {
 	l := &Lines{Order: core.OldestFirst}
 	l.Init(ui, "Lines", in)
@@ -43,6 +44,7 @@ func NewLines(ui *screen.Context, in *screen.Scope, template string) *Lines {
 	return l
 }
 
+// Load implements screen.Screen.
 func (l *Lines) Load() {
 	l.Histogram.Stop()
 	l.next.Cursor = ""
@@ -87,6 +89,7 @@ func (l *Lines) more() {
 	})
 }
 
+// Layout implements screen.Screen.
 func (l *Lines) Layout(body widget.Rect) {
 	l.Timeline.Mark, l.Timeline.Selected = time.Time{}, true
 	if e, ok := widget.Chosen(&l.Pane, l.Rows); ok && !e.Time.IsZero() {
@@ -110,6 +113,7 @@ func (l *Lines) Layout(body widget.Rect) {
 	l.more()
 }
 
+// Bindings implements screen.Screen.
 func (l *Lines) Bindings() []screen.Binding {
 	return append(l.List.Bindings(),
 		screen.Binding{Keys: "f", Help: "Follow: show lines as they arrive", Label: "follow", Run: l.toggleFollow},

@@ -1,3 +1,4 @@
+// Package events holds the screens that list events, and the one that shows an event whole.
 package events
 
 import (
@@ -39,6 +40,7 @@ type previewKey struct {
 	cells int
 }
 
+// Init readies a list that is embedded in a screen of this kind.
 func (l *List) Init(ui *screen.Context, kind string, in *screen.Scope) {
 	l.Pane.Title, l.preview.Title, l.preview.Prose = kind, "Event", true
 	l.Page = ui.NewPage(kind, in, &l.Pane)
@@ -156,6 +158,7 @@ func (l *List) message(e *logs.Event) line {
 	return text
 }
 
+// Selected implements screen.Screen.
 func (l *List) Selected() screen.Subject {
 	var s screen.Subject
 	if e, ok := widget.Chosen(&l.Pane, l.Rows); ok {
@@ -167,6 +170,7 @@ func (l *List) Selected() screen.Subject {
 	return s
 }
 
+// Bindings implements screen.Screen.
 func (l *List) Bindings() []screen.Binding {
 	return []screen.Binding{{Keys: "enter", Help: "Open the event", Label: "event", Run: l.open,
 		Lacks: func() string { return screen.Unless(len(l.Rows) > 0, "Nothing is selected.") }}}

@@ -1,3 +1,4 @@
+// Package handover passes findings on: copies, pins, reports and saved packages.
 package handover
 
 import (
@@ -5,6 +6,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
+// Bindings copy, pin and export what the top screen shows.
 func Bindings(ui *screen.Context) []screen.Binding {
 	p, s := ui.Page(), ui.Top().Selected()
 	selected := func() string { return screen.Unless(s.Text != "", "Nothing is selected.") }

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/investigate"
-	"github.com/searchops-dev/searchops/core/world"
-	"github.com/searchops-dev/searchops/tui/screen/statusapi"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -59,18 +57,12 @@ func (o *Screen) placeStrip(area widget.Rect) {
 	o.stripText = widget.Columns{{Width: room}, {Width: widget.Rest}}.Row(row(shown), hint)
 }
 
+// Draw implements screen.Screen.
 func (o *Screen) Draw(c *widget.Canvas) {
 	if !o.Filled() {
 		c.Print(o.strip, o.stripText)
 	}
 	o.Page.Draw(c)
-}
-
-// openChange shows the same comparison in the endpoint's history.
-func (o *Screen) openChange(change investigate.StateChange) {
-	s := statusapi.NewSnapshots(o.UI, change.Source, change.Endpoint)
-	s.Wanted, s.Against = change.SnapshotAt, world.FreshRead
-	o.UI.Push(s)
 }
 
 type line = widget.Line

@@ -1,3 +1,4 @@
+// Package overview is the first screen: an evidence package.
 package overview
 
 import (
@@ -11,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/requests"
+	"github.com/searchops-dev/searchops/tui/screen/statusapi"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -42,6 +44,7 @@ type Screen struct {
 	stripText line
 }
 
+// New returns the overview of a scope. Of input, only what is not in the scope counts.
 func New(ui *screen.Context, in *screen.Scope, input core.InvestigateInput) *Screen {
 	o := &Screen{input: input, evidence: &investigate.Package{}}
 	o.Patterns.Title, o.traces.Title, o.detail.Title = "Patterns", "Traces", "Detail"
@@ -52,6 +55,7 @@ func New(ui *screen.Context, in *screen.Scope, input core.InvestigateInput) *Scr
 	return o
 }
 
+// Load implements screen.Screen.
 func (o *Screen) Load() {
 	input := o.input
 	input.Scope = o.Scope.Pinned()
@@ -89,6 +93,7 @@ func (o *Screen) Load() {
 	})
 }
 
+// Leave implements screen.Screen.
 func (o *Screen) Leave() {
 	o.Page.Leave()
 	o.previewing.Stop()
@@ -141,6 +146,7 @@ func (o *Screen) take(evidence *investigate.Package) {
 	o.announce()
 }
 
+// Layout implements screen.Screen.
 func (o *Screen) Layout(body widget.Rect) {
 	o.Panes = []*widget.Pane{&o.Patterns, &o.traces, &o.detail, &o.suggested}
 	changed := len(o.evidence.StateChanges) > 0
@@ -193,6 +199,7 @@ func (o *Screen) awaited(nothing string) []line {
 	return nil
 }
 
+// Bindings implements screen.Screen.
 func (o *Screen) Bindings() []screen.Binding {
 	label := map[*widget.Pane]string{&o.Patterns: "lines", &o.traces: "trace", &o.detail: "lines", &o.suggested: "run", &o.changes: "history"}[o.Focused()]
 	if f, _ := widget.Chosen(&o.Patterns, o.findings); label == "lines" && f.isRest() {
@@ -215,12 +222,13 @@ func (o *Screen) open() {
 	case &o.suggested:
 		o.runSuggestion(o.evidence.Suggestions[o.suggested.Cursor])
 	case &o.changes:
-		o.openChange(o.evidence.StateChanges[o.changes.Cursor])
+		statusapi.OpenChange(o.UI, o.evidence.StateChanges[o.changes.Cursor])
 	default:
 		o.openFinding()
 	}
 }
 
+// Selected implements screen.Screen.
 func (o *Screen) Selected() screen.Subject {
 	switch o.Focused() {
 	case &o.traces:

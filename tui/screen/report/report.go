@@ -1,3 +1,4 @@
+// Package report shows a result as the command line lays it out.
 package report
 
 import (
@@ -40,11 +41,13 @@ func Of[I any, O op.Result](ui *screen.Context, kind string, operation *op.Op[I,
 	return r
 }
 
+// NewStatus returns the health of the source.
 func NewStatus(ui *screen.Context) screen.Screen {
 	in := ui.Owner().Scope
 	return Of(ui, "Status", core.Status, core.Place{Source: in.Source, Index: in.Index})
 }
 
+// NewDoctor returns the checks of the configuration and the source.
 func NewDoctor(ui *screen.Context) screen.Screen {
 	var place core.Place
 	if ui.LacksSource() == "" {
@@ -53,6 +56,7 @@ func NewDoctor(ui *screen.Context) screen.Screen {
 	return Of(ui, "Doctor", core.Doctor, place)
 }
 
+// NewWarnings returns the warnings of the top screen's answer in full.
 func NewWarnings(ui *screen.Context) screen.Screen {
 	r := newReport(ui, "Warnings", ui.Page().Scope)
 	for _, warning := range ui.Page().Answer.Warnings {
@@ -62,12 +66,14 @@ func NewWarnings(ui *screen.Context) screen.Screen {
 	return r
 }
 
+// Load implements screen.Screen.
 func (r *Screen) Load() {
 	if r.ask != nil {
 		r.ask()
 	}
 }
 
+// Layout implements screen.Screen.
 func (r *Screen) Layout(body widget.Rect) {
 	cells := body.W - widget.Padding
 	r.text.SetLines(r.laidOut.Get(laidOutKey{r.document, cells}, func() []line { return documentLines(r.document, cells) }))

@@ -1,3 +1,4 @@
+// Package requests holds the screens that follow requests through services.
 package requests
 
 import (
@@ -39,6 +40,7 @@ type stay struct {
 	after *logs.Event
 }
 
+// NewTrace returns the screen of one request.
 func NewTrace(ui *screen.Context, in *screen.Scope, ref screen.TraceRef) *Trace {
 	t := &Trace{ref: ref}
 	t.Init(ui, "Trace", in)
@@ -47,6 +49,7 @@ func NewTrace(ui *screen.Context, in *screen.Scope, ref screen.TraceRef) *Trace 
 	return t
 }
 
+// PromptTrace asks for a trace id, and opens its request.
 func PromptTrace(ui *screen.Context) {
 	dialog.NewPrompt(ui, "Trace or request id", "", func(text string) {
 		if id := strings.Trim(text, ` "'`); id != "" {
@@ -55,6 +58,7 @@ func PromptTrace(ui *screen.Context) {
 	})
 }
 
+// Load implements screen.Screen.
 func (t *Trace) Load() {
 	if t.Scope.Saved {
 		t.Shown = t.Asked
@@ -111,6 +115,7 @@ func (t *Trace) show(events []logs.Event, total int64) {
 	}
 }
 
+// Layout implements screen.Screen.
 func (t *Trace) Layout(body widget.Rect) {
 	t.Pane.Blank = t.Blank("No event has this trace id")
 	if t.Scope.Saved {
@@ -175,6 +180,7 @@ func (t *Trace) track(s stay, cells int) line {
 	return track
 }
 
+// Draw implements screen.Screen.
 func (t *Trace) Draw(c *widget.Canvas) {
 	if !t.Filled() {
 		t.waterfall.Draw(c, false)
@@ -182,12 +188,14 @@ func (t *Trace) Draw(c *widget.Canvas) {
 	t.Page.Draw(c)
 }
 
+// Selected implements screen.Screen.
 func (t *Trace) Selected() screen.Subject {
 	s := t.List.Selected()
 	s.Trace = t.ref
 	return s
 }
 
+// OpenTrace opens the request of a selection.
 func OpenTrace(ui *screen.Context, s screen.Subject) {
 	ui.Push(NewTrace(ui, ui.Page().Scope.Place(), s.Trace))
 }

@@ -1,3 +1,4 @@
+// Package scoping holds the keys and dialogs that change the scope.
 package scoping
 
 import (
@@ -9,6 +10,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
+// Bindings filter the scope, and pick its service, level and index.
 func Bindings(ui *screen.Context) []screen.Binding {
 	return []screen.Binding{
 		{Keys: "/", Help: "Filter by words and fields", Label: screen.LabelIf(ui.Page().Scoped, "filter"), Essential: true, Run: func() { PromptFilter(ui) }, Lacks: ui.LacksSource},

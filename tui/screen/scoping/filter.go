@@ -25,6 +25,7 @@ type filterBar struct {
 	request screen.Request
 }
 
+// PromptFilter opens the filter bar.
 func PromptFilter(ui *screen.Context) {
 	bar := &filterBar{ui: ui, scope: ui.Owner().Scope, values: map[string][]logs.Group{}}
 	ui.WithFields(func() {})

@@ -46,6 +46,7 @@ func pickLevel(ui *screen.Context) {
 	dialog.Pick(ui, "Level", choices).Select(cmp.Or(ui.Owner().Scope.Pinned().Level, query.AllLevels))
 }
 
+// PickIndex offers the source's indices.
 func PickIndex(ui *screen.Context) {
 	p := PickAmong(ui, nil, func(name string) { UseIndex(ui, name) })
 	screen.Run(ui, &p.Request, core.Indices, core.IndicesInput{Source: ui.Owner().Scope.Source, Limit: screen.MaxIndices}, func(result *core.IndicesResult) {

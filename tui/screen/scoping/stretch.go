@@ -12,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
+// LacksTimeline says why no stretch of time can be picked, and gives "" when one can.
 func LacksTimeline(ui *screen.Context) string {
 	return cmp.Or(ui.LacksSource(), screen.Unless(ui.Page().Scoped && !ui.Page().Timeline.Area().Empty(), "This screen shows no timeline."))
 }

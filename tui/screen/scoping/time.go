@@ -13,6 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
+// TimeBindings move and resize the scope's window.
 func TimeBindings(ui *screen.Context) []screen.Binding {
 	bounded := func() string {
 		return cmp.Or(ui.LacksSource(), screen.Unless(ui.Owner().Window().Bounded(), "The window is not known yet, or no event has a time."))

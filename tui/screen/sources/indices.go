@@ -22,6 +22,7 @@ type indices struct {
 	wildcard string
 }
 
+// NewIndices returns the list of the source's indices or files.
 func NewIndices(ui *screen.Context) screen.Screen {
 	v := &indices{result: &core.IndicesResult{}}
 	v.Page = ui.NewPage("Indices", ui.Owner().Scope.Place(), &v.list)

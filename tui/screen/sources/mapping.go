@@ -21,6 +21,7 @@ type mapping struct {
 	match         string
 }
 
+// NewMapping returns the list of the source's fields.
 func NewMapping(ui *screen.Context) screen.Screen {
 	m := &mapping{result: &core.MappingResult{}}
 	m.roles.Title, m.fields.Title, m.roles.Prose = "Roles", "Fields", true

@@ -38,6 +38,7 @@ func newQuery(ui *screen.Context, text string) *rawQuery {
 	return q
 }
 
+// PromptQuery asks for a raw query, and opens its hits.
 func PromptQuery(ui *screen.Context) { editQuery(ui, "") }
 
 func editQuery(ui *screen.Context, text string) {

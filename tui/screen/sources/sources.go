@@ -1,3 +1,4 @@
+// Package sources holds the screens that choose, add and inspect a source.
 package sources
 
 import (
@@ -28,6 +29,7 @@ func Investigate(ui *screen.Context, input core.InvestigateInput) {
 	}
 }
 
+// OpenPackage starts afresh on a saved package.
 func OpenPackage(ui *screen.Context, saved *investigate.Package, input core.InvestigateInput) {
 	in := ui.NewScope(input.Scope)
 	if input.Source == "" || ui.Session.Use(input.Source) != nil {

@@ -15,7 +15,8 @@ type welcome struct {
 	below   widget.Rect
 }
 
-func NewWelcome(ui *screen.Context) *welcome {
+// NewWelcome returns the screen that offers ways to get a source.
+func NewWelcome(ui *screen.Context) screen.Screen {
 	w := &welcome{}
 	w.list.Title = "Where are the logs?"
 	w.Page = ui.NewPage("Welcome", screen.EmptyScope(), &w.list)

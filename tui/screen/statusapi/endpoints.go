@@ -1,3 +1,4 @@
+// Package statusapi holds the screens of status APIs: endpoints, snapshots and diffs.
 package statusapi
 
 import (
@@ -29,6 +30,7 @@ type endpoint struct {
 
 func (e endpoint) name() string { return e.source + "/" + e.ID }
 
+// NewEndpoints returns the list of the configured endpoints.
 func NewEndpoints(ui *screen.Context) screen.Screen {
 	v := &endpoints{}
 	v.list.Title = "Status APIs"
@@ -71,7 +73,7 @@ func (v *endpoints) Bindings() []screen.Binding {
 	ui := v.UI
 	e, ok := widget.Chosen(&v.list, v.all)
 	selected := func() string { return screen.Unless(ok, "Nothing is selected.") }
-	open := func() { ui.Push(NewSnapshots(ui, e.source, e.ID)) }
+	open := func() { ui.Push(newSnapshots(ui, e.source, e.ID)) }
 	return []screen.Binding{
 		{Keys: "enter", Help: "Open the endpoint's history", Label: "history", Run: open, Lacks: selected},
 		{Keys: "o", Help: "Read the endpoint now", Label: "read", Run: func() { readEndpoint(ui, e) }, Lacks: selected},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/world"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/report"
@@ -21,10 +22,10 @@ type snapshots struct {
 	screen.Page
 	series  world.Series
 	entries []world.Entry
-	// Wanted is the time of the snapshot to select at first.
-	Wanted time.Time
-	// Against is the id of the marked snapshot, world.FreshRead, or "" for the one before.
-	Against string
+	// wanted is the time of the snapshot to select at first.
+	wanted time.Time
+	// against is the id of the marked snapshot, world.FreshRead, or "" for the one before.
+	against string
 
 	comparing screen.Request
 	compared  world.DiffInput
@@ -33,12 +34,19 @@ type snapshots struct {
 	list, changes widget.Pane
 }
 
-func NewSnapshots(ui *screen.Context, source, endpoint string) *snapshots {
+func newSnapshots(ui *screen.Context, source, endpoint string) *snapshots {
 	s := &snapshots{series: world.Series{Source: source, Endpoint: endpoint}}
 	s.list.Title, s.changes.Title = "Snapshots", "Diff"
 	s.Page = ui.NewPage("History", ui.Owner().Scope.Place(), &s.list, &s.changes)
 	s.Crumb = source + "/" + endpoint
 	return s
+}
+
+// OpenChange shows, in an endpoint's history, the comparison that found a state change.
+func OpenChange(ui *screen.Context, change investigate.StateChange) {
+	s := newSnapshots(ui, change.Source, change.Endpoint)
+	s.wanted, s.against = change.SnapshotAt, world.FreshRead
+	ui.Push(s)
 }
 
 func (s *snapshots) Leave() {
@@ -53,8 +61,8 @@ func (s *snapshots) Load() {
 		if result.Truncated {
 			s.list.Note = line{show.Muted("the newest " + doc.Count(int64(result.Returned)))}
 		}
-		if at := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ObservedAt.Equal(s.Wanted) }); at >= 0 {
-			s.list.Cursor, s.Wanted = at, time.Time{}
+		if at := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ObservedAt.Equal(s.wanted) }); at >= 0 {
+			s.list.Cursor, s.wanted = at, time.Time{}
 		}
 	})
 }
@@ -63,11 +71,11 @@ func (s *snapshots) Load() {
 func (s *snapshots) compare() {
 	var pair world.DiffInput
 	e, _ := widget.Chosen(&s.list, s.entries)
-	switch marked := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ID == s.Against }); {
-	case s.Against == world.FreshRead || marked >= 0 && marked < s.list.Cursor:
-		pair = world.DiffInput{Before: e.ID, After: s.Against}
+	switch marked := slices.IndexFunc(s.entries, func(e world.Entry) bool { return e.ID == s.against }); {
+	case s.against == world.FreshRead || marked >= 0 && marked < s.list.Cursor:
+		pair = world.DiffInput{Before: e.ID, After: s.against}
 	case marked > s.list.Cursor:
-		pair = world.DiffInput{Before: s.Against, After: e.ID}
+		pair = world.DiffInput{Before: s.against, After: e.ID}
 	default:
 		pair = world.DiffInput{Before: e.Previous, After: e.ID}
 	}
@@ -104,7 +112,7 @@ func (s *snapshots) Layout(body widget.Rect) {
 			content = (widget.Warning | widget.Bold).Of("Δ changed")
 		}
 		var notes []line
-		if e.ID == s.Against {
+		if e.ID == s.against {
 			notes = append(notes, line{widget.Accent.Of("◆ marked")})
 		}
 		for _, name := range slices.Sorted(maps.Keys(e.Params)) {
@@ -179,10 +187,10 @@ func (s *snapshots) Bindings() []screen.Binding {
 	selected := func() string { return screen.Unless(ok, "Nothing is selected.") }
 	toggle := func(against string) func() {
 		return func() {
-			if s.Against == against {
+			if s.against == against {
 				against = ""
 			}
-			s.Against = against
+			s.against = against
 		}
 	}
 	return []screen.Binding{

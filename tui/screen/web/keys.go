@@ -24,7 +24,7 @@ type keyPool struct {
 	list     widget.Pane
 }
 
-func NewKeys(ui *screen.Context) *keyPool {
+func newKeys(ui *screen.Context) *keyPool {
 	k := &keyPool{verdicts: map[string]websearch.Verdict{}}
 	k.list.Title = "Web search keys"
 	k.Page = ui.NewPage("Web keys", ui.Owner().Scope.Place(), &k.list)

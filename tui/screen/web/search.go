@@ -1,3 +1,4 @@
+// Package web holds the screens of web search and of its keys.
 package web
 
 import (
@@ -21,7 +22,7 @@ func Bindings(ui *screen.Context) []screen.Binding {
 		{Keys: "w", Help: "Web search, proposed from the pattern without its values", Run: func() {
 			promptSearch(ui, websearch.Propose(ui.Top().Selected().Pattern))
 		}},
-		{Keys: "ctrl+k", Help: "Web search keys", Run: func() { ui.Visit(NewKeys(ui)) }},
+		{Keys: "ctrl+k", Help: "Web search keys", Run: func() { ui.Visit(newKeys(ui)) }},
 	}
 }
 
@@ -29,7 +30,7 @@ func Bindings(ui *screen.Context) []screen.Binding {
 func promptSearch(ui *screen.Context, query string) {
 	p := dialog.NewPrompt(ui, "Search the web", query, func(text string) {
 		if text = strings.TrimSpace(text); text != "" {
-			ui.Visit(NewSearch(ui, text))
+			ui.Visit(newSearch(ui, text))
 		}
 	})
 	p.History = "web"
@@ -46,7 +47,7 @@ type search struct {
 	pages, text widget.Pane
 }
 
-func NewSearch(ui *screen.Context, query string) *search {
+func newSearch(ui *screen.Context, query string) *search {
 	w := &search{query: query, result: &websearch.Result{}}
 	w.pages.Title, w.text.Title, w.text.Prose = "Pages", "Excerpt", true
 	w.text.Note = line{widget.Warning.Of("untrusted text from the web")}
