@@ -11,9 +11,9 @@ type Series struct {
 	Counts []float64
 	// Exposure is the chance that each cell gave an event. A cell with none is a gap in the data.
 	Exposure []float64
-	// Load, if set, is a second exposure. A change must show against both, so that neither
+	// Loads are further exposures. A change must show against each, so that neither
 	// errors that follow the traffic nor a timer that ignores it look like one.
-	Load []float64
+	Loads [][]float64
 	// A change begins at cell Earliest or later, and ends after cell Reach.
 	Earliest, Reach int
 	// Clump, if larger than the usual, is the size of the clumps to assume until the series shows its own.
@@ -101,8 +101,8 @@ type scanner struct {
 
 func newScanner(series Series, way Direction) *scanner {
 	s := &scanner{Series: series, way: way, counts: runningTotals(series.Counts), exposures: []totals{runningTotals(series.Exposure)}}
-	if series.Load != nil {
-		s.exposures = append(s.exposures, runningTotals(series.Load))
+	for _, load := range series.Loads {
+		s.exposures = append(s.exposures, runningTotals(load))
 	}
 	return s
 }

@@ -7,6 +7,8 @@ type Schema struct {
 	Coverage
 	// Types holds the leaves, by path.
 	Types []FieldType
+	// Spans lists the indices or files among those named that hold spans.
+	Spans []string
 }
 
 // FieldType describes one field.
@@ -22,7 +24,9 @@ type FieldType struct {
 type Index struct {
 	Name string `json:"name"`
 	// Kind is "index", "alias", "data_stream" or "file".
-	Kind      string `json:"kind"`
+	Kind string `json:"kind"`
+	// Spans names the layout of an index or file that holds spans.
+	Spans     string `json:"spans,omitempty"`
 	Health    string `json:"health,omitempty"`
 	Status    string `json:"status,omitempty"`
 	Documents *int64 `json:"documents,omitempty"`
