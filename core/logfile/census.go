@@ -40,6 +40,7 @@ func (p *Provider) Census(ctx context.Context, request logs.CensusRequest) (*log
 		census.Background = append(census.Background, g.Value.pattern(g.Template))
 	}
 	if request.Sample {
+		census.Warnings = slices.DeleteFunc(census.Warnings, func(w fault.Warning) bool { return w.Code == "only_spans" })
 		census.Sample = s.sample(found, slices.Concat(census.Patterns, census.Background))
 	}
 	found.background, census.Describe = nil, d.describe
@@ -75,6 +76,7 @@ type sieve struct {
 	baseline period
 	level    uint8
 	mineRest bool
+	feed     *count.Feed[ref]
 }
 
 // sides says in which periods an event lies.
@@ -109,7 +111,7 @@ func (s *snapshot) count(ctx context.Context, request logs.CensusRequest) (*coun
 	left.samples.Store(s.budget.sampleBytes)
 	sampler := s.samplerFor(request)
 	counters, err := scan(ctx, s, false, func() *counter {
-		return &counter{sieve: s.sieveOf(request), left: left, feed: feedOf(sampler), patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge)}
+		return &counter{sieve: s.sieveOf(request).feeding(sampler), left: left, patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge)}
 	})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -169,7 +171,6 @@ type allowance struct {
 type counter struct {
 	sieve
 	left *allowance
-	feed *count.Feed[ref]
 	// unsampled is set once the allowance for samples has run out.
 	unsampled bool
 
@@ -229,12 +230,22 @@ func (p *Provider) samplerFor(request logs.CensusRequest) *count.Sampler[ref] {
 	return count.NewSampler(count.DefaultSampleBudget, byTime)
 }
 
-func feedOf(sampler *count.Sampler[ref]) *count.Feed[ref] {
-	if sampler == nil {
-		return nil
+func (s sieve) feeding(sampler *count.Sampler[ref]) sieve {
+	if sampler != nil {
+		s.feed = sampler.Feed()
 	}
-	return sampler.Feed()
+	return s
 }
+
+func (s *sieve) skipsSpans(c *chunk) bool {
+	return s.feed == nil || !s.period.touches(c) && !s.baseline.touches(c)
+}
+
+func (s *sieve) wantsSpan(traceID []byte, start int64) bool {
+	return s.feed != nil && (s.period.contains(start) || s.baseline.contains(start)) && s.feed.WantsTrace(traceID)
+}
+
+func (s *sieve) addSpan(span *logs.Span) { s.feed.AddSpan(span) }
 
 // sample takes the patterns of found, and then those of its background.
 func (s *snapshot) sample(found *counts, patterns []*logs.Pattern) *logs.Sample {

@@ -18,7 +18,10 @@ type chunk struct {
 	reach int64
 	atEnd bool
 
-	notes  parse.Notes
+	notes parse.Notes
+	// damage is why the rest of a span file could not be decoded.
+	damage error
+	// events counts the spans of a span file.
 	events int64
 	// first and last leave out the events without a time.
 	first, last int64

@@ -146,9 +146,37 @@ func (s *snapshot) warnOfInputs(warn warner) {
 	if len(damaged) > 0 {
 		warn(true, "truncated_input", "%s read only in part: %s.", counted(int64(len(damaged)), "file was", "files were"), named(damaged))
 	}
-	if events == 0 {
+	for _, w := range s.spanWarnings() {
+		warn(true, w.Code, "%s", w.Message)
+	}
+	if events == 0 && slices.ContainsFunc(s.parts, (*part).holdsSpans) {
+		warn(false, "only_spans", "The input holds spans and no log events; investigate, services and context read spans.")
+	} else if events == 0 {
 		warn(false, "empty_input", "The input holds no events.")
 	}
+}
+
+// spanWarnings names the span files that could not be decoded whole.
+func (s *snapshot) spanWarnings() []fault.Warning {
+	var faults []string
+	for _, pt := range s.parts {
+		if !pt.holdsSpans() {
+			continue
+		}
+		var broken int64
+		for _, c := range pt.chunks {
+			if broken += c.notes.Broken.Count; c.damage != nil {
+				faults = append(faults, fmt.Sprintf("%s (%v)", pt.Name, c.damage))
+			}
+		}
+		if broken > 0 {
+			faults = append(faults, fmt.Sprintf("%s (%s broken or without a trace id, a span id or a start time)", pt.Name, counted(broken, "record is", "records are")))
+		}
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	return []fault.Warning{fault.Warn("unreadable_spans", "Some spans could not be read: %s.", named(faults))}
 }
 
 // allDamaged is the error for inputs of which not a byte could be unpacked.
@@ -168,6 +196,9 @@ func (s *snapshot) allDamaged() error {
 func (s *snapshot) noted(pick func(*parse.Notes) parse.Note) (count int64, places string) {
 	var firsts []string
 	for _, pt := range s.parts {
+		if pt.holdsSpans() {
+			continue
+		}
 		before := count
 		for i, c := range pt.chunks {
 			note := pick(&c.notes)
@@ -203,7 +234,7 @@ func (s *snapshot) warnOfLines(warn warner, byTime, byLevel bool) {
 
 func (s *snapshot) hasTimelessFile() bool {
 	return slices.ContainsFunc(s.parts, func(pt *part) bool {
-		return len(pt.chunks) > 0 && pt.chunks[0].events > 0 && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.last != logs.NoTime })
+		return !pt.holdsSpans() && len(pt.chunks) > 0 && pt.chunks[0].events > 0 && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.last != logs.NoTime })
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 )
@@ -179,7 +180,7 @@ func mayHold(filter logs.Filter, c *chunk) bool {
 	case logs.MinLevel:
 		return c.atLeast(f.Level) > 0
 	case logs.Equals:
-		return f.Field != string(logs.RoleTraceID) || c.traces.mayHold(hashEnds([]byte(f.Value)))
+		return f.Field != string(logs.RoleTraceID) || c.traces.mayHold(count.TraceHash(f.Value))
 	default:
 		return true
 	}

@@ -58,7 +58,7 @@ type tail struct {
 	// length is the file's at the last poll.
 	length int64
 	// format was learned from sampled bytes; head is the first of them.
-	format  *parse.Format
+	format  *format
 	sampled int64
 	head    []byte
 	// absent counts the polls without a new line since the file left its path.
@@ -197,7 +197,11 @@ func (f *follower) advance(ctx context.Context, t *tail) error {
 		}
 		t.sampled = min(length, parse.SampleBytes)
 	}
-	return f.read(t, parse.Span{Source: view.Reader(ctx), Format: t.format, Start: t.offset, End: length, Time: t.time}, growing)
+	if t.format.spans != nil {
+		t.offset = length
+		return nil
+	}
+	return f.read(t, parse.Span{Source: view.Reader(ctx), Format: t.format.lines, Start: t.offset, End: length, Time: t.time}, growing)
 }
 
 func (f *follower) read(t *tail, span parse.Span, holdLast bool) error {

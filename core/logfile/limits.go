@@ -23,6 +23,8 @@ const (
 	maxWorkers = 8
 	// unpackAhead archives are unpacked while an earlier one is being read.
 	unpackAhead = 3
+	// spanHeadBytes at the start of a file show whether it holds spans, and spanBlockBytes of one are read at a time.
+	spanHeadBytes, spanBlockBytes = 64 << 10, 128 << 10
 	// traceIndexBytes bounds the filters that say which chunks may hold a trace.
 	traceIndexBytes = 24 << 20
 

@@ -1,15 +1,19 @@
 package logfile
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io/fs"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/parse/spans"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -60,6 +64,7 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 	for _, pt := range s.parts {
 		size, _ := pt.Stamp()
 		p.total, endless = p.total+size, endless || pt.Pipe
+		pt.passed.Store(false)
 		p.backwards = p.backwards && pt.Finished()
 	}
 	if endless {
@@ -70,7 +75,7 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 	for i := range consumers {
 		group.Go(func() error {
 			consumers[i] = newConsumer() // allocated here, workers do not share cache lines
-			w := &worker{pass: p, parser: parse.NewParser(s.options.Profile), consumer: consumers[i]}
+			w := &worker{pass: p, parser: parse.NewParser(s.options.Profile), consumer: consumers[i], decoders: map[*spans.Layout]*spans.Decoder{}}
 			return w.run(groupCtx)
 		})
 	}
@@ -78,6 +83,7 @@ func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsu
 		return nil, err
 	}
 	for _, pt := range s.parts {
+		pt.chunks = slices.DeleteFunc(pt.chunks, func(c *chunk) bool { return c == nil }) // of a part that was passed
 		pt.linesBefore = make([]int, len(pt.chunks)+1)
 		for i, c := range pt.chunks {
 			pt.linesBefore[i+1] = pt.linesBefore[i] + c.notes.Lines
@@ -109,7 +115,7 @@ func (p *pass) claim(ctx context.Context) (job, error) {
 		if err != nil {
 			return job{}, err
 		}
-		if offset < length {
+		if offset < length && !pt.passed.Load() {
 			index := p.next
 			if p.next++; p.backwards {
 				index = int((length-1)/p.chunkBytes) - index
@@ -129,6 +135,8 @@ type worker struct {
 	parser   *parse.Parser
 	consumer consumer
 	traces   []uint64
+	lines    *bufio.Reader
+	decoders map[*spans.Layout]*spans.Decoder
 }
 
 func (w *worker) run(ctx context.Context) error {
@@ -180,6 +188,14 @@ func (w *worker) read(ctx context.Context, pt *part, index int) (*chunk, error) 
 	if err != nil {
 		return nil, err
 	}
+	to, takesSpans := w.consumer.(spanConsumer)
+	if _, onlySpans := w.consumer.(*spanFinder); !pt.holdsSpans() && onlySpans || pt.holdsSpans() && (!takesSpans || !pt.format.spanLines && index > 0) {
+		pt.passed.Store(true)
+		return newChunk(), nil
+	}
+	if pt.holdsSpans() {
+		return w.readSpans(ctx, pt, index, c, to)
+	}
 	if c == nil {
 		return w.readFirst(ctx, pt, index)
 	}
@@ -202,9 +218,7 @@ func (w *worker) readFirst(ctx context.Context, pt *part, index int) (*chunk, er
 	var err error
 	c.notes, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *parse.Record) bool {
 		if c.add(r); len(r.Trace) > 0 {
-			if hash := hashEnds(r.Trace); len(w.traces) == 0 || hash != w.traces[len(w.traces)-1] {
-				w.traces = append(w.traces, hash)
-			}
+			w.noteTrace(r.Trace)
 		}
 		w.consumer.add(r, pt.index)
 		return true
@@ -212,16 +226,27 @@ func (w *worker) readFirst(ctx context.Context, pt *part, index int) (*chunk, er
 	if err != nil {
 		return nil, err
 	}
+	w.memory.note(w.parser.News()) // before any other call can skip the chunk
+	w.remember(pt, index, c)
+	return c, nil
+}
+
+func (w *worker) noteTrace(id []byte) {
+	if hash := count.TraceHash(id); len(w.traces) == 0 || hash != w.traces[len(w.traces)-1] {
+		w.traces = append(w.traces, hash)
+	}
+}
+
+// remember keeps the summary of a chunk for later calls.
+func (w *worker) remember(pt *part, index int, c *chunk) {
 	if c.atEnd || w.memory.indexBytes.Add(int64(len(w.traces))*12/8) <= traceIndexBytes {
 		c.traces = newTraceFilter(w.traces)
 	}
-	w.memory.note(w.parser.News()) // before any other call can skip the chunk
 	pt.history.mu.Lock()
 	defer pt.history.mu.Unlock()
 	if pt.history.format == pt.format {
 		pt.history.chunks[index] = c
 	}
-	return c, nil
 }
 
 // delimit gives a chunk the events from the first boundary in its bytes to the
@@ -230,7 +255,7 @@ func (w *worker) delimit(ctx context.Context, pt *part, index int, c *chunk) (er
 	src, from := pt.Reader(ctx), int64(index)*w.chunkBytes
 	c.reach = from + w.chunkBytes
 	if index > 0 {
-		if c.start, err = w.parser.Boundary(src, pt.format, from, c.reach); err != nil {
+		if c.start, err = w.parser.Boundary(src, pt.format.lines, from, c.reach); err != nil {
 			return err
 		}
 	}
@@ -241,7 +266,7 @@ func (w *worker) delimit(ctx context.Context, pt *part, index int, c *chunk) (er
 		}
 		if length <= c.reach {
 			c.end = length
-		} else if c.end, err = w.parser.Boundary(src, pt.format, c.reach, c.reach+w.chunkBytes); err != nil {
+		} else if c.end, err = w.parser.Boundary(src, pt.format.lines, c.reach, c.reach+w.chunkBytes); err != nil {
 			return err
 		}
 	}
@@ -250,6 +275,11 @@ func (w *worker) delimit(ctx context.Context, pt *part, index int, c *chunk) (er
 	} else {
 		c.reach = max(c.end, from+w.chunkBytes)
 	}
+	return pt.settle(ctx, c)
+}
+
+// settle notes whether more input could still change a chunk.
+func (pt *part) settle(ctx context.Context, c *chunk) error {
 	length, _, err := pt.Length(ctx, c.reach+settledBytes)
 	if c.atEnd = length < c.reach+settledBytes; c.atEnd {
 		c.reach = length
@@ -276,5 +306,5 @@ func (pt *part) recall(ctx context.Context, index int) (*chunk, error) {
 }
 
 func (pt *part) span(ctx context.Context, start, end int64) parse.Span {
-	return parse.Span{Source: pt.Reader(ctx), Format: pt.format, Start: start, End: end, Time: logs.NoTime}
+	return parse.Span{Source: pt.Reader(ctx), Format: pt.format.lines, Start: start, End: end, Time: logs.NoTime}
 }

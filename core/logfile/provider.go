@@ -55,6 +55,7 @@ type Provider struct {
 var _ interface {
 	logs.Provider
 	logs.Streamer
+	logs.SpanReader
 } = (*Provider)(nil)
 
 // New checks that every path names a file, and reads nothing yet.

@@ -284,7 +284,7 @@ func TestAPastedDocumentMayHaveRemarksAroundIt(t *testing.T) {
 func TestPostgresCSVNeedsNoHeader(t *testing.T) {
 	inFolder(t, "pg.csv", `2026-03-10 10:00:00.126 UTC,"app","shop",39,"[local]",6b38.7d27,3,"INSERT",2026-03-10 09:51:52 UTC,0/4,754,ERROR,23505,"duplicate key",,,,,,,,,"psql","client backend",,0`+"\n")
 	e := everything(t, open(t, paths("pg.csv"))).Events[0]
-	equal(t, "pg.csv:1 pg error duplicate key 23505", fmt.Sprint(e.ID, " ", e.Service, " ", e.Level, " ", e.Message, " ", e.Fields["state_code"]))
+	equal(t, "pg.csv:1 pg error duplicate key 23505", fmt.Sprint(e.ID, " ", e.Service, " ", e.Level, " ", e.Message, " ", e.Fields["state_code"].Text))
 }
 
 func TestInputPastALimitIsRefusedOrCut(t *testing.T) {
@@ -298,7 +298,7 @@ func TestInputPastALimitIsRefusedOrCut(t *testing.T) {
 	warned(t, page.Coverage, "truncated_input", "a record is larger than")
 	equal(t, []string{"first"}, each(page.Events, message))
 	wide := everything(t, open(t, paths("wide.log"))).Events[0]
-	equal(t, "after [1,1", wide.Message+" "+wide.Fields[strings.Repeat("k", 1000)][:4])
+	equal(t, "after [1,1", wide.Message+" "+wide.Fields[strings.Repeat("k", 1000)].Text[:4])
 }
 
 func TestLaterCallsSeeTheFilesAsTheyAreNow(t *testing.T) {

@@ -26,6 +26,9 @@ func (p *Provider) Schema(ctx context.Context, _ string) (*logs.Schema, error) {
 		if err := s.prepare(ctx, parser, pt); err != nil {
 			return nil, readFailure(pt.Name, err)
 		}
+		if pt.holdsSpans() {
+			continue
+		}
 		_, err := parser.Scan(pt.span(ctx, 0, schemaBytes), func(r *parse.Record) bool {
 			for field := range r.Fields() {
 				if t := typeOf(field); !slices.Contains(types[field.Path], t) && len(types) < maxSchemaFields {

@@ -12,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
 // memory is what earlier calls learned. It is dropped whole when a file goes or
@@ -59,10 +60,21 @@ type history struct {
 
 	mu sync.Mutex
 	// format was learned from sampled bytes, and chunks were read with it.
-	format  *parse.Format
+	format  *format
 	sampled int64
 	chunks  map[int]*chunk
 }
+
+// format is how a file is read: as lines of a log, or as spans.
+type format struct {
+	lines *parse.Format
+	spans *spans.Layout
+	// spanLines is set when each span is a line.
+	spanLines bool
+}
+
+// holdsSpans is false for a part that no pass has read.
+func (pt *part) holdsSpans() bool { return pt.format != nil && pt.format.spans != nil }
 
 // snapshot is the inputs as one call sees them.
 type snapshot struct {
@@ -79,8 +91,10 @@ type part struct {
 	history *history
 
 	// format is set by prepare, and chunks by a pass.
-	format *parse.Format
+	format *format
 	chunks []*chunk
+	// passed is set once a pass has found that it needs no more chunks of the part.
+	passed atomic.Bool
 	// linesBefore counts the lines before each chunk, and at its end, all.
 	linesBefore []int
 }
@@ -163,15 +177,22 @@ func (s *snapshot) prepare(ctx context.Context, parser *parse.Parser, pt *part) 
 	return nil
 }
 
-func (p *Provider) learn(ctx context.Context, parser *parse.Parser, view input.View) (*parse.Format, error) {
+func (p *Provider) learn(ctx context.Context, parser *parse.Parser, view input.View) (*format, error) {
+	head, err := view.Head(ctx, spanHeadBytes)
+	if err != nil {
+		return nil, err
+	}
+	if layout, byLine := spans.Sniff(head); layout != nil {
+		return &format{spans: layout, spanLines: byLine}, nil
+	}
 	length := func() int64 {
 		length, _, _ := view.Length(ctx, math.MaxInt64) // a failure shows again when the bytes are read
 		return length
 	}
-	format, err := parser.Learn(view.Reader(ctx), length, view.Service, parse.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder))
+	lines, err := parser.Learn(view.Reader(ctx), length, view.Service, parse.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder))
 	if ambiguous, ok := errors.AsType[parse.AmbiguousDate](err); ok {
 		err = fault.New(fault.InvalidParameter, "%s: %v", view.Name, ambiguous).
 			WithHint("Give --date-order dmy, mdy or ymd, or set date_order for the source.")
 	}
-	return format, err
+	return &format{lines: lines}, err
 }

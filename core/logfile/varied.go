@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
@@ -28,7 +27,7 @@ func (s *snapshot) countVaried(ctx context.Context, request logs.CensusRequest) 
 		g.Value.tags = []uint32{uint32(i + 1)}
 	}
 	clerks, err := scan(ctx, s, false, func() *clerk {
-		return &clerk{sieve: s.sieveOf(request), ledger: l, feed: feedOf(l.sampler), patterns: patterns, background: background}
+		return &clerk{sieve: s.sieveOf(request).feeding(l.sampler), ledger: l, patterns: patterns, background: background}
 	})
 	if err != nil {
 		return nil, err
@@ -202,7 +201,6 @@ type clerk struct {
 	ledger               *ledger
 	patterns, background *pattern.Set
 	entries              []entry
-	feed                 *count.Feed[ref]
 }
 
 func (c *clerk) add(r *parse.Record, file int32) {

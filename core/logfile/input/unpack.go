@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"github.com/searchops-dev/searchops/core/parse/spans"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -60,6 +61,9 @@ type converter func(dst *bufio.Writer, src io.Reader) error
 
 func converterFor(start []byte, name string) converter {
 	start = bytes.TrimPrefix(start, []byte(byteOrderMark))
+	if layout, _ := spans.Sniff(start); layout != nil { // their batches can be of any size
+		return nil
+	}
 	preamble := 0
 	for line := range bytes.Lines(start) {
 		if !isRemark(line) {
