@@ -1,0 +1,84 @@
+package trace
+
+import (
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Call is one edge of the service graph, taken once.
+type Call struct {
+	// Caller is empty where the request came from outside, or from a service that left no span.
+	Caller, Callee string
+	// Start is in Unix nanoseconds.
+	Start int64
+	// Duration is as the caller saw it, if it says; logs.NoDuration if nothing does.
+	Duration time.Duration
+	Failed   bool
+	// Inferred is set when the call was guessed from lines; see InferSpans.
+	Inferred bool
+}
+
+// AppendCalls appends the calls of a request: from its spans, or from its lines if it has none.
+func (b *Builder) AppendCalls(calls []Call, request logs.Request) []Call {
+	var timed map[string]bool
+	spans := request.Spans
+	if len(spans) == 0 {
+		spans, timed = InferSpans(request.Lines)
+	}
+	t := b.Build(logs.Request{Spans: spans})
+	for i := range t.Nodes {
+		if call, is := t.callAt(i); is {
+			if call.Inferred = len(request.Spans) == 0; call.Inferred && !timed[call.Callee] {
+				call.Duration = logs.NoDuration
+			}
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// callAt gives the call that a node answers, or the one that it makes if no span answers it.
+func (t *Tree) callAt(i int) (Call, bool) {
+	n := &t.Nodes[i]
+	call := Call{Callee: n.Service, Start: n.From(), Duration: n.Duration, Failed: Failing(n.Span)}
+	if t.IsUnanswered(i) {
+		call.Caller, call.Callee = n.Service, n.Peer
+		return call, n.Peer != ""
+	}
+	if n.Parent == None {
+		// An orphan from the inside of a service is no sign that the service was called.
+		return call, !n.Orphan || n.Kind == logs.Server || n.Kind == logs.Consumer
+	}
+	parent := &t.Nodes[n.Parent]
+	if call.Caller = parent.Service; parent.Callee == i {
+		call.Start, call.Duration, call.Failed = parent.From(), parent.Duration, call.Failed || Failing(parent.Span)
+	}
+	return call, t.IsEntry(i)
+}
+
+// IsUnanswered reports whether a node calls something that left no span, such as a database.
+func (t *Tree) IsUnanswered(i int) bool {
+	n := &t.Nodes[i]
+	return (n.Kind == logs.Client || n.Kind == logs.Producer) && n.After == i+1
+}
+
+// Calls counts who calls whom in some requests, by caller and then by callee.
+func Calls(requests []logs.Request) map[string]map[string]int {
+	graph := map[string]map[string]int{}
+	var builder Builder
+	var calls []Call
+	for _, request := range requests {
+		calls = builder.AppendCalls(calls[:0], request)
+		for _, call := range calls {
+			if call.Caller == "" {
+				continue
+			}
+			if graph[call.Caller] == nil {
+				graph[call.Caller] = map[string]int{}
+			}
+			graph[call.Caller][call.Callee]++
+		}
+	}
+	return graph
+}

@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+)
+
+// The places before the first and after the last thing that a span does. Lines
+// and children are followed apart, each from a beginning of their own: a line's
+// time often lags, so their order among each other says little.
+const (
+	BeginCalls int32 = -1 - iota
+	BeginLines
+	End
+	// NoSpan is the Within of a step between lines that belong to no span.
+	NoSpan
+)
+
+// Step is a move from one place to the next, within a span of an operation.
+// All three are numbers from Places, or the constants above.
+type Step struct{ Within, From, To int32 }
+
+// Taken is a step as one request took it.
+type Taken struct {
+	Step
+	// Node is the span that the step is within, and Line the line that it leads to; each may be None.
+	Node, Line int
+}
+
+// Walker lists the steps of many requests in the same memory.
+type Walker struct {
+	Places Places
+	// Operations holds the place of each node of the tree that was last walked.
+	Operations []int32
+
+	steps  []Taken
+	lines  []int
+	frames []frame
+}
+
+// frame is a span that the walk is inside of.
+type frame struct {
+	node               int
+	lastCall, lastLine int32
+	// lines are those of the span that are still to come.
+	lines []int
+}
+
+// Steps lists a request's steps in the order that it took them, going into each
+// child in turn. A call counts as the operation that answered it. The lines of a
+// request without spans form one chain. The result is valid until the next call.
+func (w *Walker) Steps(t *Tree) []Taken {
+	w.steps, w.Operations, w.lines = w.steps[:0], w.Operations[:0], w.lines[:0]
+	for i := range t.Nodes {
+		w.Operations = append(w.Operations, w.Places.OfSpan(t.Nodes[i].Span))
+	}
+	for i := range t.Lines {
+		if t.Lines[i].Pattern != nil && (t.LineNodes[i] != None || len(t.Nodes) == 0) {
+			w.lines = append(w.lines, i)
+		}
+	}
+	if len(t.Nodes) == 0 {
+		w.chain(t)
+		return w.steps
+	}
+	slices.SortStableFunc(w.lines, func(a, b int) int { return cmp.Compare(t.LineNodes[a], t.LineNodes[b]) })
+	lines := w.lines
+	for i := range t.Nodes {
+		w.leaveUntil(t, t.Nodes[i].Parent)
+		if len(w.frames) > 0 {
+			w.enter(t, &w.frames[len(w.frames)-1], i)
+		}
+		own := 0
+		for own < len(lines) && t.LineNodes[lines[own]] == i {
+			own++
+		}
+		w.frames, lines = append(w.frames, frame{i, BeginCalls, BeginLines, lines[:own]}), lines[own:]
+	}
+	w.leaveUntil(t, None)
+	return w.steps
+}
+
+func (w *Walker) chain(t *Tree) {
+	last := BeginLines
+	for _, line := range w.lines {
+		place := w.Places.OfLine(&t.Lines[line])
+		w.steps, last = append(w.steps, Taken{Step{NoSpan, last, place}, None, line}), place
+	}
+	if last != BeginLines {
+		w.steps = append(w.steps, Taken{Step{NoSpan, last, End}, None, None})
+	}
+}
+
+// enter takes the step to a child, after those to the lines before it.
+func (w *Walker) enter(t *Tree, parent *frame, child int) {
+	for len(parent.lines) > 0 && t.Lines[parent.lines[0]].Time+int64(t.Nodes[parent.node].Shift) <= t.Nodes[child].From() {
+		w.nextLine(t, parent)
+	}
+	if t.Nodes[parent.node].Callee != None || t.Nodes[child].Async {
+		return
+	}
+	place := w.Operations[child]
+	if callee := t.Nodes[child].Callee; callee != None {
+		place = w.Operations[callee]
+	}
+	w.steps = append(w.steps, Taken{Step{w.Operations[parent.node], parent.lastCall, place}, parent.node, None})
+	parent.lastCall = place
+}
+
+func (w *Walker) nextLine(t *Tree, f *frame) {
+	place := w.Places.OfLine(&t.Lines[f.lines[0]])
+	w.steps = append(w.steps, Taken{Step{w.Operations[f.node], f.lastLine, place}, f.node, f.lines[0]})
+	f.lastLine, f.lines = place, f.lines[1:]
+}
+
+// leaveUntil ends the open spans inside a node, innermost first.
+func (w *Walker) leaveUntil(t *Tree, node int) {
+	for len(w.frames) > 0 && w.frames[len(w.frames)-1].node != node {
+		f := &w.frames[len(w.frames)-1]
+		for len(f.lines) > 0 {
+			w.nextLine(t, f)
+		}
+		if len(t.Lines) > 0 {
+			w.steps = append(w.steps, Taken{Step{w.Operations[f.node], f.lastLine, End}, f.node, None})
+		}
+		if t.Nodes[f.node].Callee == None {
+			w.steps = append(w.steps, Taken{Step{w.Operations[f.node], f.lastCall, End}, f.node, None})
+		}
+		w.frames = w.frames[:len(w.frames)-1]
+	}
+}
