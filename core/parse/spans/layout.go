@@ -194,3 +194,16 @@ func ForFields(has func(field string) bool) *Layout {
 	}
 	return nil
 }
+
+// MarkFields lists the fields that ForFields needs to know of to recognise an
+// index, and those that queries use.
+func MarkFields() []string {
+	fields := slices.Clone(logFields)
+	for _, layout := range Layouts {
+		if layout.Index != "" {
+			fields = append(append(fields, slices.Concat(layout.marks...)...), layout.TraceField, layout.StartField)
+		}
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
