@@ -25,7 +25,7 @@ type assignment struct {
 // for files, oldest first for a cluster.
 func Assign(ctx context.Context, s *session.Session, scope query.Scope, out io.Writer) (warnings []fault.Warning, err error) {
 	defer op.Contain(&err)
-	if err := op.Settle(&scope); err != nil {
+	if err := op.Settle(s, &scope); err != nil {
 		return nil, err
 	}
 	t, err := resolve(s, scope, defaultWindow)

@@ -10,10 +10,11 @@ import (
 // Catalog lists every operation, in the order in which help and the manual show them.
 func Catalog() []op.Operation {
 	return []op.Operation{
-		Investigate, Patterns, Slots, Logs, Context, Aggregate, Query,
+		Investigate, Patterns, Slots, Logs, Context, Aggregate, Compare, Query,
 		Sources, Status, Indices, Mapping,
 		world.SourcesOp, world.StatusOp, world.ReadOp, world.SnapshotOp, world.HistoryOp, world.ShowOp, world.DiffOp, world.PruneOp,
 		websearch.SearchOp, websearch.KeysListOp, websearch.KeysAddOp, websearch.KeysReplaceOp, websearch.KeysRemoveOp, websearch.KeysTestOp,
+		MutesList, MutesAdd, MutesRemove, ViewsList, ViewsAdd, ViewsRemove,
 		CredentialsSet, CredentialsList, CredentialsRemove, Doctor,
 	}
 }

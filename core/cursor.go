@@ -16,7 +16,7 @@ import (
 // applied to another one.
 
 func searchID(in LogsInput) string {
-	search := fmt.Sprintf("%q", append([]string{in.Index, in.Service, in.Level, in.Query, in.Pattern, in.Order}, in.Where...))
+	search := fmt.Sprintf("%q", append([]string{in.Index, in.Service, in.Level, in.Query, in.DQL, in.Pattern, in.Order}, in.Where...))
 	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(search))), 36)
 }
 

@@ -3,6 +3,7 @@ package core
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -13,8 +14,8 @@ import (
 
 // Detail says how much of each event a list shows.
 type Detail struct {
-	Fields   []string `json:"fields,omitempty" max:"20" help:"More fields to show with each event; * for all"`
-	MaxChars int      `json:"maxChars,omitempty" default:"2000" min:"1" max:"1000000" shrink:"true" help:"Characters kept of a message or a stack trace"`
+	Fields   []string `json:"fields,omitempty" max:"20" help:"More fields to show; * for all"`
+	MaxChars int      `json:"maxChars,omitempty" default:"2000" min:"1" max:"1000000" shrink:"true" help:"Characters kept of each text"`
 }
 
 // AllFields asks for every field of each event.
@@ -26,10 +27,12 @@ func (d Detail) trim(events []logs.Event) []fault.Warning {
 	wanted := commaSeparated(d.Fields)
 	for i := range events {
 		event := &events[i]
-		c.clip(&event.Message, d.MaxChars)
-		c.clip(&event.Stack, d.MaxChars)
-		c.clip(&event.Service, maxValueChars)
-		c.clip(&event.TraceID, maxValueChars)
+		for _, text := range []*string{&event.Message, &event.Error, &event.Stack} {
+			c.clip(text, d.MaxChars)
+		}
+		for _, name := range []*string{&event.Service, &event.Instance, &event.Version, &event.TraceID, &event.SpanID, &event.Route} {
+			c.clip(name, maxValueChars)
+		}
 		for path, value := range event.Fields {
 			if !slices.ContainsFunc(wanted, func(name string) bool { return covers(name, path) }) {
 				delete(event.Fields, path)
@@ -79,13 +82,46 @@ func eventTable(d *doc.Doc, events []logs.Event, marked string) {
 		if marked != "" && event.ID == marked {
 			mark = ">"
 		}
-		rows[i] = []string{mark, doc.Time(event.Time), string(event.Level), event.Service, eventText(event)}
+		rows[i] = []string{mark, doc.Time(event.Time), string(event.Level), event.Source, loggedBy(event), took(event), eventText(event)}
 	}
-	d.Table([]doc.Column{{}, {Name: "Time"}, {Name: "Level", Tones: levelTones}, {Name: "Service"}, {Name: "Message"}}, rows)
+	d.Table([]doc.Column{
+		{}, {Name: "Time"}, {Name: "Level", Tones: levelTones}, {Name: "Source"}, {Name: "Service"}, {Name: "Took", Right: true}, {Name: "Message"},
+	}, rows)
+}
+
+// loggedBy names the service, and its instance without saying the service twice.
+func loggedBy(event logs.Event) string {
+	switch {
+	case event.Instance == "":
+		return event.Service
+	case strings.HasPrefix(event.Instance, event.Service):
+		return event.Instance
+	}
+	return event.Service + "@" + event.Instance
+}
+
+func took(event logs.Event) string {
+	if event.DurationMs == nil {
+		return ""
+	}
+	return doc.Millis(*event.DurationMs)
+}
+
+// headline is an event's message with its cause.
+func headline(event logs.Event) string {
+	event.Stack = ""
+	return event.Text()
 }
 
 func eventText(event logs.Event) string {
-	parts := []string{event.Message}
+	parts := []string{headline(event)}
+	// A line such as "request completed" keeps its request in fields.
+	if status := strconv.Itoa(event.Status); event.Status != 0 && !strings.Contains(event.Message, status) {
+		parts = append(parts, "status="+status)
+	}
+	if event.Route != "" && !strings.Contains(event.Message, "/") {
+		parts = append(parts, event.Route)
+	}
 	if event.TraceID != "" {
 		parts = append(parts, "trace="+event.TraceID)
 	}
@@ -101,6 +137,6 @@ func eventText(event logs.Event) string {
 // EventLine writes an event as one harmless line, for a stream that has no table around it.
 func EventLine(term doc.Terminal, event logs.Event) string {
 	level := string(event.Level)
-	parts := []string{term.Paint(doc.Faint, doc.Time(event.Time)), term.Paint(levelTones[level], level), doc.OneLine(event.Service), doc.OneLine(eventText(event))}
+	parts := []string{term.Paint(doc.Faint, doc.Time(event.Time)), term.Paint(levelTones[level], level), doc.OneLine(event.Source), doc.OneLine(loggedBy(event)), took(event), doc.OneLine(eventText(event))}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  ")
 }

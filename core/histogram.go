@@ -22,7 +22,7 @@ func planHistogram(ctx context.Context, t *target, text string) (logs.Range, tim
 				WithHint("Write 500ms, 30s, 5m, 1h or 7d, or auto. Months and years vary in length.")
 		}
 	}
-	r, err := extent(ctx, t)
+	r, err := t.extent(ctx, t.query())
 	switch {
 	case err != nil || !r.Bounded():
 		return r, 0, err
@@ -36,10 +36,10 @@ func planHistogram(ctx context.Context, t *target, text string) (logs.Range, tim
 }
 
 // extent closes the open ends of a file's range at its first and last match.
-func extent(ctx context.Context, t *target) (logs.Range, error) {
-	r := t.anyLevel.Range
+func (t *target) extent(ctx context.Context, matches logs.Query) (logs.Range, error) {
+	r := matches.Range
 	// Any bound leaves out the events without a time.
-	timed := t.query()
+	timed := matches
 	if r.Open() {
 		timed.Range.From = time.Date(1700, time.January, 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -54,14 +54,14 @@ func extent(ctx context.Context, t *target) (logs.Range, error) {
 	if r.From.IsZero() {
 		first, err := edge(true)
 		if first.IsZero() {
-			return t.anyLevel.Range, err
+			return matches.Range, err
 		}
 		r.From = first
 	}
 	if r.To.IsZero() {
 		last, err := edge(false)
 		if last.IsZero() {
-			return t.anyLevel.Range, err
+			return matches.Range, err
 		}
 		r.To = last.Add(time.Nanosecond)
 	}

@@ -20,21 +20,23 @@ var Investigate = op.New(aboutInvestigate, runInvestigation)
 // aboutInvestigate stands apart because an investigation can suggest another.
 var aboutInvestigate = op.About{
 	Path: "investigate", Tool: "searchops_investigate", ReadsLogs: true, Timeout: investigateTimeout,
-	Summary: "Say what broke, when it started, what is new, what the failures share and which requests were hit",
-	Details: "Start here. Counts every event at warn or worse by pattern, compares with the period before, finds lines that went quiet, follows telling traces and suggests next queries. It gives evidence and never a cause. A cluster defaults to the last 15 minutes.",
+	Summary: "Say where to look first: what broke, slowed, surged or stopped, since when, and which requests were hit",
+	Details: "Start here. Gives ranked leads with their evidence, against the period before, and next queries. A cluster defaults to the last 15 minutes.",
 	Examples: []string{
 		"searchops investigate app.log",
 		"searchops investigate --source prod --service payment-api --from 1h",
 		"kubectl logs deploy/api | searchops investigate --format markdown",
-		"searchops investigate --from 30m --baseline-from now-1d-30m --baseline-to now-1d",
+		"searchops investigate --from 30m --baseline yesterday",
 	},
 }
 
 // InvestigateInput asks for an evidence package.
 type InvestigateInput struct {
 	query.Scope
-	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Start of a normal period to compare with, instead of the one before the window"`
-	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"End of that period"`
+	Baseline     string `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Normal period to compare with"`
+	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Or its start"`
+	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"And its end"`
+	ShowMuted    bool   `json:"showMuted,omitempty" help:"List muted patterns too"`
 	MaxEvidence  int    `json:"maxEvidence,omitempty" default:"12" min:"1" max:"200" help:"Patterns to show"`
 	// Preview, if set, gets the package as it stands after each early stage.
 	Preview func(*investigate.Package) `json:"-"`
@@ -47,15 +49,20 @@ func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInp
 	}
 	request := investigate.Request{
 		Source: t.source.Name, Query: t.anyLevel, Level: t.level, MaxEvidence: in.MaxEvidence,
-		Filters: investigate.Filters{Service: in.Service, Query: in.Query, Where: slices.Clone(in.Where), Pattern: in.Pattern},
+		Filters: investigate.Filters{Service: in.Service, Query: in.Query, Where: slices.Clone(in.Where), DQL: in.DQL, Pattern: in.Pattern},
 		Suggest: suggester{s, t, in.Scope}.suggest,
 	}
 	if in.Level == "" {
 		request.Level, request.LevelIsDefault = logs.Warn, true
 	}
-	if request.Baseline, err = givenBaseline(t, in); err != nil {
+	if in.Baseline == BaselinePrevious {
+		in.Baseline = "" // an investigation takes that one by itself, and knows what to do when it is empty
+	}
+	if request.Baseline, err = t.baseline(ctx, in.Baseline, in.BaselineFrom, in.BaselineTo); err != nil {
 		return nil, err
 	}
+	var warnings []fault.Warning
+	request.Muted, warnings = mutedIDs(s, t.source, in.ShowMuted)
 	if in.Preview != nil {
 		request.Preview = func(partial *investigate.Package) {
 			redact.Value(partial)
@@ -66,7 +73,12 @@ func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInp
 	if err != nil {
 		return nil, err
 	}
-	if world.AddStateChanges(ctx, s, t.source, evidence); fault.Is(ctx.Err(), fault.Interrupted) {
+	if evidence.Summary.TotalMatches == 0 {
+		warnings = append(warnings, t.offerDQL(ctx)...)
+	}
+	evidence.Warnings = append(evidence.Warnings, warnings...)
+	world.AddStateChanges(ctx, s, t.source, evidence)
+	if fault.Is(ctx.Err(), fault.Interrupted) {
 		return nil, ctx.Err()
 	}
 	if in.MaxEvidence <= investigate.DefaultEvidence {
@@ -74,18 +86,4 @@ func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInp
 		evidence.Fit(packageBudget)
 	}
 	return evidence, nil
-}
-
-func givenBaseline(t *target, in InvestigateInput) (*logs.Range, error) {
-	const prefix = "baseline-"
-	baseline, err := t.clock.Range(prefix, in.BaselineFrom, in.BaselineTo)
-	switch {
-	case err != nil || baseline.Open():
-		return nil, err
-	case !baseline.Bounded():
-		return nil, fault.Invalid("a baseline needs both ends").WithHint("Give baselineFrom (--baseline-from) and baselineTo (--baseline-to), or neither.")
-	case t.Traits().NeedsRange:
-		baseline, err = t.clock.Bound(prefix, baseline, 0)
-	}
-	return &baseline, err
 }

@@ -28,9 +28,19 @@ const (
 	maxHistogramBuckets  = 500
 	autoHistogramBuckets = 60
 
+	// maxSeriesBuckets and maxCrossedGroups keep an aggregation well under a cluster's 65,535 buckets.
+	maxSeriesBuckets = 12_000
+	maxCrossedGroups = 100
+
+	patternIDChars = 12
+
 	maxRawHitChars     = 4000
 	maxRawMappingBytes = 256 << 10
 	maxPatternServices = 10
+
+	// sampledEvents is how many of each group compare examines.
+	sampledEvents   = 2_500
+	maxPatternChars = 2_000
 
 	maxSlotValues   = 20_000
 	slotSampleParts = 4

@@ -16,12 +16,13 @@ import (
 // Logs lists events.
 var Logs = op.New(op.About{
 	Path: "logs", Tool: "searchops_logs", ReadsLogs: true, Timeout: callTimeout,
-	Summary: "List events by time, service, level, words or pattern",
-	Details: "Needs no field names. Gives the true total, and a cursor for the next page. A cluster defaults to the last hour.",
+	Summary: "List events, the newest, oldest or slowest first",
+	Details: "Gives the true total and a cursor. A cluster defaults to the last hour.",
 	Examples: []string{
 		"searchops logs --service payment-api --level error --from 15m",
 		"searchops logs app.log --pattern 'Connection refused to <ip>:<port>'",
 		`searchops logs --query '"timed out" -healthcheck' --where host.source.Name=web-3 --fields service.version`,
+		"searchops logs app.log --dql 'status:(502 or 503) and not route:*health*' --order slowest",
 		"searchops logs --level warn --follow",
 	},
 }, listLogs)
@@ -30,14 +31,16 @@ var Logs = op.New(op.About{
 const (
 	NewestFirst = "newest"
 	OldestFirst = "oldest"
+	// SlowestFirst leaves out the events that state no duration.
+	SlowestFirst = "slowest"
 )
 
 // LogsInput asks for a page of events.
 type LogsInput struct {
 	query.Scope
 	Limit  int    `json:"limit,omitempty" default:"50" min:"1" max:"500" shrink:"true" help:"Events on a page"`
-	Order  string `json:"order,omitempty" default:"newest" enum:"newest,oldest" help:"The end to start from"`
-	Cursor string `json:"cursor,omitempty" max:"8192" help:"nextCursor of the page before; keep the other parameters as they were"`
+	Order  string `json:"order,omitempty" default:"newest" enum:"newest,oldest,slowest" help:"Which come first"`
+	Cursor string `json:"cursor,omitempty" max:"8192" help:"nextCursor of the page before"`
 	Detail
 }
 
@@ -63,9 +66,13 @@ func listLogs(ctx context.Context, s *session.Session, in LogsInput) (*LogsResul
 	if err != nil {
 		return nil, err
 	}
-	page, err := t.Search(ctx, logs.Search{
+	search := logs.Search{
 		Query: t.query(), Limit: in.Limit, OldestFirst: in.Order == OldestFirst, Cursor: position, WithFields: len(in.Fields) > 0,
-	})
+	}
+	if in.Order == SlowestFirst {
+		search.LargestOf = string(logs.RoleDuration)
+	}
+	page, err := t.Search(ctx, search)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +83,14 @@ func listLogs(ctx context.Context, s *session.Session, in LogsInput) (*LogsResul
 	if result.Truncated {
 		result.NextCursor = cursorAt(in, t.anyLevel.Range, page.NextCursor)
 	}
+	if in.Order == SlowestFirst && page.Total == 0 {
+		result.Warn(fault.Warn("no_durations", "No event in this scope states a duration. If a field holds one, name it as duration_field in a profile."))
+	}
 	result.Warn(in.trim(result.Events)...)
 	return result, nil
 }
 
-// Document lists the events with time running down the page, as a log does.
+// Document lists the events with time running down the page, as a log does, or else the slowest on top.
 func (r *LogsResult) Document() *doc.Doc {
 	title := someOf(r.Returned, r.Total, "event")
 	events := slices.Clone(r.Events)
@@ -90,7 +100,7 @@ func (r *LogsResult) Document() *doc.Doc {
 	return r.document(title, func(d *doc.Doc) {
 		eventTable(d, events, "")
 		if r.Truncated {
-			d.Line(doc.Faint, "For "+map[string]string{NewestFirst: "earlier", OldestFirst: "later"}[r.Order]+" events, add:")
+			d.Line(doc.Faint, "For "+map[string]string{NewestFirst: "earlier", OldestFirst: "later", SlowestFirst: "faster"}[r.Order]+" events, add:")
 			d.Code("--cursor " + r.NextCursor)
 		}
 	})
@@ -100,11 +110,11 @@ func (r *LogsResult) Document() *doc.Doc {
 // then each later one once, until the context ends, emit fails or a pipe closes.
 func Follow(ctx context.Context, s *session.Session, in LogsInput, emit func([]logs.Event) error) (err error) {
 	defer op.Contain(&err)
-	if err := op.Settle(&in); err != nil {
+	if err := op.Settle(s, &in); err != nil {
 		return err
 	}
-	if in.To != "" || in.Cursor != "" {
-		return fault.Invalid("following has no end and no pages").WithHint("Leave out --to and --cursor.")
+	if in.To != "" || in.Cursor != "" || in.Order == SlowestFirst {
+		return fault.Invalid("following has no end, no pages and no order but time").WithHint("Leave out --to, --cursor and --order.")
 	}
 	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {

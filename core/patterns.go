@@ -3,11 +3,13 @@ package core
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/query"
@@ -18,7 +20,7 @@ import (
 var Patterns = op.New(op.About{
 	Path: "patterns", Tool: "searchops_patterns", ReadsLogs: true, Timeout: investigateTimeout,
 	Summary: "Group events of every level into patterns, the most frequent first",
-	Details: "Shows what a source logs, with true counts. To learn what changed, use investigate. A pattern's text, given as pattern to logs, lists the events that were counted. A cluster defaults to the last hour.",
+	Details: "Give a pattern to logs to list its events.",
 	Examples: []string{
 		"searchops patterns app.log",
 		"searchops patterns --service checkout --from 6h --limit 200",
@@ -29,7 +31,8 @@ var Patterns = op.New(op.About{
 // PatternsInput asks for the most frequent patterns.
 type PatternsInput struct {
 	query.Scope
-	Limit int `json:"limit,omitempty" default:"50" min:"1" max:"1000" shrink:"true" help:"Patterns to list"`
+	Limit     int  `json:"limit,omitempty" default:"50" min:"1" max:"1000" shrink:"true" help:"Patterns to list"`
+	ShowMuted bool `json:"showMuted,omitempty" help:"List muted patterns too"`
 }
 
 // PatternsResult accounts for every event: the counts and OtherEvents add up to Total.
@@ -40,6 +43,8 @@ type PatternsResult struct {
 	Truncated        bool           `json:"truncated"`
 	OtherEvents      int64          `json:"otherEvents"`
 	Patterns         []PatternCount `json:"patterns"`
+	// Muted counts the patterns that are left out for being muted. Their events are among OtherEvents.
+	Muted *investigate.Muted `json:"muted,omitempty"`
 	Reading
 }
 
@@ -67,13 +72,22 @@ func countPatterns(ctx context.Context, s *session.Session, in PatternsInput) (*
 	if err != nil {
 		return nil, err
 	}
-	result := &PatternsResult{Total: census.Unassigned.Window.Count, DistinctPatterns: len(census.Patterns), Patterns: []PatternCount{}}
+	result := &PatternsResult{Total: windowTotal(census), DistinctPatterns: len(census.Patterns), Patterns: []PatternCount{}}
 	counts := make(map[*logs.Pattern]int64, len(census.Patterns))
 	for _, p := range census.Patterns {
 		counts[p] = p.Total().Window.Count
-		result.Total += counts[p]
 	}
-	shown := slices.SortedStableFunc(slices.Values(census.Patterns), func(a, b *logs.Pattern) int { return cmp.Compare(counts[b], counts[a]) })
+	muted, warnings := mutedIDs(s, t.source, in.ShowMuted)
+	listed := slices.DeleteFunc(slices.Clone(census.Patterns), func(p *logs.Pattern) bool {
+		if !slices.Contains(muted, p.Template.ID()) {
+			return false
+		}
+		result.Muted = cmp.Or(result.Muted, &investigate.Muted{})
+		result.Muted.Patterns++
+		result.Muted.Events += counts[p]
+		return true
+	})
+	shown := slices.SortedStableFunc(slices.Values(listed), func(a, b *logs.Pattern) int { return cmp.Compare(counts[b], counts[a]) })
 	shown = shown[:min(len(shown), in.Limit)]
 	descriptions, err := census.Describe(ctx, shown, false)
 	if err != nil {
@@ -84,8 +98,9 @@ func countPatterns(ctx context.Context, s *session.Session, in PatternsInput) (*
 		result.Patterns = append(result.Patterns, patternCount(p, descriptions[i].First))
 		result.OtherEvents -= counts[p]
 	}
-	result.Returned, result.Truncated = len(shown), len(shown) < len(census.Patterns)
+	result.Returned, result.Truncated = len(shown), len(shown) < len(listed)
 	result.Reading = t.reading(ctx, census.Coverage, result.Total)
+	result.Warn(warnings...)
 	return result, nil
 }
 
@@ -98,13 +113,21 @@ func patternCount(p *logs.Pattern, first logs.Event) PatternCount {
 		Services: []string{}, Sample: sample[0],
 	}
 	count.FirstSeen, count.LastSeen = total.Span()
-	busiest := slices.SortedStableFunc(slices.Values(p.Services), func(a, b logs.ServiceTally) int { return cmp.Compare(b.Window.Count, a.Window.Count) })
-	for _, tally := range busiest {
-		if tally.Service != "" && len(count.Services) < maxPatternServices {
-			count.Services = append(count.Services, shorten(tally.Service, maxValueChars))
+	events := map[string]int64{}
+	for _, tally := range p.Services {
+		events[tally.Service] += tally.Window.Count // a service has a tally for each level
+	}
+	for _, service := range mostFirst(events) {
+		if service != "" && len(count.Services) < maxPatternServices {
+			count.Services = append(count.Services, shorten(service, maxValueChars))
 		}
 	}
 	return count
+}
+
+// mostFirst orders keys by their counts, and equal ones by name.
+func mostFirst(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
 }
 
 // Document lists the patterns; an estimated count has a tilde.
@@ -125,6 +148,9 @@ func (r *PatternsResult) Document() *doc.Doc {
 		d.Table([]doc.Column{{Name: "Events", Right: true}, {Name: "Share", Right: true}, {Name: "Level", Tones: levelTones}, {Name: "Services"}, {Name: "Pattern"}}, rows)
 		if r.OtherEvents > 0 {
 			d.Line(doc.Faint, doc.Counted(r.OtherEvents, "event")+" in other patterns.")
+		}
+		if r.Muted != nil {
+			d.Line(doc.Faint, "Muted: "+doc.Counted(int64(r.Muted.Patterns), "pattern")+" with "+doc.Counted(r.Muted.Events, "event")+". --show-muted lists them.")
 		}
 	})
 }

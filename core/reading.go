@@ -9,6 +9,8 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 // untrusted goes with every result that carries log content.
@@ -42,8 +44,28 @@ func (t *target) reading(ctx context.Context, coverage logs.Coverage, total int6
 	r := t.read(coverage)
 	if total == 0 {
 		r.Warn(investigate.ExplainEmpty(ctx, t.Provider, t.anyLevel, t.level, coverage)...)
+		r.Warn(t.offerDQL(ctx)...)
 	}
 	return r
+}
+
+// offerDQL says what a search that found nothing finds when it is read as DQL, if it can be.
+func (t *target) offerDQL(ctx context.Context) []fault.Warning {
+	scope := t.scope
+	if !query.ReadsAsDQL(scope.Query) {
+		return nil
+	}
+	scope.Query, scope.DQL = "", query.AndDQL(scope.DQL, scope.Query)
+	other := *t
+	var err error
+	if other.anyLevel.Filter, err = scope.Filter(); err != nil {
+		return nil
+	}
+	outcome := ""
+	if counted, err := t.Aggregate(ctx, logs.Aggregation{Query: other.query()}); err == nil {
+		outcome = ", which finds " + doc.Counted(counted.Total, "event")
+	}
+	return []fault.Warning{fault.Warn("query_reads_as_dql", "The query was searched for as plain text. It also reads as DQL%s: %s", outcome, op.ShellLine("--dql", scope.DQL))}
 }
 
 // cover takes in one more answer that the result rests on.
@@ -67,17 +89,7 @@ func (r *Reading) document(title string, body func(*doc.Doc)) *doc.Doc {
 		title += " (incomplete)"
 	}
 	d.Title(title)
-	where := []string{r.Source}
-	if r.Index != "" {
-		where = append(where, r.Index)
-	}
-	if !r.From.IsZero() {
-		where = append(where, "from "+doc.Time(r.From))
-	}
-	if !r.To.IsZero() {
-		where = append(where, "to "+doc.Time(r.To))
-	}
-	d.Line(doc.Faint, strings.Join(where, "  "))
+	d.Line(doc.Faint, strings.TrimSpace(strings.TrimSpace(r.Source+"  "+r.Index)+"  "+rangeWords(r.Range)))
 	body(d)
 	d.Warnings(r.Warnings)
 	return d

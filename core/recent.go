@@ -23,8 +23,8 @@ func RecentPatterns(ctx context.Context, s *session.Session, scope query.Scope) 
 	}
 	miner := pattern.NewMiner(func(sum, more *int) { *sum += *more })
 	for _, event := range page.Events {
-		headline, _, _ := strings.Cut(event.Message, "\n")
-		*miner.Add([]byte(headline))++
+		firstLine, _, _ := strings.Cut(headline(event), "\n")
+		*miner.Add([]byte(firstLine))++
 	}
 	groups, _ := miner.Groups()
 	slices.SortStableFunc(groups, func(a, b pattern.Group[int]) int { return cmp.Compare(*b.Value, *a.Value) })

@@ -48,7 +48,7 @@ func InputOf(s *session.Session, saved *investigate.Package) InvestigateInput {
 	summary := &saved.Summary
 	in := InvestigateInput{Scope: query.Scope{
 		Index: summary.Index, Level: cmp.Or(string(summary.Level), query.AllLevels),
-		Service: summary.Service, Query: summary.Query, Where: summary.Where, Pattern: summary.Pattern,
+		Service: summary.Service, Query: summary.Query, Where: summary.Where, DQL: summary.DQL, Pattern: summary.Pattern,
 	}}
 	in.SetRange(summary.Window())
 	if baseline := summary.Baseline; baseline != nil && baseline.Origin == investigate.Given {

@@ -2,10 +2,7 @@ package core
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,16 +18,16 @@ import (
 
 // Slots counts the values that fill the slots of a pattern.
 var Slots = op.New(op.About{
-	Path: "slots", ReadsLogs: true, Timeout: callTimeout,
+	Path: "slots", Tool: "searchops_slots", ReadsLogs: true, Timeout: callTimeout,
 	Summary:  "Show the most common values in each slot of a pattern",
-	Details:  "Reads every event of files, and up to 2,000 events spread over the window of a cluster.",
+	Details:  "Needs pattern. On a cluster it reads up to 2,000 events.",
 	Examples: []string{"searchops slots app.log --pattern 'Connection refused to <ip>:<port>'"},
 }, countSlots)
 
 // SlotsInput names a pattern, in Scope.Pattern.
 type SlotsInput struct {
 	query.Scope
-	Limit int `json:"limit,omitempty" default:"5" min:"1" max:"100" help:"Values to list for each slot"`
+	Limit int `json:"limit,omitempty" default:"5" min:"1" max:"100" shrink:"true" help:"Values for each slot"`
 }
 
 // SlotsResult holds the slots in the order of the template.
@@ -123,7 +120,7 @@ func (r *SlotsResult) count(slots []pattern.Slot) {
 }
 
 func (v *SlotValues) rank(limit int) {
-	keys := slices.SortedFunc(maps.Keys(v.counts), func(a, b string) int { return cmp.Or(cmp.Compare(v.counts[b], v.counts[a]), cmp.Compare(a, b)) })
+	keys := mostFirst(v.counts)
 	for _, key := range keys[:min(len(keys), limit)] {
 		v.Values = append(v.Values, logs.Group{Key: key, Count: v.counts[key]})
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/session"
 )
@@ -12,8 +13,8 @@ import (
 // Sources lists the log sources.
 var Sources = op.New(op.About{
 	Path: "sources", Tool: "searchops_sources", ReadsLogs: true,
-	Summary:  "List the log sources, and whether their credentials are in place",
-	Details:  "Contacts none of them, and never shows a secret.",
+	Summary:  "List the log sources and saved views",
+	Details:  "Contacts none of them.",
 	Examples: []string{"searchops sources"},
 }, listSources)
 
@@ -22,6 +23,9 @@ type SourcesResult struct {
 	// DefaultSource is the source of a call that names none.
 	DefaultSource string       `json:"defaultSource"`
 	Sources       []SourceInfo `json:"sources"`
+	// Views names the saved views.
+	Views    []string        `json:"views,omitempty"`
+	Warnings []fault.Warning `json:"warnings,omitempty"`
 
 	configPath string
 }
@@ -58,6 +62,13 @@ func listSources(_ context.Context, s *session.Session, _ struct{}) (*SourcesRes
 		}
 		result.Sources = append(result.Sources, info)
 	}
+	views, err := s.Views().All()
+	if err != nil {
+		result.Warnings = append(result.Warnings, fault.Warn("views_unreadable", "No view is listed, because %v. %s", err, fault.From(err).Hint))
+	}
+	for _, view := range views {
+		result.Views = append(result.Views, view.Name)
+	}
 	return result, nil
 }
 
@@ -79,5 +90,7 @@ func (r *SourcesResult) Document() *doc.Doc {
 	if len(rows) == 0 {
 		d.Line(doc.Plain, "Run searchops to connect a cluster, or add a source to "+r.configPath+".")
 	}
+	d.Facts([2]string{"Views", strings.Join(r.Views, ", ")})
+	d.Warnings(r.Warnings)
 	return d
 }

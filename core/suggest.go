@@ -26,9 +26,12 @@ func (s suggester) suggest(step investigate.Step) investigate.Suggestion {
 	scope.Source, scope.Index = s.target.source.Name, s.target.anyLevel.Index
 	scope.SetRange(step.Range)
 	scope.Level = string(step.Level)
-	scope.Service, scope.Pattern = cmp.Or(step.Service, scope.Service), cmp.Or(step.Template, scope.Pattern)
+	scope.Pattern, scope.Where = cmp.Or(step.Template, scope.Pattern), slices.Concat(scope.Where, step.Where)
+	if step.Service != "" {
+		scope.Service = query.JoinNames(step.Service)
+	}
 	if step.Field != "" {
-		scope.Where = append(slices.Clip(scope.Where), query.Condition{Field: step.Field, Op: "=", Value: step.Value}.String())
+		scope.Where = append(scope.Where, query.Condition{Field: step.Field, Op: "=", Value: step.Value}.String())
 	}
 	if step.Phrase != "" {
 		scope.Query = query.WithPhrase(scope.Query, step.Phrase)
@@ -49,7 +52,7 @@ func operationOf(step investigate.Step, scope query.Scope) (about *op.About, inp
 	case investigate.StepContext:
 		return &Context.About, ContextInput{Scope: scope, TraceID: step.TraceID}
 	case investigate.StepAggregate:
-		in := AggregateInput{Scope: scope, GroupBy: step.GroupBy}
+		in := AggregateInput{Scope: scope, GroupBy: query.JoinNames(step.GroupBy)}
 		if step.Interval > 0 {
 			in.Interval = query.FormatDuration(step.Interval)
 		}

@@ -16,6 +16,8 @@ type target struct {
 	anyLevel logs.Query
 	level    logs.Level
 	clock    query.Clock
+	// scope is what the caller asked for.
+	scope query.Scope
 }
 
 // query selects the scope's events.
@@ -36,7 +38,7 @@ func resolve(s *session.Session, scope query.Scope, window time.Duration) (*targ
 	if err != nil {
 		return nil, err
 	}
-	t := &target{source: src, Provider: provider, anyLevel: logs.Query{Filter: filter}, level: logs.ParseLevel(scope.Level), clock: s.Clock(src)}
+	t := &target{source: src, Provider: provider, anyLevel: logs.Query{Filter: filter}, level: logs.ParseLevel(scope.Level), clock: s.Clock(src), scope: scope}
 	if t.anyLevel.Range, err = t.clock.Window(scope, t.Traits(), window); err != nil {
 		return nil, err
 	}
@@ -46,6 +48,6 @@ func resolve(s *session.Session, scope query.Scope, window time.Duration) (*targ
 
 // Place names where logs are.
 type Place struct {
-	Source string `json:"source,omitempty" max:"200" help:"Name of a configured source; omit for the default one"`
-	Index  string `json:"index,omitempty" max:"256" help:"Index, alias, data stream or wildcard pattern; defaults to the source's own"`
+	Source string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source"`
+	Index  string `json:"index,omitempty" max:"256" help:"Index pattern, or names of files"`
 }

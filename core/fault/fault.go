@@ -71,6 +71,8 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint"`
+	// Position counts, from 1, to the character of a query that is at fault.
+	Position int `json:"position,omitempty"`
 }
 
 // Envelope is a failure as JSON output shows it, in place of a result.
@@ -95,7 +97,7 @@ func Echo(given string) string {
 
 // WithHint returns a copy of e that names the fix.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...)}
+	return &Error{Code: e.Code, Message: e.Message, Position: e.Position, Hint: fmt.Sprintf(format, args...)}
 }
 
 func (e *Error) Error() string { return e.Message }

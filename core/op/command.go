@@ -24,12 +24,23 @@ func CommandLine[I any](s *session.Session, about *About, in I) string {
 			words = append(words, "--source", sourceOf(input))
 		}
 	}
-	words = append(words, s.Flags...)
-	var positional []string
-	for _, param := range paramsOf(input.Type()) {
+	params := slices.DeleteFunc(paramsOf(input.Type()), func(p Param) bool { return about.ReadsLogs && p.Name == "source" })
+	return ShellLine(slices.Concat(words, s.Flags, arguments(params, input))...)
+}
+
+// Flags writes an input as the flags of a command line.
+func Flags[I any](in I) string {
+	input := reflect.ValueOf(in)
+	return ShellLine(arguments(paramsOf(input.Type()), input)...)
+}
+
+// arguments gives the flags of the parameters that are set, and then the positional ones.
+func arguments(params []Param, input reflect.Value) []string {
+	var words, positional []string
+	for _, param := range params {
 		field := input.FieldByIndex(param.index)
 		switch {
-		case field.IsZero(), about.ReadsLogs && param.Name == "source":
+		case field.IsZero():
 		case param.Arg != "":
 			positional = append(positional, param.texts(field)...)
 		case param.Kind == KindBool && reflect.Indirect(field).Bool():
@@ -45,7 +56,12 @@ func CommandLine[I any](s *session.Session, about *About, in I) string {
 	if slices.ContainsFunc(positional, func(word string) bool { return strings.HasPrefix(word, "-") }) {
 		words = append(words, "--")
 	}
-	words = append(words, positional...)
+	return append(words, positional...)
+}
+
+// ShellLine redacts and quotes words for a POSIX shell.
+func ShellLine(words ...string) string {
+	words = slices.Clone(words)
 	for i, word := range words {
 		words[i] = shellWord(redact.Text(word))
 	}

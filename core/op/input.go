@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/session"
 )
 
 var kindNames = map[Kind]string{
@@ -38,6 +40,10 @@ func decodeInput(args json.RawMessage, input reflect.Value) error {
 			field.SetString(string(given[name])) // an epoch or an id, as a model may send it
 			continue
 		}
+		if names := []string(nil); param.Several && json.Unmarshal(given[name], &names) == nil {
+			field.SetString(query.JoinNames(names...))
+			continue
+		}
 		if json.Unmarshal(given[name], field.Addr().Interface()) != nil {
 			return param.refuse("must be " + kindNames[param.Kind])
 		}
@@ -53,9 +59,14 @@ func decodeInput(args json.RawMessage, input reflect.Value) error {
 
 func isNumber(value json.RawMessage) bool { return value[0] >= '0' && value[0] <= '9' }
 
-// Settle gives an input struct its defaults and checks its bounds.
-func Settle[I any](in *I) error {
+// Settle works an input's saved view in, gives it its defaults and checks its bounds.
+func Settle[I any](s *session.Session, in *I) (err error) {
 	input := reflect.ValueOf(in).Elem()
+	if scoped, ok := input.Addr().Interface().(interface{ Scoped() *query.Scope }); ok {
+		if *scoped.Scoped(), err = s.OpenView(*scoped.Scoped()); err != nil {
+			return err
+		}
+	}
 	if n, ok := input.Addr().Interface().(interface{ Normalize() }); ok {
 		n.Normalize()
 	}

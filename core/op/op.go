@@ -104,7 +104,7 @@ func (op *Op[I, O]) Call(ctx context.Context, s *session.Session, args json.RawM
 // always a *fault.Error, even after a panic.
 func (op *Op[I, O]) Run(ctx context.Context, s *session.Session, input I) (result O, err error) {
 	defer Contain(&err)
-	if err := Settle(&input); err != nil {
+	if err := Settle(s, &input); err != nil {
 		return result, err
 	}
 	fields := reflect.ValueOf(&input).Elem()

@@ -17,6 +17,7 @@ import (
 //	default:"…"            replaces the zero value of a string or an integer
 //	min:"…" max:"…"        bounds of an integer; max also bounds a length
 //	enum:"a,b"             the values of a string, accepted in any letter case
+//	names:"true"           a string that holds several names; a repeated flag or a JSON array is joined into it
 //	shrink:"true"          an integer to lower, in field order, when the result is over budget
 //
 // Fields of embedded structs count, and fields tagged json:"-" do not.
@@ -27,6 +28,7 @@ type Param struct {
 	Default               string
 	Min, Max              int
 	Enum                  []string
+	Several               bool
 
 	shrink bool
 	index  []int
@@ -78,7 +80,7 @@ func paramsOf(input reflect.Type) []Param {
 		tag := field.Tag.Get
 		param := Param{
 			Name: name, Flag: tag("flag"), Arg: tag("arg"), Help: tag("help"), Kind: kindOf(field.Type),
-			Required: options == "", Default: tag("default"), shrink: tag("shrink") != "", index: field.Index,
+			Several: tag("names") != "", Required: options == "", Default: tag("default"), shrink: tag("shrink") != "", index: field.Index,
 		}
 		param.Min, _ = strconv.Atoi(tag("min")) // absent means 0
 		param.Max, _ = strconv.Atoi(tag("max"))

@@ -61,16 +61,13 @@ func unquote(text string) string {
 	return text
 }
 
-func (c Condition) filter() (logs.Filter, error) {
-	if err := RefuseSecret("filtered on", c.Field); err != nil {
-		return nil, err
-	}
+func (c Condition) filter() logs.Filter {
 	equals := logs.Equals{Field: c.Field, Value: c.Value}
 	switch c.Op {
 	case "=":
-		return equals, nil
+		return equals
 	case "!=":
-		return logs.Not{Filter: equals}, nil
+		return logs.Not{Filter: equals}
 	}
 	compare := logs.Compare{Field: c.Field, Op: logs.Op(c.Op[:1] + "="), Value: c.Value}
 	var filter logs.Filter = compare
@@ -78,9 +75,9 @@ func (c Condition) filter() (logs.Filter, error) {
 		filter = compareLevels(compare.Op, level)
 	}
 	if len(c.Op) == 1 {
-		return logs.And(filter, logs.Not{Filter: equals}), nil
+		return logs.And(filter, logs.Not{Filter: equals})
 	}
-	return filter, nil
+	return filter
 }
 
 // compareLevels orders levels by severity, where a Compare would order their names.

@@ -13,56 +13,105 @@ import (
 // maxPathWords is the most paths that a command line lists before a glob is tried.
 const maxPathWords = 3
 
-// UseURL makes a cluster that is not configured the default source. Profile
-// names a configured field profile, or is empty.
-func (s *Session) UseURL(url, profile string) error {
-	cluster, err := config.AdHoc(url)
+// Choice names logs in any of the ways that a command line has. All are read as one.
+type Choice struct {
+	// Sources holds names of configured sources, as query.JoinNames writes them.
+	Sources string
+	// Paths are files, folders, globs or StreamPath.
+	Paths []string
+	// URL is a cluster that is not configured.
+	URL string
+	// Profile names a configured field profile for Paths and URL.
+	Profile string
+}
+
+// Choose makes the chosen logs the default source.
+func (s *Session) Choose(choice Choice) error {
+	sources, err := s.unconfigured(choice)
 	if err != nil {
 		return err
 	}
-	return s.useAdHoc(cluster, profile, "--url", cluster.URL)
+	for _, src := range sources {
+		s.register(src)
+	}
+	if choice.Sources != "" || len(sources) == 0 {
+		named, err := s.Source(choice.Sources)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, named)
+	}
+	s.adopt(combine(sources))
+	return nil
+}
+
+// UseURL makes a cluster that is not configured the default source.
+func (s *Session) UseURL(url, profile string) error {
+	return s.Choose(Choice{URL: url, Profile: profile})
 }
 
 // UseFiles makes files, folders, globs or StreamPath the default source.
 func (s *Session) UseFiles(paths []string, profile string) error {
-	files := &config.Source{Name: filepath.Base(paths[0]), Provider: config.ProviderFiles, Paths: paths}
-	if paths[0] == StreamPath {
-		files.Name = "stdin"
-	}
-	if len(paths) > 1 {
-		files.Name += " +" + strconv.Itoa(len(paths)-1)
-	}
-	return s.useAdHoc(files, profile, pathWords(paths)...)
+	return s.Choose(Choice{Paths: paths, Profile: profile})
 }
 
-func (s *Session) useAdHoc(given *config.Source, profile string, words ...string) error {
+// unconfigured makes sources of a choice's files and of its URL.
+func (s *Session) unconfigured(choice Choice) ([]*Source, error) {
 	configuration := s.Config()
-	if profile != "" {
-		fields, ok := configuration.Profiles[profile]
-		if !ok {
-			return fault.New(fault.InvalidParameter, "there is no profile %q", fault.Echo(profile)).
-				WithHint("Define it as [profiles.NAME] in %s.", configuration.Path)
+	fields, known := configuration.Profiles[choice.Profile]
+	if choice.Profile != "" && !known {
+		return nil, fault.Invalid("there is no profile %q", fault.Echo(choice.Profile)).WithHint("Define it as [profiles.NAME] in %s.", configuration.Path)
+	}
+	var sources []*Source
+	add := func(given *config.Source, words ...string) {
+		if choice.Profile != "" {
+			given.Profile, given.Fields, words = choice.Profile, fields.Roles(), append(words, "--profile", choice.Profile)
 		}
-		given.Profile, given.Fields, words = profile, fields.Roles(), append(words, "--profile", profile)
+		if _, isDemo := demoScenario(given.Name); isDemo || configuration.Sources[given.Name] != nil || strings.HasPrefix(given.Name, viewPrefix) {
+			given.Name = "./" + given.Name
+		}
+		src := s.newSource(given, words...)
+		src.AdHoc, src.unconfigured = true, true
+		sources = append(sources, src)
 	}
-	if _, isDemo := demoScenario(given.Name); isDemo || configuration.Sources[given.Name] != nil {
-		given.Name = "./" + given.Name
+	if len(choice.Paths) > 0 {
+		add(&config.Source{Name: nameOfFiles(choice.Paths), Provider: config.ProviderFiles, Paths: choice.Paths}, pathWords(choice.Paths)...)
 	}
-	src := s.newSource(given, words...)
-	src.AdHoc = true
-	s.adopt(src)
-	return nil
+	if choice.URL != "" {
+		cluster, err := config.AdHoc(choice.URL)
+		if err != nil {
+			return nil, err
+		}
+		add(cluster, "--url", cluster.URL)
+	}
+	return sources, nil
+}
+
+func nameOfFiles(paths []string) string {
+	name := filepath.Base(paths[0])
+	if paths[0] == StreamPath {
+		name = "stdin"
+	}
+	if len(paths) > 1 {
+		name += " +" + strconv.Itoa(len(paths)-1)
+	}
+	return name
+}
+
+func absolutePaths(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil && path != StreamPath {
+			paths[i] = absolute
+		}
+	}
+	return paths
 }
 
 // pathWords names files so that a command runs from any folder, and stays short
 // when a shell has expanded a glob.
 func pathWords(paths []string) []string {
-	words := slices.Clone(paths)
-	for i, path := range words {
-		if absolute, err := filepath.Abs(path); err == nil && path != StreamPath {
-			words[i] = absolute
-		}
-	}
+	words := absolutePaths(paths)
 	if len(words) <= maxPathWords {
 		return words
 	}

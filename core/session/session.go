@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/query"
 )
 
 // Connect builds the provider of a source, whose Location is always set.
@@ -80,7 +82,13 @@ func (s *Session) DefaultSource() string {
 func (s *Session) SourceNames() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(s.config.SourceNames(), maps.Keys(s.sources)))))
+	names := s.config.SourceNames()
+	for name, src := range s.sources {
+		if name == s.selected || src.members == nil && !strings.HasPrefix(name, viewPrefix) {
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // Traits says what a source, or the default one for "", needs from its callers.
@@ -102,43 +110,72 @@ func (s *Session) Use(name string) error {
 	return err
 }
 
-// adopt makes a source the default one, in place of any other of its name.
+// adopt makes a source the default one.
 func (s *Session) adopt(src *Source) {
+	s.register(src)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.selected = src.Name
+}
+
+// register puts a source in place of any other of its name.
+func (s *Session) register(src *Source) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if old := s.sources[src.Name]; old != nil && old != src {
 		s.retired = append(s.retired, old) // a call may still be reading it
 	}
-	s.sources[src.Name], s.selected = src, src.Name
+	s.sources[src.Name] = src
 }
 
-// Source finds a source by name, or the default one for "".
+// Source finds a source by name, or the default one for "". Several names, as
+// query.JoinNames writes them, give a source that reads them all.
 func (s *Session) Source(name string) (*Source, error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	name = cmp.Or(name, s.selected)
-	if src := s.sources[name]; src != nil {
-		return src, nil
+	known := s.sources[name]
+	s.mu.Unlock()
+	// A view may have been saved again since it was last used.
+	if known != nil && !strings.Contains(name, viewPrefix) {
+		return known, nil
 	}
-	configured, err := s.config.Source(name)
-	var src *Source
-	switch scenario, isDemo := demoScenario(name); {
-	case err == nil:
-		src = s.newSource(configured, "--source", name)
-	case isDemo:
-		src = s.demoSource(name, scenario)
-	case len(s.config.Sources) == 0:
-		complaint := "no logs were named or piped in"
-		if name != "" {
-			complaint = "there is no source " + strconv.Quote(fault.Echo(name))
-		}
-		return nil, fault.New(fault.SourceNotFound, "%s, and the configuration has no sources", complaint).
-			WithHint("Name files, give --url, or add a source to %s. To look around first, run searchops demo.", s.config.Path)
-	default:
+	src, err := s.build(name)
+	if err != nil {
 		return nil, err
 	}
-	s.sources[name] = src
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known = s.sources[src.Name]; known != nil && slices.Equal(known.Words, src.Words) {
+		return known, nil
+	} else if known != nil {
+		s.retired = append(s.retired, known)
+	}
+	s.sources[src.Name] = src
 	return src, nil
+}
+
+// build makes the source of a name, without connecting to it.
+func (s *Session) build(name string) (*Source, error) {
+	configuration, names := s.Config(), query.SplitNames(name)
+	configured, err := configuration.Source(name)
+	switch scenario, isDemo := demoScenario(name); {
+	case err == nil:
+		return s.newSource(configured, "--source", configured.Name), nil
+	case isDemo:
+		return s.demoSource(name, scenario), nil
+	case len(names) > 0 && names[0] != name:
+		return s.several(names)
+	case strings.HasPrefix(name, viewPrefix):
+		return s.viewSource(name)
+	case len(configuration.Sources) > 0:
+		return nil, err
+	}
+	complaint := "no logs were named or piped in"
+	if name != "" {
+		complaint = "there is no source " + strconv.Quote(fault.Echo(name))
+	}
+	return nil, fault.New(fault.SourceNotFound, "%s, and the configuration has no sources", complaint).
+		WithHint("Name files, give --url, or add a source to %s. To look around first, run searchops demo.", configuration.Path)
 }
 
 // Provider connects to a source by name, or to the default one for "".

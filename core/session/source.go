@@ -21,6 +21,10 @@ type Source struct {
 	AdHoc bool
 
 	open func() (logs.Provider, error)
+	// unconfigured is set for files and URLs, also those of a view.
+	unconfigured bool
+	// members is set for several sources that are read as one.
+	members []*Source
 	// demo is set for a built-in incident.
 	demo *demoWorld
 
@@ -62,14 +66,21 @@ func (src *Source) close() {
 	}
 }
 
-// Index is the named index or else the source's own. Files have none. No index
-// never means all of them, which would load a whole cluster by accident.
+// Index is the named index or else the source's own. For files it selects by
+// name. On a cluster no index never means all of them, which would load a whole cluster by accident.
 func (src *Source) Index(named string) (string, error) {
+	named = strings.TrimSpace(named)
+	for _, member := range src.members {
+		// A member that cannot be opened makes the result partial, and does not fail the call.
+		if _, err := member.Index(named); fault.Is(err, fault.InvalidParameter) {
+			return "", err
+		}
+	}
 	provider, err := src.Provider()
 	if err != nil || !provider.Traits().NeedsIndex {
-		return "", err
+		return named, err
 	}
-	index := cmp.Or(strings.TrimSpace(named), src.Config.Index)
+	index := cmp.Or(named, src.Config.Index)
 	if index == "" {
 		return "", fault.Invalid("no index was named, and the source %q has none of its own", src.Name).
 			WithHint("Give an index, such as --index 'logs-*'; the indices command lists them.")

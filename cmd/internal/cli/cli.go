@@ -67,6 +67,8 @@ var families = map[string]string{
 	"world":       "Observe JSON status APIs, and compare snapshots of them",
 	"web":         "Search the web, and manage its API keys",
 	"web keys":    "Manage the pool of web search keys",
+	"mutes":       "Keep chronic patterns out of the lists",
+	"views":       "Save scopes under names, to open with --view",
 	"credentials": "Manage the owner-only store of secrets",
 }
 
@@ -97,6 +99,7 @@ func (a *app) root() *cobra.Command {
 		place(root, entry.Describe(), a.operationCommand(entry))
 	}
 	root.AddCommand(a.mcpCommand())
+	refuseRepeats(root)
 	return root
 }
 

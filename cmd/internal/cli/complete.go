@@ -19,7 +19,22 @@ func (a *app) choices(entry op.Operation, param op.Param) func() []string {
 	if param.Name == "source" && entry.Describe().ReadsLogs {
 		return a.sourceNames
 	}
+	if param.Name == "view" {
+		return a.viewNames
+	}
 	return func() []string { return param.Enum }
+}
+
+func (a *app) viewNames() (names []string) {
+	s, err := a.openSession()
+	if err != nil {
+		return nil
+	}
+	views, _ := s.Views().All() // a completion has nowhere to report to
+	for _, view := range views {
+		names = append(names, view.Name)
+	}
+	return names
 }
 
 func (a *app) sourceNames() []string {

@@ -60,6 +60,9 @@ func (a *app) investigate(ctx context.Context, s *session.Session, args json.Raw
 		return err
 	}
 	if a.wantsConsole() {
+		if options.Input.Scope, err = s.OpenView(options.Input.Scope); err != nil {
+			return err
+		}
 		s.Stdin.Impatient = true // the pipe may be one that never ends
 		return tui.Run(ctx, s, options)
 	}
@@ -124,11 +127,12 @@ func (a *app) openCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := choice.apply(s, words[1:]); err != nil {
+		named, err := choice.apply(s, words[1:])
+		if err != nil {
 			return err
 		}
 		input := core.InputOf(s, evidence)
-		if len(words) > 1 || command.Flags().Changed("url") || command.Flags().Changed("source") {
+		if named {
 			input.Source = s.DefaultSource()
 		}
 		return tui.Run(command.Context(), s, tui.Options{Input: input, Package: evidence, Theme: *theme})

@@ -66,7 +66,11 @@ func addFlag(flags *pflag.FlagSet, param op.Param) {
 	case op.KindJSON:
 		flags.String(param.Flag, "", param.Usage()+"; `JSON`, or @FILE")
 	case op.KindText:
-		flags.String(param.Flag, "", param.Usage())
+		if param.Several {
+			flags.StringArray(param.Flag, nil, param.Usage()+"; repeatable `NAME`")
+		} else {
+			flags.String(param.Flag, "", param.Usage())
+		}
 	}
 }
 
@@ -77,15 +81,25 @@ func (in *input) read(words []string) (*session.Session, json.RawMessage, error)
 		return nil, nil, err
 	}
 	s, err := in.app.openSession()
-	if err == nil && in.logs != nil {
-		err = in.logs.apply(s, files)
+	if err != nil {
+		return nil, nil, err
 	}
-	return s, args, err
+	if in.logs != nil {
+		named, err := in.logs.apply(s, files)
+		if err != nil {
+			return nil, nil, err
+		}
+		if named && slices.ContainsFunc(in.params, func(p op.Param) bool { return p.Name == "source" }) {
+			args["source"], _ = json.Marshal(s.DefaultSource()) // a string always encodes
+		}
+	}
+	encoded, err := json.Marshal(args)
+	return s, encoded, err
 }
 
 // arguments also gives the words that no parameter took.
-func (in *input) arguments(words []string) (_ json.RawMessage, files []string, err error) {
-	args := map[string]json.RawMessage{}
+func (in *input) arguments(words []string) (args map[string]json.RawMessage, files []string, err error) {
+	args = map[string]json.RawMessage{}
 	for _, param := range in.params {
 		var texts []string
 		switch flag := in.command.Flags().Lookup(param.Flag); {
@@ -97,6 +111,8 @@ func (in *input) arguments(words []string) (_ json.RawMessage, files []string, e
 			texts, words = words[:taken], words[taken:]
 		case param.Arg != "" || !flag.Changed:
 			continue
+		case param.Several:
+			texts = []string{namesOf(flag)}
 		default:
 			texts = flagTexts(flag)
 		}
@@ -108,8 +124,7 @@ func (in *input) arguments(words []string) (_ json.RawMessage, files []string, e
 		return nil, nil, fault.New(fault.InvalidParameter, "%s was given more words than it takes", in.command.CommandPath()).
 			WithHint("Usage: %s. Put quotes around a value that has spaces.", in.command.UseLine())
 	}
-	encoded, err := json.Marshal(args)
-	return encoded, words, err
+	return args, words, nil
 }
 
 func flagTexts(flag *pflag.Flag) []string {
@@ -145,6 +160,9 @@ func encodeValues(param op.Param, pairs []string) (json.RawMessage, error) {
 	values := op.Values{}
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
+		if _, repeated := values[name]; repeated {
+			return nil, fault.Invalid("--%s sets %q twice", param.Flag, fault.Echo(name)).WithHint("Give each name one value.")
+		}
 		values[name] = value
 	}
 	return json.Marshal(values)

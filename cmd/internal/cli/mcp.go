@@ -30,7 +30,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := choice.apply(s, files); err != nil {
+		if _, err := choice.apply(s, files); err != nil {
 			return err
 		}
 		server, err := mcpserver.New(s, a.Version)

@@ -14,6 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/session"
 )
 
@@ -63,7 +64,7 @@ func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
 	choice := &logsChoice{app: a, command: command}
 	command.Use += " [FILE...]"
 	if command.Flags().Lookup("source") == nil {
-		command.Flags().String("source", "", "Name of a configured source")
+		command.Flags().StringArray("source", nil, "Configured source; repeatable `NAME`")
 		completeWith(command, "source", a.sourceNames)
 	}
 	command.Flags().StringVar(&choice.url, "url", "", "A cluster that is not configured; logs in with $SEARCHOPS_USERNAME and $SEARCHOPS_PASSWORD, or $SEARCHOPS_TOKEN")
@@ -71,26 +72,32 @@ func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
 	return choice
 }
 
-// apply makes the named logs the session's default source. With none named, a
-// command that reads events takes what is piped to it.
-func (c *logsChoice) apply(s *session.Session, files []string) error {
-	named, _ := c.command.Flags().GetString("source")
-	switch {
-	case len(files) > 0 && named+c.url != "", named != "" && c.url != "":
-		return fault.New(fault.InvalidParameter, "the logs are named in more than one way").
-			WithHint("Give files, or --source, or --url. Put quotes around a value that has spaces or a *.")
-	case c.url != "":
-		return s.UseURL(c.url, c.profile)
-	case len(files) > 0:
-		return s.UseFiles(files, c.profile)
-	case named == "" && c.command.Flags().Lookup("service") != nil && c.app.logsArePiped(c.command.Context(), s):
-		return s.UseFiles([]string{session.StreamPath}, c.profile)
-	case c.profile != "":
-		return fault.New(fault.InvalidParameter, "--profile goes with files or --url").WithHint("A configured source names its profile in the configuration.")
-	case named != "":
-		return s.Use(named)
+// apply makes the named logs the session's default source, and reports whether
+// any were named. With none, a command that reads events takes what is piped to it.
+func (c *logsChoice) apply(s *session.Session, files []string) (named bool, err error) {
+	choice := session.Choice{Sources: namesOf(c.command.Flags().Lookup("source")), Paths: files, URL: c.url, Profile: c.profile}
+	if len(files) == 0 && choice.Sources+choice.URL == "" && c.takesPipe(s) && c.app.logsArePiped(c.command.Context(), s) {
+		choice.Paths = []string{session.StreamPath}
 	}
-	return nil
+	switch {
+	case len(choice.Paths) > 0 || choice.URL != "":
+		return true, s.Choose(choice)
+	case c.profile != "":
+		return false, fault.Invalid("--profile goes with files or --url").WithHint("A configured source names its profile in the configuration.")
+	case choice.Sources != "":
+		return true, s.Choose(choice)
+	}
+	return false, nil
+}
+
+// takesPipe reports whether the command reads events, and has no view that names its own logs.
+func (c *logsChoice) takesPipe(s *session.Session) bool {
+	view := c.command.Flags().Lookup("view")
+	if view == nil {
+		return false
+	}
+	scope, err := s.OpenView(query.Scope{View: view.Value.String()})
+	return err == nil && scope.Source == ""
 }
 
 // logsArePiped reports whether standard input holds logs. Programs often hand

@@ -1,0 +1,105 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/prefs"
+	"github.com/searchops-dev/searchops/core/query"
+)
+
+// Mutes is the user's store of muted patterns.
+func (s *Session) Mutes() prefs.Mutes { return prefs.MutesIn(s.Config().DataDir) }
+
+// Views is the user's store of saved views.
+func (s *Session) Views() prefs.Views { return prefs.ViewsIn(s.Config().DataDir) }
+
+// MuteKeys are the names under which a source's mutes are stored. They mean
+// the same in any folder and at any later time.
+func (src *Source) MuteKeys() []string {
+	var keys []string
+	for _, member := range src.Members() {
+		switch {
+		case !member.unconfigured:
+			keys = append(keys, member.Name)
+		case member.Config.URL != "":
+			keys = append(keys, member.Config.URL)
+		default:
+			keys = append(keys, pathWords(member.Config.Paths)...)
+		}
+	}
+	return keys
+}
+
+// MuteAliases are MuteKeys and each file by itself, so that a mute holds however the files are named.
+func (src *Source) MuteAliases() []string {
+	keys := src.MuteKeys()
+	for _, member := range src.Members() {
+		if member.unconfigured {
+			keys = append(keys, absolutePaths(member.Config.Paths)...)
+		}
+	}
+	return keys
+}
+
+// viewPrefix starts the name of the source that holds a view's own files or URL.
+const viewPrefix = "view:"
+
+// NewView describes a scope so that it can be opened again from any folder.
+// Standard input cannot be, so a view of it names no logs.
+func (s *Session) NewView(name string, scope query.Scope) (prefs.View, error) {
+	view := prefs.View{Name: name, Scope: scope}
+	src, err := s.Source(scope.Source)
+	if err != nil && scope.Source == "" {
+		return view, nil // it will apply to whichever logs are named with it
+	} else if err != nil {
+		return view, err
+	}
+	var configured []string
+	for _, member := range src.Members() {
+		switch {
+		case !member.unconfigured:
+			configured = append(configured, member.Name)
+		case member.Config.URL != "":
+			view.URL, view.Profile = member.Config.URL, member.Config.Profile
+		case !slices.Contains(member.Config.Paths, StreamPath):
+			view.Paths, view.Profile = append(view.Paths, pathWords(member.Config.Paths)...), member.Config.Profile
+		}
+	}
+	view.Scope.Source = query.JoinNames(configured...)
+	return view, nil
+}
+
+// OpenView gives the scope with its view, if it names one, worked in.
+func (s *Session) OpenView(scope query.Scope) (query.Scope, error) {
+	if scope.View == "" {
+		return scope, nil
+	}
+	view, err := s.Views().Get(scope.View)
+	if err != nil {
+		return scope, err
+	}
+	if len(view.Paths) > 0 || view.URL != "" {
+		view.Scope.Source = query.JoinNames(append(query.SplitNames(view.Scope.Source), viewPrefix+view.Name)...)
+	}
+	return scope.Over(view.Scope), nil
+}
+
+// viewSource reads the files or the URL of a view, as it is stored at present.
+func (s *Session) viewSource(name string) (*Source, error) {
+	view, err := s.Views().Get(strings.TrimPrefix(name, viewPrefix))
+	if err != nil {
+		return nil, err
+	}
+	sources, err := s.unconfigured(Choice{Paths: view.Paths, URL: view.URL, Profile: view.Profile})
+	if err != nil {
+		return nil, err
+	}
+	if len(sources) == 0 {
+		return nil, fault.New(fault.SourceNotFound, "the view %q has no files or URL of its own", view.Name).WithHint("Give it as view (--view).")
+	}
+	combined := combine(sources)
+	combined.Name, combined.AdHoc = name, false
+	return combined, nil
+}

@@ -1,0 +1,58 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
+)
+
+// providerSeveral is the provider of a source that is made of others.
+const providerSeveral = "several"
+
+// Members are the sources that are read as this one; for most, just itself.
+func (src *Source) Members() []*Source {
+	if src.members == nil {
+		return []*Source{src}
+	}
+	return src.members
+}
+
+// several reads the sources of these names as one.
+func (s *Session) several(names []string) (*Source, error) {
+	sources := make([]*Source, len(names))
+	for i, name := range names {
+		var err error
+		if sources[i], err = s.Source(name); err != nil {
+			return nil, err
+		}
+	}
+	return combine(sources), nil
+}
+
+// combine reads sources as one. Times without a zone in a call are read in that of the first.
+func combine(sources []*Source) *Source {
+	if len(sources) == 1 {
+		return sources[0]
+	}
+	combined := &Source{Config: &config.Source{Provider: providerSeveral, Location: sources[0].Config.Location}}
+	var names []string
+	for _, src := range sources {
+		names, combined.Words = append(names, src.Name), append(combined.Words, src.Words...)
+		combined.AdHoc = combined.AdHoc || src.AdHoc
+		combined.members = append(combined.members, src.Members()...)
+		for _, endpoint := range src.Config.Endpoints {
+			if !slices.Contains(combined.Config.Endpoints, endpoint) {
+				combined.Config.Endpoints = append(combined.Config.Endpoints, endpoint)
+			}
+		}
+	}
+	combined.Name = query.JoinNames(names...)
+	combined.Config.Name = combined.Name
+	combined.open = func() (logs.Provider, error) {
+		return nil, fault.New(fault.Unsupported, "several sources cannot be read as one").WithHint("Name one.")
+	}
+	return combined
+}
