@@ -57,12 +57,17 @@ func (m *Miner[T]) coarseValue() *T {
 
 // insert adds the entry of a shape, which may end up merged into another.
 func (m *Miner[T]) insert(shape string, e *entry[T]) {
+	if !m.keepsRoutes() {
+		e.dropRoutes()
+	}
 	if known := m.shapes[shape]; known != nil {
 		m.mergeEntry(known, e)
 		return
 	}
 	if m.bound == nil {
-		if m.shapes[shape], m.weight = e, m.weight+weightOf(shape); m.weight > maxWeight {
+		m.shapes[shape] = e
+		m.addRouteWeight(e.routes.weight())
+		if m.weight += weightOf(shape); m.weight > maxWeight {
 			m.startBound()
 		}
 		return
@@ -99,6 +104,7 @@ func (m *Miner[T]) insertCollapsed(d *bucket[T], name string, e *entry[T]) {
 }
 
 func (m *Miner[T]) startBound() {
+	m.dropRoutes()
 	shapes := m.shapes
 	m.shapes, m.bound = map[string]*entry[T]{}, &bound[T]{limit: maxWeight}
 	for _, shape := range slices.Sorted(maps.Keys(shapes)) {

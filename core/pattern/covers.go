@@ -1,5 +1,11 @@
 package pattern
 
+import (
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
+
 // Covers reports whether every message of narrower matches t. It may miss that,
 // but is never wrong when it says so.
 func (t *Template) Covers(narrower *Template) bool {
@@ -13,6 +19,10 @@ func (t *Template) Covers(narrower *Template) bool {
 	starts := align(wide, narrow)
 	for i := 0; starts != nil && i < len(wide); i++ {
 		w, n := &wide[i], &narrow[starts[i]]
+		// A number that is spelt out may be a status code, and so a word.
+		if w.text == "" && w.class&classWord == 0 && slices.ContainsFunc(narrow[starts[i]:starts[i+1]], func(t token) bool { return ascii.All(t.text, ascii.IsDigit) }) {
+			return false
+		}
 		if w.text != "" && w.text != n.text || w.text == "" && !w.many() && w.required()&^n.forms != 0 {
 			return false
 		}
@@ -41,6 +51,9 @@ func (t *Template) tokens() []token {
 				slots[i] = filler{v.forms, string(s.text(v))}
 			}
 			tokens = append(tokens, newDraft(0, string(s.shape), slots).tokens...)
+		case p.slot.route != nil:
+			// Only the same route is sure to take its paths. No value is spelt like this expression.
+			tokens = append(tokens, token{filler: filler{formPath, " " + p.slot.expr}, class: classValue})
 		case p.slot.isValue():
 			tokens = append(tokens, token{filler: filler{forms: impliedForms(p.slot.forms)}, class: classValue})
 		default:

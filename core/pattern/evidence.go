@@ -71,6 +71,8 @@ type fillerCounts struct {
 	common, coded int
 	// telling fillers would be missed: an exception, a status, "failed".
 	telling int
+	// errorCodes are telling too, within a cause.
+	errorCodes int
 	// oddCodes are the telling ones that are likelier to be plain numbers.
 	oddCodes           int
 	booleans, capitals int
@@ -106,6 +108,9 @@ func (l *learner) count(fillers [][]token) (c fillerCounts) {
 				c.capitals++
 			}
 		}
+		if t.isWord() && isErrorCode(t.text) {
+			c.errorCodes++
+		}
 		if len(f) == 1 && t.isWord() && skip(t.text, 0, hexLetter) == len(t.text) {
 			c.hexadecimals++
 		}
@@ -130,6 +135,8 @@ func (l *learner) slotFor(s surroundings, fillers [][]token) *slotType {
 
 func (c fillerCounts) varies(s surroundings, n int) bool {
 	switch {
+	case s.cause && (c.errorCodes > 0 || c.many && !s.person), s.opensCause && c.telling > c.oddCodes:
+		return false
 	case n >= crowd && 2*(c.names+c.coded) > n && (!s.outcome || !c.many):
 		return !s.fixed || !c.many && c.telling == 0
 	case c.oddCodes >= namesWhenUnsure && 2*c.oddCodes > n && !c.many:

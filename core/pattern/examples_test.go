@@ -65,7 +65,7 @@ func TestStatusCodesSurviveByContext(t *testing.T) {
 	} {
 		checkTemplates(t, each(format, "502|503"), each(format, "502|503")...)
 	}
-	checkTemplates(t, each(`"GET /a/1 HTTP/1.1" %s 512`, "200|404"), each(`"GET <path> HTTP/1.1" %s <num>`, "200|404")...)
+	checkTemplates(t, each(`"GET /a/1 HTTP/1.1" %s 512`, "200|404"), each(`"GET /a/<num> HTTP/1.1" %s <num>`, "200|404")...)
 	checkTemplates(t, []string{"saw 502 Bad Gateway", "ORA-00942: no table", "exit status 1"}, "saw 502 Bad Gateway", "ORA-00942: no table", "exit status 1")
 	checkTemplates(t, each("status=%s", "0|7|502"), "status=<num>", "status=502")
 	for _, format := range []string{"quorum lost on shard %s", "row %s not found", "query returned %s rows", "bad coupon code %s", "wanted less, got %s"} {
@@ -156,10 +156,10 @@ func TestLookAlikesStayApart(t *testing.T) {
 
 func TestStackTraces(t *testing.T) {
 	for want, format := range map[string]string{
-		"Refund <num> failed ⏎ java.lang.IllegalStateException ⏎ at com.shop.v2.Refund.run ⏎ at com.shop.Api.post ⏎ at a.B.c ⏎ Caused by: java.io.IOException": "Refund %s failed\n" +
+		"Refund <num> failed ⏎ java.lang.IllegalStateException: cart <num> ⏎ Caused by: java.io.IOException: pipe ⏎ at com.shop.v2.Refund.run ⏎ at com.shop.Api.post ⏎ at a.B.c": "Refund %s failed\n" +
 			"java.lang.IllegalStateException: cart %s\n\tat com.shop.v2.Refund.run(Refund.java:%s)\n\tat com.shop.Api.post(Api.java:1)\n\tat a.B.c(Native Method)\n" +
 			"\tat deep.Frame%s.call(F.java:2)\nCaused by: java.io.IOException: pipe\n\tat x.Y.z(Y.java:3)\n\t... %s more",
-		"Traceback (most recent call last): ⏎ in handle ⏎ in price ⏎ in lookup ⏎ KeyError": "Traceback (most recent call last):\n" +
+		"KeyError: '<id>' ⏎ in lookup ⏎ in price ⏎ in handle": "Traceback (most recent call last):\n" +
 			"  File \"/app/m.py\", line 1, in outer%s\n    go()\n  File \"/app/a.py\", line %s, in handle\n    x()\n  File \"/app/b.py\", line 2, in price\n" +
 			"    y[%s]\n  File \"/app/c.py\", line 3, in lookup\n    z\n    ^^^\nKeyError: 'sku-%s'",
 		"panic: index out of range [<num>] ⏎ cart.(*Cart).Total ⏎ main.main": "panic: index out of range [%s]\n\ngoroutine %s [running]:\n" +
@@ -167,14 +167,14 @@ func TestStackTraces(t *testing.T) {
 			"main.main()\n\t/app/main.go:9 +0x2\n\ngoroutine 7 [sleep]:\nother.f%s()\n\t/app/o.go:1",
 		"TypeError: x is undefined ⏎ at total ⏎ at async Server.<anonymous> ⏎ at <path>:<num>:<num>": "TypeError: x is undefined\n" +
 			"    at total (/app/cart.js:%s:5)\n    at async Server.<anonymous> (node:http:%s:1)\n    at /app/index.js:%s:7",
-		"Checkout failed ⏎ System.NullReferenceException ⏎ at Shop.Cart.Total ⏎ at Shop.Api.Post": "Checkout failed\r\n" +
+		"Checkout failed ⏎ System.NullReferenceException: Object reference not set. ⏎ at Shop.Cart.Total ⏎ at Shop.Api.Post": "Checkout failed\r\n" +
 			"System.NullReferenceException: Object reference not set.\r\n   at Shop.Cart.Total(Int32 id) in C:\\src\\Cart.cs:line %s\r\n   at Shop.Api.Post()",
 	} {
 		checkTemplates(t, each(format, "7|81"), want)
 	}
 	const trace = "Request failed\nIOException: x\n\tat shop.%s.run(X.java:1)"
 	checkTemplates(t, append(each(trace, "cart|auth|mail|stock|price"), "Request failed"),
-		append(each("Request failed ⏎ IOException ⏎ at shop.%s.run", "cart|auth|mail|stock|price"), "Request failed")...)
+		append(each("Request failed ⏎ IOException: x ⏎ at shop.%s.run", "cart|auth|mail|stock|price"), "Request failed")...)
 }
 
 func TestSecretsBecomeSlots(t *testing.T) {

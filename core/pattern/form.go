@@ -41,6 +41,8 @@ const (
 	formTerm
 	// formPublic does not name a secret that follows it, as db_01_password does.
 	formPublic
+	// formRoute is the path of the request that the message is about.
+	formRoute
 )
 
 // Lists of alternatives, as they stand in a regular expression.

@@ -12,6 +12,9 @@ import (
 func splitsToken(pieces []piece) bool {
 	var s scanner
 	for i, p := range pieces {
+		if p.slot == &querySlot { // it is part of no route
+			return true
+		}
 		if !fillsToken(p.slot) {
 			continue
 		}

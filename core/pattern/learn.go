@@ -229,7 +229,9 @@ func (l *learner) learnBodies() {
 	}
 	drafts := slices.DeleteFunc(l.current(), func(d *draft) bool { return countWords(firstLine(d)) < fewestWords || hasFrames(d.tokens) })
 	for _, group := range groupBy(drafts, func(d *draft) string { return keyOf(firstLine(d)) }) {
-		if len(group) >= fewestBodies {
+		// Below a line that reports trouble, the body is more likely its cause.
+		trouble := slices.ContainsFunc(firstLine(group[0]), func(t token) bool { return t.isWord() && reportsTrouble(t.text) })
+		if len(group) >= fewestBodies && !trouble || len(group) >= crowd {
 			l.propose(append(slices.Clone(firstLine(group[0])), slotToken(&textSlot)), group)
 		}
 	}

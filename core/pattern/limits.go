@@ -15,8 +15,8 @@ const (
 	maxSecretKey = 32
 	// topFrames is how many frames tell stack traces apart.
 	topFrames = 3
-	// maxTraceLine keeps a trace's first line from crowding out its frames.
-	maxTraceLine = 200
+	// maxTraceWords keeps one line of a trace from crowding out the next.
+	maxTraceWords = 25
 )
 
 // Bounding a miner.
@@ -25,6 +25,9 @@ const (
 	// for each bytesPerWeight of its length.
 	maxWeight      = 20_000
 	bytesPerWeight = 128
+	// maxRoutes is the most routes of one pattern, and maxRouteBytes the longest.
+	maxRoutes     = 64
+	maxRouteBytes = 200
 	// maxFamily is the most shapes that differ only in unfamiliar words and stay
 	// apart once maxWeight is passed.
 	maxFamily = 64

@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -44,9 +46,9 @@ func (m *matcher) release() {
 // Match reports whether the message is one of the template's.
 func (t *Template) Match(message []byte) bool {
 	if len(t.pieces) > 0 {
-		// Most messages differ from the template in its first word.
+		// Most messages differ from the template in its first word. That of a stack trace may come from any line.
 		at, opening := skip(message, 0, blank), t.pieces[0].literal
-		if !ascii.HasAt(message, at, opening[:skip(opening, 0, wordChar)]) {
+		if !ascii.HasAt(message, at, opening[:skip(opening, 0, wordChar)]) && bytes.IndexByte(message, '\n') < 0 {
 			return false
 		}
 	}
@@ -66,36 +68,39 @@ func (t *Template) Slots(message []byte) []Slot {
 	line := string(m.appendText(nil, place{}, len(m.shape)))
 	secrets := secretSpans(line)
 	var slots []Slot
-	for i, bounds := range m.slotBounds(t, line) {
-		if slot := t.pieces[i].slot; slot != nil {
-			value := hideSpans(line, bounds, secrets)
-			if slot == &secretSlot {
-				value = redact.Mask
-			}
-			slots = append(slots, Slot{slot.name, value})
+	bounds := m.slotBounds(t, line)
+	for _, p := range t.printed {
+		if p.slot == nil {
+			continue
 		}
+		value := hideSpans(line, bounds[len(slots)], secrets)
+		if p.slot == &secretSlot {
+			value = redact.Mask
+		}
+		slots = append(slots, Slot{p.slot.name, value})
 	}
 	return slots
 }
 
-// slotBounds gives, by piece, where each slot lies in the matched line.
-func (m *matcher) slotBounds(t *Template, line string) []span {
-	bounds := make([]span, len(t.pieces))
+// slotBounds gives where each printed slot lies in the matched line.
+func (m *matcher) slotBounds(t *Template, line string) (bounds []span) {
 	if t.freeform != nil {
-		groups := t.freeform.FindStringSubmatchIndex(line)
-		for i, p := range t.pieces {
-			if p.slot != nil {
-				groups = groups[2:]
-				bounds[i] = span{groups[0], groups[1]}
-			}
+		for group := range slices.Chunk(t.freeform.FindStringSubmatchIndex(line)[2:], 2) {
+			bounds = append(bounds, span{group[0], group[1]})
 		}
 		return bounds
 	}
-	end := 0
-	for i := range bounds {
+	at := 0
+	for i, p := range t.pieces {
 		m.line = m.appendText(m.line[:0], m.starts[i], m.starts[i+1].shape)
-		bounds[i] = span{end, end + len(m.line)}
-		end += len(m.line)
+		switch {
+		case p.slot == nil:
+		case p.slot.route != nil:
+			matchRoute(p.slot.route, m.line, func(start, end int) { bounds = append(bounds, span{at + start, at + end}) })
+		default:
+			bounds = append(bounds, span{at, at + len(m.line)})
+		}
+		at += len(m.line)
 	}
 	return bounds
 }
@@ -169,7 +174,9 @@ func (m *matcher) literal(literal string, at place) (place, bool) {
 
 func (m *matcher) single(slot *slotType, at place) (place, bool) {
 	if m.shape[at.shape] == valueMark {
-		return place{at.shape + 1, at.value + 1}, slot.forms == 0 || slot.forms&m.values[at.value].forms != 0
+		v := m.values[at.value]
+		fits := (slot.forms == 0 || slot.forms&v.forms != 0) && (slot.route == nil || matchRoute(slot.route, m.text(v), nil))
+		return place{at.shape + 1, at.value + 1}, fits
 	}
 	end, kind := nextToken(m.shape, at.shape)
 	word := m.shape[at.shape:end]

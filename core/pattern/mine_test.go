@@ -141,10 +141,8 @@ func checkPredicates(t testing.TB, template *Template, messages ...string) {
 		if !matches {
 			continue
 		}
-		rest := message
 		for _, literal := range template.Literals() {
-			var found bool
-			if _, rest, found = strings.Cut(rest, literal); !found {
+			if !strings.Contains(message, literal) {
 				t.Fatalf("%q matches %q, which lacks %q", template, message, literal)
 			}
 		}

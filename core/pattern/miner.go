@@ -18,12 +18,25 @@ type Miner[T any] struct {
 	// bound is nil until the weight of the shapes passes maxWeight.
 	weight int
 	bound  *bound[T]
+	// routeWeight is that of the shapes' routes. Past maxWeight, or with a bound, none are kept.
+	routeWeight int
+	// route and routeValues are scratch space.
+	route       []byte
+	routeValues []form
 }
 
 // entry is what a miner knows about the messages of one shape.
 type entry[T any] struct {
 	slots []filler
-	value T
+	// routes holds the messages that name a request, and value the others.
+	routes *routeSet[T]
+	value  T
+}
+
+// dropRoutes moves the messages of all routes to the entry's own value.
+func (e *entry[T]) dropRoutes() {
+	e.routes.addTo(&e.value)
+	e.routes = nil
 }
 
 // filler sums up the values that were seen in one place.
@@ -69,7 +82,7 @@ func (m *Miner[T]) Add(message []byte) *T {
 		for i, v := range s.values {
 			widen(&e.slots[i], v.forms, s.text(v))
 		}
-		value = &e.value
+		value = m.valueIn(e)
 	} else {
 		value = m.addShape()
 	}
@@ -89,20 +102,64 @@ func (m *Miner[T]) addShape() *T {
 		}
 		m.insert(string(s.shape), e)
 		if m.shapes[string(s.shape)] == e {
-			return &e.value
+			return m.valueIn(e)
 		}
 	}
 }
+
+// valueIn gives the value for the scanned message, whose shape is the entry's.
+func (m *Miner[T]) valueIn(e *entry[T]) *T {
+	path := m.scanner.route()
+	if path == nil || !m.keepsRoutes() {
+		return &e.value
+	}
+	var hasQuery bool
+	m.route, m.routeValues, hasQuery = appendRoute(m.route[:0], m.routeValues[:0], path)
+	before := e.routes.weight()
+	if e.routes == nil {
+		e.routes = newRouteSet(m.merge)
+	}
+	route := e.routes.add(m.route, m.routeValues, hasQuery)
+	if m.addRouteWeight(e.routes.weight() - before); e.routes == nil {
+		return &e.value
+	}
+	return &route.value
+}
+
+func (m *Miner[T]) keepsRoutes() bool { return m.routeWeight <= maxWeight }
+
+func (m *Miner[T]) addRouteWeight(weight int) {
+	kept := m.keepsRoutes()
+	if m.routeWeight += weight; kept && !m.keepsRoutes() {
+		for _, e := range m.shapes {
+			e.dropRoutes()
+		}
+	}
+}
+
+// dropRoutes makes the miner keep no routes from now on.
+func (m *Miner[T]) dropRoutes() { m.addRouteWeight(maxWeight + 1) }
 
 func (m *Miner[T]) mergeEntry(dst, src *entry[T]) {
 	for i, f := range src.slots {
 		widen(&dst.slots[i], f.forms, f.text)
 	}
 	m.merge(&dst.value, &src.value)
+	if src.routes != nil {
+		before := dst.routes.weight()
+		if dst.routes == nil {
+			dst.routes = newRouteSet(m.merge)
+		}
+		dst.routes.addAll(src.routes)
+		m.addRouteWeight(dst.routes.weight() - before)
+	}
 }
 
 // Merge moves other's messages into m. other must not be used afterwards.
 func (m *Miner[T]) Merge(other *Miner[T]) {
+	if !other.keepsRoutes() {
+		m.dropRoutes()
+	}
 	if other.bound != nil {
 		m.mergeBound(other.bound)
 	}
@@ -116,39 +173,56 @@ func (m *Miner[T]) Merge(other *Miner[T]) {
 // of memory, or nil. The miner can be used further.
 func (m *Miner[T]) Groups() (groups []Group[T], overflow *T) {
 	var drafts []*draft
-	var values []*T
-	lose := func(value *T) {
+	var entries []*entry[T]
+	lose := func(e *entry[T]) {
 		if overflow == nil {
 			overflow = new(T)
 		}
-		m.merge(overflow, value)
+		m.merge(overflow, &e.value)
+		e.routes.addTo(overflow)
 	}
-	entries := maps.Clone(m.shapes)
+	byShape := maps.Clone(m.shapes)
 	if m.bound != nil {
-		m.bound.addCollapsed(entries)
+		m.bound.addCollapsed(byShape)
 		for spill := range m.bound.spills {
-			if d := spill.draft(len(values)); d != nil {
-				drafts, values = append(drafts, d), append(values, &spill.value)
+			if d := spill.draft(len(entries)); d != nil {
+				drafts, entries = append(drafts, d), append(entries, &spill.entry)
 			} else {
-				lose(&spill.value)
+				lose(&spill.entry)
 			}
 		}
 	}
-	for _, shape := range slices.Sorted(maps.Keys(entries)) {
-		drafts, values = append(drafts, newDraft(len(values), shape, entries[shape].slots)), append(values, &entries[shape].value)
+	for _, shape := range slices.Sorted(maps.Keys(byShape)) {
+		drafts, entries = append(drafts, newDraft(len(entries), shape, byShape[shape].slots)), append(entries, byShape[shape])
 	}
 	for _, d := range refine(drafts, overflow != nil) {
-		value := new(T)
-		slices.Sort(d.shapes)
-		for _, i := range d.shapes {
-			m.merge(value, values[i])
+		if slices.Sort(d.shapes); !d.hidden {
+			groups = append(groups, m.groupsOf(d, entries)...)
+			continue
 		}
-		if d.hidden {
-			lose(value)
-		} else {
-			groups = append(groups, Group[T]{d.template(), value})
+		for _, i := range d.shapes {
+			lose(entries[i])
 		}
 	}
 	slices.SortFunc(groups, func(a, b Group[T]) int { return strings.Compare(a.Template.text, b.Template.text) })
 	return groups, overflow
+}
+
+// groupsOf gives a draft's pattern, or one for each of its routes.
+func (m *Miner[T]) groupsOf(d *draft, entries []*entry[T]) []Group[T] {
+	if at := routeToken(d.tokens); at >= 0 && m.keepsRoutes() {
+		routes := newRouteSet(m.merge)
+		for _, i := range d.shapes {
+			routes.addAll(entries[i].routes)
+		}
+		if groups := routes.groups(d.tokens, at); groups != nil {
+			return groups
+		}
+	}
+	value := new(T)
+	for _, i := range d.shapes {
+		m.merge(value, &entries[i].value)
+		entries[i].routes.addTo(value)
+	}
+	return []Group[T]{{d.template(), value}}
 }

@@ -56,12 +56,19 @@ func literalRegexp(literal string) (string, Fit) {
 	return strings.ReplaceAll(quoteRegexp(literal), " ", reSpace), Exact
 }
 
-// looseRegexp asks only for the literals, in their order.
+// looseRegexp asks only for the literals, in their order. It stops where a
+// line may end, since the lines of a stack trace are not in the message's order.
 func (t *Template) looseRegexp() string {
 	var out strings.Builder
 	out.WriteString(".*")
-	for _, literal := range t.Literals() {
-		out.WriteString(quoteRegexp(literal) + ".*")
+	for _, p := range t.printed {
+		line, _, ends := strings.Cut(p.literal, "\n")
+		for _, literal := range strings.FieldsFunc(line, standsForOthers) {
+			out.WriteString(quoteRegexp(literal) + ".*")
+		}
+		if ends || p.slot != nil && p.slot.many {
+			break
+		}
 	}
 	return out.String()
 }

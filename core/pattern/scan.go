@@ -34,6 +34,7 @@ type scanner struct {
 	// run counts the values since the last word; the first is at shape[runStart].
 	run, runStart int
 	multiline     bool
+	hasRoute      bool
 	digest        []byte
 }
 
@@ -58,7 +59,8 @@ func trimBlanks(s []byte) []byte {
 
 // read gives up at the first newline unless it is told to read all lines.
 func (s *scanner) read(src []byte, allLines bool) {
-	s.shape, s.values, s.src, s.copied, s.run, s.multiline = s.shape[:0], s.values[:0], src, 0, 0, false
+	s.shape, s.values, s.src, s.copied, s.run = s.shape[:0], s.values[:0], src, 0, 0
+	s.multiline, s.hasRoute = false, false
 	for at := 0; at < len(src); {
 		floor := at
 		if at = skipProse(src, at); at >= len(src) {
@@ -109,7 +111,7 @@ func (s *scanner) punctuation(at int) int {
 	switch c := src[at]; c {
 	case '/', '.', '~', '\\':
 		if end := pathEnd(src, at); end > at {
-			return s.emit(at, end, formPath)
+			return s.path(at, end)
 		}
 	case '-':
 		if is(src, at+1, digit) && !wordBefore(src, at) && !is(src, at-1, connector) {
@@ -136,6 +138,28 @@ func (s *scanner) punctuation(at int) int {
 		}
 	}
 	return at + 1
+}
+
+// path records a path. The first that belongs to a request is the message's route.
+func (s *scanner) path(start, end int) int {
+	s.copyTo(start)
+	if s.hasRoute || s.src[start] != '/' || !isRequestPath(s.shape, s.src[end:]) {
+		return s.emit(start, end, formPath)
+	}
+	s.hasRoute = true
+	return s.emit(start, end, formPath|formRoute)
+}
+
+// route gives the path of the message's request, or nil.
+func (s *scanner) route() []byte {
+	if s.hasRoute {
+		for _, v := range s.values {
+			if v.forms&formRoute != 0 {
+				return s.text(v)
+			}
+		}
+	}
+	return nil
 }
 
 // escapeEnd gives the end of the control sequence, such as a colour, at s[at].

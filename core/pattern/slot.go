@@ -27,6 +27,8 @@ type slotType struct {
 	// slot whose fit is Superset has none.
 	expr string
 	fit  Fit
+	// route, if set, narrows a slot for a path to those of one route.
+	route []piece
 }
 
 // Pieces of regular expressions that mirror chars.go and form.go.
@@ -41,8 +43,10 @@ const (
 	reNumber   = `\-?` + reUnsigned
 	reIP       = `[0-9]{1,3}(\.[0-9]{1,3}){3}`
 	reHex      = `[0-9A-Fa-f]`
+	reUUID     = reHex + `{8}(\-` + reHex + `{4}){3}\-` + reHex + `{12}`
 	pathChars  = wordChars + `\-+/\@\~%$*?=\&`
-	rePathRest = reWord + `([` + pathChars + `.\\]*[` + pathChars + `])?`
+	rePathRest = reWord + rePathTail
+	rePathTail = `([` + pathChars + `.\\]*[` + pathChars + `])?`
 	urlLast    = `\#-\&(*+\-/-9=\@-\[\^-|\~µÀ-߿`
 	reID       = `(` + reWord + `+` + reJoin + `)*` + reWord + `*[0-9](` + reJoin + `?` + reWord + `)*`
 	reLetters  = `[A-Za-zµÀ-߿]+`
@@ -54,7 +58,7 @@ const (
 var valueSlots = [...]slotType{
 	{name: "num", forms: formNumber, expr: reNumber},
 	{name: "ip", forms: formIP, expr: reIP},
-	{name: "uuid", forms: formUUID, expr: reHex + `{8}(\-` + reHex + `{4}){3}\-` + reHex + `{12}`},
+	{name: "uuid", forms: formUUID, expr: reUUID},
 	{name: "hex", forms: formHex, expr: `(0x` + reHex + `+|` + reHex + `{8,})`},
 	{name: "duration", forms: formDuration, expr: `((` + reUnsigned + `(` + timeUnits + `))+|` + reNumber + reSpace + `(` + spacedTimeUnits + `))`},
 	{name: "size", forms: formSize, expr: `(` + reUnsigned + `|` + reNumber + reSpace + `)(` + sizeUnits + `)`},
@@ -84,6 +88,8 @@ var (
 	valuesSlot = slotType{name: "values", accepts: classAll &^ classWord, many: true, expr: reNumeral + `(,? ` + reNumeral + `)*`, fit: Subset}
 	secretSlot = slotType{name: "secret", accepts: classWord | classValue | classPunctuation, many: true, expr: reSecret, fit: Subset}
 	textSlot   = slotType{name: "*", accepts: classAll, many: true, expr: reSolid + "([^\n]*" + reSolid + ")?", fit: Subset}
+	// querySlot ends a route. It takes the query of a path, or nothing.
+	querySlot = slotType{name: "query", forms: formPath, expr: `(\?` + rePathTail + `)?`}
 	// numberSlot also takes the numbers that the scanner keeps as status codes.
 	numberSlot = slotType{name: "number", accepts: classWord | classValue, forms: formNumber, expr: reNumber}
 )
@@ -98,7 +104,7 @@ func slotNamed(name string) *slotType {
 			return &valueSlots[i]
 		}
 	}
-	for _, slot := range [...]*slotType{&portSlot, &nameSlot, &anySlot, &wordsSlot, &valuesSlot, &secretSlot, &textSlot, &numberSlot} {
+	for _, slot := range [...]*slotType{&portSlot, &nameSlot, &anySlot, &wordsSlot, &valuesSlot, &secretSlot, &textSlot, &numberSlot, &querySlot} {
 		if slot.name == name {
 			return slot
 		}

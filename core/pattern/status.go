@@ -81,7 +81,7 @@ func followsRequest(shape []byte) bool {
 		end--
 	}
 	if ascii.At(shape, end-1) == valueMark && ascii.At(shape, end-2) == ' ' {
-		return oneOf("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS", shape[skipBack(shape, end-2, letter):end-2])
+		return oneOf(methods, shape[skipBack(shape, end-2, letter):end-2])
 	}
 	return ascii.HasSuffix(shape, " ") && ascii.HasAt(shape, skipBack(shape, end, digit|dot)-len("HTTP/"), "HTTP/")
 }

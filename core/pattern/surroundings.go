@@ -28,6 +28,8 @@ type surroundings struct {
 	opening bool
 	// labelled follows a noun, so even an identifier there is a name.
 	labelled bool
+	// cause is a place after the colon of "failed: ", and opensCause the first one after such a colon.
+	cause, opensCause bool
 	// fixed places never vary: a key, a verb, a line of a stack trace.
 	fixed bool
 }
@@ -76,9 +78,15 @@ func surroundingsOf(before, after []token) surroundings {
 	s.quoted, s.opening = s.enclosed && after[0].text != "]", len(before) == 0
 	s.assigned = joint == "=" || joint == ":" && (s.quoted || len(before) > 1 && before[len(before)-2].class == classQuote)
 	s.outcome = joint != "" && equalsFold(last, outcomeWords)
+	s.cause = joint != "=" && (joint == ":" || !s.enclosed) && inCause(before, after)
+	s.opensCause = s.cause && followsColon(before)
+	namesThing := s.person || equalsFold(last, nounWords)
 	switch {
-	case s.outcome:
-		s.assigned, s.names = false, namesWhenUnsure
+	case s.outcome, s.opensCause && !namesThing:
+		s.outcome, s.assigned, s.names = true, false, namesWhenUnsure
+	case s.opensCause:
+		// In "cannot load user: x" the colon may lead to the user or to the cause.
+		s.outcome, s.assigned = true, false
 	case s.assigned, s.person:
 		s.names = namesWhenAssigned
 	case joint == ":" && equalsFold(last, nounWords):
@@ -91,6 +99,7 @@ func surroundingsOf(before, after []token) surroundings {
 		s.names = namesWhenUnsure
 	}
 	isKey := len(after) > 0 && after[0].text == "=" || s.quoted && word == "" && len(after) > 1 && after[1].text == ":"
+	isKey = isKey || s.opensCause && colonAt(after, 0) // the pq of "failed: pq: too many connections"
 	s.fixed = isKey || joint == "" && precedesVerb(before, word) || inFrames(before, after)
 	return s
 }
@@ -127,10 +136,56 @@ func isGoFrame(line []token) bool {
 	return line[0].isWord() && strings.Contains(line[0].text, ".") && (len(line) == 1 || line[1].class == classNewline)
 }
 
-// inFrames reports a place below the first line of a stack trace.
+// lastLine gives the tokens after the last line break.
+func lastLine(tokens []token) []token {
+	for i := len(tokens) - 1; i >= 0; i-- {
+		if tokens[i].class == classNewline {
+			return tokens[i+1:]
+		}
+	}
+	return tokens
+}
+
+// colonAt reports the ": " that leads from a message to its cause.
+func colonAt(tokens []token, i int) bool {
+	return i >= 0 && i+1 < len(tokens) && tokens[i].text == ":" && tokens[i+1].class == classSpace
+}
+
+// followsColon allows for the quote with which a cause may open.
+func followsColon(before []token) bool {
+	n := len(before)
+	return colonAt(before, n-2) || colonAt(before, n-3) && oneOf(`"|'`, before[n-1].text)
+}
+
+// inCause reports a place after a colon in a stack trace, or after the colon
+// that follows a word such as "failed". The fields of a dump in braces are no causes.
+func inCause(before, after []token) bool {
+	line := lastLine(before)
+	trouble := len(line) < len(before) && hasFrames(after)
+	cause := false
+	for i := range line {
+		switch t := &line[i]; {
+		case t.text == "{":
+			return false
+		case t.isWord():
+			trouble = trouble || reportsTrouble(t.text)
+		case colonAt(line, i):
+			cause = cause || trouble || hasFrames(after)
+		}
+	}
+	return cause
+}
+
+// inFrames reports a place below the first line of a stack trace, but not in an exception's message.
 func inFrames(before, after []token) bool {
-	if !slices.ContainsFunc(before, func(t token) bool { return t.class == classNewline }) {
+	line := lastLine(before)
+	if len(line) == len(before) {
 		return false
+	}
+	for i := range line {
+		if colonAt(line, i) {
+			return false
+		}
 	}
 	return hasFrames(slices.Concat(before, []token{{filler: filler{text: "x.y"}, class: classWord}}, after))
 }

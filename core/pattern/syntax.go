@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -36,6 +37,7 @@ func Parse(text string) (*Template, error) {
 	t := newTemplate(parsePieces(string(trimmed)))
 	if splitsToken(t.pieces) {
 		var err error
+		t.pieces = t.printed
 		if t.freeform, err = compileFreeform(t.pieces); err != nil {
 			return nil, fault.New(fault.InvalidParameter, "the pattern has too many slots").WithHint(hint)
 		}
@@ -78,6 +80,7 @@ func parsePieces(text string) []piece {
 			pieces = append(pieces, meaning)
 		}
 	}
+	literal = bytes.TrimRight(literal, " ") // as before <empty>
 	flush()
 	return pieces
 }

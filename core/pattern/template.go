@@ -17,8 +17,9 @@ import (
 // Template is a message with its variable parts replaced by named slots. It is
 // safe for concurrent use.
 type Template struct {
-	text   string
-	pieces []piece
+	text string
+	// printed are the pieces of the text. In pieces, which do the matching, each route is one slot.
+	printed, pieces []piece
 	// freeform, if set, does the matching: it is for typed templates with a slot
 	// inside a token, such as order-<num>. Its groups are the slots.
 	freeform *regexp.Regexp
@@ -30,6 +31,18 @@ type piece struct {
 	slot    *slotType
 }
 
+// appendLiteral adds text to the last piece if that is literal, and else as a new one.
+func appendLiteral(pieces []piece, text string) []piece {
+	switch n := len(pieces); {
+	case text == "":
+		return pieces
+	case n > 0 && pieces[n-1].slot == nil:
+		pieces[n-1].literal += text
+		return pieces
+	}
+	return append(pieces, piece{literal: text})
+}
+
 // Part is a piece of a template: literal text, or a slot such as "<ip>".
 type Part struct {
 	Text string
@@ -37,7 +50,7 @@ type Part struct {
 }
 
 func newTemplate(pieces []piece) *Template {
-	t := &Template{pieces: pieces}
+	t := &Template{printed: pieces, pieces: foldRoutes(pieces)}
 	var text strings.Builder
 	for _, part := range t.Parts() {
 		text.WriteString(part.Text)
@@ -53,9 +66,9 @@ func (t *Template) String() string { return t.text }
 // a value's slot, as from <ip> to <host>.
 func (t *Template) ID() string {
 	var text []byte
-	for _, p := range t.pieces {
+	for _, p := range t.printed {
 		text = append(text, p.literal...)
-		if p.slot != nil {
+		if p.slot != nil && p.slot != &querySlot {
 			if text = append(text, valueMark); !p.slot.isValue() {
 				text = append(append(text, p.slot.name...), restMark)
 			}
@@ -70,22 +83,23 @@ func (t *Template) Parts() []Part {
 	if len(t.pieces) == 0 {
 		return []Part{{emptyText, true}}
 	}
-	parts := make([]Part, len(t.pieces))
-	for i, p := range t.pieces {
+	parts := make([]Part, len(t.printed))
+	for i, p := range t.printed {
 		if p.slot != nil {
 			parts[i] = Part{"<" + p.slot.name + ">", true}
 		} else {
-			parts[i].Text = quote(p.literal, i+1 < len(t.pieces))
+			parts[i].Text = quote(p.literal, i+1 < len(t.printed))
 		}
 	}
 	return parts
 }
 
-// Literals gives substrings that every matching message contains, in order.
-// They hold no blanks, since a space in a template matches any run of those.
+// Literals gives substrings that every matching message contains, though a stack
+// trace may have its lines in another order. They hold no blanks, since a space
+// in a template matches any run of those.
 func (t *Template) Literals() []string {
 	var literals []string
-	for _, p := range t.pieces {
+	for _, p := range t.printed {
 		literals = append(literals, strings.FieldsFunc(p.literal, standsForOthers)...)
 	}
 	return literals

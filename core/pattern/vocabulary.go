@@ -46,6 +46,17 @@ func isAlarming(word string) bool {
 	return vocabulary()[string(lowerCase(&buffer, word))]
 }
 
+// reportsTrouble reports a word after which a colon leads to a cause.
+func reportsTrouble(word string) bool {
+	return isAlarming(word) || isException(word) ||
+		equalsFold(word, "err|exception|cannot|can|couldn|could|unable|retry|retrying|panicked|aborted|warning|unexpected|lost|giving")
+}
+
+// isErrorCode reports a name such as ECONNRESET, ERR_TLS or EOF.
+func isErrorCode(word string) bool {
+	return len(word) >= 3 && word[0] == 'E' && !isCommon(word) && ascii.All(word, func(c byte) bool { return ascii.IsUpper(c) || c == '_' }) || word == "EOF"
+}
+
 // isCommon reports a word of the vocabulary, its plural, or any word that is
 // inflected like a verb or derived like an abstract noun.
 func isCommon[S ascii.Text](word S) bool {
