@@ -21,7 +21,7 @@ var Logs = op.New(op.About{
 	Examples: []string{
 		"searchops logs --service payment-api --level error --from 15m",
 		"searchops logs app.log --pattern 'Connection refused to <ip>:<port>'",
-		`searchops logs --query '"timed out" -healthcheck' --where host.source.Name=web-3 --fields service.version`,
+		`searchops logs --query '"timed out" -healthcheck' --where host.name=web-3 --fields service.version`,
 		"searchops logs app.log --dql 'status:(502 or 503) and not route:*health*' --order slowest",
 		"searchops logs --level warn --follow",
 	},

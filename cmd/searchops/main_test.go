@@ -19,7 +19,8 @@ func isolated(home string) []string {
 	return []string{
 		"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, "config"), "XDG_DATA_HOME=" + filepath.Join(home, "data"),
 		"TZ=UTC", "AWS_EC2_METADATA_DISABLED=true", "PATH=" + os.Getenv("PATH"),
-		"GORACE=atexit_sleep_ms=0", // or every run under the race detector takes a second
+		"GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), // or a build with -cover warns on standard error
+		"GORACE=atexit_sleep_ms=0",              // or every run under the race detector takes a second
 	}
 }
 
@@ -30,6 +31,24 @@ func program(t *testing.T, name string, args ...string) *exec.Cmd {
 	command.Dir = t.TempDir()
 	command.Env = isolated(command.Dir)
 	return command
+}
+
+func sampleLog(t *testing.T) string {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join("testdata", "app.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
 }
 
 func TestScripts(t *testing.T) {

@@ -12,15 +12,6 @@ import (
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
 func TestTheCommandsOfTheReadmeRun(t *testing.T) {
 	const exampleCluster = "https://search.example.com:9200 --index 'logs-*'"
 	local := strings.NewReplacer("go run ./cmd/searchops", "searchops", "kubectl logs deploy/api", "cat "+sampleLog(t), "app.log", sampleLog(t))

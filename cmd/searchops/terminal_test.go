@@ -8,21 +8,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/creack/pty"
 )
-
-func sampleLog(t *testing.T) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join("testdata", "app.log"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 // onMuteTerminal gives all that a command writes to a terminal that never answers.
 func onMuteTerminal(t *testing.T, env []string, args ...string) string {

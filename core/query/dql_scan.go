@@ -63,7 +63,9 @@ func scanDQL(text string) ([]token, *syntaxError) {
 				return nil, &syntaxError{at, "this quote is never closed", `Close it, or write \" for a quote in the text.`}
 			}
 		default:
-			next, size = scanWord(text[at:])
+			if next, size = scanWord(text[at:]); size == 0 {
+				return nil, &syntaxError{len(text) - 1, "this backslash escapes nothing", `Write \\ for a backslash.`}
+			}
 		}
 		next.at = at
 		tokens, at = append(tokens, next), at+size
@@ -93,6 +95,7 @@ func scanPhrase(text string) (_ token, size int) {
 
 // scanWord reads up to a space, a quote or a symbol. A backslash takes the
 // meaning from any character but a letter or a digit, so a path such as logs\app keeps its own.
+// The size is 0 if the query ends in such a backslash.
 func scanWord(text string) (_ token, size int) {
 	var parts []string
 	var part strings.Builder
@@ -101,7 +104,10 @@ func scanWord(text string) (_ token, size int) {
 		if unicode.IsSpace(r) || r == '"' || strings.ContainsRune(dqlSymbols, r) {
 			break
 		}
-		if after, afterWidth := utf8.DecodeRuneInString(text[size+width:]); r == '\\' && afterWidth > 0 && !unicode.IsLetter(after) && !unicode.IsDigit(after) {
+		if text[size:] == `\` {
+			return token{}, 0
+		}
+		if after, afterWidth := utf8.DecodeRuneInString(text[size+width:]); r == '\\' && !unicode.IsLetter(after) && !unicode.IsDigit(after) {
 			size, width = size+width, afterWidth
 		}
 		if r == '*' {

@@ -7,8 +7,8 @@ const (
 	maxResultBytes = 50_000
 	maxTitleRunes  = 300
 	maxURLBytes    = 2000
-	// maxProposedRunes is the length that the service recommends for a query.
-	maxProposedRunes = 400
+	// maxQueryRunes is the length past which the service's documentation says that it refuses a query.
+	maxQueryRunes = 400
 
 	// A key that got a 429 with no Retry-After rests firstCooldown, doubling up
 	// to maxCooldown, plus up to maxJitter.

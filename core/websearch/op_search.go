@@ -26,7 +26,7 @@ var SearchOp = op.New(op.About{
 
 // SearchInput is a query. What it leaves out comes from [web] in the configuration.
 type SearchInput struct {
-	Query         string `json:"query" arg:"QUERY" max:"1500" help:"What to search for; under 400 characters works best"`
+	Query         string `json:"query" arg:"QUERY" max:"1500" help:"What to search for; the first 400 characters are sent"`
 	Depth         string `json:"search_depth,omitempty" flag:"depth" enum:"ultra-fast,fast,basic,advanced" help:"Speed against thoroughness, basic unless configured; advanced costs two credits"`
 	Topic         string `json:"topic,omitempty" default:"general" enum:"general,news,finance" help:"The kind of pages to search"`
 	MaxResults    int    `json:"max_results,omitempty" min:"1" max:"20" help:"Pages to return, 5 unless configured"`

@@ -27,7 +27,7 @@ func Propose(template string) string {
 			if word == "" {
 				continue
 			}
-			if length += len([]rune(word)) + 1; length <= maxProposedRunes {
+			if length += len([]rune(word)) + 1; length <= maxQueryRunes {
 				words = append(words, word)
 			}
 		}

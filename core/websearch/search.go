@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/redact"
@@ -26,11 +27,15 @@ func (p *Pool) Search(ctx context.Context, query Query) (*Result, error) {
 	if typed == "" {
 		return nil, fault.New(fault.InvalidParameter, "the query is empty").WithHint("Give some words to search for.")
 	}
-	query.Text = redact.Text(typed)
+	redacted := redact.Text(typed)
+	query.Text = leadingWords(redacted)
 	query.Depth, query.MaxResults = cmp.Or(query.Depth, p.web.SearchDepth), cmp.Or(query.MaxResults, p.web.MaxResults)
 	query.IncludeAnswer = cmp.Or(query.IncludeAnswer, p.web.IncludeAnswer)
 	c := call{pool: p, service: service, query: query, result: newResult(query.Text)}
-	if query.Text != typed {
+	if query.Text != redacted {
+		c.result.warn("query_cut", "The service takes %d characters, so only the start of the query was sent.", maxQueryRunes)
+	}
+	if redacted != typed {
 		c.result.warn("query_redacted", "The query held a secret, which was hidden before it was sent.")
 	}
 
@@ -49,6 +54,18 @@ func (p *Pool) Search(ctx context.Context, query Query) (*Result, error) {
 	}
 	c.result.Fit(maxResultBytes)
 	return c.result, nil
+}
+
+// leadingWords cuts a query to the service's limit, between words if it has any.
+func leadingWords(text string) string {
+	runes := []rune(text)
+	if len(runes) <= maxQueryRunes {
+		return text
+	}
+	if end := strings.LastIndexFunc(string(runes[:maxQueryRunes+1]), unicode.IsSpace); end > 0 {
+		return strings.TrimSpace(string(runes)[:end])
+	}
+	return string(runes[:maxQueryRunes])
 }
 
 // call is one search with all its attempts.

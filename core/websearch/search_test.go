@@ -29,6 +29,19 @@ func TestTheRequestAndTheResult(t *testing.T) {
 	}
 }
 
+func TestALongQueryIsCutToWhatTheServiceTakes(t *testing.T) {
+	m := newMock(t, "a", "")
+	for text, want := range map[string]string{
+		strings.Repeat("größe ", 100): strings.TrimSpace(strings.Repeat("größe ", 66)),
+		strings.Repeat("接", 401):      strings.Repeat("接", 400),
+	} {
+		result, err := m.pool().Search(t.Context(), Query{Text: text})
+		if err != nil || !strings.HasPrefix(m.lastBody, `{"query":"`+want+`",`) || result.Query != want || result.Warnings[0].Code != "query_cut" {
+			t.Errorf("sent %s and got %s, %v", m.lastBody, asJSON(result), err)
+		}
+	}
+}
+
 func TestNothingIsSentUnlessEnabled(t *testing.T) {
 	m := newMock(t, "a", "")
 	m.config.Web.Enabled = false
