@@ -58,7 +58,7 @@ func (a *app) banner(room int) []line {
 		}
 		lines := show.Failure(p.Request.Failure)
 		return append([]line{show.Dotted(line{widget.Warning.Of(kept)}, show.KeyHint("r", "try again"), undo)}, lines...)
-	case len(warnings) == 0, p.Panes[0].Count == 0, !p.Answer.Partial && room < screen.TallBody:
+	case len(warnings) == 0, p.Focused().Count == 0, !p.Answer.Partial && room < screen.TallBody:
 		return nil
 	}
 	more := show.KeyHint("  !", "read all")

@@ -149,11 +149,11 @@ func describeScope(p *screen.Page, cells int) line {
 	switch {
 	case p.Answer.Endless:
 	case window.Bounded():
-		times = show.Range(window)
+		times = p.UI.Clock.Range(window)
 	case !window.From.IsZero():
-		times = "from " + show.Clock(window.From, show.DayAndTime)
+		times = "from " + p.UI.Clock.At(window.From, show.DayAndTime)
 	case !window.To.IsZero():
-		times = "until " + show.Clock(window.To, show.DayAndTime)
+		times = "until " + p.UI.Clock.At(window.To, show.DayAndTime)
 	case s.From != "" || s.To != "":
 		times = s.From + ".." + s.To // as typed, for the failure is about it
 	}

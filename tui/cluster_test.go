@@ -25,7 +25,7 @@ func TestOnACluster(t *testing.T) {
 	t.Run("from the index to a suggestion", func(t *testing.T) {
 		s := open(t, query.Scope{From: "1h"}).sees("Index", "type to narrow").types(index).press("enter").sees("480 events", "▲ onset 10:40:00", "version=2.0")
 		s.press("enter").sees("300 events").press("enter t").sees("Accepted order 5600").press("c").selects("this ►")
-		s.press("esc esc esc V").sees("10.0.0.1 75%").press("esc esc 4 enter")
+		s.press("esc esc esc V").sees("10.0.0.1 75%").press("esc esc 5 enter")
 		if p := s.app.Page(); p.Request.Failure != nil || p.Panes[0].Count == 0 {
 			t.Errorf("the suggestion shows:\n%s", s.screen())
 		}

@@ -44,12 +44,12 @@ func TestAFilterFromAFieldHoldsOnEveryScreen(t *testing.T) {
 
 func TestBreakingDownByAField(t *testing.T) {
 	s := onShop(t).press("enter enter").moveTo("pod").press("b").sees("By pod", "300 events").selects("pay-b").selects("200")
-	var part int64
+	var part float64
 	for _, count := range s.app.Page().Timeline.Part {
 		part += count
 	}
 	if part != 200 {
-		t.Errorf("the timeline marks %d events of pay-b", part)
+		t.Errorf("the timeline marks %v events of pay-b", part)
 	}
 	s.press("j enter").sees("100 events", "pod=pay-a").press("esc").selects("pay-a").misses("pod=pay-a")
 	s.press("b").types("vers").press("enter").sees("By version").selects("2.0")

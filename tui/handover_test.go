@@ -114,7 +114,7 @@ func reopened(t *testing.T, from *story) *story {
 func TestASavedPackageOpensWithoutItsSource(t *testing.T) {
 	s := reopened(t, onShop(t)).sees("shop.log (saved)", "480 events", "version=2.0", "▲ onset 10:40:00")
 	s.press("enter").sees("Connection refused to 10.0.0.1:6379").press("esc t").sees("Accepted order 5600").press("esc")
-	s.press("/").sees("cannot be reached").press("r").sees("480 events").press("4 enter")
+	s.press("/").sees("cannot be reached").press("r").sees("480 events").press("5 enter")
 	if !strings.HasPrefix(s.clipboard(), "searchops ") {
 		t.Errorf("a suggestion copied %q", s.clipboard())
 	}
@@ -125,18 +125,20 @@ func TestAPackageThatMakesNoSenseStillOpens(t *testing.T) {
 		"summary":{"source":"\u001b[2J","onset":"0001-01-02T00:00:00Z","otherEvents":-4,
 			"timeline":{"start":"2026-03-10T10:00:00Z","stepMs":1,"histogramStepMs":9000000000000000000,"counts":[-1,0,9000000000000000000]}},
 		"evidence":[{"pattern":"<","trend":"odd","count":-1,"histogram":[1,-2,3],"traceIds":[""],"sharedFields":[{"share":1e300}]}],
+		"leads":[{"kind":"\u001b[2J a kind of its own","chart":{"stepMs":-1,"lines":[{"values":[1e308,-1]},{}]},"impact":{},"after":{},"related":[{}]},
+			{"until":"0001-01-01T00:00:00Z","unit":"ms","observed":1e300,"next":{"tool":"searchops_logs","args":[]},"chart":{}}],"marks":[{"kind":"restart"}],
 		"quiet":[{"histogram":[1]}],"correlations":[{"events":9}],"stateChanges":[{}],"suggestedNextQueries":[{"tool":"none"}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	s := newStory(t, "").open(Options{Package: saved}).sees("(saved)")
-	for _, pane := range []string{"1", "1 j", "2", "3", "4", "5"} {
+	for _, pane := range []string{"1", "1 j", "2", "2 j", "3", "4", "5", "6"} {
 		s.press(pane).fits().press("enter").fits().press("esc").sees("Patterns")
 	}
 }
 
 func TestASavedPackageLeadsOnWhereItsSourceIsKnown(t *testing.T) {
-	reopened(t, onDemo(t, "outage")).sees("(saved)").press("r").misses("(saved)").press("enter").sees("Lines", "oldest first").press("esc 5 enter").sees("Diff", "3.8.0")
+	reopened(t, onDemo(t, "outage")).sees("(saved)").press("r").misses("(saved)").press("enter").sees("Lines", "oldest first").press("esc 6 enter").sees("Diff", "3.8.0")
 }
 
 func TestASecretThatWasTypedIsNotHandedOn(t *testing.T) {

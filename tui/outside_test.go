@@ -98,7 +98,7 @@ func TestAnEndpointAsksForItsParameters(t *testing.T) {
 }
 
 func TestAStateChangeLeadsToItsDiff(t *testing.T) {
-	onDemo(t, "outage").resize(80, 24).press("5 enter").sees("deploys/current", "+ now", "3.7.2 → 3.8.0").selects("14:20:00")
+	onDemo(t, "outage").resize(80, 24).press("6 enter").sees("deploys/current", "+ now", "3.7.2 → 3.8.0").selects("14:20:00")
 }
 
 func TestWebSearchExistsOnlyWhenEnabled(t *testing.T) {

@@ -42,7 +42,7 @@ func TestSortingAndHidingNoiseKeepTheSelection(t *testing.T) {
 }
 
 func TestAPaneFillsTheScreenUntilEsc(t *testing.T) {
-	onShop(t).press("3 m").sees("Detail", "java.net.ConnectException").misses("Suggested queries").fits().
+	onShop(t).press("4 m").sees("Detail", "java.net.ConnectException").misses("Suggested queries").fits().
 		press("esc").sees("Suggested queries")
 }
 
@@ -56,7 +56,7 @@ func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
 
 func TestEverySuggestionRuns(t *testing.T) {
 	for _, scenario := range []string{"outage", "silent"} {
-		s := onDemo(t, scenario).press("4")
+		s := onDemo(t, scenario).press("5")
 		suggestions := s.evidence().Suggestions
 		if len(suggestions) == 0 {
 			t.Fatal("no suggestions")
@@ -89,9 +89,11 @@ func TestTheTourLeadsThroughBothScenarios(t *testing.T) {
 		s.must(s.session.UseDemo(scenario))
 		s.open(Options{Tour: true}).resize(80, 24).sees("Patterns", "Traces", "Suggested queries")
 		for i, step := range tourSteps() {
-			s.sees("Tour " + string(rune('1'+i)))
+			if s.app.tour.step == i+1 {
+				s.sees("Tour " + string(rune('1'+i)))
+			}
 			for presses := 0; s.app.tour.step == i+1; presses++ {
-				if s.press(step.key); step.key == "4" {
+				if s.press(step.key); step.key == "5" {
 					s.press("enter")
 				}
 				if presses > 4 {
@@ -119,10 +121,10 @@ func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {
 func TestNothingIsDrawnWhereALineWasSilent(t *testing.T) {
 	s := onDemo(t, "silent").resize(200, 60)
 	timeline, quiet := s.app.Page().Timeline, s.evidence().Quiet[0]
-	step := timeline.To.Sub(timeline.From) / time.Duration(len(timeline.Counts))
-	for i, count := range timeline.Counts {
+	step := timeline.To.Sub(timeline.From) / time.Duration(len(timeline.Whole))
+	for i, count := range timeline.Whole {
 		if start := timeline.From.Add(step * time.Duration(i)); (count == 0) != !start.Before(quiet.Since) {
-			t.Errorf("%d lines at %s, and quiet since %s", count, start, quiet.Since)
+			t.Errorf("%v lines at %s, and quiet since %s", count, start, quiet.Since)
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/session"
 	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 // story plays a user at the real model, over the real pipeline. After each step
@@ -73,8 +74,10 @@ func onDemo(t testing.TB, scenario string) *story {
 	return s.open(Options{})
 }
 
-// onShop opens the console on the file that shopLog writes.
-func onShop(t testing.TB) *story { return newStory(t, "").withLog(shopLog()).open(Options{}) }
+// onShop opens the console on the file that shopLog writes, and goes to its patterns.
+func onShop(t testing.TB) *story {
+	return newStory(t, "").withLog(shopLog()).open(Options{}).press("2")
+}
 
 func (s *story) withLog(text string) *story {
 	s.must(os.WriteFile(s.logPath(), []byte(text), 0o600))
@@ -274,7 +277,7 @@ func (s *story) rows() []string { return strings.Split(s.screen(), "\n") }
 
 func (s *story) selection() string {
 	if pane := s.app.Page().Focused(); pane.Count > 0 {
-		return pane.Row(pane.Cursor).String()
+		return widget.Join(widget.Gap(1), pane.Item(pane.Cursor)...).String()
 	}
 	return ""
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/events"
-	"github.com/searchops-dev/searchops/tui/screen/overview"
 	"github.com/searchops-dev/searchops/tui/screen/requests"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -25,24 +24,17 @@ type tourStep struct {
 
 func tourSteps() []tourStep {
 	return []tourStep{
-		{"What changed comes first: NEW, rising (↑) or QUIET. ▲ on the timeline is when it began.", "j", "next pattern",
-			func(ui *screen.Context) bool {
-				o, is := ui.Top().(*overview.Screen)
-				return is && o.Patterns.Cursor > 0
-			}},
-		{"The panes follow the pattern: Detail has what its events share, Traces the requests it hit.", "k", "back to the first",
-			func(ui *screen.Context) bool {
-				o, is := ui.Top().(*overview.Screen)
-				return !is || o.Patterns.Cursor == 0
-			}},
-		{"The count is of every event, not of a sample.", "enter", "read the pattern's lines", on[*events.Lines]},
-		{"These are the pattern's events. V shows the most common values in its slots.", "enter", "open one", on[*events.Event]},
+		{"Leads say what changed, the place to look first on top. The timeline and the panes follow the selected one.", "enter", "read its events",
+			func(ui *screen.Context) bool { return len(ui.Stack) > 1 }},
+		{"These are the lead's events. d shows what sets them apart from the others.", "enter", "open one", on[*events.Event]},
 		{"On any field, + and - filter and b breaks the events down.", "t", "follow the request", on[*requests.Trace]},
 		{"One request across its services. ✗ marks an error, ▲ a warning.", "esc", "retrace your steps to the overview",
 			func(ui *screen.Context) bool { return len(ui.Stack) == 1 }},
+		{"Patterns are the detail behind the leads: NEW, rising (↑), QUIET or steady. Every event is counted.", "2", "go there",
+			func(ui *screen.Context) bool { return ui.Page().Focus > 0 }},
 		{"Every screen shares one scope: / filters it, T sets its time, u undoes.", "z", "zoom to the onset",
 			func(ui *screen.Context) bool { return len(ui.Stack[0].Base().Scope.Earlier) > 0 }},
-		{"Suggested queries follow from the evidence.", "4", "then enter runs one", func(ui *screen.Context) bool { return len(ui.Stack) > 1 }},
+		{"Suggested queries follow from the evidence.", "5", "then enter runs one", func(ui *screen.Context) bool { return len(ui.Stack) > 1 }},
 		{"p pins a finding, e exports a report, Y copies the command for an agent. That is the tour.", ":", "reaches every action",
 			func(ui *screen.Context) bool { return ui.Overlay != nil }},
 	}

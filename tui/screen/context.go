@@ -32,6 +32,7 @@ type Context struct {
 	// StartTour begins the guided tour.
 	StartTour func()
 
+	Clock   show.Clock
 	Pins    Pins
 	Inks    show.Inks
 	Fields  Fields

@@ -12,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -229,3 +230,6 @@ func (p *Page) NearestData() time.Time {
 	}
 	return time.Time{}
 }
+
+// Time writes an instant as briefly as the scope's window allows.
+func (p *Page) Time(at time.Time) string { return p.UI.Clock.At(at, show.ClockLayout(p.Scope.Window)) }

@@ -1,6 +1,8 @@
 package screen
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -16,27 +18,30 @@ import (
 func (p *Page) PlaceTimeline(body *widget.Rect) {
 	rows := 0
 	switch {
-	case len(p.Timeline.Counts) == 0 && !p.Histogram.Running():
+	case len(p.Timeline.Whole) == 0 && !p.Histogram.Running():
 	case body.H >= TallBody:
 		rows = body.H/7 + 1
+	case body.H >= 21:
+		rows = 4
 	case body.H >= 18:
 		rows = 3
 	case body.H >= 12:
 		rows = 2
 	}
+	p.Timeline.Zone = p.UI.Clock.Zone
 	p.Timeline.Place(body.CutTop(rows).Inset(1, 0))
 }
 
 // LoadTimeline counts the screen's events over the whole window, as the overview
 // does, and not just from the first of them to the last.
 func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
-	if p.Timeline.Counts = nil; events == 0 {
+	if p.Timeline.Whole = nil; events == 0 {
 		return
 	}
 	show := func(result *core.AggregateResult) {
 		if buckets := result.Histogram; len(buckets) > 1 {
 			step := buckets[1].Time.Sub(buckets[0].Time)
-			p.Timeline.Counts, p.Timeline.From, p.Timeline.To = BucketCounts(result), buckets[0].Time, buckets[len(buckets)-1].Time.Add(step)
+			p.Timeline.Whole, p.Timeline.From, p.Timeline.To = BucketCounts(result), buckets[0].Time, buckets[len(buckets)-1].Time.Add(step)
 			done(step)
 		}
 	}
@@ -65,17 +70,17 @@ func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
 }
 
 // BucketCounts gives the counts of an aggregate's histogram.
-func BucketCounts(result *core.AggregateResult) []int64 {
-	counts := make([]int64, len(result.Histogram))
+func BucketCounts(result *core.AggregateResult) []float64 {
+	counts := make([]float64, len(result.Histogram))
 	for i, bucket := range result.Histogram {
-		counts[i] = bucket.Count
+		counts[i] = float64(bucket.Count)
 	}
 	return counts
 }
 
 // Legend names a timeline's part and its whole, and gives its scale.
-func Legend(t *widget.Timeline, step time.Duration, accuracy logs.Accuracy, part, whole string) line {
-	if len(t.Counts) == 0 {
+func Legend(t *widget.Timeline, part, whole string, peak func(float64) string) line {
+	if len(t.Whole) == 0 {
 		return nil
 	}
 	key := func(ink widget.Style, name string) line {
@@ -84,6 +89,12 @@ func Legend(t *widget.Timeline, step time.Duration, accuracy logs.Accuracy, part
 		}
 		return line{ink.Of("■ "), show.Muted(name)}
 	}
-	peak := line{show.Muted("peak " + show.Count(slices.Max(t.Counts), accuracy) + " in " + query.FormatDuration(step))}
-	return widget.Join(widget.Gap(3), key(t.Ink, part), key(widget.Border, whole), peak)
+	return widget.Join(widget.Gap(3), key(t.Ink, part), key(cmp.Or(t.WholeInk, widget.Border), whole), line{show.Muted("peak " + peak(slices.Max(t.Whole)))})
+}
+
+// EventsIn writes the peak of a timeline that counts events.
+func EventsIn(step time.Duration, accuracy logs.Accuracy) func(float64) string {
+	return func(count float64) string {
+		return show.Count(int64(math.Round(count)), accuracy) + " in " + query.FormatDuration(step)
+	}
 }

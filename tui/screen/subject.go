@@ -13,6 +13,11 @@ import (
 type Subject struct {
 	// Kind names it; Text is what a copy gets; Note says more in a report.
 	Kind, Text, Note string
+	// ID is that of a pattern.
+	ID string
+	// Service and Time say where and when it happened, if they are known.
+	Service string
+	Time    time.Time
 	// Pattern is a template, whose events lie in Scope.
 	Pattern string
 	Scope   *Scope
@@ -35,5 +40,5 @@ type TraceRef struct {
 // EventSubject is an event as a selection.
 func EventSubject(e logs.Event) Subject {
 	e.Fields = nil
-	return Subject{Kind: "line", Text: core.EventLine(doc.Terminal{}, e), Event: &e, Trace: TraceRef{ID: e.TraceID, At: e.Time}}
+	return Subject{Kind: "line", Text: core.EventLine(doc.Terminal{}, e), Service: e.Service, Time: e.Time, Event: &e, Trace: TraceRef{ID: e.TraceID, At: e.Time}}
 }

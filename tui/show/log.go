@@ -89,22 +89,30 @@ func Template(text string, ink widget.Style) line {
 	return out
 }
 
+// Message is an event's message and its cause, without the stack trace.
+func Message(e *logs.Event) string {
+	if e.Error == "" {
+		return e.Message
+	}
+	return (&logs.Event{Message: e.Message, Error: e.Error}).Text()
+}
+
 // MessageRow is a message on one row, with the values of its template, if it has one, set apart.
 func MessageRow(template *pattern.Template, e *logs.Event) line {
-	if template == nil || len(e.Message) > maxRowBytes {
-		return line{Plain(RowText(e.Message))}
+	if message := Message(e); template == nil || len(message) > maxRowBytes {
+		return line{Plain(RowText(message))}
 	}
 	return slotSpans(template, e)
 }
 
 // slotSpans sets the values of a template's slots apart in one of its messages.
 func slotSpans(template *pattern.Template, e *logs.Event) line {
-	values := template.Slots([]byte(e.Message))
+	values := template.Slots([]byte(Message(e)))
 	if values == nil && e.Stack != "" {
-		values = template.Slots([]byte(e.Message + "\n" + e.Stack))
+		values = template.Slots([]byte(e.Text()))
 	}
 	var text line
-	rest, from := Plain(e.Message).Text, 0
+	rest, from := Plain(Message(e)).Text, 0
 	for _, part := range template.Parts() {
 		// Passing over the template's words first keeps a short value from being found inside them.
 		if !part.Slot {
@@ -128,15 +136,20 @@ func slotSpans(template *pattern.Template, e *logs.Event) line {
 	return append(text, widget.Text.Of(rest))
 }
 
-// MessageLines wraps a whole message and its stack trace.
-func MessageLines(message, stack string, cells int) []line {
-	first, rest, _ := strings.Cut(message, "\n")
-	return append(line{Strong(first)}.Wrap(cells, 0), StackLines(rest+"\n"+stack, cells)...)
+// Headline wraps the first line of an event's message, and its cause.
+func Headline(e *logs.Event, cells int) []line {
+	message, _, _ := strings.Cut(e.Message, "\n")
+	cause, _, _ := strings.Cut(e.Error, "\n")
+	return widget.Join(widget.Bold.Of(": "), line{Strong(message)}, line{Styled(widget.Error|widget.Bold, cause)}).Wrap(cells, 0)
 }
 
-// StackLines lets the lines that name an exception stand out from the indented frames.
-func StackLines(stack string, cells int) []line {
-	if stack = strings.Trim(stack, "\n"); stack == "" {
+// StackLines wraps what Headline leaves out. The lines that name an exception
+// stand out from the indented frames.
+func StackLines(e *logs.Event, cells int) []line {
+	_, message, _ := strings.Cut(e.Message, "\n")
+	_, cause, _ := strings.Cut(e.Error, "\n")
+	stack := strings.Trim(strings.Trim(message+"\n"+cause, "\n")+"\n"+e.Stack, "\n")
+	if stack == "" {
 		return nil
 	}
 	var rows []line

@@ -1,10 +1,23 @@
 package show
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// Clock writes times in the zone that the user chose. The zero value writes UTC.
+type Clock struct {
+	Zone *time.Location
+}
+
+// Layouts for Clock.At. Millis goes after one that ends with seconds.
+const (
+	Millis     = ".000"
+	DayAndTime = "Jan 2 15:04:05 MST"
+	FullTime   = time.DateTime + Millis + " MST"
 )
 
 // ClockLayout writes times of day to the second, with the date if a range needs it.
@@ -15,23 +28,20 @@ func ClockLayout(r logs.Range) string {
 	return time.TimeOnly
 }
 
-const (
-	Millis     = ".000"
-	DayAndTime = "Jan 2 15:04:05 UTC"
-	FullTime   = time.DateTime + Millis + " UTC"
-)
+// In moves an instant to the clock's zone.
+func (c Clock) In(at time.Time) time.Time { return at.In(cmp.Or(c.Zone, time.UTC)) }
 
-// Clock writes an instant, and the zero time as "".
-func Clock(at time.Time, layout string) string {
+// At writes an instant, and the zero time as "".
+func (c Clock) At(at time.Time, layout string) string {
 	if at.IsZero() {
 		return ""
 	}
-	return at.UTC().Format(layout)
+	return c.In(at).Format(layout)
 }
 
 // Range writes a bounded range as briefly as it can be told apart.
-func Range(r logs.Range) string {
-	from, to, layout := r.From.UTC(), r.To.UTC(), "15:04"
+func (c Clock) Range(r logs.Range) string {
+	from, to, layout := c.In(r.From), c.In(r.To), "15:04"
 	switch {
 	case r.Length() < 2*time.Second:
 		layout = time.TimeOnly + Millis
@@ -43,9 +53,9 @@ func Range(r logs.Range) string {
 		date = time.DateOnly + " "
 	}
 	if from.Format(time.DateOnly) == to.Format(time.DateOnly) {
-		return from.Format(date+layout) + "–" + to.Format(layout) + " UTC"
+		return from.Format(date+layout) + "–" + to.Format(layout+" MST")
 	}
-	return from.Format(date+layout) + " – " + to.Format(date+layout) + " UTC"
+	return from.Format(date+layout) + " – " + to.Format(date+layout+" MST")
 }
 
 // Offset writes how long after start an instant is.

@@ -23,8 +23,8 @@ func Sparkline(counts []int64, cells int, ink Style) Line {
 // barPitch is the width of a bar and the gap after it.
 const barPitch = 3
 
-// setApart is resample for bars with gaps between them.
-func setApart(counts []int64, cells int) []float64 {
+// setApart is glyph.Resample for bars with gaps between them.
+func setApart(counts []float64, cells int) []float64 {
 	heights := make([]float64, cells)
 	for bar, mean := range glyph.Resample(counts, (cells+1)/barPitch) {
 		for c := range barPitch - 1 {

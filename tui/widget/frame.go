@@ -9,12 +9,15 @@ type Frame struct {
 	Ink               Style
 }
 
-// Draw draws the frame along the edge of an area.
+// Draw draws the frame along the edge of an area. In one row it is a rule with the title.
 func (f Frame) Draw(c *Canvas, area Rect) {
-	if area.W < 2 || area.H < 2 {
+	if area.W < 2 || area.H < 1 {
 		return
 	}
 	border := lipgloss.RoundedBorder()
+	if area.H == 1 {
+		border.TopLeft, border.TopRight = "╶", "╴"
+	}
 	top, bottom := area.CutTop(1), area.CutBottom(1)
 	c.Fill(area.CutLeft(1), f.Ink.Of(border.Left))
 	c.Fill(area.CutRight(1), f.Ink.Of(border.Right))

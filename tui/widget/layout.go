@@ -30,3 +30,33 @@ func When(holds bool, width int) int {
 	}
 	return 0
 }
+
+// Demand is the height that a row of panes can do with, and the height that shows all it has.
+type Demand struct{ Least, Most int }
+
+// Divide shares a height among rows of panes. Each gets its least while there is
+// room, first before the others. Then first grows up to its most, then the others
+// by turns. What is still left goes to last.
+func Divide(height int, demands []Demand, first, last int) []int {
+	heights := make([]int, len(demands))
+	grow := func(i, to int) {
+		more := Clamp(to-heights[i], 0, height)
+		heights[i], height = heights[i]+more, height-more
+	}
+	grow(first, demands[first].Least)
+	for i, demand := range demands {
+		grow(i, demand.Least)
+	}
+	grow(first, demands[first].Most)
+	for before := 0; before != height; {
+		before = height
+		for i, demand := range demands {
+			// A frame takes two rows, so a pane of one grows to three or not at all.
+			if next := max(heights[i]+1, 3); next <= demand.Most && next-heights[i] <= height {
+				grow(i, next)
+			}
+		}
+	}
+	heights[last] += height
+	return heights
+}

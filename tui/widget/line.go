@@ -172,3 +172,19 @@ func Join(separator Span, lines ...Line) Line {
 	}
 	return joined
 }
+
+// Flow sets parts one after the other with a separator, and starts a new row
+// rather than break a part that would fit on one.
+func Flow(cells int, separator Span, parts ...Line) []Line {
+	var rows []Line
+	for _, part := range parts {
+		switch last := len(rows) - 1; {
+		case part.Width() == 0:
+		case last >= 0 && rows[last].Width()+Width(separator.Text)+part.Width() <= cells:
+			rows[last] = Join(separator, rows[last], part)
+		default:
+			rows = append(rows, part.Wrap(cells, 2)...)
+		}
+	}
+	return rows
+}

@@ -14,6 +14,8 @@ type Pane struct {
 	// Count is the number of rows, and Row gives one.
 	Count int
 	Row   func(i int) Line
+	// Rows, if set, is used in place of Row, for items that take several lines each.
+	Rows func(i int) []Line
 	// Blank stands in the middle while there are no rows.
 	Blank []Line
 	// Prose is set for text, which scrolls and has no selected row.
@@ -22,7 +24,8 @@ type Pane struct {
 	Cursor int
 
 	area, rows Rect
-	top, left  int
+	// top is the first item in sight and end the one after the last.
+	top, end, left int
 }
 
 // Padding is the number of columns of a pane that its rows do not get.
@@ -30,10 +33,19 @@ const Padding = 4
 
 // SetLines makes these lines the rows.
 func (p *Pane) SetLines(lines []Line) {
-	p.Count, p.Row = len(lines), func(i int) Line { return lines[i] }
+	p.Count, p.Row, p.Rows = len(lines), func(i int) Line { return lines[i] }, nil
 }
 
-// Place gives the pane its area and brings the selection into sight.
+// Item gives the lines of one item.
+func (p *Pane) Item(i int) []Line {
+	if p.Rows != nil {
+		return p.Rows(i)
+	}
+	return []Line{p.Row(i)}
+}
+
+// Place gives the pane its area and brings the selection into sight. In an area
+// of one row, only the title is drawn.
 func (p *Pane) Place(area Rect) {
 	p.area, p.rows = area, area.Inset(1, 1)
 	if p.Header != nil && p.Count > 0 && p.rows.H > 1 {
@@ -41,17 +53,38 @@ func (p *Pane) Place(area Rect) {
 	}
 	p.Cursor = Clamp(p.Cursor, 0, p.Count-1)
 	if !p.Prose && p.rows.H > 0 {
-		margin := min(2, (p.rows.H-1)/2)
-		p.top = Clamp(p.top, p.Cursor+margin-p.rows.H+1, p.Cursor-margin)
+		margin := When(p.Rows == nil, min(2, (p.rows.H-1)/2))
+		p.top = Clamp(p.top, p.topFor(min(p.Cursor+margin, p.Count-1)), p.Cursor-margin)
 	}
-	p.top = Clamp(p.top, 0, p.Count-p.rows.H)
+	p.top = Clamp(p.top, 0, p.topFor(p.Count-1))
+	p.end = p.top
+	for room := p.rows.H; room > 0 && p.end < p.Count; p.end++ {
+		room -= p.height(p.end)
+	}
+}
+
+func (p *Pane) height(i int) int {
+	if p.Rows == nil {
+		return 1
+	}
+	return len(p.Rows(i))
+}
+
+// topFor is the earliest item from which all up to last fit, or last if it alone is too tall.
+func (p *Pane) topFor(last int) int {
+	top, room := last+1, p.rows.H
+	for top > 0 && room >= p.height(top-1) {
+		top--
+		room -= p.height(top)
+	}
+	return min(top, last)
 }
 
 // Area is where the pane was placed.
 func (p *Pane) Area() Rect { return p.area }
 
-// Page is the number of rows in sight.
-func (p *Pane) Page() int { return max(p.rows.H, 1) }
+// Page is the number of items in sight.
+func (p *Pane) Page() int { return max(p.end-p.top, 1) }
 
 // Move moves the selection, or scrolls prose, by some rows.
 func (p *Pane) Move(rows int) {
@@ -74,16 +107,24 @@ func (p *Pane) Rewind() { p.Cursor, p.top, p.left = 0, 0, 0 }
 // Pan scrolls sideways, as far as a row in sight reaches.
 func (p *Pane) Pan(cells int) {
 	widest := 0
-	for i := p.top; i < min(p.top+p.rows.H, p.Count); i++ {
-		widest = max(widest, p.Row(i).Width())
+	for i := p.top; i < min(p.end, p.Count); i++ {
+		widest = max(widest, p.Item(i)[0].Width())
 	}
 	p.left = Clamp(p.left+cells, 0, widest-(p.area.W-Padding))
 }
 
-// RowAt gives the row that is drawn on a cell.
+// RowAt gives the item that is drawn on a cell.
 func (p *Pane) RowAt(x, y int) (row int, ok bool) {
-	row = p.top + y - p.rows.Y
-	return row, !p.Prose && p.rows.Contains(x, y) && row < p.Count
+	if p.Prose || !p.rows.Contains(x, y) {
+		return 0, false
+	}
+	below := p.rows.Y
+	for row = p.top; row < min(p.end, p.Count); row++ {
+		if below += p.height(row); y < below {
+			return row, true
+		}
+	}
+	return 0, false
 }
 
 // Draw draws the pane where it was placed.
@@ -105,17 +146,20 @@ func (p *Pane) Draw(c *Canvas, focused bool) {
 	if p.rows.Y > inside.Y {
 		c.Print(inside, p.panned(p.Header))
 	}
-	for i := p.top; i < min(p.top+p.rows.H, p.Count); i++ {
-		row := p.rows.Row(i - p.top)
-		if i == p.Cursor && !p.Prose {
-			mark := Border.Of("▌")
-			if focused {
-				mark = Accent.Of("▌")
-				c.Tint(row, Selected)
+	rest := p.rows
+	for i := p.top; i < min(p.end, p.Count); i++ {
+		for _, text := range p.Item(i) {
+			row := rest.CutTop(1)
+			if i == p.Cursor && !p.Prose {
+				mark := Border.Of("▌")
+				if focused {
+					mark = Accent.Of("▌")
+					c.Tint(row, Selected)
+				}
+				c.Print(row, Line{mark})
 			}
-			c.Print(row, Line{mark})
+			c.Print(row.Inset(1, 0), p.panned(text))
 		}
-		c.Print(row.Inset(1, 0), p.panned(p.Row(i)))
 	}
 	p.drawThumb(c, frame.Ink)
 }
@@ -135,7 +179,7 @@ func (p *Pane) frame(focused bool) Frame {
 		title |= Underline
 	}
 	frame.Title = Join(Gap(1), Line{key.Of(p.Key)}, Line{title.Of(p.Title)})
-	if p.Count > p.rows.H && !p.Prose {
+	if p.Count > p.end-p.top && !p.Prose {
 		frame.Foot = Line{Muted.Of(fmt.Sprintf("%d of %d", p.Cursor+1, p.Count))}
 	}
 	return frame
@@ -143,11 +187,12 @@ func (p *Pane) frame(focused bool) Frame {
 
 // drawThumb thickens the part of the right border that stands for the rows in sight.
 func (p *Pane) drawThumb(c *Canvas, ink Style) {
-	if p.rows.H == 0 || p.Count <= p.rows.H {
+	shown := p.end - p.top
+	if p.rows.H == 0 || p.Count <= shown {
 		return
 	}
-	length := max(1, p.rows.H*p.rows.H/p.Count)
-	start := (p.rows.H - length) * p.top / (p.Count - p.rows.H)
+	length := max(1, p.rows.H*shown/p.Count)
+	start := (p.rows.H - length) * p.top / (p.Count - shown)
 	if ink == Border {
 		ink = Muted
 	}

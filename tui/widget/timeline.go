@@ -1,32 +1,46 @@
 package widget
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc/glyph"
 )
 
-// Timeline is a bar chart over time, with an axis and one marked instant.
+// Timeline is a bar chart over time, with an axis and marked instants.
 type Timeline struct {
-	// Counts are equal buckets from From to To.
+	// Whole holds equal buckets from From to To.
 	From, To time.Time
-	Counts   []int64
-	// Part is a share of Counts, drawn in Ink; the rest is drawn faint.
-	Part []int64
-	Ink  Style
+	Whole    []float64
+	// Part is at most as high as Whole, and drawn in Ink. The rest is drawn faint, or in WholeInk if that is set.
+	Part          []float64
+	Ink, WholeInk Style
+	// Zone is that of the axis; nil for UTC.
+	Zone *time.Location
 	// Legend stands above the bars where there is room.
 	Legend Line
+	// Flags stand in the top row of the bars.
+	Flags []Flag
+	// End is when what began at Mark stopped, and EndLabel its name.
+	End      time.Time
+	EndLabel string
 	// Mark is an instant to point at, and Label its name.
 	Mark  time.Time
 	Label string
 	// Selected is set when the mark is only where the selection is, and no finding.
 	Selected bool
-	// Picking is set while a span from the column Anchor to Cursor is being picked.
+	// Picking is set while a stretch from the column Anchor to Cursor is being picked.
 	Picking        bool
 	Anchor, Cursor int
 
 	area Rect
+}
+
+// Flag is a sign of one cell at an instant.
+type Flag struct {
+	At   time.Time
+	Sign Span
 }
 
 // Place gives the timeline its area, of which the last row is the axis.
@@ -37,7 +51,7 @@ func (t *Timeline) Place(area Rect) {
 
 // Area is where the timeline was placed; it is empty if there is nothing to draw.
 func (t *Timeline) Area() Rect {
-	if len(t.Counts) == 0 || !t.From.Before(t.To) {
+	if len(t.Whole) == 0 || !t.From.Before(t.To) {
 		return Rect{}
 	}
 	return t.area
@@ -48,7 +62,7 @@ func (t *Timeline) Column(at time.Time) int {
 	return Clamp(int(float64(at.Sub(t.From))/float64(t.To.Sub(t.From))*float64(t.area.W)), 0, t.area.W-1)
 }
 
-// Picked is the span of the picked columns, widened to round times.
+// Picked is the stretch of the picked columns, widened to round times.
 func (t *Timeline) Picked() (from, to time.Time) {
 	column := t.To.Sub(t.From) / time.Duration(max(t.area.W, 1))
 	round := time.Millisecond
@@ -67,10 +81,15 @@ func (t *Timeline) Draw(c *Canvas) {
 		return
 	}
 	axis := bars.CutBottom(1)
-	if bars.H >= 4 {
+	if bars.H >= 4 || bars.H >= 3 && t.Legend != nil {
 		c.Print(bars.CutTop(1), t.Legend)
 	}
 	t.drawBars(c, bars)
+	for _, flag := range t.Flags {
+		if !flag.At.Before(t.From) && flag.At.Before(t.To) {
+			c.Print(Rect{bars.X + t.Column(flag.At), bars.Y, 1, 1}, Line{flag.Sign})
+		}
+	}
 	t.drawAxis(c, axis)
 	if t.Picking {
 		from, width := min(t.Anchor, t.Cursor), max(t.Anchor-t.Cursor, t.Cursor-t.Anchor)+1
@@ -81,9 +100,9 @@ func (t *Timeline) Draw(c *Canvas) {
 }
 
 func (t *Timeline) drawBars(c *Canvas, area Rect) {
-	totals, parts := glyph.Resample(t.Counts, area.W), glyph.Resample(t.Part, area.W)
-	if area.W >= barPitch*len(t.Counts)*2/3 && area.H >= 3 {
-		totals, parts = setApart(t.Counts, area.W), setApart(t.Part, area.W)
+	totals, parts := glyph.Resample(t.Whole, area.W), glyph.Resample(t.Part, area.W)
+	if area.W >= barPitch*len(t.Whole)*2/3 && area.H >= 3 {
+		totals, parts = setApart(t.Whole, area.W), setApart(t.Part, area.W)
 	}
 	most := slices.Max(totals)
 	for x := range totals {
@@ -92,11 +111,11 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 			c.Fill(Rect{area.X + x, area.Y, 1, area.H}, t.markInk().Of("┊"))
 		}
 		for row := 0; 8*row < total; row++ {
-			fill, ink := min(total-8*row, 8), Border
+			fill, ink := min(total-8*row, 8), cmp.Or(t.WholeInk, Border)
 			switch own := part - 8*row; {
-			case fill == 8 && own > 0 && own < 8:
+			case fill == 8 && own > 0 && own < 8 && ink == Border:
 				fill, ink = own, t.Ink|shade
-			case 2*own >= fill || row == 0 && own > 0:
+			case 2*own >= fill || row == 0 && own > 0 && ink == Border:
 				ink = t.Ink
 			}
 			c.put(area.X+x, area.Y+area.H-1-row, glyph.Blocks[fill], 1, ink)
@@ -112,28 +131,45 @@ func (t *Timeline) markInk() Style {
 }
 
 func (t *Timeline) drawAxis(c *Canvas, area Rect) {
-	var taken Rect
+	var taken []Rect
+	// place prints a label unless it would touch an earlier one or leave the axis.
+	place := func(x int, label Line) bool {
+		at := Rect{area.X + x, area.Y, label.Width(), 1}
+		touches := func(other Rect) bool { return at.X <= other.X+other.W && other.X <= at.X+at.W }
+		if x < 0 || x+at.W > area.W || slices.ContainsFunc(taken, touches) {
+			return false
+		}
+		c.Print(at, label)
+		taken = append(taken, at)
+		return true
+	}
+	// point puts a sign at an instant, with its words on the right or else on the left.
+	point := func(at time.Time, ink Style, sign, words string, room int) {
+		x, width := t.Column(at), Width(words)+1
+		if x+width < room && place(x, Line{ink.Of(sign + " " + words)}) || place(x-width, Line{ink.Of(words + " " + sign)}) {
+			return
+		}
+		place(x, Line{ink.Of(sign + " " + words)}.Truncate(area.W-x))
+	}
 	if !t.Mark.IsZero() {
-		sign, ink := "▲", t.markInk()|Bold
+		sign, room := "▲", area.W
 		if t.Selected {
 			sign = "^"
 		}
-		label := Line{ink.Of(sign + " " + t.Label)}
-		taken = Rect{area.X + t.Column(t.Mark), area.Y, label.Width(), 1}
-		if taken.X+taken.W > area.X+area.W {
-			label = Line{ink.Of(t.Label + " " + sign)}
-			taken.X = max(area.X, taken.X-taken.W+1)
+		if !t.End.IsZero() {
+			room = t.Column(t.End) - 1
 		}
-		c.Print(taken, label)
+		point(t.Mark, t.markInk()|Bold, sign, t.Label, room)
 	}
+	if !t.End.IsZero() {
+		point(t.End, Success, "▼", t.EndLabel, area.W)
+	}
+	zone := cmp.Or(t.Zone, time.UTC)
 	step, layout := tickStep(t.To.Sub(t.From), area.W)
-	for at := t.From.Add(step - 1).Truncate(step); at.Before(t.To); at = at.Add(step) {
-		label := Line{Border.Of("╵"), Muted.Of(at.UTC().Format(layout))}
-		tick := Rect{area.X + t.Column(at), area.Y, label.Width(), 1}
-		collides := !taken.Empty() && tick.X <= taken.X+taken.W && taken.X <= tick.X+tick.W
-		if !collides && tick.X+tick.W <= area.X+area.W {
-			c.Print(tick, label)
-		}
+	_, seconds := t.From.In(zone).Zone()
+	offset := time.Duration(seconds) * time.Second
+	for at := t.From.Add(offset + step - 1).Truncate(step).Add(-offset); at.Before(t.To); at = at.Add(step) {
+		place(t.Column(at), Line{Border.Of("╵"), Muted.Of(at.In(zone).Format(layout))})
 	}
 }
 

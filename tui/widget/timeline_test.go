@@ -18,7 +18,7 @@ func TestABarTellsLittleFromNone(t *testing.T) {
 
 func hour() *Timeline {
 	from := time.Date(2026, time.March, 10, 10, 0, 0, 0, time.UTC)
-	t := &Timeline{From: from, To: from.Add(time.Hour), Counts: []int64{1, 1, 8}, Mark: from.Add(40 * time.Minute), Label: "onset"}
+	t := &Timeline{From: from, To: from.Add(time.Hour), Whole: []float64{1, 1, 8}, Mark: from.Add(40 * time.Minute), Label: "onset"}
 	t.Place(Rect{W: 30, H: 3})
 	return t
 }
@@ -39,9 +39,9 @@ func TestAPickedSpanCoversItsColumnsInEitherDirection(t *testing.T) {
 }
 
 func TestWithoutColourASmallPartIsNotDrawnLarge(t *testing.T) {
-	frame := func(part int64) string {
+	frame := func(part float64) string {
 		timeline, c := hour(), NewCanvas(30, 3)
-		timeline.Counts, timeline.Part, timeline.Ink = []int64{1000}, []int64{part}, Error
+		timeline.Whole, timeline.Part, timeline.Ink = []float64{1000}, []float64{part}, Error
 		timeline.Draw(c)
 		return c.Render(colourless)
 	}

@@ -81,10 +81,10 @@ func (b *breakdown) loadPart() {
 		return
 	}
 	b.part.Stop()
-	if b.partOf, b.Timeline.Part, b.Timeline.Legend, b.Timeline.Ink = group, nil, nil, widget.Accent; group == nil || len(b.Timeline.Counts) == 0 {
+	if b.partOf, b.Timeline.Part, b.Timeline.Legend, b.Timeline.Ink = group, nil, nil, widget.Accent; group == nil || len(b.Timeline.Whole) == 0 {
 		return
 	}
-	b.Timeline.Legend = screen.Legend(&b.Timeline, b.step, logs.Exact, show.Brief(cmp.Or(group.Key, "(empty)"), 40), "all values")
+	b.Timeline.Legend = screen.Legend(&b.Timeline, show.Brief(cmp.Or(group.Key, "(empty)"), 40), "all values", screen.EventsIn(b.step, logs.Exact))
 	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: query.FormatDuration(b.step)}
 	input.Pattern = b.Events().Pattern
 	if input.SetRange(b.Window()); b.Answer.Outgrown {
@@ -104,7 +104,7 @@ func (b *breakdown) Layout(body widget.Rect) {
 	if window := (logs.Range{From: b.Timeline.From, To: b.Timeline.To}); !window.Contains(b.Scope.Onset) {
 		b.Timeline.Mark = time.Time{}
 	}
-	if rows := body.H - len(b.chart.Groups) - 5; len(b.Timeline.Counts) > 0 && rows > 4 {
+	if rows := body.H - len(b.chart.Groups) - 5; len(b.Timeline.Whole) > 0 && rows > 4 {
 		b.Timeline.Place(body.CutTop(min(rows, body.H*2/5)).Inset(1, 0))
 	} else {
 		b.PlaceTimeline(&body)

@@ -29,7 +29,7 @@ func NewAround(ui *screen.Context, e logs.Event) screen.Screen {
 		*s = query.Scope{Source: s.Source, Index: s.Index, Where: s.Where, Service: e.Service}
 	})
 	v.Init(ui, "Context", v.narrow)
-	v.Crumb = "Around " + show.Clock(e.Time, show.ClockLayout(from.Window)+show.Millis)
+	v.Crumb = "Around " + ui.Clock.At(e.Time, show.ClockLayout(from.Window)+show.Millis)
 	return v
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core"
@@ -43,8 +44,8 @@ func NewEvent(ui *screen.Context, in *screen.Scope, e logs.Event) *Event {
 }
 
 func (v *Event) set(e logs.Event) {
-	v.shownEvent, v.fields = e, fieldsOf(e)
-	v.Crumb = strings.TrimSpace("Event " + show.Clock(e.Time, show.ClockLayout(v.Scope.Window)+show.Millis))
+	v.shownEvent, v.fields = e, fieldsOf(e, v.UI.Clock)
+	v.Crumb = strings.TrimSpace("Event " + v.UI.Clock.At(e.Time, show.ClockLayout(v.Scope.Window)+show.Millis))
 	v.text.Rewind()
 }
 
@@ -57,10 +58,10 @@ func (v *Event) Leave() { v.counting.Stop() }
 // Layout implements screen.Screen.
 func (v *Event) Layout(body widget.Rect) {
 	e := v.shownEvent
-	v.text.Note = show.Dotted(line{show.Level(e.Level)}, line{v.UI.Inks.Name(e.Service)}, line{show.Muted(show.Clock(e.Time, show.FullTime))})
+	v.text.Note = show.Dotted(line{show.Level(e.Level)}, line{v.UI.Inks.Name(e.Service)}, line{show.Muted(v.UI.Clock.At(e.Time, show.FullTime))})
 	cells := v.Room(&v.text, body)
 	v.text.SetLines(v.wrappedText.Get(previewKey{e.ID, cells}, func() []line {
-		return show.MessageLines(e.Message, e.Stack, cells)
+		return append(show.Headline(&e, cells), show.StackLines(&e, cells)...)
 	}))
 	v.text.Place(body.CutTop(min(v.text.Count+2, max(body.H/2, body.H-len(v.fields)-2))))
 
@@ -113,7 +114,7 @@ func (v *Event) Selected() screen.Subject {
 	if f, ok := widget.Chosen(&v.table, v.fields); ok && v.Focused() == &v.table {
 		s.Field, s.Value, s.Valued = f.filter, f.value, f.filter != ""
 	} else if v.shownEvent.Stack != "" {
-		s.Text = v.shownEvent.Message + "\n" + v.shownEvent.Stack
+		s.Text = v.shownEvent.Text()
 	}
 	return s
 }
@@ -147,21 +148,61 @@ type eventField struct {
 
 func (f eventField) span() widget.Span { return show.Styled(f.ink, show.RowText(f.value)) }
 
-func fieldsOf(e logs.Event) []eventField {
+func fieldsOf(e logs.Event, clock show.Clock) []eventField {
 	role := func(r logs.Role, value string, ink widget.Style) eventField {
 		return eventField{string(r), value, string(r), ink}
 	}
 	fields := slices.DeleteFunc([]eventField{
-		{name: string(logs.RoleTimestamp), value: show.Clock(e.Time, show.FullTime)},
+		{name: string(logs.RoleTimestamp), value: clock.At(e.Time, show.FullTime)},
 		role(logs.RoleLevel, string(e.Level), show.LevelStyle(e.Level)),
 		role(logs.RoleService, e.Service, widget.Text),
 		role(logs.RoleTraceID, e.TraceID, widget.Accent),
 	}, func(f eventField) bool { return f.value == "" })
+	fields = append(fields, derivedFields(e)...)
 	for _, path := range slices.Sorted(maps.Keys(e.Fields)) {
 		fields = append(fields, eventField{name: path, value: e.Fields[path].Text, filter: path})
+	}
+	if e.Source != "" {
+		fields = append(fields, eventField{name: "(source)", value: e.Source, ink: widget.Muted})
 	}
 	if e.Index != "" {
 		fields = append(fields, eventField{name: "(index)", value: e.Index, ink: widget.Muted})
 	}
 	return append(fields, eventField{name: "(id)", value: e.ID, ink: widget.Muted})
+}
+
+// roleValue is an event's value for a role that many sources lack, or "".
+func roleValue(e *logs.Event, role logs.Role) string {
+	switch {
+	case role == logs.RoleInstance:
+		return e.Instance
+	case role == logs.RoleVersion:
+		return e.Version
+	case role == logs.RoleRoute:
+		return e.Route
+	case role == logs.RoleStatus && e.Status != 0:
+		return strconv.Itoa(e.Status)
+	case role == logs.RoleDuration && e.DurationMs != nil:
+		return strconv.FormatFloat(*e.DurationMs, 'f', -1, 64)
+	}
+	return ""
+}
+
+var optionalRoles = []logs.Role{logs.RoleInstance, logs.RoleVersion, logs.RoleRoute, logs.RoleStatus, logs.RoleDuration}
+
+// derivedFields lists the roles that no field of the event spells out, such as an
+// instance that was read from a file's name.
+func derivedFields(e logs.Event) []eventField {
+	spelt := map[string]bool{"": true}
+	for _, value := range e.Fields {
+		spelt[value.Text] = true
+	}
+	var fields []eventField
+	for _, role := range optionalRoles {
+		_, shadowed := e.Fields[string(role)]
+		if value := roleValue(&e, role); !spelt[value] && !shadowed {
+			fields = append(fields, eventField{name: string(role), value: value, filter: string(role)})
+		}
+	}
+	return fields
 }

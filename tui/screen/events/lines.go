@@ -61,8 +61,8 @@ func (l *Lines) Load() {
 		l.Answer.Command = core.Logs.Command(l.UI.Session, core.LogsInput{Scope: l.Events(), Order: l.Order})
 		l.Answer.Result = l.loaded(result)
 		l.LoadTimeline(result.Total, func(step time.Duration) {
-			l.Timeline.Part, l.Timeline.Ink = l.Timeline.Counts, widget.Accent
-			l.Timeline.Legend = screen.Legend(&l.Timeline, step, logs.Exact, "these lines", "")
+			l.Timeline.Part, l.Timeline.Ink = l.Timeline.Whole, widget.Accent
+			l.Timeline.Legend = screen.Legend(&l.Timeline, "these lines", "", screen.EventsIn(step, logs.Exact))
 		})
 	})
 }
@@ -93,7 +93,7 @@ func (l *Lines) more() {
 func (l *Lines) Layout(body widget.Rect) {
 	l.Timeline.Mark, l.Timeline.Selected = time.Time{}, true
 	if e, ok := widget.Chosen(&l.Pane, l.Rows); ok && !e.Time.IsZero() {
-		l.Timeline.Mark, l.Timeline.Label = e.Time, show.Clock(e.Time, show.ClockLayout(l.Scope.Window))
+		l.Timeline.Mark, l.Timeline.Label = e.Time, l.Time(e.Time)
 	}
 	l.PlaceTimeline(&body)
 	l.Pane.Blank = l.Blank(l.NoEvent())
@@ -149,7 +149,7 @@ func (l *Lines) follow() {
 	input := core.LogsInput{Scope: l.Events(), Limit: firstPageLines, Detail: WholeEvents()}
 	input.From, input.To = l.Scope.From, ""
 	l.Replace(nil)
-	l.Order, l.total, l.Shown, l.Timeline.Counts = core.OldestFirst, 0, 0, nil
+	l.Order, l.total, l.Shown, l.Timeline.Whole = core.OldestFirst, 0, 0, nil
 	l.Request.Took = 0
 	l.Answer = screen.Answer{Endless: true, Command: core.Logs.Command(l.UI.Session, core.LogsInput{Scope: input.Scope}) + " --follow"}
 	session := l.UI.Session

@@ -3,7 +3,6 @@ package events
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -101,7 +100,7 @@ func (l *List) PlaceList(body widget.Rect, note line, mark widget.Column, marks 
 		if marks != nil {
 			first = marks(i)
 		}
-		return columns.Row(first, line{show.Muted(show.Clock(e.Time, layout))}, line{show.Level(e.Level)}, line{l.UI.Inks.Name(e.Service)}, l.message(e))
+		return columns.Row(first, line{show.Muted(l.UI.Clock.At(e.Time, layout))}, line{show.Level(e.Level)}, line{l.UI.Inks.Name(e.Service)}, l.message(e))
 	}
 	l.Pane.Place(body)
 }
@@ -118,16 +117,15 @@ func (l *List) placePreview(body *widget.Rect) {
 	cells := l.Room(&l.preview, area)
 	l.preview.SetLines(l.previewed.Get(previewKey{e.ID, cells}, func() []line {
 		l.preview.Rewind()
-		return previewLines(e, cells)
+		return previewLines(e, l.UI.Clock, cells)
 	}))
 	l.preview.Place(area)
 }
 
 // previewLines shows the message, then the fields in as many columns as fit, then the stack.
-func previewLines(e logs.Event, cells int) []line {
-	first, rest, _ := strings.Cut(e.Message, "\n")
-	lines := append(line{show.Strong(first)}.Wrap(cells, 0), nil)
-	fields := fieldsOf(e)
+func previewLines(e logs.Event, clock show.Clock, cells int) []line {
+	lines := append(show.Headline(&e, cells), nil)
+	fields := fieldsOf(e, clock)
 	across := max(cells/62, 1)
 	down := (len(fields) + across - 1) / across
 	name := widget.Widest(fields, cells/across/2, func(f eventField) string { return f.name })
@@ -140,7 +138,7 @@ func previewLines(e logs.Event, cells int) []line {
 		text, _ = text.Split(cells)
 		lines = append(lines, text)
 	}
-	if more := show.StackLines(rest+"\n"+e.Stack, cells); more != nil {
+	if more := show.StackLines(&e, cells); more != nil {
 		lines = append(append(lines, nil), more...)
 	}
 	return lines

@@ -15,7 +15,7 @@ func (o *Screen) fillChanges() {
 	o.changes.Count, o.changes.Note = len(changes), nil
 	o.changes.Row = func(i int) line { return changeRow(changes[i]) }
 	if len(changes) > 0 {
-		o.changes.Note = line{show.Muted("since " + show.Clock(changes[0].SnapshotAt, show.ClockLayout(o.Scope.Window)))}
+		o.changes.Note = line{show.Muted("since " + o.Time(changes[0].SnapshotAt))}
 	}
 }
 

@@ -2,7 +2,6 @@ package overview
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -16,8 +15,12 @@ import (
 )
 
 func (o *Screen) fillDetail(cells, rows int) {
+	if l := o.lead(); l != nil {
+		o.detail.SetLines(o.describeLead(l, cells))
+		return
+	}
 	var lines []line
-	f, _ := widget.Chosen(&o.Patterns, o.findings)
+	f, _ := widget.Chosen(&o.patterns, o.findings)
 	switch {
 	case f.evidence != nil:
 		lines = o.describe(f, cells)
@@ -29,31 +32,36 @@ func (o *Screen) fillDetail(cells, rows int) {
 	o.detail.SetLines(append(lines, o.excerptLines(f, cells, rows-len(lines))...))
 }
 
+// roomyDetail is the width from which the Detail pane spends rows on spacing.
+const roomyDetail = 60
+
+// paragraphs joins the parts that are not empty.
+func paragraphs(cells int, parts ...[]line) []line {
+	var lines []line
+	for _, part := range parts {
+		if len(lines) > 0 && len(part) > 0 && cells >= roomyDetail {
+			lines = append(lines, nil)
+		}
+		lines = append(lines, part...)
+	}
+	return lines
+}
+
 // describe begins with what the failures share, so that the smallest pane shows it.
 func (o *Screen) describe(f finding, cells int) []line {
 	e := f.evidence
-	roomy := cells >= 60
-	var lines []line
-	part := func(more ...line) {
-		if len(lines) > 0 && len(more) > 0 && roomy {
-			lines = append(lines, nil)
-		}
-		lines = append(lines, more...)
-	}
-	part(sharedLines(e.SharedFields, cells)...)
-	first, rest, _ := strings.Cut(e.Sample.Message, "\n")
-	part(line{show.Strong(first)}.Wrap(cells, 0)...)
-
+	sample := sampleEvent(e.Sample, e.Level, "")
+	stack := show.StackLines(sample, cells)
 	layout := show.ClockLayout(o.Scope.Window) + show.Millis
-	facts := []line{show.Fact("trend", show.Styled(f.ink(), string(e.Trend)), show.Plain(trendWords(e, roomy)))}
+	facts := []line{show.Fact("trend", show.Styled(f.ink(), string(e.Trend)), show.Plain(trendWords(e, cells >= roomyDetail)))}
 	if !e.FirstSeen.IsZero() {
-		first := show.Fact("first", show.Plain(show.Clock(e.FirstSeen, layout)))
+		first := show.Fact("first", show.Plain(o.UI.Clock.At(e.FirstSeen, layout)))
 		if onset := o.Scope.Onset; e.Opens {
 			first = append(first, widget.Warning.Of("  ▲ the onset"))
 		} else if !onset.IsZero() && e.FirstSeen.After(onset) {
 			first = append(first, show.Muted("  "+doc.Duration(e.FirstSeen.Sub(onset))+" after the onset"))
 		}
-		facts = append(facts, first, show.Fact("last", show.Plain(show.Clock(e.LastSeen, layout))))
+		facts = append(facts, first, show.Fact("last", show.Plain(o.UI.Clock.At(e.LastSeen, layout))))
 	}
 	facts = append(facts, show.Fact("events", show.Plain(f.count()),
 		show.Muted(fmt.Sprintf("  %s of all, %s", show.Share(e.Count, o.evidence.Summary.TotalMatches), accuracyWords(e.Accuracy)))))
@@ -64,13 +72,12 @@ func (o *Screen) describe(f finding, cells int) []line {
 		facts = append(facts, show.Fact("services", o.UI.Inks.List(e.Services, ", ")...))
 	}
 	room := 3 * cells
-	if rest+e.Sample.Stack != "" {
+	if stack != nil {
 		room = cells - show.FactIndent // the frames follow in full
 	}
 	facts = append(facts, show.Fact("pattern", show.Template(e.Pattern, widget.Text).Truncate(room)...))
-	part(show.Wrapped(append(facts, o.baselineFact()...), cells, show.FactIndent)...)
-	part(show.StackLines(rest+"\n"+e.Sample.Stack, cells)...)
-	return lines
+	return paragraphs(cells, sharedLines(e.SharedFields, cells), show.Headline(sample, cells),
+		show.Wrapped(append(facts, o.baselineFact()...), cells, show.FactIndent), stack)
 }
 
 func sharedLines(shared []investigate.SharedField, cells int) []line {
@@ -121,7 +128,7 @@ func (o *Screen) baselineFact() []line {
 	if b == nil {
 		return nil
 	}
-	return []line{show.Fact("baseline", show.Plain(show.Range(b.Range)), show.Muted("  "+string(b.Origin)))}
+	return []line{show.Fact("baseline", show.Plain(o.UI.Clock.Range(b.Range)), show.Muted("  "+string(b.Origin)))}
 }
 
 func (o *Screen) describeQuiet(q *investigate.Quiet, cells int) []line {
@@ -131,7 +138,7 @@ func (o *Screen) describeQuiet(q *investigate.Quiet, cells int) []line {
 	}
 	facts := []line{
 		show.Fact("events", show.Styled(widget.Quiet|widget.Bold, doc.Count(q.Count)), show.Plain(", "+doc.Count(q.Expected)+" expected")),
-		show.Fact("since", show.Plain(show.Clock(q.Since, show.ClockLayout(o.Scope.Window))), show.Muted("  for "+doc.Duration(q.Until.Sub(q.Since).Round(time.Second)))),
+		show.Fact("since", show.Plain(o.Time(q.Since)), show.Muted("  for "+doc.Duration(q.Until.Sub(q.Since).Round(time.Second)))),
 		show.Fact("service", o.UI.Inks.Name(q.Service)),
 	}
 	return append(headline.Wrap(cells, 0), show.Wrapped(append(facts, o.baselineFact()...), cells, show.FactIndent)...)

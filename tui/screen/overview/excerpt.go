@@ -50,7 +50,7 @@ func (o *Screen) excerptLines(f finding, cells, room int) []line {
 	layout := show.ClockLayout(o.Scope.Window) + show.Millis
 	for i := range x.events[:min(len(x.events), room-heading)] {
 		e := &x.events[i]
-		lines = append(lines, slices.Concat(line{show.Muted(show.Clock(e.Time, layout)), widget.Gap(widget.When(!e.Time.IsZero(), 2))}, show.MessageRow(x.template, e)).Truncate(cells))
+		lines = append(lines, slices.Concat(line{show.Muted(o.UI.Clock.At(e.Time, layout)), widget.Gap(widget.When(!e.Time.IsZero(), 2))}, show.MessageRow(x.template, e)).Truncate(cells))
 	}
 	return lines
 }

@@ -2,11 +2,13 @@ package overview
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -133,4 +135,19 @@ func findingOrders() []findingOrder {
 		{"first event", func(a, b finding) int { return a.began().Compare(b.began()) }},
 		{"service", func(a, b finding) int { return cmp.Compare(a.service(), b.service()) }},
 	}
+}
+
+func (f finding) belongsTo(l *investigate.Lead) bool {
+	switch {
+	case f.evidence != nil:
+		return slices.Contains(l.PatternIDs, f.evidence.ID)
+	case f.quiet != nil:
+		return l.Kind == investigate.KindQuiet && f.quiet.Service == l.Service && (f.quiet.WholeService || slices.Contains(l.PatternIDs, f.quiet.ID))
+	}
+	return false
+}
+
+// sampleEvent is as much of an event as a package keeps.
+func sampleEvent(s investigate.Sample, level logs.Level, service string) *logs.Event {
+	return &logs.Event{ID: s.ID, Index: s.Index, Time: s.Time, Level: level, Service: service, Message: s.Message, Error: s.Error, Stack: s.Stack}
 }

@@ -24,6 +24,8 @@ type watch struct {
 	seen, fresh map[string]bool
 	// arrived counts the patterns that were flagged since the user was last told.
 	arrived int64
+	// first is the lead that a refresh put on top, until the user was told.
+	first *investigate.Lead
 	// round tells the timer of this spell of live mode from an earlier one's.
 	round int
 }
@@ -33,6 +35,9 @@ type watch struct {
 func (w *watch) compare(before, now *investigate.Package, refreshed bool) {
 	if !refreshed {
 		w.seen, w.fresh = map[string]bool{}, map[string]bool{}
+	}
+	if refreshed && len(now.Leads) > 0 && (len(before.Leads) == 0 || leadID(&before.Leads[0]) != leadID(&now.Leads[0])) {
+		w.first = &now.Leads[0]
 	}
 	wasWhole, since := before.Summary.DistinctPatterns <= len(before.Evidence), before.Summary.To
 	if len(before.Evidence) == investigate.MaxEvidence {
@@ -80,10 +85,13 @@ func (o *Screen) tick(round int) {
 	})
 }
 
-// announce tells of the patterns that a refresh brought.
+// announce tells of the first lead, or else the patterns, that a refresh brought.
 func (o *Screen) announce() {
-	if o.watch.arrived > 0 {
-		o.UI.Tell(doc.Counted(o.watch.arrived, "pattern") + " just appeared, marked ●")
-		o.watch.arrived = 0
+	switch w := &o.watch; {
+	case w.first != nil:
+		o.UI.Tell("New first lead in " + w.first.Service + ": " + w.first.Title)
+	case w.arrived > 0:
+		o.UI.Tell(doc.Counted(w.arrived, "pattern") + " just appeared, marked ●")
 	}
+	o.watch.first, o.watch.arrived = nil, 0
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
-// Screen shows an evidence package. Its panes follow the selected pattern.
+// Screen shows an evidence package. Its panes follow the selected lead or pattern.
 type Screen struct {
 	screen.Page
 	input core.InvestigateInput
@@ -26,12 +26,14 @@ type Screen struct {
 	// Saved is a saved package, shown in place of the first answer.
 	Saved *investigate.Package
 
-	Patterns, traces, detail, suggested, changes widget.Pane
+	leads, patterns, traces, detail, suggested, changes widget.Pane
 
+	// onLeads is set while Leads had the focus later than Patterns.
+	onLeads   bool
 	findings  []finding
 	order     int
 	hideNoise bool
-	// following is the finding that the traces and the detail are of.
+	// following is the lead or finding that the traces and the detail are of.
 	following string
 	traceRows []traceRow
 	watch     watch
@@ -47,11 +49,11 @@ type Screen struct {
 // New returns the overview of a scope. Of input, only what is not in the scope counts.
 func New(ui *screen.Context, in *screen.Scope, input core.InvestigateInput) *Screen {
 	o := &Screen{input: input, evidence: &investigate.Package{}}
-	o.Patterns.Title, o.traces.Title, o.detail.Title = "Patterns", "Traces", "Detail"
+	o.leads.Title, o.patterns.Title, o.traces.Title, o.detail.Title = "Leads", "Patterns", "Traces", "Detail"
 	o.suggested.Title, o.changes.Title = "Suggested queries", "State changes"
 	o.detail.Prose = true
-	o.Page = ui.NewPage("Overview", in, &o.Patterns, &o.traces, &o.detail, &o.suggested, &o.changes)
-	o.Scoped = true
+	o.Page = ui.NewPage("Overview", in, &o.leads, &o.patterns, &o.traces, &o.detail, &o.suggested, &o.changes)
+	o.Scoped, o.Focus = true, slices.Index(o.Panes, o.home())
 	return o
 }
 
@@ -117,7 +119,12 @@ func (o *Screen) show(evidence *investigate.Package, input core.InvestigateInput
 
 func (o *Screen) take(evidence *investigate.Package) {
 	o.watch.compare(o.evidence, evidence, o.Live && o.Shown == o.Asked)
+	before, resting := o.evidence.Leads, o.Focused() == o.home() && o.home().Cursor == 0
 	o.evidence, o.Shown = evidence, o.Asked
+	o.followLeads(before, resting)
+	for _, l := range evidence.Leads {
+		o.UI.Inks.Meet(append([]string{l.Service}, l.SeenIn...)...)
+	}
 	o.Answer.Saved = false
 	summary := &evidence.Summary
 	accuracy := logs.Exact
@@ -146,48 +153,6 @@ func (o *Screen) take(evidence *investigate.Package) {
 	o.announce()
 }
 
-// Layout implements screen.Screen.
-func (o *Screen) Layout(body widget.Rect) {
-	o.Panes = []*widget.Pane{&o.Patterns, &o.traces, &o.detail, &o.suggested}
-	changed := len(o.evidence.StateChanges) > 0
-	if changed {
-		o.Panes = append(o.Panes, &o.changes)
-	}
-	o.Focus = min(o.Focus, len(o.Panes)-1)
-	o.follow()
-	o.fillTimeline()
-	o.PlaceTimeline(&body)
-
-	var beside widget.Rect
-	tall, wide := body.H >= screen.TallBody-8, body.W >= screen.WideScreen
-	o.placeStrip(body.CutTop(widget.When(changed && !wide, 1)).Inset(1, 0))
-	bottom := body.CutBottom(2 + widget.Clamp(len(o.evidence.Suggestions), 1, max(body.H/8, 2)))
-	if changed && wide {
-		beside = bottom.CutRight(bottom.W * 2 / 5)
-	}
-	top := body.CutTop(body.H * 3 / 5)
-	if tall && len(o.findings) > 0 {
-		spare := max(0, top.H-max(len(o.findings)+3, 9))
-		top.H, body.Y, body.H = top.H-spare, body.Y-spare, body.H+spare
-	}
-	left := body.CutLeft(body.W / 2)
-	if o.Answer.Result != nil && len(o.evidence.TraceIDs)+len(o.evidence.Correlations) == 0 {
-		spare := left.CutRight(left.W / 3)
-		body.X, body.W = spare.X, body.W+spare.W
-	}
-
-	o.fillPatterns(o.Room(&o.Patterns, top), top.H >= 10 || o.Maximized)
-	o.fillTraces(o.Room(&o.traces, left))
-	o.fillDetail(o.Room(&o.detail, body), body.H-2)
-	o.fillSuggestions(o.Room(&o.suggested, bottom))
-	o.fillChanges()
-	o.Patterns.Place(top)
-	o.traces.Place(left)
-	o.detail.Place(body)
-	o.suggested.Place(bottom)
-	o.changes.Place(beside)
-}
-
 // awaited is what a pane says while its stage has yet to come, or came empty.
 func (o *Screen) awaited(nothing string) []line {
 	switch {
@@ -201,16 +166,18 @@ func (o *Screen) awaited(nothing string) []line {
 
 // Bindings implements screen.Screen.
 func (o *Screen) Bindings() []screen.Binding {
-	label := map[*widget.Pane]string{&o.Patterns: "lines", &o.traces: "trace", &o.detail: "lines", &o.suggested: "run", &o.changes: "history"}[o.Focused()]
-	if f, _ := widget.Chosen(&o.Patterns, o.findings); label == "lines" && f.isRest() {
+	label := map[*widget.Pane]string{&o.leads: "events", &o.patterns: "lines", &o.traces: "trace", &o.detail: "lines", &o.suggested: "run", &o.changes: "history"}[o.Focused()]
+	if f, _ := widget.Chosen(&o.patterns, o.findings); label == "lines" && f.isRest() && o.lead() == nil {
 		label = "show all"
 	}
 	return []screen.Binding{
-		{Keys: "enter", Help: "Open: the lines, the trace, the suggestion, the change", Label: label, Run: o.open,
-			Lacks: func() string { return screen.Unless(o.Shown != 0 && o.Focused().Count > 0, "Nothing is selected.") }},
+		{Keys: "enter", Help: "Open: the lead's events, the lines, the trace, the suggestion, the change", Label: label, Run: o.open,
+			Lacks: func() string {
+				return screen.Unless(o.Shown != 0 && o.Focused().Count > 0 && (o.Focused() != &o.leads || o.lead() != nil), "Nothing is selected.")
+			}},
 		{Keys: "o", Help: "Sort by surprise, count, first event or service", Run: o.nextOrder},
 		{Keys: "n", Help: "Hide or show steady noise", Run: func() { o.hideNoise = !o.hideNoise; o.list() }},
-		{Keys: "f", Help: "Live mode: refresh, and flag patterns as they appear", Run: o.toggleLive, Lacks: o.UI.LacksSource},
+		{Keys: "f", Help: "Live mode: refresh, and flag leads and patterns as they appear", Run: o.toggleLive, Lacks: o.UI.LacksSource},
 	}
 }
 
@@ -224,7 +191,11 @@ func (o *Screen) open() {
 	case &o.changes:
 		statusapi.OpenChange(o.UI, o.evidence.StateChanges[o.changes.Cursor])
 	default:
-		o.openFinding()
+		if l := o.lead(); l != nil {
+			o.openLead(l)
+		} else {
+			o.openFinding()
+		}
 	}
 }
 
@@ -243,8 +214,13 @@ func (o *Screen) Selected() screen.Subject {
 		}
 		return screen.Subject{}
 	}
-	f, _ := widget.Chosen(&o.Patterns, o.findings)
+	f, _ := widget.Chosen(&o.patterns, o.findings)
 	s := o.subjectOf(f)
+	if l := o.lead(); l != nil {
+		s = o.leadSubject(l)
+	} else if o.Focused() == &o.leads {
+		return screen.Subject{}
+	}
 	if at := slices.IndexFunc(o.traceRows, func(row traceRow) bool { return row.own }); at >= 0 {
 		s.Trace = o.traceRows[at].subject().Trace
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
-	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
@@ -25,7 +24,7 @@ func (o *Screen) nextOrder() {
 
 // list orders the findings, and keeps the selected one selected.
 func (o *Screen) list() {
-	was, _ := widget.Chosen(&o.Patterns, o.findings)
+	was, _ := widget.Chosen(&o.patterns, o.findings)
 	o.findings = nil
 	for i := range o.evidence.Evidence {
 		if f := (finding{evidence: &o.evidence.Evidence[i]}); !o.hideNoise || !f.isNoise() {
@@ -45,17 +44,17 @@ func (o *Screen) list() {
 	}
 	switch at := slices.IndexFunc(o.findings, func(f finding) bool { return f.id() == was.id() }); {
 	case at >= 0 && was.id() != "":
-		o.Patterns.Shift(at)
+		o.patterns.Shift(at)
 	case !was.isRest() && !o.Live:
-		o.Patterns.Rewind()
+		o.patterns.Rewind()
 	}
-	o.Patterns.Cursor = widget.Clamp(o.Patterns.Cursor, 0, len(o.findings)-1)
+	o.patterns.Cursor = widget.Clamp(o.patterns.Cursor, 0, len(o.findings)-1)
 }
 
 func (o *Screen) fillPatterns(cells int, header bool) {
-	if o.Patterns.Prose = o.Shown == 0 && o.Request.Running() && len(o.previewed) > 0; o.Patterns.Prose {
-		o.Patterns.Header, o.Patterns.Count = line{show.Muted("In the newest events; counts and trends follow")}, len(o.previewed)
-		o.Patterns.Row = func(i int) line { return show.Template(o.previewed[i], widget.Text) }
+	if o.patterns.Prose = o.Shown == 0 && o.Request.Running() && len(o.previewed) > 0; o.patterns.Prose {
+		o.patterns.Header, o.patterns.Count = line{show.Muted("In the newest events; counts and trends follow")}, len(o.previewed)
+		o.patterns.Row = func(i int) line { return show.Template(o.previewed[i], widget.Text) }
 		return
 	}
 	layout, timed := show.ClockLayout(o.Scope.Window), !o.evidence.Summary.To.IsZero()
@@ -69,12 +68,15 @@ func (o *Screen) fillPatterns(cells int, header bool) {
 		{Title: "Service", Width: o.serviceWidth(cells)},
 		{Title: "Pattern", Width: widget.Rest},
 	}
-	p := &o.Patterns
+	p := &o.patterns
 	p.Header, p.Note = nil, o.patternsNote()
 	if header {
 		p.Header = columns.Header()
 	}
 	p.Count, p.Blank = len(o.findings), o.Blank(o.NoEvent())
+	if len(o.evidence.Leads) > 0 {
+		p.Blank = []line{{show.Muted(o.NoEvent())}}
+	}
 	if o.hideNoise && len(o.evidence.Evidence) > 0 {
 		p.Blank = []line{{show.Strong("Nothing but steady noise")}, nil, show.KeyHint("n", "show it")}
 	}
@@ -97,12 +99,12 @@ func (o *Screen) cells(f finding, sparkWidth int, layout string) []line {
 	switch e, q := f.evidence, f.quiet; {
 	case e != nil:
 		shape, level, text = widget.Sparkline(e.Histogram, sparkWidth, f.ink()), line{show.Level(e.Level)}, show.Template(e.Pattern, ink)
-		since = line{show.Muted("  " + show.Clock(e.FirstSeen, layout))}
+		since = line{show.Muted("  " + o.UI.Clock.At(e.FirstSeen, layout))}
 		if e.Opens {
-			since = line{(widget.Warning | widget.Bold).Of("▲ " + show.Clock(e.FirstSeen, layout))}
+			since = line{(widget.Warning | widget.Bold).Of("▲ " + o.UI.Clock.At(e.FirstSeen, layout))}
 		}
 	case q != nil:
-		shape, since, text = widget.Sparkline(q.Histogram, sparkWidth, f.ink()), line{show.Muted("  " + show.Clock(q.Since, layout))}, show.Template(q.Pattern, ink)
+		shape, since, text = widget.Sparkline(q.Histogram, sparkWidth, f.ink()), line{show.Muted("  " + o.UI.Clock.At(q.Since, layout))}, show.Template(q.Pattern, ink)
 		if q.WholeService {
 			text = line{widget.Quiet.Of("the whole service")}
 		}
@@ -165,9 +167,7 @@ func (o *Screen) subjectOf(f finding) screen.Subject {
 	switch e, q := f.evidence, f.quiet; {
 	case e != nil:
 		s.Text, s.Pattern = e.Pattern, e.Pattern
-		s.Event = &logs.Event{
-			ID: e.Sample.ID, Index: e.Sample.Index, Time: e.Sample.Time, Level: e.Level, Message: e.Sample.Message, Stack: e.Sample.Stack,
-		}
+		s.Event, s.ID, s.Service, s.Time = sampleEvent(e.Sample, e.Level, ""), e.ID, f.service(), e.FirstSeen
 		if len(e.Services) == 1 {
 			s.Event.Service = e.Services[0]
 		}
@@ -189,7 +189,7 @@ func (o *Screen) subjectOf(f finding) screen.Subject {
 }
 
 func (o *Screen) openFinding() {
-	f, _ := widget.Chosen(&o.Patterns, o.findings)
+	f, _ := widget.Chosen(&o.patterns, o.findings)
 	s := o.subjectOf(f)
 	switch {
 	case o.Scope.Saved && s.Event != nil:

@@ -16,8 +16,13 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
-func (o *Screen) fillSuggestions(cells int) {
+// fillSuggestions puts the first in the title's row when the pane is folded to that.
+func (o *Screen) fillSuggestions(cells int, folded bool) {
 	suggestions := o.evidence.Suggestions
+	o.suggested.Note = nil
+	if folded && len(suggestions) > 0 {
+		o.suggested.Note = line{show.Muted(suggestions[0].Title)}.Truncate(cells - len(o.suggested.Title) - 8)
+	}
 	columns := widget.Columns{
 		{Width: widget.Widest(suggestions, cells, func(s investigate.Suggestion) string { return s.Title })},
 		{Width: widget.Rest},
@@ -39,27 +44,23 @@ func (o *Screen) runSuggestion(suggestion investigate.Suggestion) {
 		ui.Copy("the command, as its source cannot be reached from here", suggestion.Command)
 		return
 	}
-	branch := func(of query.Scope) *screen.Scope {
-		of.Source = o.Scope.Source
-		return o.Scope.Branch(func(s *query.Scope) { *s = of })
-	}
 	var next screen.Screen
 	var err error
 	switch suggestion.Tool {
 	case core.Logs.Tool:
 		next, err = decoded(core.Logs, suggestion, func(in core.LogsInput) screen.Screen {
-			l := events.NewLines(ui, branch(in.Scope), "")
+			l := events.NewLines(ui, o.branch(in.Scope), "")
 			l.Order = cmp.Or(in.Order, core.NewestFirst)
 			return l
 		})
 	case core.Context.Tool:
 		next, err = decoded(core.Context, suggestion, func(in core.ContextInput) screen.Screen {
-			return requests.NewTrace(ui, branch(in.Scope), screen.TraceRef{ID: in.TraceID})
+			return requests.NewTrace(ui, o.branch(in.Scope), screen.TraceRef{ID: in.TraceID})
 		})
 	case core.Aggregate.Tool:
-		next, err = decoded(core.Aggregate, suggestion, func(in core.AggregateInput) screen.Screen { return counts.NewBreakdown(ui, branch(in.Scope), "", in) })
+		next, err = decoded(core.Aggregate, suggestion, func(in core.AggregateInput) screen.Screen { return counts.NewBreakdown(ui, o.branch(in.Scope), "", in) })
 	case core.Investigate.Tool:
-		next, err = decoded(core.Investigate, suggestion, func(in core.InvestigateInput) screen.Screen { return New(ui, branch(in.Scope), in) })
+		next, err = decoded(core.Investigate, suggestion, func(in core.InvestigateInput) screen.Screen { return New(ui, o.branch(in.Scope), in) })
 	default:
 		err = fault.New(fault.Unsupported, "the console cannot run %s", suggestion.Tool).WithHint("Press y to copy the command.")
 	}
@@ -77,4 +78,10 @@ func decoded[I any, O op.Result](operation *op.Op[I, O], suggestion investigate.
 		return nil, err
 	}
 	return open(input), nil
+}
+
+// branch gives a suggestion's scope a life of its own, on the overview's source.
+func (o *Screen) branch(of query.Scope) *screen.Scope {
+	of.Source = o.Scope.Source
+	return o.Scope.Branch(func(s *query.Scope) { *s = of })
 }

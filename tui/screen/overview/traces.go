@@ -18,7 +18,7 @@ type traceRow struct {
 	id       string
 	followed *investigate.Correlation
 	event    *logs.Event
-	// own is set when the selected pattern is in the trace.
+	// own is set when the selected lead or pattern is in the trace.
 	own bool
 }
 
@@ -35,23 +35,37 @@ func (r traceRow) subject() screen.Subject {
 	return screen.Subject{Kind: "trace", Text: r.id, Trace: ref}
 }
 
-// follow lists the selected pattern's traces and then those of the others, so
-// that the first screen always says which requests were hit.
+// follow points the other panes at the selected lead or pattern.
 func (o *Screen) follow() {
-	f, _ := widget.Chosen(&o.Patterns, o.findings)
-	if f.id() != o.following {
-		o.following = f.id()
+	if focused := o.Focused(); focused == &o.leads || focused == &o.patterns {
+		o.onLeads = focused == &o.leads
+	}
+	f, _ := widget.Chosen(&o.patterns, o.findings)
+	id := f.id()
+	switch l := o.lead(); {
+	case l != nil:
+		id = leadID(l)
+		o.listTraces(l.PatternIDs, l.TraceIDs)
+		if at := slices.IndexFunc(o.findings, func(f finding) bool { return f.belongsTo(l) }); at >= 0 && id != o.following {
+			o.patterns.Cursor = at
+		}
+	case f.evidence != nil:
+		o.listTraces([]string{f.evidence.ID}, f.evidence.TraceIDs)
+	case f.quiet != nil:
+		o.listTraces([]string{f.quiet.ID}, nil)
+	default:
+		o.listTraces(nil, nil)
+	}
+	if id != o.following {
+		o.following = id
 		o.traces.Rewind()
 		o.detail.Rewind()
 	}
-	var patternID string
-	var ids []string
-	switch {
-	case f.evidence != nil:
-		patternID, ids = f.evidence.ID, f.evidence.TraceIDs
-	case f.quiet != nil:
-		patternID = f.quiet.ID
-	}
+}
+
+// listTraces lists the selection's own traces and then those of the others, so
+// that the first screen always says which requests were hit.
+func (o *Screen) listTraces(patternIDs, ids []string) {
 	o.traceRows = nil
 	add := func(c *investigate.Correlation, own bool) {
 		o.traceRows = append(o.traceRows, traceRow{id: c.TraceID, followed: c, own: own})
@@ -61,7 +75,7 @@ func (o *Screen) follow() {
 	}
 	all := o.evidence.Correlations
 	for i, c := range all {
-		if c.PatternID == patternID || slices.Contains(ids, c.TraceID) {
+		if slices.Contains(patternIDs, c.PatternID) || slices.Contains(ids, c.TraceID) {
 			add(&all[i], true)
 		}
 	}
@@ -94,7 +108,7 @@ func (o *Screen) fillTraces(cells int) {
 		{Width: widget.Rest},
 	}
 	o.traces.Count, o.traces.Blank = len(o.traceRows), o.awaited("These events carry no trace or request id")
-	if len(o.findings) == 0 {
+	if len(o.findings)+len(o.evidence.Leads) == 0 {
 		o.traces.Blank = nil
 	}
 	o.traces.Row = func(i int) line {
@@ -126,9 +140,9 @@ func (o *Screen) traceHeading(row traceRow, cells int) line {
 // flagged is a message in its level's colour, with a sign where no column names the level.
 func flagged(e *logs.Event, signed bool) line {
 	if e.Level.Rank() < logs.Warn.Rank() {
-		return line{show.Plain(show.RowText(e.Message))}
+		return line{show.Plain(show.RowText(show.Message(e)))}
 	}
-	text := line{show.Styled(show.LevelStyle(e.Level), show.RowText(e.Message))}
+	text := line{show.Styled(show.LevelStyle(e.Level), show.RowText(show.Message(e)))}
 	if signed {
 		return append(line{show.LevelSign(e.Level), widget.Gap(1)}, text...)
 	}

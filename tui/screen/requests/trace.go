@@ -136,7 +136,7 @@ func (t *Trace) placeWaterfall(area widget.Rect) {
 	whole := doc.Duration(t.end.Sub(t.start))
 	axis := line{show.Muted("0"), widget.Border.Of(" " + strings.Repeat("·", max(track-len(whole)-3, 0)) + " "), show.Muted(whole)}
 	w := &t.waterfall
-	w.Header, w.Note, w.Count = columns.Row(nil, nil, axis), line{show.Muted(show.Clock(t.start, show.FullTime))}, len(t.stays)
+	w.Header, w.Note, w.Count = columns.Row(nil, nil, axis), line{show.Muted(t.UI.Clock.At(t.start, show.FullTime))}, len(t.stays)
 	w.Row = func(i int) line {
 		s := t.stays[i]
 		length := "1 line"

@@ -8,7 +8,6 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
-	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -95,5 +94,5 @@ func (s *stretchPicker) Place(widget.Rect) {
 
 func (s *stretchPicker) Draw(c *widget.Canvas) {
 	from, to := s.timeline.Picked()
-	c.PrintRight(s.ui.Footer, line{(widget.Accent | widget.Badge).Of(" " + show.Range(logs.Range{From: from, To: to}) + " ")})
+	c.PrintRight(s.ui.Footer, line{(widget.Accent | widget.Badge).Of(" " + s.ui.Clock.Range(logs.Range{From: from, To: to}) + " ")})
 }

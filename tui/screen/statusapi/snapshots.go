@@ -118,7 +118,7 @@ func (s *snapshots) Layout(body widget.Rect) {
 		for _, name := range slices.Sorted(maps.Keys(e.Params)) {
 			notes = append(notes, line{show.Muted(name + "=" + e.Params[name])})
 		}
-		return columns.Row(line{show.Plain(show.Clock(e.ObservedAt, time.DateTime))}, line{content}, line{show.Muted(e.ID)}, show.Dotted(notes...))
+		return columns.Row(line{show.Plain(s.UI.Clock.At(e.ObservedAt, time.DateTime))}, line{content}, line{show.Muted(e.ID)}, show.Dotted(notes...))
 	}
 	s.list.Place(body.CutTop(widget.Clamp(len(s.entries)+3, 5, body.H*2/5)))
 	s.fillDiff(body.W - widget.Padding)
@@ -136,11 +136,11 @@ func (s *snapshots) fillDiff(cells int) {
 	case s.diff == nil && len(s.entries) > 0:
 		p.Blank = []line{{show.Muted("No snapshot comes before this one.")}, nil, show.KeyHint("d", "compare it with a fresh read")}
 	case s.diff != nil:
-		after := show.Clock(s.diff.After.ObservedAt, time.DateTime)
+		after := s.UI.Clock.At(s.diff.After.ObservedAt, time.DateTime)
 		if s.compared.After == world.FreshRead {
 			after = "now"
 		}
-		p.Note = line{widget.Error.Of("− " + show.Clock(s.diff.Before.ObservedAt, time.DateTime)), widget.Success.Of("  + " + after)}
+		p.Note = line{widget.Error.Of("− " + s.UI.Clock.At(s.diff.Before.ObservedAt, time.DateTime)), widget.Success.Of("  + " + after)}
 		p.Blank = []line{{widget.Success.Of("✓ Nothing differs")}}
 		if !s.diff.Same {
 			p.Blank = []line{{widget.Warning.Of("They differ in a part that was cut")}}
@@ -178,7 +178,7 @@ func (s *snapshots) Selected() screen.Subject {
 		}
 	}
 	e, _ := widget.Chosen(&s.list, s.entries)
-	return screen.Subject{Kind: "snapshot", Text: e.ID, Note: s.Crumb + " at " + show.Clock(e.ObservedAt, show.FullTime)}
+	return screen.Subject{Kind: "snapshot", Text: e.ID, Note: s.Crumb + " at " + s.UI.Clock.At(e.ObservedAt, show.FullTime)}
 }
 
 func (s *snapshots) Bindings() []screen.Binding {

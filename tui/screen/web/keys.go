@@ -59,7 +59,7 @@ func (k *keyPool) Layout(body widget.Rect) {
 		key := k.keys[i]
 		var until, verdict line
 		if !key.Until.IsZero() {
-			until = line{show.Muted("until " + show.Clock(key.Until, time.DateTime) + " UTC")}
+			until = line{show.Muted("until " + k.UI.Clock.At(key.Until, time.DateTime+" MST"))}
 		}
 		if v, tested := k.verdicts[key.Ref]; tested && v.Works {
 			verdict = line{show.Styled(widget.Success, "✓ "+v.Detail)}

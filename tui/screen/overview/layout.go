@@ -1,0 +1,90 @@
+package overview
+
+import (
+	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/widget"
+)
+
+// The rows of panes, from the top.
+const (
+	leadsRow = iota
+	patternsRow
+	detailRow
+	suggestedRow
+)
+
+// frame is the number of rows that a pane's border takes.
+const frame = 2
+
+// Layout implements screen.Screen.
+func (o *Screen) Layout(body widget.Rect) {
+	o.Panes = []*widget.Pane{&o.leads, &o.patterns, &o.traces, &o.detail, &o.suggested}
+	changed, wide := len(o.evidence.StateChanges) > 0, body.W >= screen.WideScreen
+	if changed {
+		o.Panes = append(o.Panes, &o.changes)
+	}
+	o.Focus = min(o.Focus, len(o.Panes)-1)
+	o.follow()
+	o.fillTimeline()
+	o.PlaceTimeline(&body)
+	o.placeStrip(body.CutTop(widget.When(changed && !wide, 1)).Inset(1, 0))
+
+	heights := o.divide(body)
+	leads, patterns, detail, suggested := body.CutTop(heights[leadsRow]), body.CutTop(heights[patternsRow]), body.CutTop(heights[detailRow]), body
+	changes := suggested.CutRight(widget.When(changed && wide, suggested.W*2/5))
+	traces := detail.CutLeft(detail.W / 2)
+	if o.Answer.Result != nil && len(o.traceRows) == 0 {
+		spare := traces.CutRight(traces.W / 3)
+		detail.X, detail.W = spare.X, detail.W+spare.W
+	}
+	if o.Maximized {
+		leads.H = o.UI.Body.H
+	}
+
+	o.fillLeads(o.Room(&o.leads, leads), leads.H-frame)
+	o.fillPatterns(o.Room(&o.patterns, patterns), patterns.H >= 9 || o.Maximized)
+	o.fillTraces(o.Room(&o.traces, traces))
+	o.fillDetail(o.Room(&o.detail, detail), detail.H-frame)
+	o.fillSuggestions(o.Room(&o.suggested, suggested), suggested.H <= frame)
+	o.fillChanges()
+	o.leads.Place(leads)
+	o.patterns.Place(patterns)
+	o.traces.Place(traces)
+	o.detail.Place(detail)
+	o.suggested.Place(suggested)
+	o.changes.Place(changes)
+}
+
+// divide gives each row of panes its height. The leads come first. A short screen
+// cannot hold all panes, so there the one with the focus grows at the cost of the others.
+func (o *Screen) divide(body widget.Rect) []int {
+	leads := o.leadsHeight(body.W-widget.Padding) + frame
+	demands := []widget.Demand{
+		leadsRow:     {Least: frame + 1, Most: leads},
+		patternsRow:  {Least: frame + 2, Most: frame + 1 + len(o.findings)},
+		detailRow:    {Least: frame + 1, Most: body.H},
+		suggestedRow: {Least: 1, Most: frame + widget.Clamp(len(o.evidence.Suggestions), 1, max(body.H/10, 1))},
+	}
+	if len(o.findings) == 0 && len(o.evidence.Leads) == 0 {
+		// The pane holds the progress, the failure or the reasons why nothing matches.
+		demands[patternsRow] = widget.Demand{Least: body.H / 2, Most: body.H * 3 / 5}
+	}
+	if body.H >= screen.TallBody-8 {
+		demands[patternsRow].Least = max(demands[patternsRow].Least, min(demands[patternsRow].Most, body.H/5))
+		demands[detailRow].Least, demands[suggestedRow].Least = body.H/5, frame+1
+		return widget.Divide(body.H, demands, leadsRow, detailRow)
+	}
+	first := leadsRow
+	switch o.Focused() {
+	case &o.patterns:
+		first, demands[detailRow].Least = patternsRow, frame+3
+		if len(o.evidence.Leads) == 0 {
+			demands[leadsRow].Least = min(leads, frame+4)
+		}
+	case &o.traces, &o.detail:
+		first = detailRow
+	case &o.suggested:
+		first, demands[suggestedRow] = suggestedRow, widget.Demand{Least: frame + 1, Most: frame + len(o.evidence.Suggestions)}
+	}
+	return widget.Divide(body.H, demands, first, detailRow)
+}
