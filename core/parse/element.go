@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/stack"
 )
 
 // element is a word of a header, or a group in brackets.
@@ -16,11 +19,11 @@ type element struct {
 func (h *header) element(at int) element {
 	text := h.text
 	if end := groupEnd(text, at); end > 0 {
-		e := element{start: runEnd(text, at+1, isBlank), end: end, next: end + 1, grouped: true}
+		e := element{start: blanksEnd(text, at+1), end: end, next: end + 1, grouped: true}
 		for e.end > e.start && text[e.end-1] == ' ' {
 			e.end--
 		}
-		if e.colon = peek(text, e.next) == ':'; e.colon {
+		if e.colon = ascii.At(text, e.next) == ':'; e.colon {
 			e.next++
 		}
 		return e
@@ -54,11 +57,11 @@ func (h *header) element(at int) element {
 
 // groupEnd finds the bracket that closes the one at the offset, or gives 0.
 func groupEnd(text []byte, at int) int {
-	opening := peek(text, at)
+	opening := ascii.At(text, at)
 	closing := opening + 2
 	if opening == '(' {
 		closing = ')'
-	} else if opening != '[' && opening != '<' && (opening != '{' || !isAlnum(peek(text, at+1)) && peek(text, at+1) != '}') {
+	} else if opening != '[' && opening != '<' && (opening != '{' || !ascii.IsAlnum(ascii.At(text, at+1)) && ascii.At(text, at+1) != '}') {
 		return 0
 	}
 	text = text[:min(len(text), at+maxGroup)]
@@ -88,8 +91,8 @@ func (h *header) skipMarks(at int) int {
 		case ' ', '\t', '|', ']', ',', ')':
 			at++
 		case '-', ':', '>':
-			end := runEnd(h.text, at, func(c byte) bool { return c == '-' || c == ':' || c == '>' })
-			if next := peek(h.text, end); end-at > 3 || !isBlank(next) && next != '[' {
+			end := ascii.Skip(h.text, at, func(c byte) bool { return c == '-' || c == ':' || c == '>' })
+			if next := ascii.At(h.text, end); end-at > 3 || !ascii.IsBlank(next) && next != '[' {
 				return at
 			}
 			at = end
@@ -103,16 +106,16 @@ func (h *header) skipMarks(at int) int {
 // delimited reports whether more than a space sets the element off from what follows.
 func (h *header) delimited(e element) bool {
 	rest := h.text[e.next:]
-	blanks := runEnd(rest, 0, func(c byte) bool { return c == ' ' })
-	mark := peek(rest, blanks)
-	return mark == '|' || mark == '\t' || mark == ']' || blanks > 0 && hasAnyPrefix(rest[blanks:], "- ", "-- ", ": ")
+	blanks := ascii.Skip(rest, 0, func(c byte) bool { return c == ' ' })
+	mark := ascii.At(rest, blanks)
+	return mark == '|' || mark == '\t' || mark == ']' || blanks > 0 && ascii.HasAnyPrefix(rest[blanks:], "- ", "-- ", ": ")
 }
 
 // inColumns reports whether the element is a cell between tabs or bars, with
 // more than structured fields after it.
 func (h *header) inColumns(e element) bool {
-	mark := peek(h.text, e.next)
-	return (mark == '\t' || mark == '|') && peek(h.text, e.start-1) == mark && peek(h.text, e.next+1) != '{'
+	mark := ascii.At(h.text, e.next)
+	return (mark == '\t' || mark == '|') && ascii.At(h.text, e.start-1) == mark && ascii.At(h.text, e.next+1) != '{'
 }
 
 // isProcess knows a pid or a connection number by what surrounds it.
@@ -121,7 +124,7 @@ func (h *header) isProcess(e element) bool {
 	if !isNumeric(content) {
 		return false
 	}
-	if hasAnyPrefix(h.text[e.next:], " ---", " [") || content[0] == '*' || bytes.IndexByte(content, '#') >= 0 {
+	if ascii.HasAnyPrefix(h.text[e.next:], " ---", " [") || content[0] == '*' || bytes.IndexByte(content, '#') >= 0 {
 		return true
 	}
 	next := h.element(h.skipMarks(e.next))
@@ -138,7 +141,7 @@ func (h *header) isLogger(e element) bool {
 		return isQualified(content)
 	default:
 		dots := bytes.Count(content, []byte("."))
-		return dots >= 2 && hasPrefix(rest, " [") || dots >= 3 && hasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
+		return dots >= 2 && ascii.HasPrefix(rest, " [") || dots >= 3 && ascii.HasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
 	}
 }
 
@@ -147,19 +150,19 @@ func (h *header) place(e element) {
 	content := h.text[e.start:e.end]
 	switch {
 	case len(content) == 0:
-	case hasPrefix(content, "client "):
+	case ascii.HasPrefix(content, "client "):
 		h.set(client, e.start+7, e.end)
-	case hasPrefix(content, "pid "):
+	case ascii.HasPrefix(content, "pid "):
 		h.set(pid, e.start+4, digitsEnd(h.text, e.start+4))
 	case isNumeric(content) && bytes.ContainsAny(content, ".-"):
 	case isNumeric(content):
-		if start := runEnd(h.text, e.start, func(c byte) bool { return c == '#' }); h.parts[pid].kind == absent {
+		if start := ascii.Skip(h.text, e.start, func(c byte) bool { return c == '#' }); h.parts[pid].kind == absent {
 			h.set(pid, start, digitsEnd(h.text, start))
-		} else if every(content, isDigit) {
+		} else if ascii.All(content, ascii.IsDigit) {
 			h.set(thread, e.start, e.end)
 		}
 	case isID(content):
-		if id := idIn(content); h.trace == nil && !isNullID(id) {
+		if id := idIn(content); h.trace == nil && usableID(id) {
 			h.trace = id
 		}
 	case isCaller(content):
@@ -181,18 +184,18 @@ func (h *header) place(e element) {
 
 // isProse knows an ordinary word: letters, with a capital at most in front.
 func isProse(text []byte) bool {
-	return len(text) > 0 && (text[0] >= 0x80 || isLetter(text[0]) && runEnd(text, 1, isLower) == len(text))
+	return len(text) > 0 && (text[0] >= 0x80 || ascii.IsLetter(text[0]) && ascii.Skip(text, 1, ascii.IsLower) == len(text))
 }
 
 // isNumeric knows "123", "123#4", "*5" and Erlang's "0.123.0".
 func isNumeric(text []byte) bool {
-	return isDigit(peek(text, len(text)-1)) && every(text, func(c byte) bool { return isDigit(c) || c == '#' || c == '*' || c == '.' || c == '-' }) && bytes.Count(text, []byte(".")) < 3
+	return ascii.IsDigit(ascii.At(text, len(text)-1)) && ascii.All(text, func(c byte) bool { return ascii.IsDigit(c) || c == '#' || c == '*' || c == '.' || c == '-' }) && bytes.Count(text, []byte(".")) < 3
 }
 
 // isCaller knows a place in the source: "server.go:123", "app.db:query:12".
 func isCaller(text []byte) bool {
 	colon := len(text) - 1
-	for isDigit(peek(text, colon)) {
+	for ascii.IsDigit(ascii.At(text, colon)) {
 		colon--
 	}
 	if colon < 3 || colon == len(text)-1 || text[colon] != ':' || bytes.IndexByte(text, ' ') >= 0 {
@@ -204,13 +207,13 @@ func isCaller(text []byte) bool {
 		return true
 	default:
 		module, function, found := bytes.Cut(place, []byte(":"))
-		return found && !isDigit(place[0]) && bytes.IndexByte(place, '-') < 0 && nameChars.end(module, 0) == len(module) &&
-			(nameChars.end(function, 0) == len(function) || function[0] == '<')
+		return found && !ascii.IsDigit(place[0]) && bytes.IndexByte(place, '-') < 0 && nameChars.end(module, 0) == len(module) &&
+			len(function) > 0 && (nameChars.end(function, 0) == len(function) || function[0] == '<' && ascii.HasSuffix(function, ">"))
 	}
 }
 
 func isLoggerName(text []byte) bool {
-	return (isLetter(text[0]) || text[0] == '_' || text[0] == '.') && loggerChars.end(text, 0) == len(text) && !isException(text)
+	return (ascii.IsLetter(text[0]) || text[0] == '_' || text[0] == '.') && loggerChars.end(text, 0) == len(text) && !stack.IsException(text)
 }
 
 // isQualified knows a name with a package: "a.b.Class", "crate::module".

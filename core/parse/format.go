@@ -1,20 +1,38 @@
 package parse
 
 import (
-	"bytes"
+	"cmp"
 	"io"
-	"math/bits"
-	"slices"
 	"strconv"
+	"time"
 
-	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/fault"
 )
+
+// File is what is known of a file before it is read.
+type File struct {
+	// Name is its path without extension or rotation. Events that state no service or instance take them from it.
+	Name    string
+	Clock   Clock
+	Formats *Formats
+}
 
 // Format is the habits of one file. The format of a line is decided by the line
 // itself; the habits settle what a single line leaves ambiguous.
 type Format struct {
-	service []byte
-	clock   Clock
+	name string
+	// service and instance are those of events that state none.
+	service, instance []byte
+	clock             Clock
+	formats           *Formats
+	// templates holds those that the sample followed. Other lines are guessed at, and tried
+	// against all templates if that leaves doubt, unless undefined says that none will match.
+	templates []*template
+	undefined bool
+	// unsampled is set for documents and for the sample itself, of which no habits are known.
+	unsampled bool
+	// firstTime is the first time in the file, for a crash that stands before it.
+	firstTime int64
 	// timed: events have times, so a line without one takes the time before it.
 	timed bool
 	// multiline: events are text that opens with a time, so other lines continue
@@ -26,11 +44,15 @@ type Format struct {
 	epochs bool
 	// json: lines are JSON records, so an object that does not parse is a broken record.
 	json bool
+	// relayed: the message of a record that states a level may still be a whole line with a header.
+	relayed bool
+	// idsInText: the message of such a record may hold its request id.
+	idsInText bool
 	// endsLines: Docker's wrapper keeps the newline, so a record without one was split.
 	endsLines bool
-	// compose: lines start with "name | ".
-	compose bool
-	// interleaved: lines name their container, and may interrupt the events of another.
+	// prefix is the kind of name that a tool has put before each line.
+	prefix prefixKind
+	// interleaved: lines name their writer, and may interrupt the events of another.
 	interleaved bool
 	// syslog: headers end with a host and a program, even where they lack its pid.
 	syslog bool
@@ -38,66 +60,59 @@ type Format struct {
 	namesLoggers bool
 	// bareLoggers: so is the word after the level, with only a space before the message.
 	bareLoggers bool
-	// ordinary has a bit for each vague name that is only an attribute here.
-	ordinary     uint32
-	levelNumbers map[string][]int64
+	// vagueFields holds the vague names that play their role here; with trustsVague, all do.
+	vagueFields []string
+	trustsVague bool
+	// wholeUnit is the unit of durations that state none, if they are all whole numbers, and otherwise fractionUnit may be.
+	wholeUnit, fractionUnit time.Duration
+	levelNumbers            map[string][]int64
 }
 
-// survey counts what the lines of a sample look like.
-type survey struct {
-	// lines leaves out those that can be part of a stack trace.
-	lines, withTime, objects              int
-	headed, stampedText, leveled, epochs  int
-	composed, sourced, endedLines         int
-	syslogged, withLogger, withBareLogger int
-	loggers                               []string
-	records                               int
-	vague                                 [32]int
-	times                                 [][]byte
-	levelNumbers                          map[string][]int64
-}
+// Name is the format that most of the file's first lines follow: one of Formats.Names.
+func (f *Format) Name() string { return f.name }
 
-// Learn finds the habits of a file from its first SampleBytes. Events that name
-// no service get the one given. length is asked only if the end of the file must
-// show the order of its dates; if that does not either, the error is an AmbiguousDate.
+// Learn is LearnFile.
 func (p *Parser) Learn(sample io.ReaderAt, length func() int64, service string, clock Clock) (*Format, error) {
-	f := &Format{service: []byte(service), clock: clock, json: true, leveled: true, epochs: true}
-	s := p.take(f, sample, sampleLines)
-	if 2*s.composed > s.lines {
-		f = &Format{service: f.service, clock: clock, json: true, leveled: true, epochs: true, compose: true}
-		s = p.take(f, sample, sampleLines)
+	return p.LearnFile(sample, length, File{Name: service, Clock: clock})
+}
+
+// LearnFile finds the habits of a file from its first SampleBytes. length is asked only if the end of
+// the file must show the order of its dates; if that does not either, the error is an AmbiguousDate.
+func (p *Parser) LearnFile(sample io.ReaderAt, length func() int64, file File) (*Format, error) {
+	trial := Format{
+		clock: file.Clock, formats: file.Formats.orBuiltin(),
+		unsampled: true, json: true, leveled: true, epochs: true, relayed: true, idsInText: true, trustsVague: true,
 	}
-	texts := s.headed + s.stampedText
-	learned := &Format{
-		service: f.service, clock: clock, compose: f.compose, levelNumbers: s.levelNumbers,
-		timed:        s.withTime > 0,
-		multiline:    texts > 0 && 5*texts >= s.lines,
-		headed:       s.headed > 0 && 5*s.headed >= s.lines,
-		leveled:      2*s.leveled >= texts,
-		json:         2*s.objects >= s.lines,
-		epochs:       2*s.epochs > s.lines,
-		bareLoggers:  s.withBareLogger >= 3 && 10*s.withBareLogger >= 9*s.leveled,
-		interleaved:  s.sourced > 0,
-		endsLines:    s.endedLines > 0,
-		syslog:       s.syslogged > 0 && 3*s.syslogged >= texts,
-		namesLoggers: 10*s.withLogger >= 8*max(texts, s.leveled) && (len(s.loggers) > 1 || len(s.loggers) == 1 && isLower(s.loggers[0][0])),
+	trial.templates = w3cTemplates(sample, trial.formats)
+	s := p.take(trial, sample, sampleLines)
+	if trial.prefix = s.commonPrefix(); trial.prefix != noPrefix {
+		s = p.take(trial, sample, sampleLines)
 	}
-	learned.json = learned.json || s.objects > 0 && !learned.multiline
-	for bit, count := range s.vague {
-		if 10*count < 7*s.records || count == 0 {
-			learned.ordinary |= 1 << bit
-		}
-	}
-	if clock.LacksOrder(s.times) && p.surveyor.lines.err == nil {
+	learned := s.habits(&trial)
+	service, instance := namesOf(file.Name)
+	learned.service, learned.instance = []byte(cmp.Or(s.services.only(s.lines), service)), []byte(cmp.Or(s.instances.only(s.lines), instance))
+	if file.Clock.LacksOrder(s.times) && p.surveyor.lines.err == nil {
 		end := length()
-		if last := p.take(f, io.NewSectionReader(sample, max(0, end-endBytes), min(end, endBytes)), endBytes).times; len(last) > 1 {
+		if last := p.take(trial, io.NewSectionReader(sample, max(0, end-endBytes), min(end, endBytes)), endBytes).times; len(last) > 1 {
 			s.times = append(s.times, last[1:]...) // the first may be half a time
 		}
 	}
-	if ambiguous := learned.clock.Learn(s.times); ambiguous != nil && p.surveyor.lines.err == nil {
+	ambiguous := learned.clock.Learn(s.times)
+	switch forced := trial.formats.forced; {
+	case p.surveyor.lines.err != nil:
+		return learned, p.surveyor.lines.err
+	case ambiguous != nil:
 		return nil, AmbiguousDate(ambiguous)
+	case len(trial.formats.definitions) > 0 && forced != "" && s.lines > 0 && s.formats[forced] == 0:
+		return nil, fault.Invalid("none of the first lines of %s is in the format %s", fault.Echo(file.Name), forced).
+			WithHint("Leave out --input-format to have the format detected, or define your own as docs/formats.md describes.")
 	}
-	return learned, p.surveyor.lines.err
+	if clock := learned.clock; len(s.times) > 0 {
+		if first, ok := clock.Parse(s.times[0]); ok {
+			learned.firstTime = first
+		}
+	}
+	return learned, nil
 }
 
 // AmbiguousDate is a time of a file in which nothing tells the day from the month.
@@ -105,66 +120,4 @@ type AmbiguousDate string
 
 func (d AmbiguousDate) Error() string {
 	return "the date in " + strconv.Quote(string(d)) + " can be read in two ways"
-}
-
-// take surveys a sample. The fields that it tries in a role do not count as used.
-func (p *Parser) take(f *Format, sample io.ReaderAt, lines int) *survey {
-	if p.surveyor == nil {
-		p.surveyor = NewParser(p.profile)
-	}
-	p = p.surveyor
-	s := &survey{levelNumbers: map[string][]int64{}}
-	p.begin(f)
-	p.survey = s
-	p.lines.reset(sample, 0, SampleBytes, 32<<10)
-	for r, count := &p.records[0], 0; count < lines && p.read(r); count++ {
-		if r.Time != logs.NoTime {
-			s.withTime++
-		}
-		if r.source != nil {
-			s.sourced++
-		}
-		switch {
-		case r.form == timed:
-			s.headed++
-		case r.form == broken, r.form == structured && r.body[0] == '{':
-			s.objects++
-		case r.form == bare && (continuesObject(r.body) || mayContinueTrace(r.body)):
-			continue
-		case r.flags&stamped != 0 && r.flags&owned != 0:
-			s.stampedText++
-		}
-		if r.flags&owned != 0 && r.Level > 0 && r.flags&inferred == 0 {
-			s.leveled++
-		}
-		s.lines++
-	}
-	return s
-}
-
-func (s *survey) structured(l *layer) {
-	if l.shape.runtime {
-		return
-	}
-	s.records++
-	for _, pl := range l.shape.players {
-		v := l.values[pl.index]
-		text := l.text[v.start:v.end]
-		dot := bytes.LastIndexByte(text, '.')
-		if isClass := dot > 0 && isUpper(peek(text, dot+1)); pl.vague != 0 && (pl.role != serviceRole || !isClass) {
-			s.vague[bits.TrailingZeros32(pl.vague)]++
-		}
-	}
-}
-
-func (s *survey) level(path string, text []byte) {
-	if number, err := strconv.ParseInt(string(text), 10, 64); err == nil && !slices.Contains(s.levelNumbers[path], number) {
-		s.levelNumbers[path] = append(s.levelNumbers[path], number)
-	}
-}
-
-func (s *survey) logger(name []byte) {
-	if s.withLogger++; len(s.loggers) < 2 && !slices.Contains(s.loggers, string(name)) {
-		s.loggers = append(s.loggers, string(name))
-	}
 }

@@ -2,9 +2,10 @@ package parse
 
 import (
 	"bytes"
-	"cmp"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/stack"
 )
 
 // The parts of a text header that become fields.
@@ -17,35 +18,24 @@ const (
 	pod
 	stream
 	client
-	user
-	method
-	path
-	status
-	size
-	referer
-	agent
-	upstream
-	// extra is what an access log has after its standard fields, or the whole of
-	// a header that has more than fits the other parts.
+	// extra is the whole of a header that has more than fits the other parts.
 	extra
 	partCount
 )
 
-var headerShape = shape{paths: []string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "user", "method", "path", "status", "bytes", "referer", "agent", "upstream", "extra"}}
+var partNames = [partCount]string{"host", "pid", "thread", "logger", "caller", "pod", "stream", "client", "extra"}
 
 type parts [partCount]value
 
-// header reads what a logging library puts before the message. No layout is
-// built in: it looks for a time among the first few elements, then for a level,
+// header guesses at what a logging library puts before the message, in a line that
+// no format defines. It looks for a time among the first few elements, then for a level,
 // then takes the threads, loggers and ids around them. Words of prose stop it.
 type header struct {
 	p    *Parser
 	text []byte
-	// at is where the message starts, as far as is known, and cutAt where it ends if not with the line.
-	at, cutAt int
-	// suffix belongs after the message, but stands elsewhere.
-	suffix []byte
-	parts  parts
+	// at is where the message starts, as far as is known.
+	at    int
+	parts parts
 	// closed is set once a logger or a caller has ended the header with a colon or a dash.
 	closed bool
 	// spilled is set when an element found no part to go in.
@@ -71,13 +61,24 @@ const (
 
 // parseHeader reads a text line into the record, if it has a header.
 func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
-	indent := runEnd(text, 0, isBlank)
-	if indent > 2 || indent == len(text) || text[0] == '\t' || !isDigit(text[0]) && isTraceLine(text) {
+	indent := blanksEnd(text, 0)
+	if indent > 2 || indent == len(text) || text[0] == '\t' || !ascii.IsDigit(text[0]) && (text[0] == '"' || stack.IsPart(text)) {
 		return false
 	}
+	f := p.format
+	if p.parseStamped(r, text, f.templates, needs) || f.unsampled && p.parseStamped(r, text, p.formats.templates, needs) {
+		return true
+	}
 	h := header{p: p, text: text}
-	if h.findTime(indent) {
-		if h.afterTime(); (needs == timeAndLevel || needs == timeOrLabel) && h.level == 0 && h.service == nil {
+	hasTime := h.findTime(indent)
+	if hasTime {
+		h.afterTime()
+	}
+	if sure := hasTime && (h.level > 0 || h.service != nil); !sure && !f.unsampled && !f.undefined && p.parseStamped(r, text, p.formats.templates, needs) {
+		return true
+	}
+	if hasTime {
+		if (needs == timeAndLevel || needs == timeOrLabel) && h.level == 0 && h.service == nil {
 			return false
 		}
 		p.setTime(r, h.time, h.timeText)
@@ -87,7 +88,7 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	}
 	h = header{p: p, text: text, at: indent}
 	switch {
-	case needs > timeOrLabel, indent > 0 && !isUpper(peek(text, indent+1)):
+	case needs > timeOrLabel, indent > 0 && !ascii.IsUpper(ascii.At(text, indent+1)):
 		return false
 	case r.flags&stamped != 0 && needs == timeOrLevel: // the time came first, and was taken for a runtime's
 		h.afterTime()
@@ -105,20 +106,22 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	return true
 }
 
+// parseStamped is parseDefined for a line whose own time may have been taken for a runtime's.
+func (p *Parser) parseStamped(r *Record, text []byte, templates []*template, needs evidence) bool {
+	return len(templates) > 0 && (r.stamp != nil && r.flags&(headed|reassembled) == 0 && r.writer.stream == nil && needs == timeOrLevel && p.parseDefined(r, r.stamp, templates, needs) ||
+		p.parseDefined(r, text, templates, needs))
+}
+
 func (h *header) fill(r *Record, f form) {
 	p := h.p
-	r.Message = h.text[runEnd(h.text, h.at, isBlank):cmp.Or(h.cutAt, len(h.text))]
-	if h.cutAt > 0 {
-		r.flags |= complete
-	}
-	if h.suffix != nil {
-		r.Message = r.keep(r.Message, h.suffix)
-	}
+	start := blanksEnd(h.text, h.at)
+	r.Message, r.said = h.text[start:], indented(h.text, start, len(h.text))
+	r.flags |= headed
 	if h.level > 0 {
-		r.Level = h.level
+		r.Level, r.flags = h.level, r.flags&^inferred
 		p.textRoles |= 1 << levelRole
 	}
-	if h.service != nil && r.source == nil {
+	if h.service != nil && r.writer.service == nil {
 		r.Service = h.service
 		p.textRoles |= 1 << serviceRole
 	}
@@ -130,7 +133,7 @@ func (h *header) fill(r *Record, f form) {
 		h.set(extra, 0, len(tidy(h.text[:h.at])))
 	}
 	p.adoptParts(r, h.text, &h.parts)
-	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0 && !isLower(r.Message[0])
+	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0 && !ascii.IsLower(r.Message[0])
 	if p.nested(r, r.Message) || relayed && p.parseHeader(r, r.Message, timeOrLabel) {
 		f = max(f, leveled)
 	} else {
@@ -146,7 +149,7 @@ func (p *Parser) adoptParts(r *Record, text []byte, found *parts) {
 	}
 	l := &r.layers[r.depth]
 	r.depth++
-	l.shape, l.text, l.usual, l.values = &headerShape, text, false, append(l.values[:0], found[:]...)
+	l.shape, l.text, l.usual, l.values = p.headerShape, text, false, append(l.values[:0], found[:]...)
 	for i := range found {
 		if found[i].kind != absent {
 			p.headerParts |= 1 << i
@@ -155,11 +158,10 @@ func (p *Parser) adoptParts(r *Record, text []byte, found *parts) {
 	if len(p.profile) == 0 {
 		return
 	}
-	for i, name := range headerShape.paths {
-		for _, role := range [...]int{serviceRole, traceRole} {
-			if v := &l.values[i]; v.kind != absent && p.profile[roles[role]] == name {
-				v.plays = p.play(r, role, name, r.bytesOf(l, i), word)
-			}
+	for _, role := range [...]role{serviceRole, traceRole} {
+		for i := range l.shape.fields[role] {
+			c := &l.shape.fields[role][i]
+			l.values[c.index].plays = p.assign(r, l, role, c)
 		}
 	}
 }
@@ -169,19 +171,23 @@ func (p *Parser) describe(r *Record) {
 	if r.Level == 0 {
 		p.infer(r)
 	}
-	if hasPrefix(r.Message, "Started ") && r.Time == logs.NoTime { // Rails dates a request at the end of its first line
+	if ascii.HasPrefix(r.Message, "Started ") && r.Time == logs.NoTime { // Rails dates a request at the end of its first line
 		_, text, _ := bytes.Cut(r.Message, []byte(" at "))
-		p.play(r, timeRole, "", text, word)
-	} else if r.Time == logs.NoTime && r.flags&owned != 0 && hasSuffix(r.Message, `Z"}`) { // and so does winston's simple format
+		p.takeTime(r, text, word)
+	} else if r.Time == logs.NoTime && r.flags&owned != 0 && ascii.HasSuffix(r.Message, `Z"}`) { // and so does winston's simple format
 		const key = `"timestamp":"`
-		if at := bytes.LastIndex(r.Message, []byte(key)); at > 0 && p.play(r, timeRole, "", r.Message[at+len(key):len(r.Message)-2], word) && hasSuffix(r.Message[:at], " {") {
+		if at := bytes.LastIndex(r.Message, []byte(key)); at > 0 && p.takeTime(r, r.Message[at+len(key):len(r.Message)-2], word) && ascii.HasSuffix(r.Message[:at], " {") {
 			r.Message = r.Message[:at-2]
 		}
 	}
 	if r.Trace == nil {
-		if r.Trace = p.traceIn(r.Message); r.Trace != nil {
-			p.textRoles |= 1 << traceRole
-		}
+		p.findTrace(r)
+	}
+}
+
+func (p *Parser) findTrace(r *Record) {
+	if r.Trace = p.traceIn(r.Message); r.Trace != nil {
+		p.textRoles |= 1 << traceRole
 	}
 }
 
@@ -199,7 +205,7 @@ func (h *header) set(part, start, end int) {
 func (h *header) afterTime() {
 	switch h.memorable = h.repeatable(); {
 	case h.memorable && h.recall():
-	case h.access(), h.haproxy(), h.gin(), h.syslog(), h.redis():
+	case h.syslog():
 	case h.level > 0 || h.findLevel(true):
 		h.afterLevel()
 	default:
@@ -210,7 +216,7 @@ func (h *header) afterTime() {
 
 // afterLevel takes the elements between the level and the message.
 func (h *header) afterLevel() {
-	if h.level > 0 && hasPrefix(h.text[h.at:], " in ") { // Flask's "ERROR in module: "
+	if h.level > 0 && ascii.HasPrefix(h.text[h.at:], " in ") { // Flask's "ERROR in module: "
 		if e := h.element(h.at + 4); e.colon && e.next < len(h.text) {
 			h.place(e)
 			h.at, h.closed = e.next, true
@@ -242,15 +248,15 @@ func (h *header) groupDecorates(e element) bool {
 	content, opening := h.text[e.start:e.end], h.text[e.start-1]
 	named := h.parts[logger].kind != absent
 	switch {
-	case hasPrefix(content, `"`):
+	case ascii.HasPrefix(content, `"`):
 		return false
 	case isID(content), h.level > 0 && isCaller(content):
 		return true
 	case h.level == 0:
 		return isNumeric(content)
-	case opening == '(' && every(content, isDigit) && h.delimited(e):
+	case opening == '(' && ascii.All(content, ascii.IsDigit) && h.delimited(e):
 		return true
-	case opening == '{', opening == '(' && !named && !hasPrefix(h.text[e.next:], " ["):
+	case opening == '{', opening == '(' && !named && !ascii.HasPrefix(h.text[e.next:], " ["):
 		return false
 	case h.closed:
 		return h.delimited(e)
@@ -268,6 +274,7 @@ func (h *header) decorates(e element) bool {
 			return false
 		}
 		h.place(e)
+		h.closed = h.closed || ascii.HasPrefix(h.text[e.next:], " - ") && bytes.IndexByte(content, '@') > 0 // ZooKeeper's "[thread:Class@line] - "
 		return true
 	case len(content) == 0:
 		return false
@@ -293,15 +300,15 @@ func (h *header) takeLogger(e element) bool {
 	}
 	switch {
 	case h.level > 0 && h.isLogger(e):
-	case e.colon || h.delimited(e) || h.level > 0 && hasPrefix(rest, "  "):
+	case e.colon || h.delimited(e) || h.level > 0 && ascii.HasPrefix(rest, "  "):
 		if h.p.survey != nil {
-			h.p.survey.logger(content)
+			h.p.survey.loggers[string(content)]++
 		}
 		if !format.namesLoggers {
 			return false
 		}
-	case h.level > 0 && (isLower(content[0]) || isQualified(content)):
-		if next := peek(rest, 1); h.p.survey != nil && (isUpper(next) || next >= 0x80 || isQualified(content)) {
+	case h.level > 0 && (ascii.IsLower(content[0]) || isQualified(content)):
+		if next := ascii.At(rest, 1); h.p.survey != nil && (ascii.IsUpper(next) || next >= 0x80 || isQualified(content)) {
 			h.p.survey.withBareLogger++
 		}
 		if h.closed = format.bareLoggers; !h.closed {
@@ -316,9 +323,9 @@ func (h *header) takeLogger(e element) bool {
 
 // columns takes the short cells of a header that has no level and is set in columns.
 func (h *header) columns() {
-	for peek(h.text, h.at) == '|' {
+	for ascii.At(h.text, h.at) == '|' {
 		e := h.element(h.at + 1)
-		if peek(h.text, e.next) != '|' || e.grouped {
+		if ascii.At(h.text, e.next) != '|' || e.grouped {
 			return
 		}
 		h.place(e)

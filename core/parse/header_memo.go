@@ -1,6 +1,10 @@
 package parse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
 
 // headerMemo remembers headers that open with the time and close with a logger
 // and a dash or a colon. The rest of such a header repeats, and what is made of
@@ -35,7 +39,7 @@ func (h *header) recall() bool {
 		return false
 	}
 	known := memo.known[string(rest[:length])]
-	if next := peek(rest, length); known == nil || known.timeEnd != h.at || !isAlnum(next) {
+	if next := ascii.At(rest, length); known == nil || known.timeEnd != h.at || !ascii.IsAlnum(next) {
 		return false
 	}
 	h.at, h.parts, h.level, h.spilled, h.closed = h.at+length, known.parts, known.level, known.spilled, true
@@ -55,7 +59,7 @@ func (h *header) remember(elements int) {
 		return
 	}
 	for _, mark := range [...]string{" - ", ": "} {
-		if hasSuffix(key, mark) && bytes.Index(key, []byte(mark)) == len(key)-len(mark) {
+		if ascii.HasSuffix(key, mark) && bytes.Index(key, []byte(mark)) == len(key)-len(mark) {
 			if memo.mark = append(memo.mark[:0], mark...); memo.known[string(key)] == nil {
 				memo.known[string(key)] = &closedHeader{timeEnd, elements, h.parts, h.level, h.spilled}
 			}

@@ -1,5 +1,7 @@
 package parse
 
+import "github.com/searchops-dev/searchops/core/ascii"
+
 // findTime looks for a time among the first elements of the line.
 func (h *header) findTime(at int) bool {
 	text, indented := h.text, at > 0
@@ -10,14 +12,14 @@ func (h *header) findTime(at int) bool {
 		switch c := text[at]; {
 		case c == '[' || c == '(' || c == '<':
 			start++
-		case count == 0 && hasPrefix(text, "####<"): // WebLogic
+		case count == 0 && ascii.HasPrefix(text, "####<"): // WebLogic
 			start += 5
 		case count == 0 && initialRank(c) > 0 && digitsEnd(text, at+1)-at >= 5: // klog
 			h.level, start = initialRank(c), at+1
-		case count == 0 && isLower(c): // Go's log puts a prefix right before the date
-			if end := runEnd(text, at, isLower); peek(text, end+4) == '/' && digitsEnd(text, end) == end+4 {
+		case count == 0 && ascii.IsLower(c): // Go's log puts a prefix right before the date
+			if end := ascii.Skip(text, at, ascii.IsLower); ascii.At(text, end+4) == '/' && digitsEnd(text, end) == end+4 {
 				start = end
-			} else if peek(text, end) == ' ' && peek(text, end+11) == 'T' && h.p.words.rank(text[at:end]) == 0 { // and a load balancer the protocol
+			} else if ascii.At(text, end) == ' ' && ascii.At(text, end+11) == 'T' && h.p.words.rank(text[at:end]) == 0 { // and a load balancer the protocol
 				start = end + 1
 			}
 		}
@@ -31,12 +33,12 @@ func (h *header) findTime(at int) bool {
 		case h.levelBeforeTime(&e, count == 0):
 		case indented && count == 0, e.grouped && len(content) > 80:
 			return false
-		case epoch.end == 0 && isEpoch(content) && (h.p.format.epochs || count == 0 && (e.grouped || peek(content, 10) == '.')):
+		case epoch.end == 0 && isEpoch(content) && (h.p.format.epochs || count == 0 && (e.grouped || ascii.At(content, 10) == '.')):
 			if epoch = e; h.p.survey != nil {
 				h.p.survey.epochs++
 			}
-		case !e.grouped && isProse(content) && (count > 0 || !e.colon && !hasPrefix(text[e.next:], " - ") || isUpper(content[0])):
-			if words++; count == 0 || words > 2 || !isDigit(text[0]) && (words > 1 || h.level > 0 && !isDigit(peek(text, e.next+1))) {
+		case !e.grouped && isProse(content) && (count > 0 || !e.colon && !ascii.HasPrefix(text[e.next:], " - ") || ascii.IsUpper(content[0])):
+			if words++; count == 0 || words > 2 || !ascii.IsDigit(text[0]) && (words > 1 || h.level > 0 && !ascii.IsDigit(ascii.At(text, e.next+1))) {
 				count = 7
 			}
 		case e.grouped || e.colon || h.delimited(e):
@@ -57,19 +59,19 @@ func (h *header) findTime(at int) bool {
 // in the same word or group would start.
 func (h *header) levelBeforeTime(e *element, first bool) bool {
 	if rank, end := h.levelOf(*e, first); rank > 0 && h.level == 0 {
-		if h.level = rank; end < e.end && (isBlank(h.text[end]) || h.text[end] == '[') {
+		if h.level = rank; end < e.end && (ascii.IsBlank(h.text[end]) || h.text[end] == '[') {
 			e.next = end
 		}
 		return true
 	}
-	if !first || initialRank(peek(h.text, e.start)) == 0 {
+	if !first || initialRank(ascii.At(h.text, e.start)) == 0 {
 		return false
 	}
-	if e.grouped && peek(h.text, e.start+1) == ' ' { // Tornado
+	if e.grouped && ascii.At(h.text, e.start+1) == ' ' { // Tornado
 		h.level, e.next = initialRank(h.text[e.start]), e.start+2
 		return true
 	}
-	return hasPrefix(h.text[e.start+1:], ", [") // Ruby, which repeats it in full
+	return ascii.HasPrefix(h.text[e.start+1:], ", [") // Ruby, which repeats it in full
 }
 
 // confirm corrects the zone and year of a spelled time by a count of seconds
@@ -81,12 +83,12 @@ func (h *header) confirm(epoch []byte) {
 }
 
 func (h *header) timeAt(start int) bool {
-	if c := peek(h.text, start); !isDigit(c) && !isUpper(c) {
+	if c := ascii.At(h.text, start); !ascii.IsDigit(c) && !ascii.IsUpper(c) {
 		return false
 	}
 	h.p.clock.Assumed = 0
 	at, length := h.p.clock.Scan(h.text[start:])
-	if next := peek(h.text, start+length); length == 0 || isAlnum(next) {
+	if next := ascii.At(h.text, start+length); length == 0 || ascii.IsAlnum(next) {
 		return false
 	}
 	h.time, h.timeText, h.at = at, h.text[start:start+length], start+length
@@ -97,5 +99,5 @@ func (h *header) timeAt(start int) bool {
 func isEpoch(text []byte) bool {
 	digits := digitsEnd(text, 0)
 	return (digits == 10 || digits == 13) && text[0] == '1' &&
-		(digits == len(text) || text[digits] == '.' && every(text[digits+1:], isDigit))
+		(digits == len(text) || text[digits] == '.' && ascii.All(text[digits+1:], ascii.IsDigit))
 }

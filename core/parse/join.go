@@ -4,98 +4,258 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/stack"
 )
 
-// ending describes the last line of the open event.
+// ending describes the last lines of the open event.
 type ending struct {
-	time     int64
+	time int64
+	// known is set once the rest describes the event's first line, which most events never need.
+	known bool
+	// padding counts the blanks with which the event's header is padded, which are no indentation.
+	padding  int
 	indented bool
+	// flush is set after a frame that has lost its indentation.
+	flush bool
 	// traceback is set from the first line of Python's or Node's until the exception that ends it.
 	traceback bool
-	// inTrace is set once the event has a line of a stack trace.
-	inTrace bool
+	// inTrace is set once the event has a line of a stack trace, and hasFrames once that is a frame.
+	inTrace, hasFrames bool
+	// chained is set after a line that announces one more traceback.
+	chained bool
+	// sinceTrace counts the lines since the last that was plainly part of a trace.
+	sinceTrace int
+}
+
+func (e *ending) begin(open *Record) {
+	e.known, e.sinceTrace = true, maxInsideTrace
+	line := tidy(open.said)
+	if open.flags&headed != 0 && !stack.IsFrame(line) {
+		e.padding = blanksEnd(line, 0)
+	}
+	if line = line[e.padding:]; len(line) > 0 {
+		e.follow(firstLine(line))
+	}
 }
 
 func (e *ending) follow(line []byte) {
-	e.indented = isBlank(line[0])
-	e.traceback = e.traceback && e.indented || opensTraceback(line) || opensNodeCrash(line)
-	e.inTrace = e.inTrace || e.traceback || isFrame(line) || opensCrash(line)
-}
-
-// startsEvent reports whether join refuses the line after any event, and the
-// line needs no time from one.
-func (p *Parser) startsEvent(r *Record, afterIndented bool) bool {
-	return (!p.format.timed || r.Time != logs.NoTime) && !p.mayJoin(r, afterIndented)
-}
-
-// mayJoin is false for a line that join refuses after any event.
-func (p *Parser) mayJoin(r *Record, afterIndented bool) bool {
-	if r.form != bare {
-		return r.form == leveled && p.format.multiline && r.Time == logs.NoTime
+	isFrame := stack.IsFrame(line)
+	// Some exports lose the indentation: there, the line after a frame is its source.
+	e.indented = ascii.IsBlank(line[0]) || isFrame || e.flush && !stack.IsHeadline(line)
+	e.flush = isFrame && !ascii.IsBlank(line[0])
+	e.traceback = e.traceback && e.indented || stack.OpensTraceback(line) || stack.OpensNodeCrash(line)
+	e.inTrace, e.hasFrames = e.inTrace || e.traceback || isFrame || stack.OpensCrash(line), e.hasFrames || isFrame
+	e.chained = ascii.HasSuffix(line, " exception occurred:") || ascii.HasSuffix(line, " following exception:")
+	if e.sinceTrace++; isFrame || stack.IsPart(line) {
+		e.sinceTrace = 0
 	}
-	return p.format.headed || afterIndented || continuesObject(r.body) || mayContinueTrace(r.body)
+}
+
+// InTrace reports whether the event's first line looks like a line of a stack trace or a crash.
+func (r *Record) InTrace() bool {
+	line := firstLine(tidy(r.said))
+	return len(line) > 0 && (ascii.IsBlank(line[0]) && r.flags&headed == 0 || mayContinueTrace(line))
+}
+
+// mayContinueTrace reports whether a line can be part of a stack trace, whatever came before it.
+func mayContinueTrace(line []byte) bool {
+	return stack.IsPart(line) || stack.IsCall(line) || ascii.At(line, 0) == '}'
+}
+
+func continuesObject(line []byte) bool {
+	return ascii.IsBlank(line[0]) || line[0] == '"' || line[0] == '}' || line[0] == ']'
+}
+
+// prompt reports whether a line came soon enough after another to be from the same write.
+func prompt(before, after int64) bool {
+	return before == logs.NoTime || after == logs.NoTime || after-before < int64(TraceGap) && before-after < int64(TraceGap)
 }
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if next.form > leveled || len(open.joined) > maxJoined || !bytes.Equal(open.source, next.source) {
+	if next.form == leveled && p.format.multiline && next.Time == logs.NoTime && open.writer.equals(&next.writer) && p.joinSecondLine(open, next) {
+		return true
+	}
+	if next.form == broken || next.form != bare && !tail.inTrace && isRoutine(next) || len(open.joined) > maxJoined || !open.writer.equals(&next.writer) {
 		return false
 	}
-	if next.form == leveled {
-		return p.format.multiline && next.Time == logs.NoTime && p.joinSecondLine(open, next)
+	if !tail.known {
+		tail.begin(open)
 	}
-	if !p.continues(open, next, tail) {
+	line, joins := next.body, false
+	switch {
+	case next.form == bare:
+		joins = p.continues(open, next, tail)
+	case next.form == leveled && p.format.headed && next.Time == logs.NoTime && open.form == timed:
+		joins = len(open.joined) > 0 && !tail.inTrace && open.Level >= next.Level // a label in a report of many lines
+	default:
+		line = withoutSharedStart(open, next, tail.padding)
+		joins = p.continuesTrace(open, next, line, tail)
+	}
+	if !joins {
 		return false
 	}
-	open.joined, open.End = append(append(open.joined, '\n'), next.body...), next.End
-	if tail.follow(next.body); next.Time != logs.NoTime {
+	if len(line) > 0 {
+		open.joined = append(append(open.joined, '\n'), line...)
+		tail.follow(line)
+	} else {
+		tail.sinceTrace++
+	}
+	if open.extend(next); next.Time != logs.NoTime {
 		tail.time = next.Time
 	}
 	return true
 }
 
+// isRoutine turns most lines away cheaply: they state a mild level and do not start as a line of a trace would.
+func isRoutine(r *Record) bool {
+	first := ascii.At(r.said, 0)
+	return r.Level > 0 && r.Level < warnRank && r.flags&inferred == 0 && !ascii.IsBlank(first) && first != 'T' && first != 'g' && first != '['
+}
+
+// extend notes that another line is part of the event.
+func (r *Record) extend(next *Record) {
+	r.End = max(r.End, next.End)
+	if next.form != bare || len(next.Raw) != len(next.body) { // otherwise it is whole among the joined lines
+		r.rest = append(append(append(append(r.rest, next.Raw...), '\n'), next.rest...), '\n')
+	}
+}
+
+// continues decides for a line that has no header of its own.
 func (p *Parser) continues(open, next *Record, tail *ending) bool {
-	line := next.body
-	prompt := next.Time == logs.NoTime || tail.time == logs.NoTime || next.Time-tail.time < sameWrite
-	text := open.flags&owned != 0
+	line, soon, text := next.body, prompt(tail.time, next.Time), open.flags&owned != 0
 	switch {
-	case isFrame(line), open.form == broken && continuesObject(line):
+	case stack.IsFrame(line), open.form == broken && continuesObject(line), open.flags&block != 0:
 		return true
 	case open.flags&complete != 0:
 		return false
-	case isBlank(line[0]):
+	case ascii.IsBlank(line[0]):
 		return text
 	case tail.traceback && tail.indented:
 		return true
-	case opensCrash(line): // like an uncaught traceback, it must not hide behind a mild level
-		return text && prompt && open.Level >= errorRank && !tail.inTrace
-	case isPythonWarning(line):
+	case stack.OpensCrash(line):
+		return text && soon && continuesWithCrash(open, line, tail)
+	case stack.IsWarning(line):
 		return false
-	case opensTraceback(line):
-		return text && prompt && (tail.inTrace || open.Level >= warnRank || open.Level == 0 && open.form == timed)
+	case stack.OpensTraceback(line):
+		return text && soon && (tail.chained || tail.inTrace && open.form == timed || announcesTraceback(open, tail))
 	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0 || p.format.headed && tail.inTrace),
-		p.format.headed && open.form == timed && prompt:
+		open.form == timed && soon && (p.format.headed || tail.inTrace && tail.sinceTrace < maxInsideTrace):
 		return true
-	case continuesTrace(line):
-		return text || hasPrefix(line, "Caused by")
-	case isCall(line), line[0] == '}':
+	case stack.Continues(line):
+		return text || ascii.HasPrefix(line, "Caused by")
+	case stack.IsCall(line), line[0] == '}':
 		return tail.inTrace
+	case line[0] == '#': // the JVM's report of its own crash
+		return tail.inTrace && open.body[0] == '#' && tail.sinceTrace < maxInsideTrace
 	default:
-		return text && prompt && !tail.inTrace && open.Level >= warnRank && !isHeadline(open.Message) && isHeadline(line)
+		return text && soon && stack.IsHeadline(line) && announcesException(open, tail)
 	}
+}
+
+// continuesWithCrash lets an error be followed by the panic or exception that it reports, and
+// one crash tell itself in two lines. Any other crash is an event, so that it cannot be overlooked.
+func continuesWithCrash(open *Record, line []byte, tail *ending) bool {
+	if tail.inTrace {
+		return !tail.hasFrames && open.flags&headed == 0 && !bytes.HasPrefix(open.said, line[:min(len(line), 4)])
+	}
+	return open.Level >= errorRank && (ascii.HasAnyPrefix(line, "panic: ", "Exception in thread ") || stack.IsHeadline(line))
+}
+
+// announcesTraceback is false for a mild line, behind which an uncaught exception must not hide.
+func announcesTraceback(open *Record, tail *ending) bool {
+	return !tail.inTrace && (open.Level >= warnRank || open.Level == 0 && open.flags&headed != 0)
+}
+
+func announcesException(open *Record, tail *ending) bool {
+	return !tail.inTrace && open.Level >= warnRank && !stack.IsHeadline(open.Message)
+}
+
+// continuesTrace decides for a line with a header or a record of its own, which only a stack trace can tie to another.
+func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) bool {
+	near := tail.inTrace && tail.sinceTrace < maxInsideTrace
+	if !near && !mayContinueTrace(line) || !prompt(tail.time, next.Time) || open.flags&complete != 0 || open.form == broken ||
+		next.Error != nil || next.Stack != nil || bytes.IndexByte(line, '\n') >= 0 {
+		return false
+	}
+	// A shipper leaves a line without a header as it is, and a logger gives each line the same header.
+	plain := next.flags&headed == 0 && (next.Level == 0 || next.flags&inferred != 0)
+	joins := false
+	switch {
+	case len(line) == 0:
+		joins = near
+	case stack.IsFrame(line):
+		joins = open.Stack == nil
+	case ascii.IsBlank(line[0]), tail.traceback && tail.indented, stack.Continues(line), stack.IsCall(line), line[0] == '}':
+		joins = near || tail.inTrace && stack.Continues(line)
+	case stack.OpensTraceback(line):
+		joins = tail.chained || announcesTraceback(open, tail)
+	case stack.OpensCrash(line) && !stack.IsHeadline(line):
+		joins = plain && continuesWithCrash(open, line, tail)
+	case stack.IsHeadline(line) && !tail.inTrace:
+		joins = announcesException(open, tail) && open.Stack == nil && (plain || p.frameFollows(next))
+	case near && tail.hasFrames && open.flags&headed != 0: // the rest of an exception's message
+		joins = plain || next.Time == tail.time && next.Time%1e9 != 0 && next.Trace == nil && open.Trace != nil
+	}
+	return joins && sameOrigin(open, next)
+}
+
+// frameFollows looks for a frame in the line after next, without parsing it.
+func (p *Parser) frameFollows(next *Record) bool {
+	line := p.upcoming
+	if !p.format.unsampled {
+		var ahead [maxHeadline]byte
+		n, _ := p.lines.src.ReadAt(ahead[:], next.End) // also beyond the span, so that an event reads the same alone
+		line = firstLine(ahead[:n])
+	}
+	return bytes.Contains(line, []byte("\tat ")) || bytes.Contains(line, []byte(`\tat `)) || bytes.Contains(line, []byte("  at "))
+}
+
+// sameOrigin reports whether nothing tells the writers of two lines apart.
+func sameOrigin(open, next *Record) bool {
+	differ := func(a, b []byte) bool { return a != nil && b != nil && !bytes.Equal(a, b) }
+	if next.flags&(headed|inferred) == headed && next.Level > 0 && open.flags&inferred == 0 && next.Level != open.Level {
+		return false
+	}
+	return !differ(open.Service, next.Service) && !differ(open.Trace, next.Trace) && !differ(open.statedInstance(), next.statedInstance()) &&
+		!differ(open.field(streamRole), next.field(streamRole)) && !differ(open.named("pid"), next.named("pid"))
+}
+
+// withoutSharedStart gives what a line says after its header, and after the logger and the
+// label of the open event where the header was not seen to include them.
+func withoutSharedStart(open, next *Record, padding int) []byte {
+	line := tidy(next.said)
+	if next.flags&headed == 0 {
+		return line
+	}
+	line = line[min(padding, blanksEnd(line, 0)):]
+	strip := func(start []byte) {
+		if rest, found := bytes.CutPrefix(line, start); found && len(start) > 0 && (len(rest) == 0 || rest[0] == ' ') {
+			line = rest[min(1, len(rest)):]
+		}
+	}
+	if len(line) > 0 && !ascii.IsUpper(line[0]) && !ascii.IsBlank(line[0]) {
+		strip(open.named("logger"))
+		if end := groupEnd(open.Message, 0); end > 0 {
+			strip(open.Message[:end+1])
+		}
+	}
+	return line
 }
 
 // joinSecondLine reads java.util.logging's two lines: the time, class and
 // method, then the level and the message.
 func (p *Parser) joinSecondLine(open, next *Record) bool {
-	class, method, _ := bytes.Cut(open.Message, []byte(" "))
+	class, method, _ := bytes.Cut(open.Message, space)
 	// A class with no package is taken for one only after a date that opens with the month's name.
-	isClass := bytes.IndexByte(class, '.') >= 0 || isUpper(open.body[0]) && open.Service == nil && len(method) > 0
+	isClass := bytes.IndexByte(class, '.') >= 0 || ascii.IsUpper(ascii.At(open.body, 0)) && open.Service == nil && len(method) > 0
 	if open.form != timed || open.Level != 0 && open.flags&inferred == 0 || len(open.joined) > 0 || !isClass || bytes.IndexByte(method, ' ') >= 0 {
 		return false
 	}
-	open.Level, open.Message, open.End = next.Level, open.keep(next.Message), next.End
+	open.Level, open.Message = next.Level, open.keep(next.Message)
+	open.extend(next)
 	open.flags &^= inferred
 	p.textRoles |= 1 << levelRole
 	return true
@@ -104,7 +264,7 @@ func (p *Parser) joinSecondLine(open, next *Record) bool {
 // attach puts the joined lines after the message, or after the stack where the
 // record has fields.
 func (p *Parser) attach(r *Record) {
-	if r.form == broken && p.mend(r) {
+	if r.form == broken && p.mend(r) || r.flags&block != 0 && p.readBlock(r) {
 		return
 	}
 	target := &r.Message
@@ -112,11 +272,11 @@ func (p *Parser) attach(r *Record) {
 		target = &r.Stack
 	}
 	start := len(r.scratch)
-	r.scratch = append(append(r.scratch, *target...), r.joined...)
+	r.scratch = append(append(r.scratch, tidy(*target)...), r.joined...)
 	if *target = r.scratch[start:]; len(*target) == len(r.joined) {
 		*target = bytes.TrimLeft(*target, "\n \t")
 	}
-	if r.Level == 0 && r.form != broken && hasTrace(r.joined) {
+	if r.Level == 0 && r.form != broken && stack.HasFrame(r.joined) {
 		r.Level = errorRank
 		r.flags |= inferred
 	}
@@ -125,18 +285,14 @@ func (p *Parser) attach(r *Record) {
 // mend reads a JSON record that is spread over lines, as OpenSearch writes one with a stack trace.
 func (p *Parser) mend(r *Record) bool {
 	r.flags &^= unescaped
-	l := p.split(r, slices.Concat(r.body, bytes.ReplaceAll(r.joined, []byte("\n"), []byte(" "))))
+	l := p.split(r, slices.Concat(r.body, bytes.ReplaceAll(r.joined, newline, space)))
 	if l == nil {
 		return false
 	}
 	before := r.Time
-	r.Time = logs.NoTime
+	r.Time, r.rest = logs.NoTime, append(r.rest, l.text...)
 	if p.parse(r, l.text, l); r.Time == logs.NoTime {
 		r.Time = before
 	}
 	return true
-}
-
-func continuesObject(line []byte) bool {
-	return isBlank(line[0]) || line[0] == '"' || line[0] == '}' || line[0] == ']'
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/buger/jsonparser"
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // leaves takes a JSON or logfmt line apart the plain way.
@@ -55,7 +56,7 @@ func (l *leaves) mend(text []byte) bool {
 	for i, c := range l.spare {
 		l.spare[i] = max(c, ' ')
 		for _, word := range [...]string{"NaN", "Infinity"} {
-			if c == word[0] && i > 0 && strings.IndexByte(":,[ -", text[i-1]) >= 0 && hasPrefix(text[i:], word) {
+			if c == word[0] && i > 0 && strings.IndexByte(":,[ -", text[i-1]) >= 0 && ascii.HasPrefix(text[i:], word) {
 				copy(l.spare[i:i+len(word)], "11111111")
 			}
 		}
@@ -72,7 +73,7 @@ func (l *leaves) object(text []byte, base, depth int) error {
 		l.path, last = append(l.path, key...), end
 		return l.value(raw, t, base+end, depth)
 	})
-	if l.path = l.path[:parent]; err == nil && string(bytes.TrimSpace(bytes.TrimSuffix(text[last:], []byte(",")))) != "}" {
+	if l.path = l.path[:parent]; err == nil && string(bytes.Trim(text[last:], ", \t\r\n")) != "}" {
 		return errMalformed
 	}
 	return err
@@ -90,9 +91,9 @@ func (l *leaves) array(text []byte, base, depth int) error {
 		if err := l.value(raw, t, base+at+length, depth); err != nil {
 			return err
 		}
-		if at = runEnd(text, at+length, isBlank); at == len(text)-1 {
+		if at = blanksEnd(text, at+length); at == len(text)-1 {
 			return nil
-		} else if peek(text, at) != ',' {
+		} else if ascii.At(text, at) != ',' {
 			return errMalformed
 		}
 	}
@@ -137,14 +138,16 @@ func (l *leaves) container(raw []byte, start, depth int) (err error) {
 
 // logfmt reports whether text opens with a key=value pair and has two or more.
 // Words that are no pair continue the value before them, as in msg=not quoted.
-func (l *leaves) logfmt(text []byte) bool {
+func (l *leaves) logfmt(text []byte) bool { return l.pairs(text, 2) }
+
+func (l *leaves) pairs(text []byte, fewest int) bool {
 	l.reset()
 	pairs := 0
-	for at := 0; at < len(text); at = runEnd(text, at, func(c byte) bool { return c == ' ' }) {
+	for at := 0; at < len(text); at = ascii.Skip(text, at, func(c byte) bool { return c == ' ' }) {
 		start := keyChars.end(text, at) + 1
 		key := text[at : start-1]
-		switch isPair := len(key) > 0 && peek(text, start-1) == '='; {
-		case isPair && peek(text, start) == '"':
+		switch isPair := len(key) > 0 && ascii.At(text, start-1) == '='; {
+		case isPair && ascii.At(text, start) == '"':
 			end, escaped := stringEnd(text, start+1)
 			if at = end + 1; end < 0 || at < len(text) && text[at] != ' ' {
 				return false
@@ -161,9 +164,9 @@ func (l *leaves) logfmt(text []byte) bool {
 			if l.values[len(l.values)-1].kind == quoted {
 				l.add([]byte("unparsed"), at, at, opaque, false)
 			}
-			at = runEnd(text, at, func(c byte) bool { return c != ' ' })
+			at = ascii.Skip(text, at, func(c byte) bool { return c != ' ' })
 			l.values[len(l.values)-1].end = int32(at)
 		}
 	}
-	return pairs >= 2
+	return pairs >= fewest
 }

@@ -2,9 +2,12 @@ package parse
 
 import (
 	"bytes"
+	"strconv"
 	"sync"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/stack"
 )
 
 // The levels as logs.Level.Rank gives them.
@@ -63,13 +66,13 @@ func (words *levelWords) headerRank(text []byte) uint8 {
 	switch string(text) {
 	case "trce", "TRAC":
 		return traceRank
-	case "dbug", "DEBU", "DEBUG1", "DEBUG2":
+	case "dbug", "DBUG", "DEBU", "DEBUG1", "DEBUG2":
 		return debugRank
-	case "LOG", "Note", "System", "SUCCESS", "NOTI", "DETAIL", "HINT", "STATEMENT", "CONTEXT":
+	case "LOG", "Note", "System", "SUCCESS", "NOTI", "noti", "DETAIL", "HINT", "STATEMENT", "CONTEXT":
 		return infoRank
-	case "fail", "ERRO", "FAILURE", "EROR":
+	case "fail", "ERRO", "erro", "FAILURE", "EROR":
 		return errorRank
-	case "FATA", "PANI":
+	case "FATA", "PANI", "alrt", "emer":
 		return fatalRank
 	default:
 		return 0
@@ -91,30 +94,19 @@ func capnslogRank(c byte) uint8 {
 	}
 }
 
-func statusRank(status []byte) uint8 {
-	switch {
-	case len(status) != 3 || !every(status, isDigit) || status[0] < '1' || status[0] > '5':
-		return 0
-	case status[0] == '5':
-		return errorRank
-	default:
-		return infoRank
-	}
-}
-
 // infer takes the level from a message that shows one. A level word counts where
 // it is set off as a label, and "error", "warning" and "fatal" as the first word too.
 func (p *Parser) infer(r *Record) {
 	text := r.Message[:min(len(r.Message), 256)]
 	rank := p.labelRank(text)
 	switch {
-	case hasAnyPrefix(text, "panic: ", "fatal error: "):
+	case ascii.HasAnyPrefix(text, "panic: ", "fatal error: "):
 		rank = fatalRank
 	case rank > 0:
-	case opensCrash(r.Message), opensTraceback(text), isHeadline(text), len(r.Stack) > 0:
+	case stack.OpensCrash(r.Message), stack.OpensTraceback(text), stack.IsHeadline(text), len(r.Stack) > 0:
 		rank = errorRank
-	case hasPrefix(text, "Completed "): // Rails
-		rank = statusRank(text[10:tokenEnd(text, 10)])
+	case ascii.HasPrefix(text, "Completed "): // Rails
+		rank = statusRank(statusAt(text, len("Completed ")))
 	}
 	if rank > 0 {
 		r.Level = rank
@@ -125,34 +117,85 @@ func (p *Parser) infer(r *Record) {
 
 func (p *Parser) labelRank(text []byte) uint8 {
 	for at, count := 0, 0; at < len(text); count++ {
-		at = runEnd(text, at, func(c byte) bool { return !isLetter(c) })
-		end := runEnd(text, at, isLetter)
-		w, before, after := text[at:end], peek(text, at-1), peek(text, end)
+		at = ascii.Skip(text, at, func(c byte) bool { return !ascii.IsLetter(c) })
+		end := ascii.Skip(text, at, ascii.IsLetter)
+		w, before, after := text[at:end], ascii.At(text, at-1), ascii.At(text, end)
 		at = end
 		rank := p.words.rank(w)
 		if rank == 0 {
-			if after == ':' && len(w) > 9 && isException(w) {
+			if after == ':' && len(w) > 9 && stack.IsException(w) {
 				return errorRank
-			} else if after == ':' && len(w) > 9 && hasSuffix(w, "Warning") {
+			} else if after == ':' && len(w) > 9 && ascii.HasSuffix(w, "Warning") {
 				return warnRank
 			}
 			continue
 		}
-		if isName(before) || before == '/' || isName(after) && after != '.' || after == '=' || after == '.' && isAlnum(peek(text, end+1)) {
+		if isName(before) || before == '/' || isName(after) && after != '.' || after == '=' || after == '.' && ascii.IsAlnum(ascii.At(text, end+1)) {
 			continue // part of a name
 		}
 		grave := rank >= warnRank && len(w) > 3 && w[0]|0x20 != 'a' // not "err" or "alert"
 		switch {
 		case before == '=':
-			if key := text[:end-len(w)-1]; hasSuffix(key, "level") || hasSuffix(key, "lvl") || hasSuffix(key, "severity") || string(key) == "at" {
+			if key := text[:end-len(w)-1]; ascii.HasSuffix(key, "level") || ascii.HasSuffix(key, "lvl") || ascii.HasSuffix(key, "severity") || string(key) == "at" {
 				return rank
 			}
 		case before == '[' && after == ']', before == '<' && after == '>',
-			every(w, isUpper) && count < 4 && (rank >= warnRank || count == 0 || after == ':'),
+			ascii.All(w, ascii.IsUpper) && count < 4 && (rank >= warnRank || count == 0 || after == ':'),
 			count == 0 && (grave || after == ':' && w[0]|0x20 != 'c'),
 			grave && after == ':':
 			return rank
 		}
 	}
 	return 0
+}
+
+// Level gives the level of a rank.
+func Level(rank uint8) logs.Level {
+	if rank == 0 {
+		return ""
+	}
+	return logs.Levels[rank-1]
+}
+
+// takeLevel reads the value of a level field.
+func (p *Parser) takeLevel(r *Record, d *definition, path string, text []byte) bool {
+	rank := d.levelOf(text)
+	if rank == 0 {
+		rank = p.words.headerRank(text)
+	}
+	if rank == 0 {
+		var unsettled bool
+		if rank, unsettled = p.scaled(path, text); unsettled {
+			r.flags |= unsettledLevel
+		}
+	}
+	if rank > 0 {
+		r.Level, r.flags = rank, r.flags&^(unsettledLevel|inferred)
+	}
+	return rank > 0
+}
+
+// scaled reads a level that is no plain word.
+func (p *Parser) scaled(path string, text []byte) (rank uint8, unsettled bool) {
+	if p.survey != nil {
+		p.survey.level(path, text)
+	}
+	for i := range p.levels {
+		if known := &p.levels[i]; known.text == string(text) && known.path == path {
+			return known.rank, known.unsettled
+		}
+	}
+	number, err := strconv.ParseFloat(string(text), 64)
+	scale := ScaleAmong(path, int64(number), p.format.levelNumbers[path])
+	rank, unsettled = uint8(scale.Parse(string(text)).Rank()), err == nil && scale == Unsettled
+	if len(p.levels) < maxKnownLevels {
+		p.levels = append(p.levels, knownLevel{path, string(text), rank, unsettled})
+	}
+	return rank, unsettled
+}
+
+type knownLevel struct {
+	path, text string
+	rank       uint8
+	unsettled  bool
 }

@@ -1,5 +1,7 @@
 package parse
 
+import "time"
+
 // MaxLine is the number of bytes of a line that are read. The rest is cut.
 const MaxLine = 4 << 20
 
@@ -40,7 +42,20 @@ const (
 	maxPaths = 20_000
 	// blockBytes is read at a time. It is small enough to stay in a core's cache.
 	blockBytes = 256 << 10
-	// sameWrite is the most time, in nanoseconds, between the lines of one event
-	// when a runtime stamps each line.
-	sameWrite = 100e6
+	// maxFragment bounds a line that is fetched from beyond those of other writers. Runtimes split lines at 16 KiB.
+	maxFragment = 24 << 10
+	// maxInsideTrace bounds the lines in a row, each with a header or a record of its own, that
+	// belong to a stack trace without looking like one: source lines, or an exception's long message.
+	maxInsideTrace = 8
+	// maxOpenEvents bounds the writers whose documents are joined at once.
+	maxOpenEvents = 256
+	// maxHeadline bounds the start of a message in which a request or a duration is looked for.
+	maxHeadline = 1024
+	// maxKey bounds the name of a value in a message.
+	maxKey = 40
+	// maxRetries bounds the ways in which a line is tried against one template.
+	maxRetries = 200
 )
+
+// TraceGap is the most time between two lines of one event that each have a time of their own.
+const TraceGap = 100 * time.Millisecond

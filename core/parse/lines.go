@@ -67,8 +67,8 @@ func (l *lines) peek(offset int64, length int) []byte {
 	return l.peeked[:n]
 }
 
-// unread makes read give line, the last one, again.
-func (l *lines) unread(line []byte) { l.last, l.replay = line, true }
+// unread makes read give the last line again.
+func (l *lines) unread() { l.replay = true }
 
 // read gives the next line without its newline.
 func (l *lines) read() (line []byte, ok bool) {
@@ -101,8 +101,9 @@ func (l *lines) finish(line []byte) []byte {
 	l.count++
 	if len(line) > MaxLine {
 		l.cut, l.anyCut = true, true
-		return line[:MaxLine]
+		line = line[:MaxLine]
 	}
+	l.last = line
 	return line
 }
 

@@ -1,42 +1,47 @@
 package parse
 
 import (
-	"bytes"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
 // Parser reads events from any number of files, for one goroutine.
 type Parser struct {
-	profile logs.Profile
-	words   *levelWords
+	// profile names the only field for some roles, and preferred the first.
+	profile, preferred logs.Profile
+	words              *levelWords
 	// plain turns the shortcuts off, so that tests can hold them against the plain way.
 	plain bool
 
-	format *Format
-	clock  Clock
-	// loose is the format of a line that comes with no file.
-	loose  *Format
-	levels []knownLevel
+	format    *Format
+	clock     Clock
+	formats   *Formats
+	documents *Documents
+	levels    []knownLevel
 	// surveyor learns formats, with its survey set.
 	surveyor *Parser
 	survey   *survey
 
-	lines     lines
-	records   [3]Record
-	fragments []byte
+	lines                lines
+	records              [3]Record
+	fragments, expansion []byte
+	// upcoming is the document after the one that is being joined.
+	upcoming []byte
 	// gathered holds the offsets of lines ahead that are already part of an event.
-	gathered   []int64
-	leaves     leaves
-	skeletons  skeletons
-	headers    headerMemo
-	shapes     map[string]*shape
-	shapeBytes int
+	gathered       []int64
+	leaves         leaves
+	skeletons      skeletons
+	headers        headerMemo
+	shapes         map[string]*shape
+	shapeBytes     int
+	templateShapes map[*template]*shape
+	headerShape    *shape
 
-	paths       map[string][roleCount]bool
+	paths       map[string]bool
 	newPaths    []string
-	traceKeys   map[string]bool
+	aptitudes   map[string]aptitude
 	used        [roleCount][]string
 	headerParts uint32
 	textRoles   uint32
@@ -44,20 +49,30 @@ type Parser struct {
 
 // NewParser returns a parser for which the profile's fields play their roles.
 func NewParser(profile logs.Profile) *Parser {
-	return &Parser{
-		profile: profile, words: sharedLevelWords(), shapes: map[string]*shape{}, paths: map[string][roleCount]bool{}, traceKeys: map[string]bool{},
-		headers: headerMemo{known: map[string]*closedHeader{}},
+	p := &Parser{
+		profile: profile, words: sharedLevelWords(), shapes: map[string]*shape{}, templateShapes: map[*template]*shape{},
+		paths: map[string]bool{}, aptitudes: map[string]aptitude{}, headers: headerMemo{known: map[string]*closedHeader{}},
 	}
+	p.headerShape = p.newShape(partNames[:], nil)
+	clear(p.aptitudes)
+	clear(p.paths) // a part is a field only once a header has had it
+	p.newPaths = nil
+	return p
 }
 
 func (p *Parser) begin(format *Format) {
-	if p.format != format {
-		p.format, p.clock, p.levels = format, format.clock, p.levels[:0]
-		clear(p.headers.known)
+	if p.format == format {
+		return
+	}
+	p.format, p.clock, p.levels = format, format.clock, p.levels[:0]
+	clear(p.headers.known)
+	if formats := format.formats.orBuiltin(); formats != p.formats {
+		p.formats = formats
+		p.forgetShapes()
 	}
 }
 
-func (p *Parser) use(role int, path string) {
+func (p *Parser) use(role role, path string) {
 	if !slices.Contains(p.used[role], path) {
 		p.used[role] = append(p.used[role], path)
 	}
@@ -78,12 +93,13 @@ type Seen struct {
 func (p *Parser) News() Seen {
 	seen := Seen{Paths: p.newPaths, Overflowed: len(p.paths) == maxPaths, Players: map[logs.Role][]string{}}
 	p.newPaths = nil
-	for part, path := range headerShape.paths {
+	for part, path := range partNames {
 		if p.headerParts&(1<<part) != 0 {
 			seen.Paths = append(seen.Paths, path)
 		}
 	}
-	for i, role := range roles {
+	for i := range eagerRoles {
+		role := roles[i].name
 		seen.Players[role] = p.used[i]
 		if p.textRoles&(1<<i) != 0 {
 			seen.InText = append(seen.InText, role)
@@ -95,7 +111,7 @@ func (p *Parser) News() Seen {
 // unwrap parses a line as far as a runtime's wrapper. Unless the line was one
 // structured record, that leaves r.body for parseBody, once it is whole.
 func (p *Parser) unwrap(r *Record, line []byte, f flags) {
-	r.reset(line)
+	r.reset(p, line)
 	r.flags = f
 	if line[0] != '{' {
 		p.unprefix(r)
@@ -104,17 +120,20 @@ func (p *Parser) unwrap(r *Record, line []byte, f flags) {
 	}
 	l := p.split(r, line)
 	if l == nil || !l.shape.runtime {
+		if l != nil && p.format.interleaved {
+			r.writer = r.writerOf(l)
+		}
 		p.parse(r, line, l)
 		return
 	}
 	p.adopt(r, l)
-	r.form, r.body, r.source = bare, r.Message, r.Service
+	r.form, r.body, r.writer = bare, r.Message, r.writerOf(l)
 	r.flags |= stamped | carried
 	if r.Level == infoRank { // what journald gives to all that a service prints
 		r.Level, r.defaultLevel = 0, infoRank
 	}
-	ended := hasSuffix(r.body, "\n")
-	if tag := l.shape.tag; tag >= 0 && hasPrefix(r.bytesOf(l, tag), "P") || p.format.endsLines && !ended {
+	ended := ascii.HasSuffix(r.body, "\n")
+	if tag := l.shape.tag; tag >= 0 && ascii.HasPrefix(r.bytesOf(l, tag), "P") || p.format.endsLines && !ended {
 		r.flags |= partial
 	}
 	if p.survey != nil && ended {
@@ -122,11 +141,19 @@ func (p *Parser) unwrap(r *Record, line []byte, f flags) {
 	}
 }
 
+func (r *Record) writerOf(l *layer) writer {
+	w := writer{instance: r.fieldOf(l, instanceRole), stream: r.fieldOf(l, streamRole)}
+	if l.shape.hasSure(serviceRole) {
+		w.service = r.fieldOf(l, serviceRole)
+	}
+	return w
+}
+
 // parseBody parses the line that the application wrote.
 func (p *Parser) parseBody(r *Record) {
 	r.body = tidy(r.uncoloured(r.body))
 	text := r.body
-	if indent := runEnd(text, 0, isBlank); p.format.json && opensObject(text[indent:]) {
+	if indent := blanksEnd(text, 0); p.format.json && opensObject(text[indent:]) {
 		text = text[indent:]
 	}
 	var l *layer
@@ -139,12 +166,12 @@ func (p *Parser) parseBody(r *Record) {
 // parse reads the application's line, given its fields if it has any.
 func (p *Parser) parse(r *Record, text []byte, l *layer) {
 	if l != nil && (p.format.json && text[0] == '{' || p.isRecord(l)) {
-		if p.adopt(r, l); l.shape.carrier || r.Level == 0 {
+		if p.adopt(r, l); p.needsLook(r, l) {
 			p.look(r, l)
 		}
 		return
 	}
-	r.Message = text
+	r.Message, r.said = text, text
 	if l == nil && p.format.json && (opensObject(text) || string(text) == "{") && r.flags&stamped == 0 {
 		r.form = broken
 		return
@@ -163,27 +190,40 @@ func (p *Parser) isRecord(l *layer) bool {
 	return p.has(l, timeRole) || p.has(l, levelRole) || p.has(l, messageRole)
 }
 
+func (p *Parser) needsLook(r *Record, l *layer) bool {
+	return r.Level == 0 || l.shape.carrier || p.format.relayed || p.format.idsInText && r.Trace == nil
+}
+
 // look finds what a structured record leaves to its message: a whole line of
-// an application, or at least its level.
+// an application, or at least its level or its request id.
 func (p *Parser) look(r *Record, l *layer) {
 	text := tidy(r.uncoloured(r.Message))
 	needs := timeAndLevel
 	if l.shape.carrier {
-		r.Message, needs = text, timeAtLeast
+		r.Message, r.said, needs = text, text, timeAtLeast
 	}
-	level, hasMessage := r.Level, p.has(l, messageRole)
+	level, hasMessage := r.Level, p.has(l, messageRole) && r.flags&complete == 0
+	// A record that states its level is the application's own, unless its message opens as a header does.
+	own := level > 0 && !l.shape.carrier
+	opens := !own || p.format.relayed && (ascii.IsDigit(ascii.At(text, 0)) || ascii.At(text, 0) == '[' || ascii.IsDigit(ascii.At(text, 4)) || opensObject(text) || opensPair(text))
 	switch {
-	case hasMessage && p.nested(r, text):
-	case hasMessage && p.parseHeader(r, text, needs):
-		if r.form = structured; r.Level != level {
+	case hasMessage && opens && (p.nested(r, text) || p.parseHeader(r, text, needs)):
+		if r.form = structured; level == 0 && r.flags&headed != 0 {
 			r.flags |= inferred
 		}
-	case level == 0 && l.shape.status >= 0 && statusRank(r.bytesOf(l, l.shape.status)) > 0:
-		r.Level = statusRank(r.bytesOf(l, l.shape.status))
+		if own && p.survey != nil {
+			p.survey.relayed++
+		}
+	case level == 0 && r.flags&unsettledLevel == 0 && statusAt(r.fieldOf(l, statusRole), 0) > 0:
+		r.Level = statusRank(statusAt(r.fieldOf(l, statusRole), 0))
 		r.flags |= inferred
-		p.use(levelRole, l.shape.paths[l.shape.status])
+		p.use(levelRole, l.shape.fields[statusRole][0].path)
 	case level == 0 && hasMessage:
 		p.describe(r)
+	case hasMessage && r.Trace == nil && p.format.idsInText:
+		if p.findTrace(r); r.Trace != nil && p.survey != nil {
+			p.survey.idsInText++
+		}
 	}
 }
 
@@ -196,27 +236,8 @@ func (p *Parser) nested(r *Record, text []byte) bool {
 	if l == nil || !p.has(l, messageRole) || !p.has(l, timeRole) && !p.has(l, levelRole) {
 		return false
 	}
-	if p.adopt(r, l); l.shape.carrier || r.Level == 0 {
+	if p.adopt(r, l); p.needsLook(r, l) {
 		p.look(r, l)
 	}
 	return true
-}
-
-// uncoloured gives text without the sequences that colour it on a terminal.
-func (r *Record) uncoloured(text []byte) []byte {
-	at := bytes.IndexByte(text, 0x1b)
-	if at < 0 {
-		return text
-	}
-	start := len(r.scratch)
-	for ; at >= 0; at = bytes.IndexByte(text, 0x1b) {
-		end := runEnd(text, at+2, func(c byte) bool { return isDigit(c) || c == ';' })
-		if last := peek(text, end); peek(text, at+1) == '[' && (last == 'm' || last == 'K') {
-			r.scratch, text = append(r.scratch, text[:at]...), text[end+1:]
-		} else {
-			r.scratch, text = append(r.scratch, text[:at+1]...), text[at+1:]
-		}
-	}
-	r.scratch = append(r.scratch, text...)
-	return r.scratch[start:len(r.scratch):len(r.scratch)]
 }

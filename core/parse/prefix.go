@@ -1,34 +1,64 @@
 package parse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
+
+// prefixKind is a way to name the writer before each line that only the habit of a file can tell from a message.
+type prefixKind uint8
+
+const (
+	noPrefix      prefixKind = iota
+	composePrefix            // "web-1  | "
+	sternPrefix              // "[NAMESPACE ]POD CONTAINER "
+	logcliPrefix             // `TIME {app="web"} `
+	prefixKinds
+)
 
 // unprefix takes off what tools put before each line of an application:
-// kubectl's and Compose's names, a time, and the header of a CRI log.
+// the name of its container, a time, and the header of a CRI log.
 func (p *Parser) unprefix(r *Record) {
 	line := r.respaced(r.uncoloured(r.body))
 	r.body = line
-	var found [2]value
-	if source, service, rest := kubectlPrefix(line); source != nil {
-		r.source, r.Service, r.body = source, service, rest
-		found[0] = value{start: int32(len("[pod/")), end: int32(len("[pod/") + max(0, len(source)-len(service)-1)), kind: word}
-	} else if source, rest := composePrefix(line); source != nil && p.format.compose {
-		r.source, r.Service, r.body = source, withoutReplica(source), rest
-		found[0] = value{end: int32(len(source)), kind: word}
-	} else if source != nil && p.survey != nil {
-		p.survey.composed++
+	var found parts
+	if p.unname(r); r.writer.instance != nil {
+		start := int32(cap(line) - cap(r.writer.instance))
+		found[pod] = value{start: start, end: start + int32(len(r.writer.instance)), kind: word}
 	}
-	if p.unstamp(r) && hasAnyPrefix(r.body, "stdout ", "stderr ") && tokenEnd(r.body, 7) == 8 && (r.body[7] == 'F' || r.body[7] == 'P') {
+	if p.unstamp(r) && ascii.HasAnyPrefix(r.body, "stdout ", "stderr ") && ascii.NextBlank(r.body, 7) == 8 && (r.body[7] == 'F' || r.body[7] == 'P') {
 		if r.body[7] == 'P' {
 			r.flags |= partial
 		}
 		at := int32(len(line) - len(r.body))
-		found[1], r.body = value{start: at, end: at + 6, kind: word}, r.body[min(9, len(r.body)):]
+		found[stream], r.writer.stream, r.body = value{start: at, end: at + 6, kind: word}, r.body[:6], r.body[min(9, len(r.body)):]
+	} else if r.flags&stamped != 0 && ascii.At(r.body, 0) == '{' {
+		p.unlabel(r)
 	}
-	if r.source != nil {
+	if r.Service = r.writer.service; r.Service != nil {
 		p.textRoles |= 1 << serviceRole
 	}
-	if found != [2]value{} {
-		p.adoptParts(r, line, &parts{pod: found[0], stream: found[1]})
+	if found[pod].kind != absent || found[stream].kind != absent {
+		p.adoptParts(r, line, &found)
+	}
+}
+
+// unname takes off the name that kubectl, Compose or stern gives a line's writer.
+func (p *Parser) unname(r *Record) {
+	line := r.body
+	if w, rest := kubectlName(line); w.instance != nil {
+		r.writer, r.body = w, rest
+		return
+	}
+	for kind, read := range [...]func([]byte) (writer, []byte){composePrefix: composeName, sternPrefix: sternName} {
+		if kind := prefixKind(kind); read == nil || kind != p.format.prefix && p.survey == nil {
+			continue
+		} else if w, rest := read(line); w.instance != nil && kind == p.format.prefix {
+			r.writer, r.body = w, rest
+		} else if w.instance != nil {
+			p.survey.prefixes[kind]++
+		}
 	}
 }
 
@@ -39,7 +69,7 @@ func (r *Record) respaced(line []byte) []byte {
 	if head := line[:min(len(line), headerBytes)]; bytes.IndexByte(head, noBreak[0]) < 0 || !bytes.Contains(head, []byte(noBreak)) {
 		return line
 	}
-	return r.keep(bytes.ReplaceAll(line, []byte(noBreak), []byte(" ")))
+	return r.keep(bytes.ReplaceAll(line, []byte(noBreak), space))
 }
 
 // unstamp takes off an RFC 3339 time with its zone.
@@ -53,41 +83,71 @@ func (p *Parser) unstamp(r *Record) bool {
 	if end == 0 || p.clock.Assumed != 0 || end < len(text) && text[end] != ' ' {
 		return false
 	}
-	r.Time, r.body = at, text[min(end+1, len(text)):]
+	r.Time, r.body, r.stamp = at, text[min(end+1, len(text)):], text
 	r.flags |= stamped
 	p.textRoles |= 1 << timeRole
 	return true
 }
 
-// kubectlPrefix reads "[pod/NAME/CONTAINER] ".
-func kubectlPrefix(text []byte) (source, container, rest []byte) {
-	if !hasPrefix(text, "[pod/") {
-		return nil, nil, nil
+// unlabel takes off the labels that Loki's logcli puts after the time: `{app="web", pod="web-1"} `.
+func (p *Parser) unlabel(r *Record) {
+	end := bytes.Index(r.body, []byte(`"} `)) + 1
+	if ascii.HasPrefix(r.body, "{} ") && p.format.prefix == logcliPrefix {
+		r.body = r.body[blanksEnd(r.body, 2):]
+		return
+	} else if ascii.HasPrefix(r.body, "{} ") && p.survey != nil {
+		p.survey.prefixes[logcliPrefix]++
 	}
-	end := tokenEnd(text, 0)
-	if text[end-1] != ']' {
-		return nil, nil, nil
+	if end == 0 || !opensPair(r.body[1:]) || r.depth == maxLayers {
+		return
 	}
-	source = text[5 : end-1]
-	return source, source[bytes.LastIndexByte(source, '/')+1:], text[min(end+1, len(text)):]
+	l := &r.layers[r.depth]
+	if l.text, l.usual = r.keep(bytes.ReplaceAll(r.body[1:end], []byte(`", `), []byte(`" `))), false; !p.leaves.pairs(l.text, 1) {
+		return
+	}
+	l.shape, l.values = p.shapeOf(p.leaves.names), append(l.values[:0], p.leaves.values...)
+	r.depth++
+	r.writer.service, r.body = r.fieldOf(l, serviceRole), r.body[blanksEnd(r.body, end+1):]
+	r.defaultLevel = p.words.rank(r.fieldOf(l, levelRole))
 }
 
-// composePrefix reads "web-1  | ".
-func composePrefix(text []byte) (source, rest []byte) {
-	if !isLower(peek(text, 0)) {
-		return nil, nil
+// kubectlName reads "[pod/NAME/CONTAINER] ".
+func kubectlName(text []byte) (w writer, rest []byte) {
+	if !ascii.HasPrefix(text, "[pod/") {
+		return writer{}, nil
 	}
-	end := runEnd(text, 0, isName)
-	bar := runEnd(text, end, isBlank)
-	if bar == end || peek(text, bar) != '|' || bar+1 < len(text) && text[bar+1] != ' ' {
-		return nil, nil
+	end := ascii.NextBlank(text, 0)
+	name, container, found := bytes.Cut(text[len("[pod/"):max(len("[pod/"), end-1)], []byte("/"))
+	if text[end-1] != ']' || !found {
+		return writer{}, nil
 	}
-	return text[:end], text[min(bar+2, len(text)):]
+	return writer{instance: name, service: container}, text[min(end+1, len(text)):]
 }
 
-func withoutReplica(name []byte) []byte {
-	if at := bytes.LastIndexAny(name, "-_"); at > 0 && every(name[at+1:], isDigit) {
-		return name[:at]
+// composeName reads "web-1  | ".
+func composeName(text []byte) (w writer, rest []byte) {
+	end := nameChars.end(text, 0)
+	bar := blanksEnd(text, end)
+	if !ascii.IsLower(ascii.At(text, 0)) || bar == end || ascii.At(text, bar) != '|' || bar+1 < len(text) && text[bar+1] != ' ' {
+		return writer{}, nil
 	}
-	return name
+	return writer{instance: text[:end], service: withoutReplica(text[:end])}, text[min(bar+2, len(text)):]
+}
+
+// sternName reads "POD CONTAINER ", which may follow a namespace. The pod must be named as a replica is.
+func sternName(text []byte) (w writer, rest []byte) {
+	isLabel := func(c byte) bool { return ascii.IsLower(c) || ascii.IsDigit(c) || c == '-' }
+	for start, tries := 0, 0; tries < 2 && ascii.IsLower(ascii.At(text, start)); tries++ {
+		end := ascii.Skip(text, start, isLabel)
+		if ascii.At(text, end) != ' ' {
+			break
+		}
+		name, last := text[start:end], ascii.Skip(text, end+1, isLabel)
+		generated := len(withoutReplica(name)) < len(name) || ascii.At(name, len(name)-6) == '-' && ascii.All(name[len(name)-5:], isPodChar)
+		if generated && ascii.IsLower(ascii.At(text, end+1)) && (last == len(text) || text[last] == ' ') {
+			return writer{instance: name, service: text[end+1 : last]}, text[min(last+1, len(text)):]
+		}
+		start = end + 1
+	}
+	return writer{}, nil
 }

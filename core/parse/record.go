@@ -6,9 +6,6 @@ package parse
 import (
 	"iter"
 	"slices"
-	"time"
-
-	"github.com/buger/jsonparser"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -24,20 +21,20 @@ type Record struct {
 	// Level is a logs.Level's Rank.
 	Level                          uint8
 	Service, Trace, Message, Stack []byte
-	// Error to SpanID, Status and Duration are as in a logs.Event and a logs.Line.
-	Error, Instance, Version, Route, SpanID []byte
-	Status                                  int
-	Duration                                time.Duration
+	// Error is the cause that a structured record keeps beside its message.
+	Error []byte
 	// Raw is the event's first line.
 	Raw []byte
 	// Unfinished is set for the last event of a span if later lines could well belong to it.
 	Unfinished bool
 
-	// body is the line as the application wrote it, and source names the
-	// container that wrote it where a prefix tells.
-	body, source []byte
-	form         form
-	flags        flags
+	parser *Parser
+	// body is the line as the application wrote it, and said what follows its header, with its indentation.
+	// stamp is the line from a leading time on that was taken for a runtime's.
+	body, said, stamp []byte
+	writer            writer
+	form              form
+	flags             flags
 	// defaultLevel is a wrapper's, which says nothing of the line inside.
 	defaultLevel uint8
 	assumed      Assumption
@@ -46,8 +43,10 @@ type Record struct {
 	layers [maxLayers]layer
 	// scratch holds unescaped values. It only grows within a line, so slices of it stay valid.
 	scratch []byte
-	// joined holds the lines after the first, and text the result of Text.
-	joined, text []byte
+	// joined holds what the lines after the first said, and rest those lines as they were written, where that is more.
+	joined, rest []byte
+	// text and written hold the results of Text and Written.
+	text, written []byte
 }
 
 // form says what opens the line that the application wrote.
@@ -64,14 +63,19 @@ const (
 type flags uint16
 
 const (
-	stamped   flags = 1 << iota // a runtime or a prefix gave the line its time
-	partial                     // the runtime split the line, and more of it follows
-	cut                         // the line was longer than MaxLine
-	unescaped                   // the line has no backslash
-	inferred                    // the level comes from the message
-	carried                     // the body is inside a wrapper and still to be parsed
-	owned                       // the body is text that the lines after it may continue
-	complete                    // the line is a request in an access log, which no other line continues
+	stamped        flags = 1 << iota // a runtime or a prefix gave the line its time
+	partial                          // the runtime split the line, and more of it follows
+	cut                              // the line was longer than MaxLine
+	unescaped                        // the line has no backslash
+	inferred                         // the level comes from the message
+	carried                          // the body is inside a wrapper and still to be parsed
+	owned                            // the body is text that the lines after it may continue
+	complete                         // the line is a request in an access log, which no other line continues
+	headed                           // the application's line has a header
+	block                            // the line opens an event whose format spans lines
+	reassembled                      // the body was put together from fragments
+	taken                            // an earlier event has gathered the line
+	unsettledLevel                   // the level is a number on a scale that is not known
 )
 
 // layer is the fields of one wrapper, header or structured line.
@@ -102,16 +106,15 @@ const (
 	opaque              // JSON nested too deep, or stray words in logfmt
 )
 
-func (r *Record) reset(line []byte) {
-	r.Time, r.Level, r.Unfinished = logs.NoTime, 0, false
-	r.Service, r.Trace, r.Message, r.Stack, r.source = nil, nil, nil, nil, nil
-	r.Error, r.Instance, r.Version, r.Route, r.SpanID, r.Status, r.Duration = nil, nil, nil, nil, nil, 0, logs.NoDuration
-	r.Raw, r.body = line, line
+func (r *Record) reset(p *Parser, line []byte) {
+	r.parser, r.Time, r.Level, r.Unfinished = p, logs.NoTime, 0, false
+	r.Service, r.Trace, r.Message, r.Stack, r.Error = nil, nil, nil, nil, nil
+	r.Raw, r.body, r.said, r.stamp, r.writer = line, line, nil, nil, writer{}
 	r.form, r.flags, r.defaultLevel, r.assumed, r.depth = bare, 0, 0, 0, 0
-	r.scratch, r.joined = r.scratch[:0], r.joined[:0]
+	r.scratch, r.joined, r.rest = r.scratch[:0], r.joined[:0], r.rest[:0]
 }
 
-// Text is what patterns are mined from and words are searched in, as in a logs.Event.
+// Text is what patterns are made from, as in a logs.Event.
 func (r *Record) Text() []byte {
 	if len(r.Stack) == 0 && len(r.Error) == 0 {
 		return r.Message
@@ -143,17 +146,15 @@ func (r *Record) Fields() iter.Seq[Field] {
 	}
 }
 
-// AppendValues appends the values that the field has in the record.
-func (r *Record) AppendValues(values [][]byte, path string) [][]byte {
+// named gives the first value of a field.
+func (r *Record) named(path string) []byte {
 	for i := range r.layers[:r.depth] {
 		l := &r.layers[i]
-		for j, name := range l.shape.paths {
-			if name == path && l.values[j].kind != absent {
-				values = append(values, r.bytesOf(l, j))
-			}
+		if at := slices.Index(l.shape.paths, path); at >= 0 && l.values[at].kind != absent {
+			return r.bytesOf(l, at)
 		}
 	}
-	return values
+	return nil
 }
 
 func (r *Record) bytesOf(l *layer, i int) []byte {
@@ -162,15 +163,6 @@ func (r *Record) bytesOf(l *layer, i int) []byte {
 		return r.unescape(l.text[v.start:v.end])
 	}
 	return l.text[v.start:v.end]
-}
-
-// unescape keeps text with an invalid escape as it stands.
-func (r *Record) unescape(text []byte) []byte {
-	room := r.keep(text)
-	if plain, err := jsonparser.Unescape(text, room); err == nil {
-		return plain
-	}
-	return text
 }
 
 // keep joins texts in memory that lives as long as the record.

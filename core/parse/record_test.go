@@ -66,17 +66,17 @@ func parse(t testing.TB, input string) ([]string, Notes) {
 	return scanAll(t, p, spanOf(t, p, []byte(input)))
 }
 
-type sample struct{ name, text string }
+type example struct{ name, text string }
 
 // samples reads the small logs, each under a "## name" line, of a file in testdata.
-func samples(t testing.TB, file string) (all []sample) {
+func samples(t testing.TB, file string) (all []example) {
 	data, err := os.ReadFile("testdata/" + file + ".txt")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, section := range strings.Split("\n"+string(data), "\n## ")[1:] {
 		name, text, _ := strings.Cut(section, "\n")
-		all = append(all, sample{name, text + "\n"})
+		all = append(all, example{name, text + "\n"})
 	}
 	return all
 }

@@ -17,7 +17,7 @@ func TestBindKnowsTheShippers(t *testing.T) {
 		"ss4o":         "@timestamp body resource.service.name severity.text traceId observedTimestamp severity.number",
 		"Data Prepper": "time body resource.attributes.service@name severityText traceId observedTime",
 		"Serilog":      "@t @m - @l @tr @mt",
-		"zap":          "ts msg logger level - error",
+		"zap":          "ts msg - level - error logger",
 		"journald":     "__REALTIME_TIMESTAMP MESSAGE SYSLOG_IDENTIFIER PRIORITY - _SYSTEMD_UNIT",
 		"GCP":          "timestamp textPayload resource.labels.service_name severity trace receiveTimestamp",
 		"CloudWatch":   "@timestamp @message @log_group - -",

@@ -14,14 +14,16 @@ type Scale string
 
 // The scales.
 const (
-	Syslog  Scale = "syslog"
-	OTel    Scale = "OpenTelemetry"
-	Pino    Scale = "pino"
-	Python  Scale = "Python"
-	Logback Scale = "logback"
-	Slog    Scale = "slog"
-	GCP     Scale = "Google Cloud"
-	Monolog Scale = "Monolog"
+	// Unsettled stands for small numbers that could be on several scales. It has no levels.
+	Unsettled Scale = "unsettled"
+	Syslog    Scale = "syslog"
+	OTel      Scale = "OpenTelemetry"
+	Pino      Scale = "pino"
+	Python    Scale = "Python"
+	Logback   Scale = "logback"
+	Slog      Scale = "slog"
+	GCP       Scale = "Google Cloud"
+	Monolog   Scale = "Monolog"
 )
 
 // bands gives the inclusive range of numbers for each of Levels. A level that
@@ -95,9 +97,9 @@ func ScaleFor(field string, numbers []int64) Scale {
 		return Syslog
 	case strings.Contains(name, "severity") && strings.HasSuffix(name, "number"):
 		return OTel
-	case sameName(name, "level_value"):
+	case normalName(name) == "levelvalue":
 		return Logback
-	case sameName(name, "levelno"):
+	case name == "levelno":
 		return Python
 	case len(numbers) == 0:
 		return Syslog
@@ -116,6 +118,8 @@ func ScaleFor(field string, numbers []int64) Scale {
 		return Pino
 	case low < 0, high <= 12 && multiplesOf(4):
 		return Slog
+	case low <= 2 && high <= 5: // 2 is critical in syslog, an error in zap, a warning in zerolog and information in .NET
+		return Unsettled
 	case high <= 7:
 		return Syslog
 	default:
@@ -126,7 +130,7 @@ func ScaleFor(field string, numbers []int64) Scale {
 // ScaleAmong is ScaleFor for one number of a field that several programs may
 // write to. Only the numbers that could be on one scale with it have a say.
 func ScaleAmong(field string, number int64, seen []int64) Scale {
-	syslog := slices.ContainsFunc(seen, func(n int64) bool { return n == 2 || n == 3 || n == 6 || n == 7 })
+	syslog := slices.ContainsFunc(seen, func(n int64) bool { return n == 1 || n == 2 || n == 3 || n == 6 || n == 7 })
 	tens := slices.ContainsFunc(seen, func(n int64) bool { return n > 24 && n < 100 })
 	family := func(n int64) int {
 		switch {

@@ -1,9 +1,9 @@
 package parse
 
 import (
-	"bytes"
 	"io"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -38,7 +38,9 @@ type Notes struct {
 	Inferred, NoLevel, NoTime Note
 	// Borrowed counts the structured records that took the time of the event before.
 	Borrowed Note
-	Assumed  Assumption
+	// Unsettled events give their level as a number on a scale that the file does not show.
+	Unsettled Note
+	Assumed   Assumption
 }
 
 // Scan visits each event of a span in order, until visit returns false.
@@ -53,15 +55,15 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 		if next.flags&cut != 0 {
 			notes.Cut.add(next.Line)
 		}
-		if isOpen && p.format.interleaved && !bytes.Equal(open.source, next.source) {
+		if isOpen && p.format.interleaved && !open.writer.equals(&next.writer) {
 			p.gather(open, &tail)
-		} else if isOpen && next.form <= leveled && p.join(open, next, &tail) {
+		} else if isOpen && next.flags&taken == 0 && p.join(open, next, &tail) {
 			continue
 		}
 		if isOpen && !p.emit(open, &notes, visit) {
 			return notes, nil
 		}
-		if len(p.gathered) > 0 && p.wasGathered(next) {
+		if next.flags&taken != 0 {
 			isOpen = false
 			continue
 		}
@@ -71,21 +73,22 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 			if next.Time = lastTime; next.form == structured {
 				notes.Borrowed.add(next.Line)
 			}
+		} else if p.format.timed && next.InTrace() {
+			next.Time = p.format.firstTime
 		}
 		open, next, isOpen, p.lines.pinned = next, open, true, true
-		if tail = (ending{time: open.Time}); open.form == bare {
-			tail.follow(open.body)
-		}
+		tail = ending{time: open.Time}
 	}
 	if isOpen && p.lines.err == nil {
-		open.Unfinished = open.flags&(owned|partial) != 0
+		open.Unfinished = open.flags&(owned|partial) != 0 || tail.inTrace
 		p.emit(open, &notes, visit)
 	}
 	notes.Lines = p.lines.count
 	return notes, p.lines.err
 }
 
-func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
+// finish completes an event that no more lines will join.
+func (p *Parser) finish(r *Record) {
 	if len(r.joined) > 0 {
 		p.attach(r)
 	}
@@ -95,9 +98,15 @@ func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
 	if len(r.Service) == 0 {
 		r.Service = p.format.service
 	}
+}
+
+func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
+	p.finish(r)
 	switch {
 	case r.form == broken:
 		notes.Broken.add(r.Line)
+	case r.flags&unsettledLevel != 0:
+		notes.Unsettled.add(r.Line)
 	case r.Level == 0:
 		notes.NoLevel.add(r.Line)
 	case r.flags&inferred != 0:
@@ -113,6 +122,10 @@ func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
 // read parses the next line that is not blank.
 func (p *Parser) read(r *Record) bool {
 	for p.readWrapper(r) {
+		if len(p.gathered) > 0 && p.wasGathered(r) {
+			r.flags |= taken
+			return true
+		}
 		if r.flags&partial != 0 {
 			p.reassemble(r)
 		}
@@ -134,28 +147,30 @@ func (p *Parser) readWrapper(r *Record) bool {
 		if !ok {
 			return false
 		}
-		line := tidy(raw)
-		if len(line) == 0 || line[0] == '`' && p.format.json && isFence(line) {
-			continue
-		}
 		var f flags
 		if p.lines.cut {
 			f = cut
 		} else if p.lines.unescaped() {
 			f = unescaped
 		}
-		p.unwrap(r, line, f)
-		if r.flags&partial != 0 { // the blanks at its end are in the middle of the whole line
-			p.unwrap(r, append([]byte(nil), untidy(raw, line)...), f)
+		if p.unwrapRaw(r, raw, f) {
+			r.Offset, r.End, r.Line = p.lines.start, p.lines.offset(), p.lines.count-1
+			return true
 		}
-		r.Offset, r.End, r.Line = p.lines.start, p.lines.offset(), p.lines.count-1
-		return true
 	}
 }
 
-// isFence knows the Markdown around records that were pasted from a ticket.
-func isFence(line []byte) bool {
-	return hasPrefix(line, "```") && runEnd(line, 3, isLower) == len(line)
+// unwrapRaw is unwrap for a line as it was read. It is false for one that is blank or a remark.
+func (p *Parser) unwrapRaw(r *Record, raw []byte, f flags) bool {
+	line := tidy(raw)
+	if len(line) == 0 || p.format.isRemark(line) {
+		return false
+	}
+	p.unwrap(r, line, f)
+	if r.flags&partial != 0 { // the blanks at its end are in the middle of the whole line
+		p.unwrap(r, append([]byte(nil), untidy(raw, line)...), f)
+	}
+	return true
 }
 
 // untidy gives line, a part of raw, with the spaces that followed it.
@@ -164,25 +179,5 @@ func untidy(raw, line []byte) []byte {
 		return line
 	}
 	rest := raw[cap(raw)-cap(line):]
-	return rest[:runEnd(rest, len(line), isBlank)]
-}
-
-// reassemble appends the rest of a line that the runtime split.
-func (p *Parser) reassemble(r *Record) {
-	p.fragments = append(p.fragments[:0], r.body...)
-	for more := &p.records[2]; p.readWrapper(more); {
-		if more.flags&stamped == 0 {
-			p.lines.unread(more.Raw)
-			break
-		}
-		if r.End = more.End; len(p.fragments)+len(more.body) > MaxLine {
-			r.flags |= cut
-		}
-		p.fragments = append(p.fragments, more.body[:min(len(more.body), max(0, MaxLine-len(p.fragments)))]...)
-		if more.flags&partial == 0 {
-			break
-		}
-	}
-	r.body = r.keep(p.fragments)
-	r.flags &^= unescaped
+	return rest[:ascii.Skip(rest, len(line), ascii.IsBlank)]
 }

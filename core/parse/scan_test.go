@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -55,7 +56,8 @@ func checkRereading(t fataler, p *Parser, span Span) {
 	})
 	for i, own := range spans {
 		if got, _ := scanAll(t, p, own); len(got) == 0 || got[0] != want[i] || len(got) > 1 && !span.Format.interleaved {
-			t.Fatal(fmt.Sprintf("read alone, %q becomes %q", want[i], got))
+			text, _ := io.ReadAll(io.NewSectionReader(own.Source, own.Start, own.End-own.Start))
+			t.Fatal(fmt.Sprintf("read alone, %q becomes %q from\n%s", want[i], got, text))
 		}
 	}
 }

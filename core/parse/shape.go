@@ -1,138 +1,172 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/searchops-dev/searchops/core/logs"
+	"time"
 )
 
-// The roles as indices.
-const (
-	timeRole = iota
-	messageRole
-	serviceRole
-	levelRole
-	traceRole
-	stackRole
-	roleCount
-)
-
-var roles = [roleCount]logs.Role{logs.RoleTimestamp, logs.RoleMessage, logs.RoleService, logs.RoleLevel, logs.RoleTraceID, logs.RoleStack}
-
-// vague holds names that play a role in some layouts and are ordinary attributes
-// in others. They play it only in a file whose records mostly have them, or,
-// for the message, where nothing else would.
-var vague = []string{"name", "source", "component", "logger", "s", "t", "date", "event", "line", "content", "text", "body", "priority", "error", "start_time", "created_at"}
-
-// carriers are the message fields in which a shipper puts an application's whole line.
-var carriers = []string{"log", "@message", "MESSAGE", "textPayload", "line"}
-
-// shape is the fields of a line, and those among them that can play each role, best first.
+// shape is the fields of a line, and those among them that can play each role.
 type shape struct {
-	paths   []string
-	players []player
-	// sure has a bit for each role with a player that is not vague, and vagueFor one for each vague name.
-	sure     uint8
-	vagueFor [roleCount]uint32
+	paths []string
+	// fields holds the candidates for each role, best first.
+	fields [roleCount][]candidate
+	// definition is the format that the line follows, if it is a known one.
+	definition *definition
 	// carrier is set when the message may be a whole line with a header of its own.
 	carrier bool
 	// runtime is set for a container runtime's wrapper, which has a record for
 	// each line of an event. tag is the index of its mark for a split line, or -1.
 	runtime bool
 	tag     int
-	request
-	// implied is the level of a line that states none.
-	implied uint8
 	// bytesMessage is set when journald wrote the message as an array of bytes.
 	bytesMessage bool
 	usual        usual
 }
 
-type player struct {
-	role, index int
-	path        string
-	vague       uint32
-	used        bool
+// candidate is a field that can play a role.
+type candidate struct {
+	index int
+	path  string
+	rank  uint16
+	vague bool
+	// repeated is set when the field is an array.
+	repeated bool
+	// partner is the index of the field that holds the rest of a time, or -1.
+	partner int
+	// unit is that of a duration, where the field's name or its format tells.
+	unit time.Duration
+	used bool
 }
 
-// shapeOf gives the shape for the NUL-terminated paths of a line.
+// shapeOf gives the shape for the NUL-terminated paths of a structured line.
 func (p *Parser) shapeOf(names []byte) *shape {
 	if sh := p.shapes[string(names)]; sh != nil {
 		return sh
 	}
 	if p.shapeBytes += len(names); p.shapeBytes > maxShapeBytes {
-		clear(p.shapes)
-		p.skeletons, p.shapeBytes = skeletons{}, 0
+		p.forgetShapes()
 	}
 	key := string(names)
-	sh := &shape{paths: strings.Split(key, "\x00")}
-	sh.paths = sh.paths[:len(sh.paths)-1]
-	var candidates [roleCount][]string
-	for i, path := range sh.paths {
-		path = strings.TrimPrefix(path, "_source.") // a search hit
-		sh.paths[i] = path
-		for role, plays := range p.rolesOf(path) {
-			// In PostgreSQL's log, the application is the client.
-			if plays && (path != "application_name" || !slices.Contains(sh.paths, "error_severity")) && !slices.Contains(candidates[role], path) {
-				candidates[role] = append(candidates[role], path)
-			}
-		}
+	paths := strings.Split(key, "\x00")
+	paths = paths[:len(paths)-1]
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, "_source.") // a search hit
 	}
-	for role, paths := range candidates {
-		named := p.profile[roles[role]] != ""
-		if len(paths) > 1 {
-			paths = Players(roles[role], paths)
-		}
-		for _, path := range paths {
-			pl := player{role: role, index: slices.Index(sh.paths, path), path: path}
-			if bit := slices.Index(vague, path); bit >= 0 && !named {
-				pl.vague = 1 << bit
-			} else {
-				sh.sure |= 1 << role
-			}
-			sh.players, sh.vagueFor[role] = append(sh.players, pl), sh.vagueFor[role]|pl.vague
-		}
-	}
-	sh.recognise()
+	sh := p.newShape(paths, p.formats.forRecord(paths))
+	sh.recogniseWrapper()
 	p.shapes[key] = sh
 	return sh
 }
 
-// rolesOf says which roles a path can play, and notes that the path exists.
-func (p *Parser) rolesOf(path string) [roleCount]bool {
-	plays, known := p.paths[path]
-	if known {
-		return plays
-	}
-	for i, role := range roles {
-		if named := p.profile[role]; named != "" {
-			plays[i] = path == named
-		} else { // a logger's class says less about the service than the file's name does
-			plays[i] = len(Players(role, []string{path})) > 0 && !strings.EqualFold(strings.ReplaceAll(path, "_", ""), "loggerName")
-		}
-	}
-	if len(p.paths) < maxPaths {
-		path = strings.Clone(path)
-		p.paths[path], p.newPaths = plays, append(p.newPaths, path)
-	}
-	return plays
+func (p *Parser) forgetShapes() {
+	clear(p.shapes)
+	clear(p.templateShapes)
+	p.skeletons, p.shapeBytes = skeletons{}, 0
 }
 
-// recognise marks the layouts that need more than their roles.
-func (sh *shape) recognise() {
-	has := func(path string) bool { return slices.Contains(sh.paths, path) }
-	sh.tag, sh.request = max(slices.Index(sh.paths, "_p"), slices.Index(sh.paths, "logtag")), requestIn(sh.paths)
-	noLevel := sh.sure&(1<<levelRole) == 0
-	if has("@t") && noLevel { // Serilog leaves out "Information"
-		sh.implied = infoRank
+func (p *Parser) newShape(paths []string, d *definition) *shape {
+	sh := &shape{paths: paths, definition: d, tag: -1}
+	for i, path := range paths {
+		if i > 0 && paths[i-1] == path {
+			continue
+		}
+		p.notePath(path)
+		a := p.aptitude(path)
+		for role := range roleCount {
+			c := candidate{index: i, path: path, rank: a.rank[role], vague: a.vague&(1<<role) != 0, partner: -1}
+			if named, listed := d.fieldFor(role); listed && p.profile[roles[role].name] == "" {
+				if c.rank, c.vague = 0, false; named == path {
+					c.rank = 1
+				}
+			}
+			if c.vague && d.isText() { // its author chose the names
+				c.rank = 0
+			}
+			if c.rank > 0 && !slices.ContainsFunc(sh.fields[role], func(o candidate) bool { return o.path == path }) {
+				c.repeated = i+1 < len(paths) && paths[i+1] == path
+				sh.fields[role] = append(sh.fields[role], c)
+			}
+		}
 	}
-	best := slices.IndexFunc(sh.players, func(pl player) bool { return pl.role == messageRole })
-	if best < 0 {
+	for role := range roleCount {
+		slices.SortStableFunc(sh.fields[role], func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
+	}
+	sh.refine()
+	return sh
+}
+
+// refine settles what a field means by the company it keeps.
+func (sh *shape) refine() {
+	for i := range sh.fields[timeRole] {
+		c := &sh.fields[timeRole][i]
+		c.partner = partnerOf(sh.paths, c.index)
+	}
+	for i := range sh.fields[durationRole] {
+		c := &sh.fields[durationRole][i]
+		if c.unit, _ = DurationUnit(c.path); sh.definition != nil && sh.definition.unit > 0 {
+			c.unit = sh.definition.unit
+		}
+	}
+	if len(sh.fields[messageRole]) == 0 && len(sh.fields[targetRole]) > 0 { // an access log's host is the one that was asked for
+		sh.fields[instanceRole] = slices.DeleteFunc(sh.fields[instanceRole], func(c candidate) bool { return c.path == "host" })
+	}
+}
+
+// aptitude is aptitudeOf with the profile's say. A field that the profile names is the only
+// one for its role; one that a cluster's mapping suggests is merely the first.
+func (p *Parser) aptitude(path string) aptitude {
+	a, known := p.aptitudes[path]
+	if known {
+		return a
+	}
+	a = aptitudeOf(path)
+	for role := range roleCount {
+		switch named := p.profile[roles[role].name]; {
+		case named == path, named == "" && p.preferred[roles[role].name] == path && path != "":
+			a.rank[role], a.vague = 1, a.vague&^(1<<role)
+		case named != "":
+			a.rank[role] = 0
+		case a.rank[role] > 0:
+			a.rank[role]++
+		}
+	}
+	if len(p.aptitudes) < maxPaths {
+		p.aptitudes[strings.Clone(path)] = a
+	}
+	return a
+}
+
+// aptitudeOfKey is aptitude for a key in the text of a line.
+func (p *Parser) aptitudeOfKey(key []byte) aptitude {
+	if a, known := p.aptitudes[string(key)]; known {
+		return a
+	}
+	return p.aptitude(string(key))
+}
+
+func (p *Parser) notePath(path string) {
+	if !p.paths[path] && len(p.paths) < maxPaths {
+		path = strings.Clone(path)
+		p.paths[path], p.newPaths = true, append(p.newPaths, path)
+	}
+}
+
+// recogniseWrapper marks the records that hold a line of another program.
+func (sh *shape) recogniseWrapper() {
+	if len(sh.fields[messageRole]) == 0 {
 		return
 	}
-	at, message := sh.players[best].index, sh.players[best].path
-	sh.carrier = slices.Contains(carriers, message)
-	sh.runtime = has("stream") && noLevel && (message == "log" || sh.tag >= 0) || message == "MESSAGE" && has("_STREAM_ID")
-	sh.bytesMessage = message == "MESSAGE" && at+1 < len(sh.paths) && sh.paths[at+1] == message
+	message := sh.fields[messageRole][0]
+	sh.tag = max(slices.Index(sh.paths, "_p"), slices.Index(sh.paths, "logtag"))
+	sh.carrier = Carries(message.path)
+	sh.runtime = slices.Contains(sh.paths, "stream") && !sh.hasSure(levelRole) && (message.path == "log" || sh.tag >= 0) ||
+		message.path == "MESSAGE" && slices.Contains(sh.paths, "_STREAM_ID")
+	sh.bytesMessage = message.path == "MESSAGE" && message.repeated
+}
+
+// hasSure reports whether a field that is not vague can play the role.
+func (sh *shape) hasSure(role role) bool {
+	return slices.ContainsFunc(sh.fields[role], func(c candidate) bool { return !c.vague })
 }

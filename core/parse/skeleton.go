@@ -3,6 +3,8 @@ package parse
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // skeletons remembers the structure of the JSON and logfmt lines seen so far, as
@@ -30,7 +32,7 @@ func (s *skeletons) match(text []byte, values []value) (*shape, []value) {
 	for n := s.root.child; n != nil; {
 		start, end := at+len(n.gap), -1
 		v := value{start: int32(start)}
-		if hasPrefix(text[at:], n.gap) {
+		if ascii.HasPrefix(text[at:], n.gap) {
 			if n.shape != nil && start == len(text) {
 				return n.shape, values
 			}
@@ -55,7 +57,7 @@ func valueEnd(text []byte, start int, expected kind) (end int, k kind, escaped b
 	case word:
 		return wordEnd(text, start), word, false
 	case literal:
-		if peek(text, start) == 'n' {
+		if ascii.At(text, start) == 'n' {
 			return literalEnd(text, start), absent, false
 		}
 		return literalEnd(text, start), literal, false
@@ -143,25 +145,25 @@ func stringEnd(text []byte, at int) (end int, escaped bool) {
 // literalEnd finds the end of a JSON number, true, false or null, or gives -1.
 func literalEnd(text []byte, at int) int {
 	for _, name := range [...]string{"true", "false", "null"} {
-		if hasPrefix(text[at:], name) {
+		if ascii.HasPrefix(text[at:], name) {
 			return at + len(name)
 		}
 	}
-	if peek(text, at) == '-' {
+	if ascii.At(text, at) == '-' {
 		at++
 	}
 	end := digitsEnd(text, at)
 	if end == at || text[at] == '0' && end > at+1 {
 		return -1
 	}
-	if peek(text, end) == '.' && isDigit(peek(text, end+1)) {
+	if ascii.At(text, end) == '.' && ascii.IsDigit(ascii.At(text, end+1)) {
 		end = digitsEnd(text, end+1)
 	}
-	if at = end + 1; peek(text, end)|0x20 == 'e' {
-		if sign := peek(text, at); sign == '+' || sign == '-' {
+	if at = end + 1; ascii.At(text, end)|0x20 == 'e' {
+		if sign := ascii.At(text, at); sign == '+' || sign == '-' {
 			at++
 		}
-		if isDigit(peek(text, at)) {
+		if ascii.IsDigit(ascii.At(text, at)) {
 			end = digitsEnd(text, at)
 		}
 	}
@@ -170,7 +172,7 @@ func literalEnd(text []byte, at int) int {
 
 // wordEnd finds the end of an unquoted logfmt value, or gives -1 for a quoted one.
 func wordEnd(text []byte, at int) int {
-	if peek(text, at) == '"' {
+	if ascii.At(text, at) == '"' {
 		return -1
 	}
 	for ; at+8 <= len(text); at += 8 {

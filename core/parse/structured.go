@@ -5,16 +5,18 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/stack"
 )
 
 func opensObject(text []byte) bool {
-	return len(text) > 2 && text[0] == '{' && (text[1] == '"' || peek(text, runEnd(text, 1, isBlank)) == '"')
+	return len(text) > 2 && text[0] == '{' && (text[1] == '"' || ascii.At(text, blanksEnd(text, 1)) == '"')
 }
 
 func opensPair(text []byte) bool {
-	first := peek(text, 0)
-	return (isLetter(first) || first == '_' || first == '@') && peek(text, keyChars.end(text, 0)) == '='
+	first := ascii.At(text, 0)
+	return (ascii.IsLetter(first) || first == '_' || first == '@') && ascii.At(text, keyChars.end(text, 0)) == '='
 }
 
 // split takes a JSON or logfmt line apart into the record's next layer, which
@@ -24,7 +26,7 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 		return nil
 	}
 	l := &r.layers[r.depth]
-	l.text = text
+	l.text, l.usual = text, false
 	if r.flags&unescaped != 0 || bytes.IndexByte(text, '\\') < 0 {
 		if sh, count := p.skeletons.guess(text, l.values[:cap(l.values)]); sh != nil {
 			l.shape, l.values = sh, l.values[:count]
@@ -54,9 +56,19 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 	return l
 }
 
+// counts reports whether a candidate can play its role in this file.
+func (p *Parser) counts(c *candidate) bool {
+	return !c.vague || p.format.trustsVague || slices.Contains(p.format.vagueFields, c.path)
+}
+
 // has reports whether a field of the layer can play the role in this file.
-func (p *Parser) has(l *layer, role int) bool {
-	return l.shape.sure&(1<<role) != 0 || l.shape.vagueFor[role]&^p.format.ordinary != 0
+func (p *Parser) has(l *layer, role role) bool {
+	for i := range l.shape.fields[role] {
+		if p.counts(&l.shape.fields[role][i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // adopt makes the layer part of the record. Its roles replace those of a wrapper.
@@ -64,107 +76,130 @@ func (p *Parser) adopt(r *Record, l *layer) {
 	r.depth++
 	r.form = structured
 	if l.usual = l.shape.usual.format == p.format && p.adoptUsual(r, l); !l.usual {
-		p.cast(r, l)
+		p.assignRoles(r, l)
 	}
+	r.said = r.Message
 }
 
-// cast gives each role to the best of its players whose value suits it.
-func (p *Parser) cast(r *Record, l *layer) {
+// assignRoles gives each role that is read from every line to the best field whose value suits it.
+func (p *Parser) assignRoles(r *Record, l *layer) {
 	r.Message = l.text // a record with no message shows its fields
-	sh, values := l.shape, l.values
 	if p.survey != nil {
-		p.survey.structured(l)
+		p.survey.structured(r, l)
 	}
-	index, tried, roles := [roleCount]int{-1, -1, -1, -1, -1, -1}, 0, 0
-	for i := range sh.players {
-		pl := &sh.players[i]
-		v := &values[pl.index]
-		if index[pl.role] >= 0 || pl.role != messageRole && pl.vague&p.format.ordinary != 0 {
-			continue
-		}
-		if tried++; v.kind == absent || pl.role == messageRole && pl.vague != 0 && v.kind == literal {
-			continue
-		}
-		text := l.text[v.start:v.end]
-		if v.escaped {
-			text = r.unescape(text)
-		}
-		switch {
-		case pl.role == messageRole && (len(text) > 0 || sh.status < 0): // a request with an empty message has none
-			r.Message = text
-		case len(text) == 0:
-			continue
-		case pl.role == serviceRole:
-			r.Service = text
-		case !p.play(r, pl.role, pl.path, text, v.kind):
-			continue
-		}
-		if index[pl.role], v.plays, roles = pl.index, true, roles+1; !pl.used {
-			pl.used = true
-			p.use(pl.role, pl.path)
+	var index [eagerRoles]int
+	firstChoices := true
+	for role := range eagerRoles {
+		index[role] = -1
+		for i := range l.shape.fields[role] {
+			c := &l.shape.fields[role][i]
+			if role != messageRole && !p.counts(c) || role == errorRole && l.values[c.index].plays {
+				continue
+			}
+			if !p.assign(r, l, role, c) {
+				firstChoices = false
+				continue
+			}
+			firstChoices = firstChoices && !c.repeated && c.partner < 0
+			if index[role], l.values[c.index].plays = c.index, true; !c.used {
+				c.used = true
+				p.use(role, c.path)
+			}
+			break
 		}
 	}
-	if i := index[stackRole]; i >= 0 && i+1 < len(values) && sh.paths[i+1] == sh.paths[i] { // an array of frames
-		r.Stack = bytes.Join(r.AppendValues(nil, sh.paths[i]), []byte("\n"))
-		for j := i; j < len(values) && sh.paths[j] == sh.paths[i]; j++ {
-			values[j].plays = true
-		}
-	}
-	if index[messageRole] < 0 {
+	if d := l.shape.definition; d != nil && d.message != nil {
+		r.Message = d.message.expand(r, l)
+	} else if index[messageRole] < 0 {
 		r.describeRequest(l)
-	}
-	if tried == roles {
+	} else if firstChoices {
 		p.remember(r, l, index)
 	}
-	if sh.bytesMessage {
+	if l.shape.bytesMessage {
 		r.Message = r.journalBytes(l)
 	}
-	if r.Level == 0 {
-		r.Level = sh.implied
+	if d := l.shape.definition; d != nil && index[levelRole] < 0 && d.level > 0 {
+		r.Level = d.level
 	}
 }
 
-// play gives the record a role's value, unless the value does not suit the role.
-func (p *Parser) play(r *Record, role int, path string, text []byte, k kind) bool {
-	switch role {
-	case timeRole:
-		var at int64
-		var ok bool
-		if p.clock.Assumed = 0; k == literal {
-			at, ok = ParseEpoch(text)
-		} else {
-			at, ok = p.clock.Parse(text)
-		}
-		if ok {
-			p.setTime(r, at, text)
-		}
-		return ok
-	case levelRole:
-		rank := p.words.headerRank(text)
-		if rank == 0 {
-			rank = p.scaled(path, text)
-		}
-		if rank > 0 {
-			r.Level = rank
-		}
-		return rank > 0
-	case serviceRole:
-		r.Service = text
-	case traceRole:
-		if hasPrefix(text, "projects/") { // Google Cloud's projects/P/traces/ID
-			text = text[bytes.LastIndexByte(text, '/')+1:]
-		}
-		if isNullID(text) || k == literal && !isDigit(text[0]) || len(text) > maxTraceID {
+// assign gives the record a field's value for a role, unless the value does not suit the role.
+func (p *Parser) assign(r *Record, l *layer, role role, c *candidate) bool {
+	k := l.values[c.index].kind
+	if k == absent {
+		return false
+	}
+	text := r.bytesOf(l, c.index)
+	if c.repeated && (role == stackRole || role == messageRole && !l.shape.bytesMessage) {
+		text = r.joinArray(l, c.index)
+	}
+	switch {
+	case role == messageRole:
+		if c.vague && k == literal || len(text) == 0 && len(l.shape.fields[statusRole]) > 0 { // a request with an empty message has none
 			return false
 		}
-		r.Trace = text
-	case stackRole:
-		if k == literal {
+		r.Message = text
+		return true
+	case len(text) == 0:
+		return false
+	case role == timeRole:
+		return p.assignTime(r, l, c, text)
+	case role == levelRole:
+		return p.takeLevel(r, l.shape.definition, c.path, text)
+	case role == serviceRole:
+		if c.vague && namesCode(text) {
+			return false
+		}
+		r.Service = text
+		return true
+	case role == traceRole:
+		return r.takeTrace(text, k)
+	case role == stackRole:
+		if k == literal || c.path == "exception" && bytes.IndexByte(text, '\n') < 0 { // that is a cause
 			return false
 		}
 		r.Stack = text
+		return true
+	default:
+		return r.takeError(text, k)
 	}
-	return true
+}
+
+// namesCode knows a logger or a source file, which is no service: "app.db", "src/cart.go:7", "app::db".
+func namesCode(name []byte) bool { return bytes.ContainsAny(name, "./:") }
+
+// joinArray gives the elements of an array as lines.
+func (r *Record) joinArray(l *layer, first int) []byte {
+	var lines [][]byte
+	for i := first; i < len(l.values) && l.shape.paths[i] == l.shape.paths[first]; i++ {
+		lines, l.values[i].plays = append(lines, r.bytesOf(l, i)), true
+	}
+	return bytes.Join(lines, newline)
+}
+
+func (p *Parser) assignTime(r *Record, l *layer, c *candidate, text []byte) bool {
+	if d := l.shape.definition; d != nil && d.readsTime() {
+		return p.takeDefinedTime(r, l, c, text)
+	}
+	if c.partner >= 0 && p.takeSplitTime(r, text, r.bytesOf(l, c.partner)) {
+		l.values[c.partner].plays = true
+		return true
+	}
+	return p.takeTime(r, text, l.values[c.index].kind)
+}
+
+func (p *Parser) takeTime(r *Record, text []byte, k kind) bool {
+	var at int64
+	var ok bool
+	if p.clock.Assumed = 0; k == literal {
+		at, ok = ParseEpoch(text)
+	} else {
+		at, ok = p.clock.Parse(text)
+	}
+	if ok {
+		p.setTime(r, at, text)
+	}
+	return ok
 }
 
 // setTime prefers the application's time to a wrapper's, if it leaves nothing to assume.
@@ -177,27 +212,34 @@ func (p *Parser) setTime(r *Record, at int64, text []byte) {
 	}
 }
 
-// scaled reads a level that is no plain word.
-func (p *Parser) scaled(path string, text []byte) uint8 {
-	if p.survey != nil {
-		p.survey.level(path, text)
+// takeError takes a cause, unless the message already tells it. A stack trace in it becomes the stack.
+func (r *Record) takeError(text []byte, k kind) bool {
+	if k == literal || isPlaceholder(text) {
+		return false
 	}
-	for i := range p.levels {
-		if known := &p.levels[i]; known.text == string(text) && known.path == path {
-			return known.rank
+	if first, rest, more := bytes.Cut(text, newline); more && r.Stack == nil && stack.HasFrame(rest) {
+		if r.Stack = text; stack.IsHeadline(first) || stack.OpensTraceback(first) {
+			return true
 		}
+		text, r.Stack = first, rest
 	}
-	number, _ := strconv.ParseFloat(string(text), 64)
-	level := ScaleAmong(path, int64(number), p.format.levelNumbers[path]).Parse(string(text))
-	if len(p.levels) < maxKnownLevels {
-		p.levels = append(p.levels, knownLevel{path, string(text), uint8(level.Rank())})
+	if !bytes.Contains(r.Message, text) {
+		r.Error = text
 	}
-	return uint8(level.Rank())
+	return true
 }
 
-type knownLevel struct {
-	path, text string
-	rank       uint8
+// isPlaceholder knows what libraries write where they have no value.
+func isPlaceholder(text []byte) bool {
+	if len(text) > len("undefined") {
+		return false
+	}
+	for _, word := range [...]string{"", "-", "null", "<null>", "(null)", "nil", "<nil>", "none", "n/a", "unknown", "undefined", "false", "true"} {
+		if ascii.EqualFold(text, word) {
+			return true
+		}
+	}
+	return false
 }
 
 // journalBytes decodes a message that journald wrote as numbers because it holds

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"time"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // Times outside these years are taken for something else: a zero time, an id.
@@ -125,7 +127,7 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 	minuteText := [2]uint64{binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[8:])}
 	if minuteText != c.minuteText || minuteText[0] == 0 {
 		r := reading{text: text[:16], whole: true}
-		if text[4]-'0' <= 9 || text[13] != ':' || bytes.Count(text[:16], []byte{':'}) != 1 || !isDigit(text[15]) || !r.scan(habit{}) || r.at != 16 || !r.yearFirst || !r.valid() {
+		if text[4]-'0' <= 9 || text[13] != ':' || bytes.Count(text[:16], []byte{':'}) != 1 || !ascii.IsDigit(text[15]) || !r.scan(habit{}) || r.at != 16 || !r.yearFirst || !r.valid() {
 			return 0, 0
 		}
 		c.minuteText, c.minute = minuteText, r.civil()
@@ -142,7 +144,7 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 		}
 	}
 	r := reading{text: text, at: 19}
-	if isDigit(r.peek(0)) {
+	if ascii.IsDigit(r.peek(0)) {
 		return 0, 0
 	}
 	r.fraction()
@@ -214,7 +216,7 @@ func ParseEpoch(number []byte) (at int64, ok bool) { return parseEpoch(number, f
 func parseEpoch(text []byte, quoted bool) (at int64, ok bool) {
 	var digits uint64 // the first 19, which always hold the nanoseconds
 	count, whole, i := 0, -1, 0
-	for ; i < len(text) && (isDigit(text[i]) || text[i] == '.' && whole < 0); i++ {
+	for ; i < len(text) && (ascii.IsDigit(text[i]) || text[i] == '.' && whole < 0); i++ {
 		if text[i] == '.' {
 			whole = count
 		} else if count++; count <= 19 {

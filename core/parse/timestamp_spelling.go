@@ -1,6 +1,10 @@
 package parse
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
 
 // reading is one attempt to read a time from the start of text.
 type reading struct {
@@ -21,7 +25,7 @@ type reading struct {
 }
 
 func (r *reading) scan(h habit) bool {
-	if isDigit(r.peek(0)) {
+	if ascii.IsDigit(r.peek(0)) {
 		if r.peek(1) == ':' || r.peek(2) == ':' {
 			return r.timeOfDay()
 		}
@@ -30,7 +34,7 @@ func (r *reading) scan(h habit) bool {
 	if r.name(weekdays) > 0 {
 		r.skipAny(",")
 		r.skipSpaces()
-		if isDigit(r.peek(0)) {
+		if ascii.IsDigit(r.peek(0)) {
 			return r.numericDate(h) && r.afterDate()
 		}
 	}
@@ -136,7 +140,7 @@ func (r *reading) monthNameDate() bool {
 	if r.day, width = r.number(1, 2); width == 0 {
 		return false
 	}
-	if isLetter(r.peek(0)) && isLetter(r.peek(1)) {
+	if ascii.IsLetter(r.peek(0)) && ascii.IsLetter(r.peek(1)) {
 		r.at += 2
 	}
 	r.skipAny(",")
@@ -151,7 +155,7 @@ func (r *reading) trailingYear() {
 	before := r.at
 	if r.year == 0 && r.skipAny(" ") {
 		year, width := r.number(4, 4)
-		if next := r.peek(0); width == 4 && year >= firstYear && year <= lastYear && !isLetter(next) && next != '-' && next != '.' {
+		if next := r.peek(0); width == 4 && year >= firstYear && year <= lastYear && !ascii.IsLetter(next) && next != '-' && next != '.' {
 			r.year = year
 			return
 		}
@@ -164,7 +168,7 @@ func (r *reading) afterDate() bool {
 	if r.at == len(r.text) {
 		return r.whole && r.year > 0
 	}
-	named := !isDigit(r.text[0])
+	named := !ascii.IsDigit(r.text[0])
 	if joined := r.skipAny("Tt_:-,"); !r.skipSpaces() && !joined {
 		return false
 	}
@@ -190,7 +194,7 @@ func (r *reading) timeOfDay() bool {
 		if r.minute, width = r.number(1, 2); width == 0 {
 			return false
 		}
-		if r.peek(0) == separator && isDigit(r.peek(1)) {
+		if r.peek(0) == separator && ascii.IsDigit(r.peek(1)) {
 			r.at++
 			if r.second, width = r.number(1, 2); width == 0 {
 				return false
@@ -207,12 +211,12 @@ func (r *reading) timeOfDay() bool {
 
 func (r *reading) fraction() {
 	mark := r.peek(0)
-	if mark != '.' && mark != ',' && mark != ':' || !isDigit(r.peek(1)) {
+	if mark != '.' && mark != ',' && mark != ':' || !ascii.IsDigit(r.peek(1)) {
 		return
 	}
 	r.at++
 	unit := int64(1e9)
-	for ; isDigit(r.peek(0)); r.at++ {
+	for ; ascii.IsDigit(r.peek(0)); r.at++ {
 		unit /= 10
 		r.nanos += int64(r.peek(0)-'0') * unit
 	}
@@ -228,8 +232,8 @@ func (r *reading) meridiem() bool {
 	} else if r.peek(0) == 0xE2 && r.peek(1) == 0x80 && r.peek(2) == 0xAF { // the narrow space of newer locales
 		skip = 3
 	}
-	half := lower(r.peek(skip))
-	if half != 'a' && half != 'p' || lower(r.peek(skip+1)) != 'm' || isLetter(r.peek(skip+2)) || r.hour > 12 {
+	half := ascii.Lower(r.peek(skip))
+	if half != 'a' && half != 'p' || ascii.Lower(r.peek(skip+1)) != 'm' || ascii.IsLetter(r.peek(skip+2)) || r.hour > 12 {
 		return false
 	}
 	r.at += skip + 2
@@ -247,7 +251,7 @@ var (
 // name reads one of names, whole or cut to three letters or more, and gives its number from 1.
 func (r *reading) name(names []string) int {
 	length := 0
-	for length < 10 && isLetter(r.peek(length)) {
+	for length < 10 && ascii.IsLetter(r.peek(length)) {
 		length++
 	}
 	if length < 3 {
@@ -255,7 +259,7 @@ func (r *reading) name(names []string) int {
 	}
 	for i, name := range names {
 		same := 0
-		for same < length && same < len(name) && lower(r.text[r.at+same]) == name[same] {
+		for same < length && same < len(name) && ascii.Lower(r.text[r.at+same]) == name[same] {
 			same++
 		}
 		if same == length {
@@ -268,7 +272,7 @@ func (r *reading) name(names []string) int {
 
 // number reads a whole run of digits, and nothing unless its width is within bounds.
 func (r *reading) number(shortest, longest int) (value, width int) {
-	for ; width <= longest && isDigit(r.peek(width)); width++ {
+	for ; width <= longest && ascii.IsDigit(r.peek(width)); width++ {
 		value = value*10 + int(r.peek(width)-'0')
 	}
 	if width < shortest || width > longest {

@@ -1,8 +1,10 @@
 package parse
 
+import "github.com/searchops-dev/searchops/core/ascii"
+
 // zone reads "Z", "+01", "+0100", " +01:00", " UTC", " GMT+1" and Go's " +0100 CET".
 func (r *reading) zone() {
-	if lower(r.peek(0)) == 'z' && !isLetter(r.peek(1)) {
+	if ascii.Lower(r.peek(0)) == 'z' && !ascii.IsLetter(r.peek(1)) {
 		r.at++
 		r.zoned = true
 		return
@@ -25,7 +27,7 @@ func (r *reading) numericZone() bool {
 		minutes := 0
 		if width == 4 {
 			hours, minutes = hours/100, hours%100
-		} else if width > 0 && r.peek(0) == ':' && isDigit(r.peek(1)) {
+		} else if width > 0 && r.peek(0) == ':' && ascii.IsDigit(r.peek(1)) {
 			r.at++
 			minutes, _ = r.number(2, 2)
 			width = 4
@@ -52,7 +54,7 @@ func (r *reading) namedZone() bool {
 	for end < len(r.text) && end-start < 5 && 'A' <= r.text[end] && r.text[end] <= 'Z' {
 		end++
 	}
-	if end-start < 3 || end < len(r.text) && (isLetter(r.text[end]) || isDigit(r.text[end]) || r.text[end] == '_') {
+	if end-start < 3 || end < len(r.text) && (ascii.IsLetter(r.text[end]) || ascii.IsDigit(r.text[end]) || r.text[end] == '_') {
 		return false
 	}
 	minutes, known := zoneOffset(r.text[start:end])

@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/searchops-dev/searchops/core/logs"
 )
@@ -13,7 +14,9 @@ type usual struct {
 	// format is the one for which this holds; nil before the first such line.
 	format *Format
 	// index is -1 for a role with no player.
-	index [roleCount]int
+	index [eagerRoles]int
+	// vagueService is set when the field for the service may hold a logger instead.
+	vagueService bool
 	// levels holds values of the level's field that were seen.
 	levels levelCache
 }
@@ -46,20 +49,20 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 				return false
 			}
 		}
-		r.Level = rank
+		r.Level, r.flags = rank, r.flags&^(unsettledLevel|inferred)
 	}
 	if i := u.index[serviceRole]; i >= 0 {
 		v := &values[i]
-		if !v.ordinary() {
+		if !v.ordinary() || u.vagueService && namesCode(text[v.start:v.end]) {
 			return false
 		}
 		r.Service = text[v.start:v.end]
 	}
 	if i := u.index[traceRole]; i >= 0 {
 		v := &values[i]
-		if id := text[v.start:v.end]; v.kind != literal && v.ordinary() && len(id) >= 8 && len(id) <= maxTraceID && id[0] != 'p' && !mayBeNull(id) {
+		if id := text[v.start:v.end]; v.kind != literal && v.ordinary() && len(id) > len("undefined") && len(id) < 55 && id[0] != 'p' && !mayBeNull(id) {
 			r.Trace = id
-		} else if !v.ordinary() || !p.play(r, traceRole, "", id, v.kind) {
+		} else if !v.ordinary() || !r.takeTrace(id, v.kind) {
 			return false
 		}
 	}
@@ -68,10 +71,13 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	} else if r.Message = text[v.start:v.end]; v.escaped {
 		r.Message = r.unescape(r.Message)
 	}
+	if i := u.index[errorRole]; i >= 0 && (values[i].kind == absent || !r.takeError(r.bytesOf(l, i), values[i].kind)) {
+		return false
+	}
 	if i := u.index[timeRole]; i >= 0 {
 		v := &values[i]
 		if v.kind != quoted || v.escaped || r.Time != logs.NoTime {
-			return v.kind != absent && !v.escaped && p.play(r, timeRole, "", text[v.start:v.end], v.kind)
+			return v.kind != absent && !v.escaped && p.takeTime(r, text[v.start:v.end], v.kind)
 		}
 		p.clock.Assumed = 0
 		at, ok := p.clock.Parse(text[v.start:v.end])
@@ -92,13 +98,14 @@ func mayBeNull(id []byte) bool {
 func (v *value) ordinary() bool { return v.kind != absent && !v.escaped && v.start < v.end }
 
 // remember makes the players of a line that adopt has just read the usual ones.
-func (p *Parser) remember(r *Record, l *layer, index [roleCount]int) {
+func (p *Parser) remember(r *Record, l *layer, index [eagerRoles]int) {
 	u := &l.shape.usual
-	if p.plain || p.survey != nil || index[messageRole] < 0 || index[stackRole] >= 0 || l.shape.bytesMessage || l.shape.implied > 0 {
+	if p.plain || p.survey != nil || index[messageRole] < 0 || index[stackRole] >= 0 || l.shape.bytesMessage || l.shape.definition != nil && (l.shape.definition.level > 0 || l.shape.definition.readsTime() || len(l.shape.definition.levels) > 0) {
 		return
 	}
 	if u.format != p.format {
 		u.format, u.index, u.levels = p.format, index, levelCache{}
+		u.vagueService = slices.ContainsFunc(l.shape.fields[serviceRole], func(c candidate) bool { return c.vague && c.index == index[serviceRole] })
 	}
 	if i := index[levelRole]; i >= 0 {
 		slot, word := u.levels.locate(l.text[l.values[i].start:l.values[i].end])
@@ -114,7 +121,7 @@ func (p *Parser) readUsual(r *Record) bool {
 	rest := in.buf[in.at:]
 	end := bytes.IndexByte(rest, '\n')
 	start := in.offset()
-	if end <= 0 || end > MaxLine || rest[0] != '{' || in.backslash < start+int64(end) || in.replay || !p.format.json {
+	if end <= 0 || end > MaxLine || rest[0] != '{' || in.backslash < start+int64(end) || in.replay || !p.format.json || p.format.interleaved {
 		return false
 	}
 	line := rest[:end]
@@ -125,14 +132,14 @@ func (p *Parser) readUsual(r *Record) bool {
 	if sh == nil || sh.usual.format != p.format || sh.runtime {
 		return false
 	}
-	r.reset(line)
+	r.reset(p, line)
 	if l.shape, l.text, l.values, l.usual = sh, line, l.values[:count], true; !p.adoptUsual(r, l) {
 		return false
 	}
-	r.depth, r.form, r.flags = 1, structured, unescaped
+	r.depth, r.form, r.flags, r.said = 1, structured, unescaped, r.Message
 	r.Offset, r.End, r.Line = start, start+int64(end)+1, in.count
 	in.at, in.count = in.at+end+1, in.count+1
-	if sh.carrier || r.Level == 0 {
+	if p.needsLook(r, l) {
 		p.look(r, l)
 	}
 	return true

@@ -1,0 +1,134 @@
+package parse
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
+
+// candidates visits the fields that can play a role and have a value, from the
+// application's own line outwards.
+func (r *Record) candidates(role role) iter.Seq2[*layer, *candidate] {
+	return func(yield func(*layer, *candidate) bool) {
+		for depth := r.depth - 1; depth >= 0; depth-- {
+			l := &r.layers[depth]
+			for i := range l.shape.fields[role] {
+				c := &l.shape.fields[role][i]
+				if v := &l.values[c.index]; v.kind != absent && v.start < v.end && !yield(l, c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// field gives the first value for a role that is no placeholder.
+func (r *Record) field(role role) []byte {
+	for l, c := range r.candidates(role) {
+		if text := r.bytesOf(l, c.index); !isPlaceholder(text) {
+			return text
+		}
+	}
+	return nil
+}
+
+// fieldOf is field for one layer.
+func (r *Record) fieldOf(l *layer, role role) []byte {
+	for _, c := range l.shape.fields[role] {
+		if text := r.bytesOf(l, c.index); l.values[c.index].kind != absent && !isPlaceholder(text) {
+			return text
+		}
+	}
+	return nil
+}
+
+// pairs visits the values in the message that stand under a name of the role, as "key=value" or "key: value".
+func (r *Record) pairs(role role) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, rest []byte) bool) {
+		text := r.headline()
+		for at, c := range text {
+			if c != '=' && c != ':' {
+				continue
+			}
+			key := text[:at]
+			if ascii.HasSuffix(key, `"`) {
+				key = key[:at-1]
+			}
+			if key = key[ascii.SkipBack(key, len(key), isName):]; len(key) < 2 || len(key) > maxKey || !ascii.IsLetter(key[0]) {
+				continue
+			}
+			if r.parser.aptitudeOfKey(key).rank[role] > 0 && !yield(key, bytes.TrimLeft(text[at+1:], ` "`)) {
+				return
+			}
+		}
+	}
+}
+
+// headline is the part of the message in which details are looked for.
+func (r *Record) headline() []byte { return firstLine(r.Message[:min(len(r.Message), maxHeadline)]) }
+
+// Instance is the pod, host or process that logged the event, else the one that its file is named after.
+func (r *Record) Instance() []byte {
+	if instance := r.statedInstance(); instance != nil {
+		return instance
+	}
+	return r.parser.format.instance
+}
+
+// statedInstance goes by the best field in any layer: a wrapper's pod says more than the host inside it.
+func (r *Record) statedInstance() (instance []byte) {
+	var best uint16
+	for l, c := range r.candidates(instanceRole) {
+		if text := r.bytesOf(l, c.index); (best == 0 || c.rank < best) && !isPlaceholder(text) {
+			instance, best = text, c.rank
+		}
+	}
+	return instance
+}
+
+// Version is the release of the service.
+func (r *Record) Version() []byte {
+	for l, c := range r.candidates(versionRole) {
+		text := r.bytesOf(l, c.index)
+		// A bare "version" that is a small whole number counts the changes to some record, or names a protocol.
+		if counter := c.path == "version" && (len(text) < 7 && ascii.All(text, ascii.IsDigit) || ascii.HasPrefix(text, "HTTP/")); !counter && !isPlaceholder(text) {
+			return text
+		}
+	}
+	if !bytes.Contains(r.headline(), []byte("tart")) { // a program tells its version as it starts; elsewhere it is as likely that of something else
+		return nil
+	}
+	for _, rest := range r.pairs(versionRole) {
+		if version := bytes.TrimRight(rest[:nameChars.end(rest, 0)], "."); bytes.IndexByte(version, '.') > 0 {
+			return version
+		}
+	}
+	return nil
+}
+
+// SpanID names the span in which the event was logged.
+func (r *Record) SpanID() []byte {
+	if id := r.field(spanRole); id != nil && usableID(id) {
+		return id
+	}
+	if r.Trace == nil || r.flags&owned == 0 {
+		return nil
+	}
+	for _, rest := range r.pairs(spanRole) {
+		if id := rest[:ascii.Skip(rest, 0, ascii.IsAlnum)]; usableID(id) {
+			return id
+		}
+	}
+	// A header has it after the trace id, alone or under its name.
+	if at := bytes.Index(r.body, r.Trace); at >= 0 {
+		rest := bytes.TrimLeft(r.body[at+len(r.Trace):], " ,-/")
+		if end := nameChars.end(rest, 0); ascii.At(rest, end) == '=' && r.parser.aptitudeOfKey(rest[:end]).rank[spanRole] > 0 {
+			rest = rest[end+1:]
+		}
+		if id := rest[:ascii.Skip(rest, 0, ascii.IsHex)]; len(id) == 16 && usableID(id) {
+			return id
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package parse
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
+
+// priority reads the "<34>" or "<34>1 " that opens a syslog packet.
+func (h *header) priority(at int) int {
+	end := digitsEnd(h.text, at+1)
+	if h.text[at] != '<' || end == at+1 || end > at+4 || ascii.At(h.text, end) != '>' {
+		return at
+	}
+	number, _ := strconv.Atoi(string(h.text[at+1 : end]))
+	h.level = uint8(Syslog.Level(int64(number % 8)).Rank())
+	if ascii.HasPrefix(h.text[end:], ">1 ") {
+		return end + 3
+	}
+	return end + 1
+}
+
+// syslog reads " host program[pid]: " after the time, or the longer header of RFC 5424.
+func (h *header) syslog() bool {
+	text := h.text
+	start := blanksEnd(text, h.at)
+	if !ascii.IsAlnum(ascii.At(text, start)) {
+		return false
+	}
+	end := ascii.NextBlank(text, start)
+	if h.p.words.rank(text[start:end]) > 0 {
+		return false
+	}
+	if text[0] == '<' && bytes.Contains(text[:min(len(text), 7)], []byte(">1 ")) {
+		return h.rfc5424(start, end)
+	}
+	tag := blanksEnd(text, end)
+	if text[end-1] == ':' { // no host
+		tag, end = start, start
+	}
+	tagEnd := ascii.Skip(text, tag, func(c byte) bool { return isName(c) || c == '/' || c == '@' || c == '(' || c == ')' })
+	if h.p.format.syslog && ascii.At(text, tagEnd) == ' ' { // "Google Chrome[12]:", "syslogd 1.4.1:"
+		tagEnd = ascii.Skip(text[:min(len(text), tag+40)], tagEnd, func(c byte) bool { return isName(c) || c == ' ' })
+	}
+	pidEnd, colon := tagEnd, tagEnd
+	if ascii.At(text, tagEnd) == '[' {
+		pidEnd = ascii.Skip(text, tagEnd+1, isName)
+		if colon = pidEnd + 1; ascii.HasPrefix(text[min(colon, len(text)):], " (") { // macOS names a subsystem
+			colon = groupEnd(text, colon+1) + 1
+		}
+	}
+	classic := ascii.IsLetter(ascii.At(h.timeText, 0)) && len(h.timeText) == len(time.Stamp)
+	sure := pidEnd > tagEnd+1 && end > start && ascii.IsDigit(text[pidEnd-1]) || pidEnd > tagEnd+1 && end == start && h.timeText == nil || classic && end > start
+	if tagEnd == tag || ascii.At(text, colon) != ':' || colon+1 < len(text) && text[colon+1] != ' ' || !sure && !h.p.format.syslog {
+		if !h.p.format.syslog || end == start || !classic {
+			return false
+		}
+		h.set(host, start, end)
+		h.at = end
+		return true
+	}
+	if h.p.survey != nil && end > start {
+		h.p.survey.syslogged++
+	}
+	h.set(host, start, end)
+	h.set(pid, tagEnd+1, pidEnd)
+	h.service, h.at = text[tag:tagEnd], colon+1
+	if at := bytes.IndexByte(h.service, '('); at > 0 { // "sshd(pam_unix)"
+		h.service = h.service[:at]
+	}
+	return true
+}
+
+func (h *header) rfc5424(start, end int) bool {
+	h.set(host, start, end)
+	for field := range 3 { // the application, its pid, and a message type
+		start = blanksEnd(h.text, end)
+		if end = ascii.NextBlank(h.text, start); field == 0 && end-start > 1 {
+			h.service = h.text[start:end]
+		} else if field == 1 {
+			h.set(pid, start, end)
+		}
+	}
+	if h.at = blanksEnd(h.text, end); ascii.At(h.text, h.at) == '-' {
+		h.at++
+	}
+	for ascii.At(h.text, h.at) == '[' && groupEnd(h.text, h.at) > 0 {
+		h.at = groupEnd(h.text, h.at) + 1
+	}
+	if ascii.HasPrefix(h.text[h.at:], " \uFEFF") {
+		h.at += 4
+	}
+	return true
+}

@@ -1,0 +1,319 @@
+package parse
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
+
+// template is the layout of a line in a format's definition: literal text,
+// fields written %{name} or %{name:type}, and optional parts between %( and %).
+// A space stands for any run of blanks. docs/formats.md is the reference.
+type template struct {
+	steps []step
+	// names holds the fields, in the order of their values.
+	names      []string
+	definition *definition
+}
+
+type step struct {
+	kind    stepKind
+	literal string
+	// field is the index of the value that the step fills, or -1.
+	field int
+	// skip is the step after an optional part.
+	skip int
+}
+
+type stepKind uint8
+
+const (
+	literalStep stepKind = iota
+	blanksStep
+	optionalStep
+	wordStep    // up to the next literal, without blanks
+	textStep    // up to the next literal
+	quotedStep  // up to the closing quote
+	requestStep // quoted `GET /path HTTP/1.1`, which also fills the two values after it: method and path
+	intStep
+	numberStep
+	decimalStep
+	statusStep
+	timeStep
+	levelStep
+)
+
+var stepKinds = map[string]stepKind{
+	"word": wordStep, "text": textStep, "int": intStep, "number": numberStep, "decimal": decimalStep, "status": statusStep, "time": timeStep, "level": levelStep,
+}
+
+// defaultKinds gives the type of a field that is written without one. Any other is a word.
+var defaultKinds = map[string]stepKind{
+	"timestamp": timeStep, "level": levelStep, "message": textStep, "extra": textStep, "status": statusStep, "pid": intStep,
+}
+
+func compileTemplate(text string, d *definition) (*template, error) {
+	t := &template{definition: d}
+	var open []int
+	for rest := text; rest != ""; {
+		switch {
+		case strings.HasPrefix(rest, "%{"):
+			field, after, closed := strings.Cut(rest[2:], "}")
+			if !closed {
+				return nil, errors.New("a %{ is not closed with }")
+			}
+			if err := t.addField(field, strings.HasSuffix(text[:len(text)-len(rest)], `"`) && strings.HasPrefix(after, `"`)); err != nil {
+				return nil, err
+			}
+			rest = after
+		case strings.HasPrefix(rest, "%("):
+			open, t.steps, rest = append(open, len(t.steps)), append(t.steps, step{kind: optionalStep, field: -1}), rest[2:]
+		case strings.HasPrefix(rest, "%)"):
+			if len(open) == 0 {
+				return nil, errors.New("a %) has no %( before it")
+			}
+			t.steps[open[len(open)-1]].skip, open, rest = len(t.steps), open[:len(open)-1], rest[2:]
+		case rest[0] == ' ':
+			t.steps, rest = append(t.steps, step{kind: blanksStep, field: -1}), strings.TrimLeft(rest, " ")
+		default:
+			rest = strings.Replace(rest[:min(2, len(rest))], "%%", "%", 1) + rest[min(2, len(rest)):]
+			end := 1 + strings.IndexAny(rest[1:]+" ", " %")
+			t.steps, rest = append(t.steps, step{kind: literalStep, literal: rest[:end], field: -1}), rest[end:]
+		}
+	}
+	if len(open) > 0 {
+		return nil, errors.New("a %( is not closed with %)")
+	}
+	return t, nil
+}
+
+func (t *template) addField(field string, inQuotes bool) error {
+	name, typeName, typed := strings.Cut(field, ":")
+	kind, known := stepKinds[typeName]
+	switch {
+	case name == "" || keyChars.end([]byte(name), 0) < len(name):
+		return fmt.Errorf("%%{%s} needs a name of letters, digits and ._-", field)
+	case typed && !known:
+		return fmt.Errorf("%%{%s} has an unknown type; the types are word, text, int, number, decimal, status, time and level", field)
+	case typed:
+	case inQuotes && name == "request":
+		kind = requestStep
+	case inQuotes && name != "timestamp" && name != "level":
+		kind = quotedStep
+	case name == "timestamp" && t.definition.timeLayout != "":
+		kind = textStep
+	default:
+		if kind, known = defaultKinds[name]; !known {
+			kind = wordStep
+		}
+	}
+	s := step{kind: kind, field: -1}
+	if name != "_" {
+		s.field, t.names = len(t.names), append(t.names, name)
+	}
+	if t.steps = append(t.steps, s); kind == requestStep {
+		t.names = append(t.names, "method", "path")
+	}
+	return nil
+}
+
+// matcher holds one attempt to match a line against a template.
+type matcher struct {
+	*template
+	parser *Parser
+	text   []byte
+	values []value
+	// retries bounds the work on a line that nearly matches in many ways.
+	retries int
+}
+
+// from matches the steps from i on against the text from at on.
+func (m *matcher) from(i, at int) bool {
+	for ; i < len(m.steps); i++ {
+		s, end := &m.steps[i], -1
+		switch s.kind {
+		case literalStep:
+			if ascii.HasAt(m.text, at, s.literal) {
+				end = at + len(s.literal)
+			}
+		case blanksStep:
+			if end = blanksEnd(m.text, at); end == at && (at < len(m.text) || !m.onlyTextAfter(i)) {
+				end = -1
+			}
+		case optionalStep:
+			if m.from(i+1, at) {
+				return true
+			}
+			for _, inside := range m.steps[i:s.skip] {
+				m.set(&inside, 0, 0)
+			}
+			i, end = s.skip-1, at
+			if m.retries++; m.retries > maxRetries {
+				return false
+			}
+		case wordStep, textStep:
+			return m.open(i, at)
+		default:
+			if end = m.typedEnd(s.kind, at); end >= 0 {
+				m.set(s, at, end)
+			}
+		}
+		if end < 0 {
+			return false
+		}
+		at = end
+	}
+	return at == len(m.text)
+}
+
+// onlyTextAfter reports whether the template ends with one text field after step i. A line with
+// an empty message has lost the blank before it.
+func (m *matcher) onlyTextAfter(i int) bool {
+	return i+2 == len(m.steps) && m.steps[i+1].kind == textStep
+}
+
+// open matches a field that only the next step can end: at the first place from which the rest matches.
+func (m *matcher) open(i, at int) bool {
+	s, limit := &m.steps[i], len(m.text)
+	if s.kind == wordStep {
+		limit = ascii.Skip(m.text, at, func(c byte) bool { return c > ' ' })
+	}
+	if i+1 == len(m.steps) {
+		m.set(s, at, limit)
+		return limit == len(m.text) && (limit > at || s.kind == textStep)
+	}
+	for end := at; end <= limit; end++ {
+		if end = m.nextStop(i+1, end, limit); end < 0 {
+			return false
+		}
+		if m.from(i+1, end) {
+			m.set(s, at, end)
+			return true
+		}
+		if m.retries++; m.retries > maxRetries {
+			return false
+		}
+	}
+	return false
+}
+
+// nextStop finds the first offset from at to limit at which step i may match, or gives -1.
+func (m *matcher) nextStop(i, at, limit int) int {
+	if i == len(m.steps) {
+		return limit
+	}
+	switch s := &m.steps[i]; s.kind {
+	case literalStep:
+		if found := bytes.Index(m.text[at:min(len(m.text), limit+len(s.literal))], []byte(s.literal)); found >= 0 {
+			return at + found
+		}
+		return -1
+	case blanksStep:
+		return ascii.NextBlank(m.text[:limit], at)
+	case optionalStep:
+		with, without := m.nextStop(i+1, at, limit), m.nextStop(s.skip, at, limit)
+		if with < 0 || without >= 0 && without < with {
+			return without
+		}
+		return with
+	default:
+		return at
+	}
+}
+
+// typedEnd gives the end of a value whose type tells where it ends, or -1.
+func (m *matcher) typedEnd(kind stepKind, at int) int {
+	text, end := m.text, at
+	switch kind {
+	case quotedStep, requestStep:
+		end, _ = stringEnd(text, at)
+		return end
+	case timeStep:
+		_, length := m.parser.clock.Scan(text[at:])
+		if end += length; length == 0 {
+			end = ascii.Skip(text, at, func(c byte) bool { return ascii.IsDigit(c) || c == '.' })
+			if _, ok := ParseEpoch(text[at:end]); !ok {
+				return -1
+			}
+		}
+	case levelStep:
+		if end = max(ascii.Skip(text, at, ascii.IsAlnum), min(at+1, len(text))); m.definition.levelOf(text[at:end]) == 0 && m.parser.words.headerRank(text[at:end]) == 0 {
+			return -1
+		}
+	default:
+		if ascii.At(text, at) == '-' || ascii.At(text, at) == '+' {
+			end++
+		}
+		digits := end
+		if end = digitsEnd(text, end); (kind == numberStep || kind == decimalStep) && ascii.At(text, end) == '.' {
+			end = digitsEnd(text, end+1)
+		} else if kind == decimalStep {
+			return -1
+		}
+		if kind == statusStep && end-digits != 3 && end-digits > 1 {
+			return -1
+		}
+	}
+	if end == at {
+		return -1
+	}
+	return end
+}
+
+// set fills a step's value. Nothing, or a lone dash, is no value.
+func (m *matcher) set(s *step, start, end int) {
+	if s.field < 0 {
+		return
+	}
+	put := func(field, start, end int) {
+		if m.values[field] = (value{start: int32(start), end: int32(end), kind: word}); start == end || end == start+1 && m.text[start] == '-' && s.kind != levelStep {
+			m.values[field].kind = absent
+		}
+	}
+	if put(s.field, start, end); s.kind != requestStep {
+		return
+	}
+	request := m.text[:end]
+	if verb := ascii.Skip(request, start, ascii.IsUpper); ascii.At(request, verb) == ' ' {
+		put(s.field+1, start, verb)
+		put(s.field+2, verb+1, ascii.Skip(request, verb+1, func(c byte) bool { return c != ' ' && c != '?' }))
+	} else {
+		put(s.field+1, 0, 0)
+		put(s.field+2, 0, 0)
+	}
+	m.values[s.field].plays = true // it is the message
+}
+
+// expand writes out a template with the values of a layer's fields. An optional part is left out if one of its fields is.
+func (t *template) expand(r *Record, l *layer) []byte {
+	valueOf := func(s step) []byte {
+		for i, path := range l.shape.paths {
+			if path == t.names[s.field] && l.values[i].kind != absent {
+				return r.bytesOf(l, i)
+			}
+		}
+		return nil
+	}
+	out := r.parser.expansion[:0]
+	for i := 0; i < len(t.steps); i++ {
+		switch s := t.steps[i]; {
+		case s.kind == optionalStep:
+			for _, inside := range t.steps[i:s.skip] {
+				if inside.field >= 0 && len(valueOf(inside)) == 0 {
+					i = s.skip - 1
+				}
+			}
+		case s.kind == blanksStep:
+			out = append(out, ' ')
+		case s.field >= 0:
+			out = append(out, valueOf(s)...)
+		default:
+			out = append(out, s.literal...)
+		}
+	}
+	r.parser.expansion = out
+	return r.keep(bytes.TrimSpace(out))
+}
