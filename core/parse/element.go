@@ -141,7 +141,7 @@ func (h *header) isLogger(e element) bool {
 		return isQualified(content)
 	default:
 		dots := bytes.Count(content, []byte("."))
-		return dots >= 2 && ascii.HasPrefix(rest, " [") || dots >= 3 && ascii.HasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
+		return dots >= 1 && stack.IsPart(rest[min(1, len(rest)):]) && ascii.IsLower(content[0]) || dots >= 2 && ascii.HasPrefix(rest, " [") || dots >= 3 && ascii.HasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
 	}
 }
 

@@ -187,6 +187,7 @@ func (p *Parser) describe(r *Record) {
 
 func (p *Parser) findTrace(r *Record) {
 	if r.Trace = p.traceIn(r.Message); r.Trace != nil {
+		r.flags |= traceInText
 		p.textRoles |= 1 << traceRole
 	}
 }

@@ -191,15 +191,21 @@ func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) b
 	case ascii.IsBlank(line[0]), tail.traceback && tail.indented, stack.Continues(line), stack.IsCall(line), line[0] == '}':
 		joins = near || tail.inTrace && stack.Continues(line)
 	case stack.OpensTraceback(line):
-		joins = tail.chained || announcesTraceback(open, tail)
+		joins = tail.chained || announcesTraceback(open, tail) || repeatsHeader(open, next)
 	case stack.OpensCrash(line) && !stack.IsHeadline(line):
 		joins = plain && continuesWithCrash(open, line, tail)
 	case stack.IsHeadline(line) && !tail.inTrace:
 		joins = announcesException(open, tail) && open.Stack == nil && (plain || p.frameFollows(next))
 	case near && tail.hasFrames && open.flags&headed != 0: // the rest of an exception's message
-		joins = plain || next.Time == tail.time && next.Time%1e9 != 0 && next.Trace == nil && open.Trace != nil
+		joins = plain || repeatsHeader(open, next)
 	}
 	return joins && sameOrigin(open, next)
+}
+
+// repeatsHeader knows a logger that puts an event's own time before each of its lines, but its request only before the first.
+func repeatsHeader(open, next *Record) bool {
+	return next.flags&headed != 0 && next.Time == open.Time && next.Time%1e9 != 0 && open.Level >= warnRank &&
+		open.Trace != nil && (next.Trace == nil || next.flags&traceInText != 0)
 }
 
 // frameFollows looks for a frame in the line after next, without parsing it.
@@ -219,7 +225,7 @@ func sameOrigin(open, next *Record) bool {
 	if next.flags&(headed|inferred) == headed && next.Level > 0 && open.flags&inferred == 0 && next.Level != open.Level {
 		return false
 	}
-	return !differ(open.Service, next.Service) && !differ(open.Trace, next.Trace) && !differ(open.statedInstance(), next.statedInstance()) &&
+	return !differ(open.Service, next.Service) && (next.flags&traceInText != 0 || !differ(open.Trace, next.Trace)) && !differ(open.statedInstance(), next.statedInstance()) &&
 		!differ(open.field(streamRole), next.field(streamRole)) && !differ(open.named("pid"), next.named("pid"))
 }
 
@@ -240,6 +246,9 @@ func withoutSharedStart(open, next *Record, padding int) []byte {
 		strip(open.named("logger"))
 		if end := groupEnd(open.Message, 0); end > 0 {
 			strip(open.Message[:end+1])
+		}
+		if groupEnd(line, 0) == len(line)-1 && bytes.Contains(open.body, line) {
+			return nil
 		}
 	}
 	return line

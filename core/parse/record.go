@@ -74,6 +74,7 @@ const (
 	headed                           // the application's line has a header
 	block                            // the line opens an event whose format spans lines
 	reassembled                      // the body was put together from fragments
+	traceInText                      // the trace id comes from the message
 	taken                            // an earlier event has gathered the line
 	unsettledLevel                   // the level is a number on a scale that is not known
 )

@@ -38,6 +38,7 @@ const (
 	textStep    // up to the next literal
 	quotedStep  // up to the closing quote
 	requestStep // quoted `GET /path HTTP/1.1`, which also fills the two values after it: method and path
+	idStep      // a name with a digit in it
 	intStep
 	numberStep
 	decimalStep
@@ -47,7 +48,7 @@ const (
 )
 
 var stepKinds = map[string]stepKind{
-	"word": wordStep, "text": textStep, "int": intStep, "number": numberStep, "decimal": decimalStep, "status": statusStep, "time": timeStep, "level": levelStep,
+	"word": wordStep, "text": textStep, "id": idStep, "int": intStep, "number": numberStep, "decimal": decimalStep, "status": statusStep, "time": timeStep, "level": levelStep,
 }
 
 // defaultKinds gives the type of a field that is written without one. Any other is a word.
@@ -97,7 +98,7 @@ func (t *template) addField(field string, inQuotes bool) error {
 	case name == "" || keyChars.end([]byte(name), 0) < len(name):
 		return fmt.Errorf("%%{%s} needs a name of letters, digits and ._-", field)
 	case typed && !known:
-		return fmt.Errorf("%%{%s} has an unknown type; the types are word, text, int, number, decimal, status, time and level", field)
+		return fmt.Errorf("%%{%s} has an unknown type; the types are word, text, id, int, number, decimal, status, time and level", field)
 	case typed:
 	case inQuotes && name == "request":
 		kind = requestStep
@@ -238,6 +239,10 @@ func (m *matcher) typedEnd(kind stepKind, at int) int {
 			if _, ok := ParseEpoch(text[at:end]); !ok {
 				return -1
 			}
+		}
+	case idStep:
+		if end = nameChars.end(text, at); !bytes.ContainsAny(text[at:end], "0123456789") {
+			return -1
 		}
 	case levelStep:
 		if end = max(ascii.Skip(text, at, ascii.IsAlnum), min(at+1, len(text))); m.definition.levelOf(text[at:end]) == 0 && m.parser.words.headerRank(text[at:end]) == 0 {

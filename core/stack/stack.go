@@ -24,12 +24,18 @@ func IsFrame(line []byte) bool {
 	default:
 		return ascii.HasAnyPrefix(rest, "at ", "... ", "Suppressed: ", "--- End of ") ||
 			ascii.HasPrefix(rest, "from ") && bytes.Contains(rest, []byte(":in ")) ||
-			first == '(' && bytes.Contains(rest, []byte(".ex:")) || isGoPlace(rest)
+			first == '(' && bytes.Contains(rest, []byte(".ex:")) || isGoPlace(rest) || isRustFrame(rest)
 	}
 }
 
 func isPythonFrame(line []byte) bool {
 	return ascii.HasPrefix(line, `File "`) && bytes.Contains(line, []byte(`", line `))
+}
+
+// isRustFrame knows "2: shop::cart::load".
+func isRustFrame(line []byte) bool {
+	number := ascii.Skip(line, 0, ascii.IsDigit)
+	return number > 0 && ascii.HasAt(line, number, ": ") && bytes.Contains(line, []byte("::"))
 }
 
 // isGoPlace knows "/src/main.go:14 +0x5a", which stands indented below its function.
@@ -59,7 +65,8 @@ func OpensTraceback(line []byte) bool {
 func Continues(line []byte) bool {
 	return ascii.HasAnyPrefix(line, "Caused by", "During handling of the above exception", "The above exception was the direct cause",
 		"Stack trace:", "stack backtrace:", "stack traceback:", "--- End of ", "[signal SIG", "created by ", "exit status ", "runtime stack:",
-		"note: run with `RUST_BACKTRACE", "Node.js v", "(Use `node --trace", "PHP Stack trace:", "Current thread 0x", "<--- JS stacktrace") ||
+		"note: run with `RUST_BACKTRACE", "Node.js v", "(Use `node --trace", "PHP Stack trace:", "Current thread 0x", "<--- JS stacktrace",
+		"DETAIL:  ", "HINT:  ", "CONTEXT:  ", "[SQL: ", "[parameters: ", "(Background on this error") ||
 		ascii.HasPrefix(line, "goroutine ") && ascii.HasSuffix(line, "]:") || ascii.HasPrefix(line, "... ") && ascii.IsDigit(ascii.At(line, 4))
 }
 
@@ -103,9 +110,19 @@ func Function(line, previous []byte) []byte {
 		if at := bytes.LastIndex(line, []byte(", in ")); at >= 0 {
 			return line[at+len(", "):]
 		}
-	case ascii.HasPrefix(line, "at ") && (bytes.IndexByte(line, '(') > 0 || indent > 0 && bytes.Count(line, []byte(":")) >= 2):
+	case ascii.HasPrefix(line, "at ") && (bytes.IndexByte(line, '(') > 0 || indent > 0 && bytes.Count(line, []byte(":")) >= 2) && !bytes.Contains(line, []byte(".rs:")):
 		name, _, _ := bytes.Cut(line, []byte("("))
 		return bytes.TrimSpace(name)
+	case ascii.HasPrefix(line, "from ") && bytes.Contains(line, []byte(":in ")): // Ruby
+		return line[bytes.Index(line, []byte(":in "))+1:]
+	case ascii.HasPrefix(line, "#") && IsFrame(line) && bytes.Contains(line, []byte("): ")): // PHP
+		_, call, _ := bytes.Cut(line, []byte("): "))
+		name, _, _ := bytes.Cut(call, []byte("("))
+		return name
+	case indent > 0 && isRustFrame(line):
+		if name := line[ascii.NextBlank(line, 0)+1:]; !ascii.HasAnyPrefix(name, "core::", "std::", "__rustc::") {
+			return name
+		}
 	case indent > 0 && isGoPlace(line):
 		call := bytes.TrimSpace(previous)
 		if at := bytes.LastIndexByte(call, '('); at > 0 && ascii.HasSuffix(call, ")") {

@@ -10,7 +10,10 @@ func TestFramesAndTheirFunctions(t *testing.T) {
 		{"", `File "/app/cart.py", line 7, in load`, "in load"},
 		{"example.com/shop/cart.(*Store).Load(0x1)", "\t/src/cart.go:7 +0x5a", "cart.(*Store).Load"},
 		{"runtime.goexit()", "\t/go/src/runtime/asm_amd64.s:1700 +0x1", ""},
-		{"", "#0 /app/cart.php(7): load()", ""},
+		{"", "#0 /app/cart.php(7): load()", "load"},
+		{"", "\tfrom /app/cart.rb:7:in 'load'", "in 'load'"},
+		{"", "   2: shop::cart::load", "shop::cart::load"},
+		{"", "      at ./src/cart.rs:7:5", ""},
 		{"", "\t... 12 more", ""},
 	} {
 		if got := Function([]byte(c.line), []byte(c.previous)); !IsFrame([]byte(c.line)) || string(got) != c.function {
