@@ -116,7 +116,7 @@ func (f *Feed[K]) Add(r *parse.Record, key K) {
 	if f.trace != string(r.Trace) {
 		f.trace = string(r.Trace)
 	}
-	l := line[K]{hash, r.Time, r.Duration, f.labelsOf(r), f.trace, string(r.SpanID), key}
+	l := line[K]{hash, r.Time, r.Duration(), f.labelsOf(r), f.trace, string(r.SpanID()), key}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if forService {
@@ -155,8 +155,9 @@ func (f *Feed[K]) service(name []byte) *fedService[K] {
 
 func (f *Feed[K]) labelsOf(r *parse.Record) *labels {
 	const maxKnown = 10_000
-	f.name = append(f.name[:0], r.Level, byte(r.Status), byte(r.Status>>8))
-	for _, part := range [...][]byte{r.Service, r.Instance, r.Version, r.Route} {
+	status := r.Status()
+	f.name = append(f.name[:0], r.Level, byte(status), byte(status>>8))
+	for _, part := range [...][]byte{r.Service, r.Instance(), r.Version(), r.Route()} {
 		f.name = append(append(f.name, part...), 0xff)
 	}
 	known := f.labels[string(f.name)]
@@ -164,7 +165,7 @@ func (f *Feed[K]) labelsOf(r *parse.Record) *labels {
 		if len(f.labels) == maxKnown {
 			clear(f.labels)
 		}
-		known = &labels{f.last.name, string(r.Instance), string(r.Version), string(r.Route), r.Status, parse.Level(r.Level)}
+		known = &labels{f.last.name, string(r.Instance()), string(r.Version()), string(r.Route()), r.Status(), parse.Level(r.Level)}
 		f.labels[string(f.name)] = known
 	}
 	return known

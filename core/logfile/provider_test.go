@@ -147,7 +147,7 @@ func TestEveryPackagingGivesTheSameEvents(t *testing.T) {
 			for _, options := range []Options{paths(name), {Paths: []string{"-"}, Stdin: strings.NewReader(content), StdinName: name}} {
 				page := everything(t, open(t, options))
 				for i := range page.Events {
-					page.Events[i].ID, page.Events[i].Service = "", ""
+					page.Events[i].ID, page.Events[i].Service, page.Events[i].Instance = "", "", ""
 				}
 				equal(t, want, page.Events)
 				equal(t, []fault.Warning{}, page.Warnings)

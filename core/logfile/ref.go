@@ -6,7 +6,6 @@ import (
 	"context"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -85,30 +84,8 @@ func cutTo(text []byte, most int) []byte {
 func position(name string, linesBefore int) string { return name + ":" + strconv.Itoa(linesBefore+1) }
 
 func eventOf(r *parse.Record, name string, linesBefore int, withFields bool) logs.Event {
-	event := logs.Event{
-		ID: position(name, linesBefore), Level: parse.Level(r.Level),
-		Service: text(r.Service), Message: text(r.Message), TraceID: text(r.Trace), Stack: text(r.Stack),
-		Error: text(r.Error), Instance: text(r.Instance), Version: text(r.Version), Route: text(r.Route), SpanID: text(r.SpanID), Status: r.Status,
-	}
-	if r.Duration != logs.NoDuration {
-		event.DurationMs = new(float64(r.Duration) / float64(time.Millisecond))
-	}
-	if r.Time != logs.NoTime {
-		event.Time = time.Unix(0, r.Time).UTC()
-	}
-	if !withFields {
-		return event
-	}
-	values, literal := map[string][]string{}, map[string]bool{}
-	for field := range r.Fields() {
-		if !field.Plays {
-			values[field.Path], literal[field.Path] = append(values[field.Path], text(field.Value)), field.Literal
-		}
-	}
-	event.Fields = make(map[string]logs.Value, len(values))
-	for path, all := range values {
-		event.Fields[path] = logs.Value{Text: strings.Join(all, ", "), Literal: literal[path] && len(all) == 1}
-	}
+	event := r.Event(withFields)
+	event.ID = position(name, linesBefore)
 	return event
 }
 

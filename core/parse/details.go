@@ -46,6 +46,9 @@ func (r *Record) fieldOf(l *layer, role role) []byte {
 // pairs visits the values in the message that stand under a name of the role, as "key=value" or "key: value".
 func (r *Record) pairs(role role) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, rest []byte) bool) {
+		if r.parser == nil { // a record that was not parsed
+			return
+		}
 		text := r.headline()
 		for at, c := range text {
 			if c != '=' && c != ':' {
@@ -70,7 +73,7 @@ func (r *Record) headline() []byte { return firstLine(r.Message[:min(len(r.Messa
 
 // Instance is the pod, host or process that logged the event, else the one that its file is named after.
 func (r *Record) Instance() []byte {
-	if instance := r.statedInstance(); instance != nil {
+	if instance := r.statedInstance(); instance != nil || r.parser == nil {
 		return instance
 	}
 	return r.parser.format.instance
