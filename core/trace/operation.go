@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -18,6 +19,26 @@ func Operation(span *logs.Span) string {
 		return span.Name[:slash] + route.Of(span.Name[slash:])
 	}
 	return span.Name
+}
+
+// Route names what a request asked for: the operation of its root, or of the first
+// span below that has a telling one, as a gateway's may not. Without spans it is
+// the route of the last line that has one, which the outermost service logs.
+func (t *Tree) Route() string {
+	if root := t.Root(); root != None {
+		for i := root; i < t.Nodes[root].After; i++ {
+			if n := t.Nodes[i].Span; t.IsEntry(i) && !isVague(Operation(n)) {
+				return Operation(n)
+			}
+		}
+		return Operation(t.Nodes[root].Span)
+	}
+	for _, line := range slices.Backward(t.Lines) {
+		if line.Route != "" {
+			return line.Route
+		}
+	}
+	return ""
 }
 
 func isVague(name string) bool {

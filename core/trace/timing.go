@@ -26,6 +26,23 @@ func (t *Tree) measure() {
 			}
 		}
 		n.Own = n.Duration - time.Duration(covered)
+		if n.Callee != None && i > 0 {
+			t.Nodes[i-1].unwrap(n)
+		}
+	}
+}
+
+// unwrap takes a call out of the own time of the childless span before it, if the
+// two all but coincide. Reactive frameworks record a handler and the call that it
+// waits for as siblings.
+func (n *Node) unwrap(call *Node) {
+	if n.Parent != call.Parent || n.Parent == None || n.Kind == logs.Client || n.Service != call.Service {
+		return
+	}
+	const tenth = 10
+	apart := time.Duration(call.From() - n.From() + max(n.To()-call.To(), call.To()-n.To()))
+	if apart < n.Duration/tenth {
+		n.Wraps, n.Own = true, n.Duration-time.Duration(min(n.To(), call.To())-max(n.From(), call.From()))
 	}
 }
 
@@ -79,7 +96,7 @@ func (t *Tree) CriticalPath() []time.Duration {
 		slices.SortStableFunc(children, func(a, b int) int { return cmp.Compare(t.Nodes[b].To(), t.Nodes[a].To()) })
 		for _, c := range children {
 			from, to := max(t.Nodes[c].From(), s.from), min(t.Nodes[c].To(), s.to)
-			if !t.Nodes[c].Async && from < to {
+			if !t.Nodes[c].Async && !t.Nodes[c].Wraps && from < to {
 				waited[s.node] += time.Duration(s.to - to)
 				todo, s.to = append(todo, stretch{c, from, to}), from
 			}

@@ -76,6 +76,10 @@ func TestTrees(t *testing.T) {
 			[]logs.Span{span("x", "gone", "cart", "", 0, 500), root, call, call},
 			"x 0-500 own 500 path 0 orphan; r 0-100 own 60 path 60; .c 10-50 own 40 path 40",
 		},
+		"a handler beside the call that it waits for": {
+			[]logs.Span{root, span("h", "r", "web", "", 9, 51), call, span("s", "c", "cart", logs.Server, 20, 40)},
+			"r 0-100 own 58 path 60; .h 9-51 own 2 path 0; .c 10-50 own 20 path 20 call; ..s 20-40 own 20 path 20",
+		},
 		"cycles": {
 			[]logs.Span{span("a", "b", "web", "", 0, 10), span("b", "a", "web", "", 2, 4), span("s", "s", "web", "", 5, 6)},
 			"a 0-10 own 8 path 8 orphan; .b 2-4 own 2 path 2; s 5-6 own 1 path 0 orphan",

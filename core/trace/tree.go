@@ -41,6 +41,8 @@ type Node struct {
 	Callee int
 	// Async is set when the parent does not wait for the span.
 	Async bool
+	// Wraps is set on a span that seems only to wait for the call beside it. That time is not its own.
+	Wraps bool
 	// Orphan is set on a root whose parent is missing, or is among its own descendants.
 	Orphan bool
 }
