@@ -10,7 +10,7 @@ import (
 // Catalog lists every operation, in the order in which help and the manual show them.
 func Catalog() []op.Operation {
 	return []op.Operation{
-		Investigate, Patterns, Slots, Logs, Context, Aggregate, Compare, Query,
+		Investigate, Patterns, Slots, Logs, Context, Services, Aggregate, Compare, Query,
 		Sources, Status, Indices, Mapping,
 		world.SourcesOp, world.StatusOp, world.ReadOp, world.SnapshotOp, world.HistoryOp, world.ShowOp, world.DiffOp, world.PruneOp,
 		websearch.SearchOp, websearch.KeysListOp, websearch.KeysAddOp, websearch.KeysReplaceOp, websearch.KeysRemoveOp, websearch.KeysTestOp,

@@ -11,13 +11,14 @@ import (
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/session"
+	"github.com/searchops-dev/searchops/core/trace"
 )
 
 // Context lists what else happened in a trace or around a moment.
 var Context = op.New(op.About{
 	Path: "context", Tool: "searchops_context", ReadsLogs: true, Timeout: callTimeout,
-	Summary: "List every event of a trace, or the lines around a moment",
-	Details: "Give traceId or timestamp. A trace gives four times lines events, from 50 to 500, across all services and levels. Events come oldest first.",
+	Summary: "Follow a trace, or list the lines around a moment",
+	Details: "Give traceId or timestamp. With spans, a trace is a waterfall beside a typical request. Its events come oldest first, four times lines (50 to 500) to a page.",
 	Examples: []string{
 		"searchops context --trace-id 7a795c17e0d94f6b --from 2h",
 		"searchops context app.log --timestamp 2026-03-10T10:15:34.782Z --service cache --lines 10",
@@ -32,6 +33,8 @@ type ContextInput struct {
 	ID            string `json:"id,omitempty" max:"4096" help:"Id of the event at timestamp, when several share that time"`
 	Lines         int    `json:"lines,omitempty" default:"20" min:"1" max:"200" help:"Events on each side of the moment"`
 	WindowSeconds int    `json:"windowSeconds,omitempty" default:"300" min:"1" max:"3600" help:"How far to look on each side of the moment"`
+	Rows          int    `json:"rows,omitempty" default:"30" min:"1" max:"10000" shrink:"true" help:"Rows of a waterfall"`
+	Cursor        string `json:"cursor,omitempty" max:"8192" help:"nextCursor, for more events of a trace"`
 	Detail
 }
 
@@ -45,15 +48,27 @@ type ContextResult struct {
 	Total     int64 `json:"total"`
 	Returned  int   `json:"returned"`
 	Truncated bool  `json:"truncated"`
-	// Services lists those of the events, in order of appearance.
-	Services []string     `json:"services"`
-	Events   []logs.Event `json:"events"`
+	// NextCursor is set when a trace has more events.
+	NextCursor string `json:"nextCursor,omitempty" redact:"-"`
+	// Services lists those of the spans and the events, in order of appearance.
+	Services []string `json:"services"`
+	// Waterfall is set on the first page of a trace that has spans, or lines with durations from several services.
+	Waterfall *trace.Waterfall `json:"waterfall,omitempty"`
+	// Events holds, beside a waterfall of spans, only the first few at warn or worse; NextCursor then lists all.
+	Events []logs.Event `json:"events"`
 	Reading
+
+	// cursorAfter gives the cursor that goes on after so many of a trace's Events.
+	cursorAfter func(kept int) string
 }
 
 func listContext(ctx context.Context, s *session.Session, in ContextInput) (*ContextResult, error) {
 	if in.TraceID == "" && in.Timestamp == "" {
 		return nil, fault.Invalid("context needs traceId (--trace-id) or timestamp").WithHint("Take either from an event that logs or investigate gave.")
+	}
+	page, err := resumeTrace(&in)
+	if err != nil {
+		return nil, err
 	}
 	t, err := resolve(s, in.Scope, defaultWindow)
 	if err != nil {
@@ -68,21 +83,26 @@ func listContext(ctx context.Context, s *session.Session, in ContextInput) (*Con
 			return nil, err
 		}
 	}
-	read := result.readAround
 	if in.TraceID != "" {
-		read = result.readTrace
+		err = result.readTrace(ctx, t, in, page)
+	} else {
+		err = result.readAround(ctx, t, in)
 	}
-	if err := read(ctx, t, in); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	result.Warn(in.trim(result.Events)...)
-	result.Returned, result.Truncated = len(result.Events), int64(len(result.Events)) < result.Total
+	result.Returned = len(result.Events)
 	for _, event := range result.Events {
-		if event.Service != "" && !slices.Contains(result.Services, event.Service) {
-			result.Services = append(result.Services, event.Service)
-		}
+		result.addService(event.Service)
 	}
 	return result, nil
+}
+
+func (r *ContextResult) addService(name string) {
+	if name != "" && len(r.Services) < maxPageEvents && !slices.Contains(r.Services, name) {
+		r.Services = append(r.Services, name)
+	}
 }
 
 // windowAround reaches to both sides of a moment, within the ends that the caller gave.
@@ -99,35 +119,6 @@ func windowAround(at time.Time, in ContextInput, scope logs.Range) (logs.Range, 
 		return r, fault.Invalid("timestamp (%s) lies outside from and to", query.FormatTime(at)).WithHint("Leave out from and to; windowSeconds (--window-seconds) says how far to look.")
 	}
 	return r, nil
-}
-
-func (r *ContextResult) readTrace(ctx context.Context, t *target, in ContextInput) error {
-	search := func() (*logs.Page, error) {
-		request := logs.Search{
-			Query: t.query().With(logs.Equals{Field: string(logs.RoleTraceID), Value: in.TraceID}), OldestFirst: true,
-			Limit: min(max(in.Lines*traceLinesFactor, minTraceEvents), maxPageEvents), WithFields: len(in.Fields) > 0,
-		}
-		page, err := t.Search(ctx, request)
-		if err != nil || page.Total > 0 {
-			return page, err
-		}
-		// Logs without a trace field name their requests in the text.
-		request.Query = t.query().With(logs.Text{Phrase: in.TraceID})
-		return t.Search(ctx, request)
-	}
-	page, err := search()
-	if err == nil && page.Total == 0 && t.Traits().NeedsRange && in.From+in.To+in.Timestamp == "" {
-		t.anyLevel.Range.From = t.anyLevel.Range.To.Add(-query.MaxWindow)
-		page, err = search()
-	}
-	if err != nil {
-		return err
-	}
-	r.Total, r.Events, r.Reading = page.Total, append(r.Events, page.Events...), t.reading(ctx, page.Coverage, page.Total)
-	if page.Total == 0 {
-		r.Warn(fault.Warn("trace_not_found", "No event in this scope has the trace id or names it in its message."))
-	}
-	return nil
 }
 
 func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInput) error {
@@ -170,25 +161,47 @@ func (r *ContextResult) readAround(ctx context.Context, t *target, in ContextInp
 		r.AnchorID = all[anchor].ID
 	}
 	r.Events = append(r.Events, all[max(0, anchor-in.Lines):min(len(all), anchor+1+in.Lines)]...)
+	r.Truncated = int64(len(r.Events)) < r.Total
 	return nil
 }
 
-// Fit drops the events that lie farthest from the anchor, or from the start of a trace.
+// Fit drops the events that lie farthest from the anchor, or from the start of a trace's page.
 func (r *ContextResult) Fit(limit int) {
+	if r.Waterfall != nil && !r.Waterfall.Inferred {
+		return // its rows are what is large, and they are lowered by asking again
+	}
 	anchor := max(0, slices.IndexFunc(r.Events, func(event logs.Event) bool { return event.ID == r.AnchorID }))
 	for all, reach := r.Events, len(r.Events); reach > 0 && !op.Fits(r, limit); {
 		reach = reach * 3 / 4
 		r.Events = all[max(0, anchor-reach):min(len(all), anchor+1+reach)]
 		r.Returned, r.Truncated = len(r.Events), true
-		r.Warn(fault.Warn(op.ResultCut, "Events were left out so that the result fits a model's context; lower maxChars to get more of them."))
+		hint := "lower maxChars to get more of them"
+		if r.cursorAfter != nil {
+			r.NextCursor, hint = r.cursorAfter(len(r.Events)), "pass nextCursor as cursor for the rest of the trace"
+		}
+		r.Warn(fault.Warn(op.ResultCut, "Events were left out so that the result fits a model's context; %s.", hint))
 	}
 }
 
-// Document lists the events, with the anchor marked.
+// Document draws the waterfall, if any, and lists the events with the anchor marked.
 func (r *ContextResult) Document() *doc.Doc {
-	title := someOf(r.Returned, r.Total, "event") + " around " + doc.Time(r.Timestamp)
-	if r.TraceID != "" {
-		title = someOf(r.Returned, r.Total, "event") + " in trace " + r.TraceID
+	title := someOf(r.Returned, r.Total, "event")
+	switch {
+	case r.TraceID == "":
+		title += " around " + doc.Time(r.Timestamp)
+	case r.Waterfall != nil && !r.Waterfall.Inferred:
+		title = doc.Counted(int64(r.Waterfall.Spans), "span") + " and " + doc.Counted(r.Total, "event") + " in trace " + r.TraceID
+	default:
+		title += " in trace " + r.TraceID
 	}
-	return r.document(title, func(d *doc.Doc) { eventTable(d, r.Events, r.AnchorID) })
+	return r.document(title, func(d *doc.Doc) {
+		if r.Waterfall != nil {
+			drawWaterfall(d, r.Waterfall)
+		}
+		eventTable(d, r.Events, r.AnchorID)
+		if r.NextCursor != "" {
+			d.Line(doc.Faint, "For more of the trace's events, add:")
+			d.Code("--cursor " + r.NextCursor)
+		}
+	})
 }

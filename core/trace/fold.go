@@ -10,6 +10,9 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
+// notableSkew is more than synchronised clocks differ by.
+const notableSkew = 10 * time.Millisecond
+
 // draft is a row before the choice of those to show.
 type draft struct {
 	Row
@@ -150,8 +153,7 @@ func (f *folder) spanRow(i int) draft {
 	if status := max(inner.Status, outer.Status); status >= 400 {
 		row.Status = status
 	}
-	// A tracer that keeps whole milliseconds is always a little off.
-	if inner.Parent != None && (inner.Shift-f.Nodes[inner.Parent].Shift).Abs() > time.Millisecond {
+	if inner.Parent != None && (inner.Shift-f.Nodes[inner.Parent].Shift).Abs() > notableSkew {
 		row.SkewMs = Millis(inner.Shift - f.Nodes[inner.Parent].Shift)
 	}
 	if row.Failed {

@@ -80,13 +80,15 @@ func Graph(sample *logs.Sample, window logs.Range, baseline *logs.Range) []Edge 
 			}
 		}
 	}
+	// About one calm graph in twenty gets a mark, however many edges it has.
+	enough := max(detect.Sure, math.Log(20*float64(len(tallies))))
 	edges := make([]Edge, 0, len(tallies))
 	for key, t := range tallies {
 		edge := Edge{Caller: key.caller, Callee: key.callee, Inferred: !traced[key], Traffic: t[0].measure(window, sample.RequestShare)}
 		if baseline != nil {
 			before := t[1].measure(*baseline, sample.RequestShare)
 			edge.Baseline = &before
-			edge.Changes = changes(&t[0], &t[1], window.Length().Seconds(), baseline.Length().Seconds(), detect.Sure+math.Log(float64(len(tallies))))
+			edge.Changes = changes(&t[0], &t[1], window.Length().Seconds(), baseline.Length().Seconds(), enough)
 		}
 		if edge.TraceID = t[0].firstFailed; !slices.Contains(edge.Changes, "failing") {
 			edge.TraceID = cmp.Or(t[0].at(0.95).traceID, t[0].last)
@@ -189,4 +191,26 @@ func arrange(edges []Edge) {
 	slices.SortFunc(edges, func(a, b Edge) int {
 		return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Caller, b.Caller), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Callee, b.Callee))
 	})
+}
+
+// Held is the part of a range from the first to the last line or span that starts in it. It is open if none does.
+func Held(requests []logs.Request, within logs.Range) logs.Range {
+	first, last := int64(math.MaxInt64), int64(math.MinInt64)
+	see := func(at int64) {
+		if (at < first || at > last) && within.Contains(time.Unix(0, at)) {
+			first, last = min(first, at), max(last, at)
+		}
+	}
+	for _, request := range requests {
+		for i := range request.Lines {
+			see(request.Lines[i].Time)
+		}
+		for i := range request.Spans {
+			see(request.Spans[i].Start)
+		}
+	}
+	if first > last {
+		return logs.Range{}
+	}
+	return logs.Range{From: time.Unix(0, first).UTC(), To: time.Unix(0, last+1).UTC()}
 }
