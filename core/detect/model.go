@@ -21,8 +21,8 @@ const (
 	// chance is the surprise that the most unusual of a calm series' stretches stays under
 	// 99 times in 100: ln 100 for those odds, and ln 200 for the places where one can begin.
 	chance = 10
-	// usualClump is the number of lines that one mishap is assumed to log, until a series shows its own.
-	usualClump = 4
+	// UsualClump is the number of lines that one mishap is assumed to log, until a series shows its own.
+	UsualClump = 4
 	// fewestBlocks is the number of parts of a reference that can tell how much it varies.
 	fewestBlocks = 4
 	// Sure is the surprise that settles a question asked once, at a known place: about 1 in 150.

@@ -16,7 +16,7 @@ type Series struct {
 	Loads [][]float64
 	// A change begins at cell Earliest or later, and ends after cell Reach.
 	Earliest, Reach int
-	// Clump, if larger than the usual, is the size of the clumps to assume until the series shows its own.
+	// Clump, if set, replaces UsualClump as the size of the clumps to assume until the series shows its own.
 	Clump float64
 }
 
@@ -175,7 +175,7 @@ func (s *scanner) evidence(from, to int) float64 {
 // their mean, at the worst time scale up to the stretch's own. A job that logs 100 lines
 // now and then has clumps of 100, and one more run of it is one piece of evidence.
 func (s *scanner) clump(end, length int) float64 {
-	assumed := max(s.Clump, usualClump)
+	assumed := cmp.Or(s.Clump, UsualClump)
 	size := 1 + (assumed-1)*assumed/(assumed+s.counts[end])
 	for scale := 1; scale == 1 || scale <= 2*length && scale*fewestBlocks <= end; scale *= 2 {
 		least := math.Inf(1)

@@ -2,206 +2,183 @@ package investigate
 
 import (
 	"cmp"
-	"context"
-	"math"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// row is a pattern with what the analysis found out about it.
-type row struct {
-	*logs.Pattern
-	total       logs.Periods
-	first, last time.Time
-	// signal is nil for a pattern too rare to test.
-	signal *signal
-	rise   shift
-	// rose is set when rise passed the test.
-	rose bool
-	// episode is a rise that was over before the onset, and so lies in the baseline.
-	episode       shift
-	trend         Trend
-	factor        float64
-	baselineCount int64
-	order         int
-}
-
-// analysis compares the periods of one census.
+// analysis finds what changed in one census. It reads nothing more.
 type analysis struct {
 	census *logs.Census
-	// frame is nil when no event has a time.
-	*frame
-	comparison
-	// rows holds the patterns of both periods.
-	rows              []*row
-	regular, ordinary load
-	// loads holds the ordinary load of each set of services.
-	loads map[string]curve
-	// harmless counts all events but problems and start-up chatter.
-	harmless curve
-	burst    float64
-	chosen   *Baseline
-	quiet    []*lull
-	onset    time.Time
-	// opener has the event at the onset; it is nil when a lull or many patterns set it.
-	opener *row
+	// grid is nil when no event has a time.
+	*grid
+	// mildest is the level below which nothing is a lead; empty unless the user named one.
+	mildest logs.Level
+	// levelless is set when no event states a level, so that any new line may be a problem.
+	levelless bool
+	// parts holds the events of each pattern in each service at each level.
+	parts []*part
+	// load counts each service's ordinary events, and systemLoad those of all.
+	load       map[string]curve
+	systemLoad curve
+	// sample is never nil, and lines holds its lines by service.
+	sample *logs.Sample
+	lines  map[string][]*logs.Line
+	// threshold is the surprise that a change needs, given the number of series.
+	threshold float64
+
+	changes []*change
+	// ended holds the problems that stopped, each since it did.
+	ended []*change
+	// examined lists where durations were found.
+	examined []string
 }
 
-// analyse finds what changed. Its only look beyond the census is through locate.
-func analyse(ctx context.Context, census *logs.Census, window logs.Range, baseline *Baseline, withQuiet bool, locate locator) *analysis {
-	a := &analysis{census: census, loads: map[string]curve{}}
-	for _, p := range census.Patterns {
-		r := &row{Pattern: p, total: p.Total(), trend: Unknown}
-		r.first, r.last = spanOf(p)
-		a.rows = append(a.rows, r)
-	}
+// part is the events of one pattern in one service at one level.
+type part struct {
+	selection
+	tally  *logs.ServiceTally
+	counts curve
+	// ordinary is set when the part is counted in its service's load.
+	ordinary bool
+}
+
+func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, mildest logs.Level) *analysis {
+	a := &analysis{census: census, mildest: mildest, sample: cmp.Or(census.Sample, &logs.Sample{}), lines: map[string][]*logs.Line{}}
 	if !window.Bounded() {
 		return a
 	}
-	a.lay(window, baseline)
-	if a.traffic.all.sum(a.window.span) == 0 {
-		return a
-	}
-	a.findRises()
-	a.onsetOfRises(ctx, locate)
-	if a.onset.IsZero() && withQuiet {
-		a.findLulls()
-		a.onsetOfLulls(ctx, locate)
-	} else if withQuiet && a.chosen != nil {
-		a.findLulls()
-	}
-	if a.chosen == nil && a.splitAtOnset() {
-		a.findRises()
-		if withQuiet {
-			a.findLulls()
+	a.grid, a.levelless = newGrid(census, window, baseline), true
+	for _, p := range slices.Concat(census.Patterns, census.Background) {
+		a.levelless = a.levelless && p.Level == ""
+		for i := range p.Services {
+			tally := &p.Services[i]
+			a.parts = append(a.parts, &part{selection: selection{service: tally.Service, pattern: p, level: tally.Level}, tally: tally, counts: a.curveOf(*tally)})
 		}
 	}
-	a.findRisesAtOnset()
-	a.settleTrends()
+	for i := range a.sample.Lines {
+		line := &a.sample.Lines[i]
+		a.lines[line.Service] = append(a.lines[line.Service], line)
+	}
+	a.threshold = detect.Threshold(len(a.parts))
+	a.measureLoad()
 	return a
 }
 
-// spanOf gives the times of a pattern's first and last event in the window, also
-// where a zoom has emptied their series.
-func spanOf(p *logs.Pattern) (first, last time.Time) {
-	for i := range p.Services {
-		if t := &p.Services[i].Window; len(t.Series.Counts) > 0 || t.Last != 0 {
-			if at := time.Unix(0, t.First).UTC(); first.IsZero() || at.Before(first) {
-				first = at
-			}
-			last = later(last, time.Unix(0, t.Last).UTC())
-		}
+// comparable reports whether the window holds anything that could have changed.
+func (a *analysis) comparable() bool { return a.grid != nil && a.traffic.sum(a.window.cells) > 0 }
+
+// findChanges scans every signal that the census holds.
+func (a *analysis) findChanges() {
+	a.findRises()
+	a.findRecoveries()
+	a.findInLines()
+	if a.mildest.Rank() < logs.Error.Rank() {
+		a.findQuiet()
 	}
-	return first, last
+	if !isProblem(a.mildest) {
+		a.findInRequests()
+	}
 }
 
-// lay sets up the frame, with the baseline if it holds any event.
-func (a *analysis) lay(window logs.Range, baseline *Baseline) {
-	var r *logs.Range
-	if baseline != nil && slices.ContainsFunc(a.census.Traffic, func(t logs.ServiceTally) bool { return t.Baseline.Count > 0 }) {
-		a.chosen, r = baseline, &baseline.Range
+// measureLoad leaves out of the traffic what does not show how busy a service is: problems,
+// batch jobs, start-up chatter and lines that only begin well into the data.
+func (a *analysis) measureLoad() {
+	a.load = map[string]curve{}
+	for _, traffic := range a.census.Traffic {
+		a.load[traffic.Service] = a.curveOf(traffic)
 	}
-	a.frame = newFrame(a.census, window, r)
-	a.comparison = comparison{ref: a.baseline.span, test: a.window.span}
-	if r != nil {
-		a.adjacent = r.To.Equal(window.From) && a.baseline.step <= 5*a.window.step
-		a.shortest = a.baseline.step.Seconds()
-	}
-	a.measureLoad()
-}
-
-// splitAtOnset makes the whole cells before the onset the baseline, if they hold any event.
-func (a *analysis) splitAtOnset() bool {
-	if a.onset.IsZero() {
-		return false
-	}
-	ref := span{a.window.from, a.cellAt(a.onset)}
-	if a.traffic.all.sum(ref) == 0 {
-		return false
-	}
-	a.comparison = comparison{ref: ref, test: span{ref.to, a.window.to}}
-	a.chosen = &Baseline{Range: a.rangeOf(ref), Origin: BeforeOnset}
-	return true
-}
-
-func (a *analysis) findRises() {
-	var tested []*row
-	for _, r := range a.rows {
-		if r.total.Window.Count+r.total.Baseline.Count >= fewestToRise {
-			if r.signal == nil {
-				r.signal = &signal{counts: a.curveOf(r.Services), clock: a.clock}
-			}
-			r.signal.load = a.loadOf(r)
-			tested = append(tested, r)
-		}
-	}
-	a.burst = a.burstSize(tested)
-	threshold := thresholdFor(len(tested))
-	for _, r := range tested {
-		if r.total.Window.Count >= fewestToRise {
-			r.signal.burst = a.burst
-			// A rise that was found without a baseline stands, unless it lies in the one chosen since.
-			if r.rose && r.rise.to <= a.test.from {
-				r.episode, r.rose = r.rise, false
-			}
-			if rise := a.find(r.signal, up, threshold); rise.surprise >= threshold || !r.rose {
-				r.rise, r.rose = rise, rise.surprise >= threshold
+	early := a.cellAfter(leadIn * a.clock.total())
+	for _, p := range a.parts {
+		extent, occupied := p.counts.extent(), p.counts.occupied(cells{0, len(p.counts)})
+		inBatches := occupied*fewestCells < len(p.counts) && p.counts.total() >= float64(occupied*fewestCells)
+		p.ordinary = !isProblem(p.level) && extent.from < max(early, a.window.from) && extent.to > early && !inBatches
+		if load := a.load[p.service]; !p.ordinary && load != nil {
+			for i, n := range p.counts {
+				load[i] = max(0, load[i]-n)
 			}
 		}
 	}
+	a.systemLoad = a.newCurve()
+	for _, service := range a.services() {
+		a.systemLoad.add(a.load[service])
+	}
 }
 
-// findRisesAtOnset looks again at the other patterns once the incident is known.
-// Its time is then given, not searched for, and a mistake raises no new alarm.
-func (a *analysis) findRisesAtOnset() {
-	if a.opener == nil || a.chosen == nil || a.onset.Before(a.window.From) {
-		return
+func (a *analysis) services() []string { return slices.Sorted(maps.Keys(a.load)) }
+
+// seriesOf puts a part up against time, the rest of its service's load and the rest of the system's.
+func (a *analysis) seriesOf(p *part) detect.Series {
+	if p.ordinary {
+		return a.series(p.counts, a.load[p.service].minus(p.counts), a.systemLoad.minus(p.counts))
 	}
-	during := span{a.cellAt(a.onset), 0}
-	for _, r := range a.incident() {
-		during.to = max(during.to, r.rise.to)
+	return a.series(p.counts, a.load[p.service], a.systemLoad)
+}
+
+// scan looks for a change of some kind in a series, and gives nil for none.
+func (a *analysis) scan(kind Kind, of selection, series detect.Series) *change {
+	c := &change{kind: kind, selection: of, series: series}
+	if kind == KindQuiet && a.baseline.len() == 0 {
+		// Only what went on for a good while can be missed.
+		c.series.Earliest = a.cellAfter(leadIn * a.clock.total())
 	}
-	threshold := math.Log(float64(len(a.rows)) / falseAlarmsInIncident)
-	for _, r := range a.rows {
-		if r.signal != nil && !r.rose && during.len() > 0 {
-			if rise := r.signal.judge(up, span{a.ref.from, during.from}, during, during); rise.surprise >= threshold {
-				r.rise, r.rose = rise, true
-			}
+	found, changed := detect.Scan(c.series, c.way(), a.threshold)
+	if !changed {
+		return nil
+	}
+	c.Change, c.margin = found, found.Surprise-a.threshold
+	return c
+}
+
+// keep records a change, after giving it the times, lines and requests that the sample tells.
+func (a *analysis) keep(c *change) {
+	if c.unit == "" {
+		c.observed, c.usual, c.unit = c.Count, c.Expected, UnitEvents
+	}
+	if c.since.IsZero() {
+		a.place(c, a.linesOf(&c.selection, logs.Range{}), a.sample.Share(c.service))
+	}
+	if c.requests == nil && c.kind != KindQuiet {
+		c.requests = requestsOf(c.lines)
+	}
+	a.changes = append(a.changes, c)
+}
+
+// linesOf lists the sampled lines of a selection within a range.
+func (a *analysis) linesOf(s *selection, within logs.Range) (lines []*logs.Line) {
+	for _, line := range during(a.lines[s.service], within) {
+		if s.holds(line) {
+			lines = append(lines, line)
 		}
 	}
+	return lines
 }
 
-// burstSize is how many lines a one-off mishap logs here. Where the baseline
-// has several patterns that came in one burst, another such is nothing new.
-func (a *analysis) burstSize(rows []*row) float64 {
-	var sizes []float64
-	for _, r := range rows {
-		if cells := r.signal.counts.occupied(a.ref); cells > 0 && cells <= 2 {
-			sizes = append(sizes, r.signal.counts.sum(a.ref))
+// during cuts lines in time order down to a range.
+func during(lines []*logs.Line, within logs.Range) []*logs.Line {
+	index := func(t time.Time, open int) int {
+		if t.IsZero() {
+			return open
+		}
+		at, _ := slices.BinarySearchFunc(lines, t.UnixNano(), func(line *logs.Line, at int64) int { return cmp.Compare(line.Time, at) })
+		return at
+	}
+	from := index(within.From, 0)
+	return lines[from:max(from, index(within.To, len(lines)))]
+}
+
+func requestsOf(lines []*logs.Line) map[string]bool {
+	requests := map[string]bool{}
+	for _, line := range lines {
+		if line.TraceID != "" {
+			requests[line.TraceID] = true
 		}
 	}
-	if len(sizes) < 2 {
-		return usualBurst
-	}
-	slices.Sort(sizes)
-	return max(usualBurst, sizes[len(sizes)-2])
+	return requests
 }
 
-// services lists the services with events in the window, the busiest first.
-func (r *row) services() []string {
-	tallies := slices.Clone(r.Services)
-	slices.SortFunc(tallies, func(x, y logs.ServiceTally) int {
-		return cmp.Or(cmp.Compare(y.Window.Count, x.Window.Count), cmp.Compare(x.Service, y.Service))
-	})
-	names := []string{}
-	for _, tally := range tallies {
-		if tally.Service != "" && tally.Window.Count > 0 {
-			names = append(names, tally.Service)
-		}
-	}
-	return names
-}
-
-func isProblem(level logs.Level) bool { return level.Rank() >= logs.Warn.Rank() }
+// lasts reports whether a change went on, where a burst or a stall is over in a moment.
+func lasts(found detect.Change) bool { return found.Active >= fewestCells }

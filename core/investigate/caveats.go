@@ -1,94 +1,77 @@
 package investigate
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
 )
 
 // explain warns of whatever would make the package easy to misread.
 func (r *run) explain(ctx context.Context, planned *Baseline) {
 	a, summary := r.analysis, &r.pkg.Summary
-	if summary.TotalMatches == 0 {
+	summary.Examined = r.examined()
+	if summary.TotalMatches == 0 && summary.Examined.Spans == 0 {
 		r.warn(ExplainEmpty(ctx, r.provider, r.Query, r.Level, a.census.Coverage)...)
 	}
-	switch {
-	case windowTraffic(a.census).Count == 0:
-		return
-	case a.frame == nil:
+	if a.grid == nil && totalTraffic(a.census).Window.Count > 0 {
 		r.warn(unlessKnown(a.census.Coverage, fault.Warn("no_time", "No event has a time, so there is no onset, baseline or trend."))...)
+	}
+	if !a.comparable() {
 		return
-	case planned != nil && planned.Origin == Given && a.chosen != planned:
-		r.warn(fault.Warn("empty_baseline", "The given baseline, %s, holds no events and was not used.", between(planned.Range)))
 	}
-	if !a.onset.IsZero() && a.onset.Before(summary.From) {
-		r.warn(fault.Warn("onset_before_window", "The change began at %s, before this window, so the baseline holds part of it.", doc.Time(a.onset)))
-	}
-	if !a.onset.IsZero() && !a.adjacent && a.clock.sum(span{a.window.from, a.cellAt(a.onset)}) <= leadInToRise*a.clock.sum(a.window.span) {
+	r.warnOfBaseline(planned)
+	switch onset := summary.Onset; {
+	case onset == nil:
+		r.warnOfSteadyTrouble()
+	case onset.Before(summary.From):
+		r.warn(fault.Warn("onset_before_window", "The change began at %s, before this window, so the baseline holds part of it.", doc.Time(*onset)))
+	case !a.joined && a.cellAt(*onset) <= a.earliest:
 		r.warn(fault.Warn("onset_at_start", "The change shows from the start of this window, so it may have begun earlier."))
 	}
-	r.warnOfEpisode()
-	if a.onset.IsZero() {
-		r.warnOfSteadyTrouble()
-		r.warnOfSurge()
-	}
-	if gaps := a.gaps(a.window.span); len(gaps) > 0 {
-		longest := slices.MaxFunc(gaps, func(x, y span) int { return x.len() - y.len() })
+	if gaps := a.gaps(a.window.cells); len(gaps) > 0 {
+		longest := slices.MaxFunc(gaps, func(x, y cells) int { return x.len() - y.len() })
 		if longest.len()*10 >= a.window.len() {
 			r.warn(fault.Warn("data_gap", "Nothing was logged at any level %s; comparisons leave that time out.", between(a.rangeOf(longest))))
 		}
 	}
 }
 
-// warnOfEpisode names the strongest rise that was over before the onset.
-func (r *run) warnOfEpisode() {
+// examined says which signals the data allowed.
+func (r *run) examined() Examined {
 	a := r.analysis
-	if len(a.rows) == 0 {
-		return
+	e := Examined{Counts: a.comparable(), Durations: append([]string{}, a.examined...), Requests: len(a.sample.Requests), Missing: []string{}}
+	for i := range a.sample.Requests {
+		e.Spans += len(a.sample.Requests[i].Spans)
 	}
-	top := slices.MaxFunc(a.rows, func(x, y *row) int { return cmp.Compare(x.weigh(x.episode.strength()), y.weigh(y.episode.strength())) })
-	if top.episode.len() > 0 {
-		r.warn(fault.Warn("earlier_change", "%s rose %s, with %s, and subsided before the onset.",
-			quoted(top.Template.String()), between(a.rangeOf(top.episode.span)), doc.Counted(int64(top.episode.count), "event")))
+	miss := func(missing bool, sentence string) {
+		if missing {
+			e.Missing = append(e.Missing, sentence)
+		}
 	}
+	if miss(!e.Counts, "No event in the window has a time, so nothing could be compared."); !e.Counts {
+		return e
+	}
+	miss(a.baseline.len() == 0, "There is no earlier period, so a problem that was there from the start does not show.")
+	miss(a.mildest != "", "Events below "+string(a.mildest)+" were left out, as asked.")
+	miss(len(e.Durations) == 0, "No event states a duration, so slowness does not show.")
+	miss(e.Requests == 0, "No event names its request, so changes could not be followed across services.")
+	miss(e.Requests > 0 && e.Spans == 0, "There are no spans, so a service's own time cannot be told from that of its calls.")
+	return e
 }
 
 // warnOfSteadyTrouble is for a window that may lie, with its baseline, inside an outage.
 func (r *run) warnOfSteadyTrouble() {
-	a := r.analysis
 	var problems int64
-	for _, row := range a.rows {
-		if isProblem(row.Level) {
-			problems += row.total.Window.Count
+	for _, p := range r.analysis.parts {
+		if p.level.Rank() >= logs.Warn.Rank() {
+			problems += p.tally.Window.Count
 		}
 	}
-	all := windowTraffic(a.census).Count
-	if share := float64(problems) / float64(all); a.chosen != nil && share >= troubledShare && problems >= fewestAsTraffic && problems < all {
+	all := totalTraffic(r.analysis.census).Window.Count
+	if share := float64(problems) / float64(all); r.baseline != nil && share >= troubledShare && problems >= fewestAsLoad && problems < all {
 		r.warn(fault.Warn("steady_problems", "Nothing changed, but %s of all events are problems. An outage that began before the baseline shows as steady.", doc.Percent(share)))
-	}
-}
-
-// warnOfSurge names the service whose traffic grew most, as it does under
-// retries. Trends allow for traffic, so nothing else would show it.
-func (r *run) warnOfSurge() {
-	a := r.analysis
-	var name string
-	var top shift
-	threshold := thresholdFor(len(a.traffic.byService))
-	for _, service := range slices.Sorted(maps.Keys(a.traffic.byService)) {
-		counts := a.traffic.byService[service]
-		s := &signal{counts: counts, clock: a.clock, load: a.firstUsable(a.traffic.all.minus(counts)), burst: a.burst}
-		rise := a.find(s, up, threshold)
-		if rise.surprise >= max(threshold, top.surprise) && rise.usual >= fewestAsTraffic && rise.factor() >= surgeFactor && rise.to == a.window.to {
-			name, top = service, rise
-		}
-	}
-	if top.len() > 0 {
-		r.warn(fault.Warn("traffic_rose", "Since %s, what %s at all levels is %s times the usual. Patterns that grew no faster count as steady.",
-			doc.Time(a.cells[top.from].From), logged(name), doc.Number(roundTo(top.factor(), 1))))
 	}
 }

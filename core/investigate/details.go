@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
@@ -46,16 +47,19 @@ func (r *run) describeRows(ctx context.Context, from, to int, profiles bool) err
 }
 
 func (e *Evidence) take(description *logs.Description) {
-	first := &description.First
-	e.Sample = Sample{
-		ID: first.ID, Index: first.Index, Time: first.Time,
-		Message: shorten(first.Message, maxMessageChars), Stack: shorten(first.Stack, maxStackChars),
-	}
-	e.SharedFields = sharedFields(description, e.Pattern)
+	e.Sample = sampleOf(&description.First)
+	e.SharedFields = sharedFields(detect.Group(description.Inside), detect.Group(description.Outside), e.Pattern)
 	for _, event := range eventsOf(description) {
-		if usableTraceID(event.TraceID) && len(e.TraceIDs) < maxRowTraceIDs && !slices.Contains(e.TraceIDs, event.TraceID) {
+		if event.TraceID != "" && len(e.TraceIDs) < maxRowTraceIDs && !slices.Contains(e.TraceIDs, event.TraceID) {
 			e.TraceIDs = append(e.TraceIDs, event.TraceID)
 		}
+	}
+}
+
+func sampleOf(event *logs.Event) Sample {
+	return Sample{
+		ID: event.ID, Index: event.Index, Time: event.Time,
+		Message: shorten(event.Message, maxMessageChars), Error: shorten(event.Error, maxMessageChars), Stack: shorten(event.Stack, maxStackChars),
 	}
 }
 

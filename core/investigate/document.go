@@ -24,6 +24,7 @@ func (p *Package) Document() *doc.Doc {
 	}
 	d.Title(title)
 	p.overview(d)
+	p.leadSection(d)
 	if slices.ContainsFunc(p.Evidence, func(e Evidence) bool { return e.Trend == New || e.Trend == Rising }) {
 		p.patternTable(d)
 		p.appearances(d)
@@ -31,6 +32,9 @@ func (p *Package) Document() *doc.Doc {
 	} else { // what went quiet is then the only news
 		p.quietTable(d)
 		p.patternTable(d)
+	}
+	if p.Muted != nil {
+		d.Line(doc.Faint, fmt.Sprintf("Muted: %s, with %s.", doc.Counted(int64(p.Muted.Patterns), "pattern"), doc.Counted(p.Muted.Events, "event")))
 	}
 	p.sharedTable(d)
 	p.stateTable(d)
@@ -73,6 +77,7 @@ func (p *Package) overview(d *doc.Doc) {
 		[2]string{"Matched", events + ", in " + doc.Counted(int64(s.DistinctPatterns), "pattern")},
 		[2]string{"Service", s.Service},
 		[2]string{"Query", s.Query},
+		[2]string{"DQL", s.DQL},
 		[2]string{"Where", strings.Join(s.Where, " and ")},
 		[2]string{"Pattern", s.Pattern},
 		[2]string{"Window", window},
@@ -267,7 +272,7 @@ func (p *Package) traceTables(d *doc.Doc) {
 		return
 	}
 	c := &p.Correlations[0]
-	heading := "Request " + c.TraceID + ", while a line was quiet"
+	heading := "Request " + c.TraceID
 	if rank := p.rankOf(c); rank != "" {
 		heading = "Request " + c.TraceID + ", hit by pattern " + rank
 	}
@@ -279,7 +284,7 @@ func (p *Package) traceTables(d *doc.Doc) {
 		if !event.Time.IsZero() {
 			offset = signed(event.Time.Sub(c.Sample[0].Time))
 		}
-		line, _, _ := strings.Cut(event.Message, "\n")
+		line, _, _ := strings.Cut(event.Text(), "\n")
 		rows = append(rows, []string{offset, string(event.Level), event.Service, line})
 	}
 	levels := map[string]doc.Tone{string(logs.Warn): doc.Alert, string(logs.Error): doc.Bad, string(logs.Fatal): doc.Bad}

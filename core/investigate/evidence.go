@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,21 +11,24 @@ import (
 // summarise fills in all that the census alone can tell.
 func (r *run) summarise(window logs.Range) {
 	a, summary := r.analysis, &r.pkg.Summary
-	ranked := a.ranked()
-	r.shown = ranked[:min(len(ranked), r.MaxEvidence)]
-	if len(r.shown) == 1 && slices.Contains(ranked, a.opener) {
-		r.shown = []*row{a.opener}
+	if len(r.incidents) > 0 {
+		summary.Onset = new(r.incidents[0].since)
+		if r.baseline == nil {
+			r.baseline = a.beforeOnset(*summary.Onset)
+		}
 	}
+	ranked := r.rank()
+	r.shown = r.unmuted(ranked)
+	r.shown = first(r.shown, r.MaxEvidence)
+	quiet := a.quietRows(r.leadingService())
+	r.quiet = varied(quiet, max(fewestQuiet, r.MaxEvidence/2))
 	summary.Source, summary.Index, summary.Level = r.Source, r.Index, r.Level
 	summary.Filters = r.Filters
 	summary.Where = slices.Clone(summary.Where)
 	summary.From, summary.To = window.From.UTC(), window.To.UTC()
-	summary.DistinctPatterns, summary.QuietTotal = len(ranked), len(a.quiet)
+	summary.DistinctPatterns, summary.QuietTotal = len(ranked), len(quiet)
 	summary.ScannedDocs, summary.Fields, summary.Cost = a.census.Scanned, a.census.Fields, a.census.Cost
-	summary.Baseline = a.chosen
-	if !a.onset.IsZero() {
-		summary.Onset = new(a.onset)
-	}
+	summary.Baseline = r.baseline
 
 	var matches logs.Tally
 	matches.Merge(&a.census.Unassigned.Window)
@@ -37,10 +41,30 @@ func (r *run) summarise(window logs.Range) {
 		r.pkg.Evidence = append(r.pkg.Evidence, r.evidenceOf(row, i+1))
 		summary.OtherEvents -= row.total.Window.Count
 	}
-	for _, l := range varied(a.quiet, max(fewestQuiet, r.MaxEvidence/2)) {
-		r.pkg.Quiet = append(r.pkg.Quiet, r.quietOf(l))
+	for _, c := range r.quiet {
+		r.pkg.Quiet = append(r.pkg.Quiet, r.quietOf(c))
 	}
 	r.pkg.BudgetNote = r.pkg.budgetNote(nil)
+}
+
+// unmuted leaves out the muted rows, unless they are part of a lead, and counts them.
+func (r *run) unmuted(rows []*row) []*row {
+	return slices.DeleteFunc(slices.Clone(rows), func(w *row) bool {
+		muted := w.lead == 0 && len(r.Muted) > 0 && slices.Contains(r.Muted, w.Template.ID())
+		if muted {
+			r.pkg.Muted = cmp.Or(r.pkg.Muted, &Muted{})
+			r.pkg.Muted.Patterns++
+			r.pkg.Muted.Events += w.total.Window.Count
+		}
+		return muted
+	})
+}
+
+func (r *run) leadingService() string {
+	if len(r.incidents) == 0 {
+		return ""
+	}
+	return r.incidents[0].head.service
 }
 
 func (r *run) evidenceOf(row *row, rank int) Evidence {
@@ -48,36 +72,38 @@ func (r *run) evidenceOf(row *row, rank int) Evidence {
 	return Evidence{
 		Rank: rank, ID: row.Template.ID(), Pattern: row.Template.String(), Level: row.Level,
 		Count: row.total.Window.Count, Accuracy: row.Accuracy, FirstSeen: row.first, LastSeen: row.last,
-		Trend: row.trend, Factor: row.factor, Order: row.order, Opens: row == r.analysis.opener,
+		Trend: row.trend, Factor: row.factor, Order: row.order, Opens: row.opens,
 		BaselineCount: row.baselineCount, Histogram: r.histogram(&row.total.Window.Series),
 		Services: services[:min(len(services), maxServices)], MoreServices: max(0, len(services)-maxServices),
 		SharedFields: []SharedField{}, TraceIDs: []string{},
 	}
 }
 
-func (r *run) quietOf(l *lull) Quiet {
-	during := r.analysis.rangeOf(l.fall.span)
+func (r *run) quietOf(c *change) Quiet {
+	a := r.analysis
+	during := a.rangeOf(c.cells())
+	var series logs.Series
+	series.Step = a.window.step
+	for cell := a.window.from; cell < a.window.to; cell++ {
+		series.Add(a.ranges[cell].From.UnixNano(), uint32(c.series.Counts[cell]))
+	}
 	quiet := Quiet{
-		Service: l.tally.Service, WholeService: l.template == nil,
-		Count: int64(l.fall.count), Expected: int64(math.Round(l.fall.expected)),
-		Since: during.From.UTC(), Until: during.To.UTC(), Histogram: r.histogram(&l.tally.Window.Series),
+		Service: c.service, WholeService: c.pattern == nil, Count: int64(c.Count), Expected: int64(math.Round(c.Expected)),
+		Since: during.From.UTC(), Until: during.To.UTC(), Histogram: r.histogram(&series),
 	}
-	if l.template != nil {
-		quiet.ID, quiet.Pattern = l.template.ID(), l.template.String()
-	}
-	if l.companion != nil {
-		quiet.Companion = shorten(l.companion.template.String(), maxTraceMessageChars)
+	if c.pattern != nil {
+		quiet.ID, quiet.Pattern = c.pattern.Template.ID(), c.pattern.Template.String()
 	}
 	return quiet
 }
 
 // timeline draws the matches at a round multiple of the window's step.
 func (a *analysis) timeline(matches *logs.Series) Timeline {
-	if a.frame == nil {
+	if a.grid == nil {
 		return Timeline{Counts: []int64{}}
 	}
 	step := a.window.step
-	for cells := a.window.len() + 1; cells > timelineBuckets; cells = (cells + 1) / 2 {
+	for buckets := a.window.len() + 3; buckets > timelineBuckets; buckets = (buckets + 1) / 2 {
 		step *= 2
 	}
 	counts := matches.Over(a.window.Range, step)

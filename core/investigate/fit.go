@@ -30,14 +30,17 @@ func cuts() []cut {
 		{loses: "state changes", apply: func(p *Package) { p.StateChanges = first(p.StateChanges, 8) }},
 		{loses: "warnings", apply: func(p *Package) { p.keepWarnings(8, 400) }},
 		{loses: "trace lines", apply: func(p *Package) { p.keepTraceLines(4) }},
+		{loses: "details of later leads", apply: func(p *Package) { p.trimLeads(2) }},
 		{loses: "histograms", apply: (*Package).dropSteadyHistograms},
 		{loses: "long texts", apply: func(p *Package) { p.shortenTexts(160, 0) }},
 		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 3) }},
 		{apply: func(p *Package) { p.Quiet = first(p.Quiet, 4) }},
 		{apply: func(p *Package) { p.dropEvidence(DefaultEvidence) }, repeats: true},
+		{apply: (*Package).dropSteadyRow, repeats: true},
 		{loses: "suggestions", apply: func(p *Package) { p.Suggestions = first(p.Suggestions, 4) }},
 		{loses: "trace lines", apply: func(p *Package) { p.keepTraceLines(2) }},
 		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 2) }},
+		{loses: "details of later leads", apply: func(p *Package) { p.trimLeads(1) }},
 		{loses: "long texts", apply: func(p *Package) { p.shortenTexts(80, 0) }},
 		// A shortened pattern no longer selects its events, so rows go first.
 		{apply: func(p *Package) { p.dropEvidence(DefaultEvidence / 2) }, repeats: true},
@@ -45,6 +48,7 @@ func cuts() []cut {
 		{loses: "long patterns", apply: func(p *Package) { p.shortenPatterns(200) }},
 		{apply: func(p *Package) { p.dropEvidence(3) }, repeats: true},
 		{loses: "services", apply: func(p *Package) { p.keepServices(1) }},
+		{loses: "later leads", apply: func(p *Package) { p.Leads = first(p.Leads, 3) }},
 		{loses: "long names", apply: (*Package).shortenNames},
 		{loses: "traces", apply: func(p *Package) { p.Correlations = first(p.Correlations, 0) }},
 		{loses: "suggestions", apply: func(p *Package) { p.Suggestions = first(p.Suggestions, len(p.Suggestions)-1) }, repeats: true},
@@ -52,13 +56,20 @@ func cuts() []cut {
 		{loses: "warnings", apply: func(p *Package) { p.keepWarnings(3, 120) }},
 		{apply: func(p *Package) { p.Quiet = first(p.Quiet, 1) }},
 		{apply: func(p *Package) { p.dropEvidence(1) }, repeats: true},
+		{loses: "marks", apply: func(p *Package) { p.Marks, p.Recovered = nil, first(p.Recovered, 1) }},
+		{loses: "later leads", apply: func(p *Package) { p.Leads = first(p.Leads, 1) }},
+		{loses: "details of the lead", apply: func(p *Package) { p.trimLeads(0) }},
 	}
 }
 
 // Fit drops the least valuable parts until the package, as one line of JSON,
 // has at most limit bytes. The counts still add up, and BudgetNote says what
-// was cut. The summary and one pattern always stay, which takes a few kilobytes.
+// was cut. The summary, one lead and one pattern always stay, which takes a few kilobytes.
+// A package without a lead is held to less, as it has little to say.
 func (p *Package) Fit(limit int) {
+	if len(p.Leads) == 0 && p.Summary.Examined.Counts {
+		limit = min(limit, calmBudget)
+	}
 	var lost []string
 	size := p.size()
 	for _, c := range cuts() {
@@ -96,7 +107,7 @@ func (p *Package) size() int {
 func (p *Package) budgetNote(lost []string) string {
 	var notes []string
 	if hidden := p.Summary.DistinctPatterns - len(p.Evidence); hidden > 0 {
-		notes = append(notes, fmt.Sprintf("Not shown: %s, with %s.", doc.Counted(int64(hidden), "lower-ranked pattern"), doc.Counted(p.Summary.OtherEvents, "event")))
+		notes = append(notes, fmt.Sprintf("Not shown: %s, with %s.", doc.Counted(int64(hidden), "other pattern"), doc.Counted(p.Summary.OtherEvents, "event")))
 	}
 	if hidden := p.Summary.QuietTotal - len(p.Quiet); hidden > 0 {
 		notes = append(notes, fmt.Sprintf("Not shown: %s.", doc.Counted(int64(hidden), "more quiet row")))
@@ -127,17 +138,45 @@ func (p *Package) dropEvidence(keep int) {
 	p.Correlations = slices.DeleteFunc(p.Correlations, func(c Correlation) bool { return c.PatternID == dropped.ID })
 }
 
+// dropSteadyRow drops the last row if it did not change, while more than a few remain.
+func (p *Package) dropSteadyRow() {
+	if n := len(p.Evidence); n > 0 && p.Evidence[n-1].Trend == Steady {
+		p.dropEvidence(DefaultEvidence * 2 / 3)
+	}
+}
+
+// trimLeads leaves the leads after the first few with what fits in a line or two.
+func (p *Package) trimLeads(keep int) {
+	for i := keep; i < len(p.Leads); i++ {
+		lead := &p.Leads[i]
+		lead.Chart, lead.Sample, lead.Related = nil, nil, first(lead.Related, 0)
+		if lead.Next != nil && len(lead.Next.Command) > 2*maxLineChars {
+			lead.Next = nil
+		}
+	}
+}
+
 func (p *Package) shortenTexts(message, stack int) {
 	for i := range p.Evidence {
 		sample := &p.Evidence[i].Sample
 		sample.Message = shorten(sample.Message, message)
+		sample.Error = shorten(sample.Error, message)
 		if sample.Stack = shorten(sample.Stack, stack); stack == 0 {
 			sample.Stack = ""
 		}
 	}
+	for i := range p.Leads {
+		// The first lead's stack trace is worth more than any row.
+		if sample := p.Leads[i].Sample; sample != nil {
+			sample.Message, sample.Error = shorten(sample.Message, max(message, maxTraceMessageChars)), shorten(sample.Error, max(message, maxTraceMessageChars))
+			if i > 0 {
+				sample.Stack = ""
+			}
+		}
+	}
 	for _, c := range p.Correlations {
 		for i := range c.Sample {
-			c.Sample[i].Message = shorten(c.Sample[i].Message, message)
+			c.Sample[i].Message, c.Sample[i].Error = shorten(c.Sample[i].Message, message), shorten(c.Sample[i].Error, message)
 		}
 	}
 	for i := range p.StateChanges {
@@ -175,6 +214,13 @@ func (p *Package) shortenNames() {
 		}
 		for s := range e.SharedFields {
 			names = append(names, &e.SharedFields[s].Field)
+		}
+	}
+	for i := range p.Leads {
+		lead := &p.Leads[i]
+		names = append(names, &lead.Service)
+		for s := range lead.SeenIn {
+			names = append(names, &lead.SeenIn[s])
 		}
 	}
 	for i := range p.Quiet {

@@ -199,7 +199,7 @@ type Quiet struct {
 // Correlation is one request that a pattern hit, followed at every level.
 type Correlation struct {
 	TraceID string `json:"traceId"`
-	// InText is set when TraceID is an id in the messages, not a trace field.
+	// InText is set in a saved package whose TraceID is found only by searching the messages.
 	InText bool `json:"inText,omitempty"`
 	// PatternID is the ID of the evidence, or of the quiet row, that led to the trace.
 	PatternID string `json:"patternId"`
@@ -214,7 +214,7 @@ type Correlation struct {
 	Sample []logs.Event `json:"sample"`
 }
 
-// FirstError is where a trace's first error fell or, without one, its first warning.
+// FirstError is where a trace's first error fell.
 type FirstError struct {
 	Service string     `json:"service"`
 	Level   logs.Level `json:"level"`

@@ -59,8 +59,7 @@ type Step struct {
 	// Field and Value narrow the step to field=value.
 	Field, Value string
 	// Where holds more conditions, written as for --where.
-	Where []string
-	// Phrase narrows the step to messages that contain it.
+	Where   []string
 	Phrase  string
 	TraceID string
 	// OldestFirst is the order of a StepLogs.

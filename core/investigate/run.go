@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
@@ -16,11 +17,21 @@ type run struct {
 	Request
 	provider logs.Provider
 	analysis *analysis
-	// shown holds the rows of the package's evidence, in its order.
+	// baseline is the one that was used; nil for none.
+	baseline *Baseline
+	// incidents holds those of the package's leads, in their order.
+	incidents []*incident
+	marks     []Mark
+	cache     eventCache
+	// shown and quiet hold the rows of the package's evidence and quiet sections, in their order.
 	shown []*row
+	quiet []*change
 	// described holds what is known of each shown row's events; nil if that failed.
 	described []*logs.Description
-	pkg       *Package
+
+	// mu guards the package's warnings and completeness while stages overlap.
+	mu  sync.Mutex
+	pkg *Package
 }
 
 // Run investigates a window. Only a failure to count its events is an error:
@@ -29,20 +40,29 @@ type run struct {
 func Run(ctx context.Context, provider logs.Provider, request Request) (*Package, error) {
 	request.MaxEvidence = min(cmp.Or(request.MaxEvidence, DefaultEvidence), MaxEvidence)
 	r := &run{Request: request, provider: provider, pkg: emptyPackage()}
-	baseline, err := r.plannedBaseline(ctx)
+	planned, err := r.plannedBaseline(ctx)
 	if err != nil {
 		return nil, err
 	}
-	census, err := r.count(ctx, baseline)
+	census, err := r.count(ctx, planned)
 	if err != nil {
 		return nil, err
+	}
+	if wider := r.widened(ctx, planned, census); wider != nil {
+		planned = wider
+		if census, err = r.count(ctx, wider); err != nil {
+			return nil, err
+		}
 	}
 	r.cover(census.Coverage)
 	window := closedWindow(r.Range, census)
-	r.analysis = analyse(ctx, census, window, baseline, r.wantsQuiet(), r.locate)
+	r.baseline = usable(planned, census)
+	r.analyse(census, window)
 	r.zoom(ctx)
+	r.findIncidents(ctx)
 	r.summarise(window)
-	r.explain(ctx, baseline)
+	r.explain(ctx, planned)
+	r.tell(ctx)
 	r.preview()
 	r.describe(ctx)
 	r.preview()
@@ -51,7 +71,26 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 	if err := ctx.Err(); fault.Is(err, fault.Interrupted) {
 		return nil, err
 	}
+	// Stages that overlap warn in any order.
+	slices.SortStableFunc(r.pkg.Warnings, func(x, y fault.Warning) int {
+		if x.Code != "daily" || y.Code != "daily" {
+			return trueFirst(x.Code != "daily", y.Code != "daily")
+		}
+		return cmp.Compare(x.Message, y.Message)
+	})
 	return r.pkg, nil
+}
+
+func (r *run) analyse(census *logs.Census, window logs.Range) {
+	var baseline *logs.Range
+	if r.baseline != nil {
+		baseline = &r.baseline.Range
+	}
+	mildest := r.Level
+	if r.LevelIsDefault {
+		mildest = ""
+	}
+	r.analysis = newAnalysis(census, window, baseline, mildest)
 }
 
 func emptyPackage() *Package {
@@ -64,42 +103,10 @@ func emptyPackage() *Package {
 
 func (r *run) wantsQuiet() bool { return r.Level.Rank() < logs.Error.Rank() }
 
-func (r *run) levelFilter() logs.Filter {
-	if r.Level == "" {
-		return nil
-	}
-	return logs.MinLevel{Level: r.Level}
-}
-
-// plannedBaseline is the given baseline or the period before the window; nil
-// for a window without a start.
-func (r *run) plannedBaseline(ctx context.Context) (*Baseline, error) {
-	if r.Baseline != nil {
-		return &Baseline{Range: *r.Baseline, Origin: Given}, nil
-	}
-	window := r.Range
-	if !window.From.IsZero() && window.To.IsZero() {
-		last, err := oneEvent(ctx, r.provider, r.Query, newest)
-		if err != nil || last == nil {
-			return nil, err
-		}
-		window.To = justAfter(last.Time)
-	}
-	if !window.Bounded() {
-		return nil, nil
-	}
-	// Times before 1678 have no Unix nanoseconds, and no log is that old.
-	from := later(window.From.Add(-window.Length()), time.Date(1700, time.January, 1, 0, 0, 0, 0, time.UTC))
-	if !from.Before(window.From) {
-		return nil, nil
-	}
-	return &Baseline{Range: logs.Range{From: from, To: window.From}, Origin: Previous}, nil
-}
-
 // count takes the census, and takes it again of all events if the default level
 // found none because the logs state no levels.
 func (r *run) count(ctx context.Context, baseline *Baseline) (*logs.Census, error) {
-	request := logs.CensusRequest{Query: r.Query, Level: r.Level, Background: r.wantsQuiet()}
+	request := logs.CensusRequest{Query: r.Query, Level: r.Level, Background: r.wantsQuiet(), Sample: true}
 	if baseline != nil {
 		request.Baseline = &baseline.Range
 	}
@@ -116,25 +123,26 @@ func (r *run) count(ctx context.Context, baseline *Baseline) (*logs.Census, erro
 }
 
 func mayLackLevels(census *logs.Census) bool {
-	return len(census.Patterns) == 0 && census.Unassigned.Window.Count == 0 && windowTraffic(census).Count > 0 &&
+	return len(census.Patterns) == 0 && census.Unassigned.Window.Count == 0 && totalTraffic(census).Window.Count > 0 &&
 		!slices.ContainsFunc(census.Background, func(p *logs.Pattern) bool { return p.Level != "" })
-}
-
-func windowTraffic(census *logs.Census) *logs.Tally {
-	var all logs.Tally
-	for i := range census.Traffic {
-		all.Merge(&census.Traffic[i].Window)
-	}
-	return &all
 }
 
 // closedWindow closes the open ends of a window around its events.
 func closedWindow(window logs.Range, census *logs.Census) logs.Range {
-	all := windowTraffic(census)
+	all := &totalTraffic(census).Window
 	for _, p := range census.Patterns {
 		for i := range p.Services {
 			if tally := &p.Services[i].Window; len(tally.Series.Counts) > 0 {
 				all.First, all.Last = min(all.First, tally.First), max(all.Last, tally.Last)
+			}
+		}
+	}
+	if census.Sample != nil {
+		for _, request := range census.Sample.Requests {
+			for i := range request.Spans {
+				if start := request.Spans[i].Start; len(census.Traffic) == 0 && window.Contains(instant(start)) {
+					all.Add(start)
+				}
 			}
 		}
 	}
@@ -155,12 +163,14 @@ func justAfter(t time.Time) time.Time { return floor(t, time.Millisecond).Add(ti
 
 func (r *run) cover(coverage logs.Coverage) {
 	r.warn(coverage.Warnings...)
-	if coverage.Partial {
-		r.pkg.Summary.Complete = false
-	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pkg.Summary.Complete = r.pkg.Summary.Complete && !coverage.Partial
 }
 
 func (r *run) warn(warnings ...fault.Warning) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, warning := range warnings {
 		if !slices.Contains(r.pkg.Warnings, warning) {
 			r.pkg.Warnings = append(r.pkg.Warnings, warning)

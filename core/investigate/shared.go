@@ -2,51 +2,120 @@ package investigate
 
 import (
 	"cmp"
+	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
-// sharedFields finds the values that set a pattern's events apart from their
-// service's other events, the most telling first and one for each field.
-func sharedFields(description *logs.Description, template string) []SharedField {
+// sharedFields finds the values that set some events apart from their service's
+// other events, the most telling first and one for each field.
+func sharedFields(inside, outside detect.Group, template string) []SharedField {
 	shared := []SharedField{}
-	inside, outside := float64(description.Inside.Events), float64(description.Outside.Events)
-	if inside == 0 || outside == 0 {
-		return shared
-	}
-	threshold := sharedSurprise + math.Log(float64(max(1, len(description.Inside.Values))))
-	for _, field := range slices.Sorted(maps.Keys(description.Inside.Values)) {
-		value, count := commonest(description.Inside.Values[field])
-		others := description.Outside.Values[field]
-		// A field that only this pattern logs belongs to its statement, and tells nothing.
-		if len(others) == 0 || !telling(field, value, template) {
-			continue
-		}
-		share, background := float64(count)/inside, float64(others[value])/outside
-		if share >= minShare && share-background >= minShareGap && share >= minFactor*background &&
-			shareSurprise(float64(count), inside, float64(others[value]), outside) >= threshold {
-			shared = append(shared, SharedField{Field: field, Value: value, Share: roundShare(share), BackgroundShare: roundShare(background)})
+	for _, d := range detect.Contrast(inside, outside) {
+		// A field that only these events have belongs to their statement, and tells nothing.
+		if d.Share >= mostRequests && d.Share-d.OtherShare >= leastShareGap && len(outside.Values[d.Field]) > 0 && Telling(d.Field, d.Value) && !restates(template, d.Value) {
+			shared = withShared(shared, SharedField{Field: d.Field, Value: d.Value, Share: roundShare(d.Share), BackgroundShare: roundShare(d.OtherShare)})
 		}
 	}
-	slices.SortStableFunc(shared, func(x, y SharedField) int { return cmp.Compare(y.Share-y.BackgroundShare, x.Share-x.BackgroundShare) })
-	// One value under several names, such as a host and its pod, is one finding.
-	shared = slices.CompactFunc(shared, func(x, y SharedField) bool { return x.Value == y.Value })
-	return shared[:min(len(shared), maxSharedFields)]
+	return first(shared, maxSharedFields)
 }
 
-func commonest(values map[string]int64) (value string, count int64) {
-	for v, n := range values {
-		if n > count || n == count && v < value {
-			value, count = v, n
+// withShared adds a value unless it is there under another name, as a host and its pod are one finding.
+func withShared(shared []SharedField, more ...SharedField) []SharedField {
+	for _, s := range more {
+		if !slices.ContainsFunc(shared, func(known SharedField) bool { return known.Value == s.Value || known.Field == s.Field }) {
+			shared = append(shared, s)
 		}
 	}
-	return value, count
+	return shared
+}
+
+// sharedBy finds what an incident's events have in common. Services log different fields,
+// so it asks the head and then the chief changes elsewhere.
+func (r *run) sharedBy(ctx context.Context, in *incident) []SharedField {
+	shared, asked := withShared([]SharedField{}, in.head.shared...), map[string]int{}
+	for _, c := range slices.Concat([]*change{in.head}, slices.DeleteFunc(slices.Clone(in.members), func(c *change) bool { return c == in.head })) {
+		if c.minor || c.kind == KindQuiet || c.kind == KindRestart || len(c.lines) < 2 || asked[c.service] >= 2 || len(asked) > maxSharedFields {
+			continue
+		}
+		asked[c.service]++
+		for _, s := range r.sharedIn(ctx, c) {
+			// Another change's route or status says nothing of the incident as a whole.
+			if !describesRequest(s.Field) && (c == in.head || r.analysis.holdsThroughout(in, c)) {
+				if shared = withShared(shared, s); len(shared) == 1 && shared[0] == s {
+					in.sharedIn = cmp.Or(in.sharedIn, c)
+				}
+			}
+		}
+	}
+	return first(shared, maxLeadFields)
+}
+
+// holdsThroughout reports whether a change is as wide as the head, so that what its events share is true of the lead.
+func (a *analysis) holdsThroughout(in *incident, c *change) bool {
+	if len(in.head.requests) > 0 && len(c.requests) > 0 {
+		return covered(in.head.requests, c.requests) >= sharedRequests
+	}
+	return a.eventsOf(c)*detect.Factor*detect.Factor >= a.eventsOf(in.head)
+}
+
+// sharedIn compares a change's events with those of the other requests in its service: of the
+// same time if there are enough, and else of the time before. For a slow route, those are its fast requests.
+func (r *run) sharedIn(ctx context.Context, c *change) []SharedField {
+	a := r.analysis
+	peers := func(within logs.Range) (lines []*logs.Line) {
+		for _, line := range during(a.lines[c.service], within) {
+			alike := c.kind != KindSlow || line.Duration != logs.NoDuration && line.Route == c.lines[0].Route
+			if alike && !c.holds(line) && !c.requests[line.TraceID] {
+				lines = append(lines, line)
+			}
+		}
+		return lines
+	}
+	others := peers(logs.Range{From: c.since, To: c.until})
+	if len(others) < fewestAsLoad {
+		others = peers(logs.Range{To: c.until})
+	}
+	template := ""
+	if c.pattern != nil {
+		template = c.pattern.Template.String()
+	}
+	return sharedFields(groupOf(r.read(ctx, spread(c.lines, maxEventsCompared))), groupOf(r.read(ctx, spread(others, maxEventsCompared))), template)
+}
+
+// groupOf counts the values of some events' fields, and their instance and version where no field holds those.
+func groupOf(events []logs.Event) detect.Group {
+	group := detect.Group{Events: int64(len(events)), Values: map[string]map[string]int64{}}
+	add := func(field, value string) {
+		if group.Values[field] == nil {
+			group.Values[field] = map[string]int64{}
+		}
+		group.Values[field][value]++
+	}
+	for i := range events {
+		roles := map[logs.Role]string{logs.RoleInstance: events[i].Instance, logs.RoleVersion: events[i].Version}
+		for field, value := range events[i].Fields {
+			add(field, value.Text)
+			maps.DeleteFunc(roles, func(role logs.Role, played string) bool { return played == value.Text || string(role) == field })
+		}
+		for role, value := range roles {
+			add(string(role), value)
+		}
+	}
+	return group
+}
+
+// describesRequest reports whether a field holds a request's method, route, status or size, which a lead tells otherwise.
+func describesRequest(field string) bool {
+	return slices.ContainsFunc(wordsOf(field), func(word string) bool {
+		return slices.Contains([]string{"method", "route", "path", "uri", "url", "status", "bytes", "size", "length", "duration", "file", "pid"}, word)
+	})
 }
 
 // roundShare keeps three decimals, and never rounds a part to none or to all.
@@ -69,12 +138,14 @@ var restating = []string{
 // identifying holds the words that make a field the id of one request or event.
 var identifying = []string{"trace", "span", "parent", "request", "req", "correlation", "transaction", "session", "event", "message"}
 
-// telling reports whether a shared value is worth showing and safe to show.
-func telling(field, value, template string) bool {
+// restates reports whether a template already says a value.
+func restates(template, value string) bool {
+	return len(value) > 3 && strings.Contains(template, value) || slices.Contains(wordsOf(template), value)
+}
+
+// Telling reports whether a value that some events share is worth showing and safe to show.
+func Telling(field, value string) bool {
 	if value == "" || len(value) > maxValueChars || redact.SecretKey(field) || redact.Text(value) != value {
-		return false
-	}
-	if len(value) > 3 && strings.Contains(template, value) || slices.Contains(wordsOf(template), value) {
 		return false
 	}
 	words := wordsOf(field)

@@ -1,6 +1,8 @@
 package investigate
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -19,25 +21,60 @@ func (r *run) suggest() {
 		return
 	}
 	proposals := []func() (Step, bool){
-		r.widerWindow, r.linesAroundOnset, r.leadingLines, r.breakdown, r.firstTrace, r.linesOfLull, r.firstWithValue, r.spreadOverServices, r.everyLevel,
+		r.widerWindow, r.eventsOfLead, r.linesAroundOnset, r.breakdown, r.firstTrace, r.linesOfSilence, r.leadingLines, r.firstWithValue, r.spreadOverServices, r.everyLevel,
 	}
-	if len(r.shown) == 0 || !r.shown[0].changed() {
-		proposals = []func() (Step, bool){
-			r.nearestWindow, r.widerWindow, r.linesOfLull, r.courseOfLull, r.firstTrace, r.leadingLines, r.breakdown, r.spreadOverServices, r.everyLevel,
-		}
+	if len(r.incidents) == 0 {
+		proposals = []func() (Step, bool){r.nearestWindow, r.widerWindow, r.linesOfSilence, r.leadingLines, r.spreadOverServices, r.everyLevel}
+	} else if r.incidents[0].head.kind == KindQuiet {
+		proposals = slices.Insert(proposals, 1, r.linesOfSilence, r.courseOfSilence)
 	}
 	for _, propose := range proposals {
-		// A query would not survive the redaction of a secret in it.
-		if step, ok := propose(); ok && len(r.pkg.Suggestions) < maxSuggestions && redact.Text(step.Template) == step.Template {
-			r.pkg.Suggestions = append(r.pkg.Suggestions, r.Suggest(step))
+		step, ok := propose()
+		if !ok || !r.runs(step) || len(r.pkg.Suggestions) == maxSuggestions {
+			continue
+		}
+		if suggestion := r.Suggest(step); !slices.ContainsFunc(r.pkg.Suggestions, func(other Suggestion) bool { return bytes.Equal(other.Args, suggestion.Args) }) {
+			r.pkg.Suggestions = append(r.pkg.Suggestions, suggestion)
 		}
 	}
 }
 
+// runs reports whether a step can be suggested. A query would not survive the redaction of a secret in it.
+func (r *run) runs(step Step) bool {
+	return r.Suggest != nil && !slices.ContainsFunc(append([]string{step.Template}, step.Where...), func(text string) bool { return redact.Text(text) != text })
+}
+
+// eventsOf lists the events that an incident's head is made of.
+func (r *run) eventsOf(in *incident) (Step, bool) {
+	c := in.head
+	within := logs.Range{From: floor(c.since, time.Millisecond), To: c.until}
+	switch ids := in.traceIDs(); {
+	case c.kind == KindQuiet:
+		step := c.step(fmt.Sprintf("Read the last that %s before going quiet", logged(c.service)), logs.Range{From: r.analysis.ranges[0].From, To: justAfter(c.since)})
+		if step.OldestFirst = false; !step.Range.From.Before(c.since) {
+			step.Range = r.analysis.baseline.Range
+		}
+		return step, true
+	case c.kind == KindRestart:
+		instance := selection{service: c.service, instance: c.instance}
+		within.From = floor(in.since, time.Second).Add(-shortestMoment)
+		return instance.step(fmt.Sprintf("Read what %s between its starts", logged(cmp.Or(c.instance, c.service))), within), true
+	case c.located && len(ids) > 0:
+		return Step{Title: "Follow trace " + ids[0], Kind: StepContext, Range: logs.Range{From: around(c.since).From, To: c.until.Add(traceReach)}, TraceID: ids[0]}, true
+	case c.located:
+		return Step{}, false
+	case c.kind == KindSlow:
+		return c.step(fmt.Sprintf("Read the slow events that %s", logged(c.service)), within), true
+	}
+	return c.step(fmt.Sprintf("Read the events of lead %d", slices.Index(r.incidents, in)+1), within), true
+}
+
+func (r *run) eventsOfLead() (Step, bool) { return r.eventsOf(r.incidents[0]) }
+
 // wholeWindow is the window with absolute times, unless they would leave out events that have none.
 func (r *run) wholeWindow() logs.Range {
-	traffic := windowTraffic(r.analysis.census)
-	if r.analysis.frame == nil || r.Range.Open() && r.analysis.traffic.all.sum(r.analysis.window.span) < float64(traffic.Count) {
+	a := r.analysis
+	if a.grid == nil || r.Range.Open() && a.traffic.sum(a.window.cells) < float64(totalTraffic(a.census).Window.Count) {
 		return r.Range
 	}
 	return r.pkg.Summary.Window()
@@ -59,52 +96,39 @@ func (r *run) nearestWindow() (Step, bool) {
 
 // widerWindow looks further back if the change began before the window, or may have.
 func (r *run) widerWindow() (Step, bool) {
-	onset, summary := r.analysis.onset, &r.pkg.Summary
+	summary := &r.pkg.Summary
+	onset := summary.Onset
 	window := summary.Window()
-	if onset.IsZero() && summary.TotalMatches > 0 && summary.Baseline != nil && summary.Baseline.Origin == Previous {
+	if onset == nil && summary.TotalMatches > 0 && summary.Baseline != nil && summary.Baseline.Origin == Previous {
 		window.From = window.To.Add(-lookBack * min(window.Length(), math.MaxInt64/lookBack))
 		return Step{Title: "Look further back for a change that began before the baseline", Kind: StepInvestigate, Range: window, Level: r.Level}, true
 	}
-	if onset.IsZero() || !onset.Before(window.From) {
+	if onset == nil || !onset.Before(window.From) {
 		return Step{}, false
 	}
-	window.From = floor(onset, time.Minute).Add(-time.Minute)
+	window.From = floor(*onset, time.Minute).Add(-time.Minute)
 	return Step{Title: "Investigate again from before the onset", Kind: StepInvestigate, Range: window, Level: r.Level}, true
 }
 
 func (r *run) linesAroundOnset() (Step, bool) {
 	const after, linesBefore = 30 * time.Second, 15
 	a := r.analysis
-	if a.opener == nil {
+	onset, service, traffic := r.incidents[0].since, r.leadingService(), a.traffic
+	if len(a.census.Traffic) == 0 || r.incidents[0].head.kind == KindQuiet {
 		return Step{}, false
 	}
-	service, traffic := r.openingService(), a.traffic.all
-	if own, ok := a.traffic.byService[service]; ok && service != "" {
+	if own := a.load[service]; own != nil && service != "" {
 		traffic = own
 	}
 	// Start so that the first page of a busy service reaches the onset.
-	before, cell := after, max(a.cellAt(a.onset)-1, 0)
+	before, cell := after, max(a.cellAt(onset)-1, 0)
 	if traffic[cell] > 0 {
-		before = min(after, time.Duration(linesBefore/traffic[cell]*float64(a.cells[cell].Length())))
+		before = min(after, time.Duration(linesBefore/traffic[cell]*float64(a.ranges[cell].Length())))
 	}
 	return Step{
 		Title: fmt.Sprintf("Read what %s around the onset", logged(service)), Kind: StepLogs, Service: service, OldestFirst: true,
-		Range: logs.Range{From: floor(a.onset.Add(-before), time.Millisecond), To: floor(a.onset, time.Millisecond).Add(after)},
+		Range: logs.Range{From: floor(onset.Add(-before), time.Millisecond), To: floor(onset, time.Millisecond).Add(after)},
 	}, true
-}
-
-// openingService is the service in which the opening pattern changed first.
-func (r *run) openingService() string {
-	a := r.analysis
-	for i := range a.opener.Services {
-		if first, _ := a.opener.Services[i].Window.Span(); first.Equal(a.onset) {
-			return a.opener.Services[i].Service
-		}
-	}
-	if services := a.opener.services(); len(services) == 1 {
-		return services[0]
-	}
-	return ""
 }
 
 func (r *run) leadingLines() (Step, bool) {
@@ -118,10 +142,13 @@ func (r *run) leadingLines() (Step, bool) {
 	}, true
 }
 
-// sharing gives the best-ranked pattern's shared value, and the service in which it stands out.
+// sharing gives the first lead's shared value, or else the best-ranked pattern's, and the service in which it stands out.
 func (r *run) sharing() (shared SharedField, service string, ok bool) {
+	if lead := r.pkg.Leads[0]; len(lead.SharedFields) > 0 && r.incidents[0].sharedIn != nil {
+		return lead.SharedFields[0], r.incidents[0].sharedIn.service, true
+	}
 	for _, e := range r.pkg.Evidence {
-		if len(e.SharedFields) > 0 {
+		if len(e.SharedFields) > 0 && e.Trend != Steady {
 			return e.SharedFields[0], strings.Join(first(e.Services, 1), ""), true
 		}
 	}
@@ -130,6 +157,11 @@ func (r *run) sharing() (shared SharedField, service string, ok bool) {
 
 func (r *run) breakdown() (Step, bool) {
 	shared, service, ok := r.sharing()
+	if c := r.incidents[0].sharedIn; c != nil && c.kind != KindError {
+		step := c.step(fmt.Sprintf("Count those events by %s", shared.Field), logs.Range{From: floor(c.since, time.Millisecond), To: c.until})
+		step.Kind, step.GroupBy = StepAggregate, shared.Field
+		return step, ok
+	}
 	what := "what " + logged(service)
 	if r.Level != "" {
 		what += " at " + string(r.Level) + " or worse"
@@ -157,37 +189,24 @@ func (r *run) firstTrace() (Step, bool) {
 	if !step.Range.Open() {
 		step.Range.To = step.Range.To.Add(time.Duration(c.DurationMs) * time.Millisecond)
 	}
-	if c.InText {
-		step = Step{Title: "Read the lines that mention " + c.TraceID, Kind: StepLogs, Range: step.Range, Phrase: c.TraceID, OldestFirst: true}
-	}
 	return step, true
 }
 
-func (r *run) linesOfLull() (Step, bool) {
-	if len(r.pkg.Quiet) == 0 {
+func (r *run) linesOfSilence() (Step, bool) {
+	if len(r.quiet) == 0 {
 		return Step{}, false
 	}
-	a, l, q := r.analysis, r.analysis.quiet[0], &r.pkg.Quiet[0]
-	if service := a.traffic.byService[q.Service]; !q.WholeService && service != nil && service.sum(l.fall.span) > 0 {
-		return Step{
-			Title: fmt.Sprintf("Read what %s while %s was quiet", logged(q.Service), quoted(q.Pattern)),
-			Kind:  StepLogs, Range: logs.Range{From: q.Since, To: q.Until}, Service: q.Service, OldestFirst: true,
-		}, true
-	}
-	before := a.rangeOf(l.fall.ref)
-	if before.To.After(q.Since) {
-		return Step{Title: fmt.Sprintf("Read what %s in the baseline", logged(q.Service)), Kind: StepLogs, Range: before, Service: q.Service}, true
-	}
+	q := &r.pkg.Quiet[0]
 	return Step{
-		Title: fmt.Sprintf("Read the last that %s before going quiet", logged(q.Service)),
-		Kind:  StepLogs, Range: logs.Range{From: before.From, To: q.Since}, Service: q.Service,
-	}, true
+		Title: fmt.Sprintf("Read what %s while %s was quiet", logged(q.Service), quoted(q.Pattern)),
+		Kind:  StepLogs, Range: logs.Range{From: q.Since, To: q.Until}, Service: q.Service, OldestFirst: true,
+	}, !q.WholeService && r.analysis.load[q.Service].sum(r.quiet[0].cells()) > 0
 }
 
-// courseOfLull charts what went quiet from the baseline on, if that precedes the window closely.
-func (r *run) courseOfLull() (Step, bool) {
+// courseOfSilence charts what went quiet from the baseline on, if that precedes the window closely.
+func (r *run) courseOfSilence() (Step, bool) {
 	a := r.analysis
-	if len(a.quiet) == 0 || a.baseline.len() > 0 && !a.adjacent {
+	if len(r.quiet) == 0 || a.baseline.len() > 0 && !a.joined {
 		return Step{}, false
 	}
 	q := &r.pkg.Quiet[0]
@@ -196,7 +215,7 @@ func (r *run) courseOfLull() (Step, bool) {
 		what = "what " + logged(q.Service)
 	}
 	return Step{
-		Title: fmt.Sprintf("Count %s over time", what), Kind: StepAggregate, Range: a.rangeOf(span{0, len(a.cells)}),
+		Title: fmt.Sprintf("Count %s over time", what), Kind: StepAggregate, Range: a.rangeOf(cells{0, len(a.ranges)}),
 		Service: q.Service, Template: q.Pattern, Interval: time.Duration(r.pkg.Summary.Timeline.HistogramStepMs) * time.Millisecond,
 	}, true
 }
@@ -218,8 +237,8 @@ func (r *run) spreadOverServices() (Step, bool) {
 }
 
 func (r *run) everyLevel() (Step, bool) {
-	all := windowTraffic(r.analysis.census).Count
-	if len(r.pkg.Suggestions) >= maxSuggestions/2 && !r.analysis.onset.IsZero() || all == r.pkg.Summary.TotalMatches {
+	all := totalTraffic(r.analysis.census).Window.Count
+	if len(r.pkg.Suggestions) >= maxSuggestions/2 && len(r.incidents) > 0 || all == r.pkg.Summary.TotalMatches {
 		return Step{}, false
 	}
 	return Step{Title: fmt.Sprintf("Investigate the %s at every level", doc.Counted(all, "event")), Kind: StepInvestigate, Range: r.wholeWindow()}, true

@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -13,7 +14,7 @@ import (
 // so far that nearly everything shares one cell. The counts stay those of the whole window.
 func (r *run) zoom(ctx context.Context) {
 	a := r.analysis
-	if a.frame == nil || a.chosen != nil || !a.onset.IsZero() || a.window.step < time.Second {
+	if a.grid == nil || r.baseline != nil || a.window.step < time.Second {
 		return
 	}
 	crowded := a.crowded()
@@ -21,24 +22,28 @@ func (r *run) zoom(ctx context.Context) {
 		return
 	}
 	busy := extentWithin(a.census, a.rangeOf(crowded))
-	closer, err := r.provider.Census(ctx, logs.CensusRequest{Query: r.During(busy), Level: r.Level, Background: r.wantsQuiet()})
+	closer, err := r.provider.Census(ctx, logs.CensusRequest{Query: r.During(busy), Level: r.Level, Background: r.wantsQuiet(), Sample: true})
 	if err != nil {
 		r.degrade("changes within the busy part of the window were not looked for", err)
 		return
 	}
 	graft(a.census, closer)
-	r.analysis = analyse(ctx, a.census, busy, nil, r.wantsQuiet(), r.locate)
+	r.analyse(a.census, busy)
 	r.warn(fault.Warn("busy_part", "Nearly all events fall %s, so the timeline and the trends cover only that.", between(busy)))
 }
 
 // crowded finds the few cells that hold nearly everything, and is empty if there are none such.
-func (f *frame) crowded() span {
-	counts, total := f.traffic.all, f.traffic.all.sum(f.window.span)
-	run := bestRun(f.window.span, func(i int) float64 { return counts[i] - total/float64(f.window.len()) })
-	if run.len() > crowdedCells || counts.occupied(f.window.span) > run.len()+crowdedCells || total < fewestCrowded || counts.sum(run) < crowdedShare*total {
-		return span{}
+func (g *grid) crowded() cells {
+	var best cells
+	for from := range g.traffic {
+		if run := (cells{from, min(from+crowdedCells, len(g.traffic))}); g.traffic[from] > 0 && g.traffic.sum(run) > g.traffic.sum(best) {
+			best = cells{from, from + g.traffic[from:run.to].extent().to}
+		}
 	}
-	return run
+	if total := g.traffic.total(); g.traffic.occupied(g.window.cells) > 2*crowdedCells || total < fewestAsBaseline || g.traffic.sum(best) < crowdedShare*total {
+		return cells{}
+	}
+	return best
 }
 
 // extentWithin narrows a range to the first and last events known to lie in it.
@@ -72,8 +77,17 @@ func graft(census, closer *logs.Census) {
 	for _, p := range closer.Patterns {
 		finer[p.Template.String()] = p.Services
 	}
+	own := map[string]*logs.Pattern{}
 	for _, p := range census.Patterns {
+		own[p.Template.String()] = p
 		graftSeries(p.Services, finer[p.Template.String()])
+	}
+	if census.Sample = closer.Sample; census.Sample != nil {
+		for i := range census.Sample.Lines {
+			if line := &census.Sample.Lines[i]; line.Pattern != nil {
+				line.Pattern = cmp.Or(own[line.Pattern.Template.String()], line.Pattern)
+			}
+		}
 	}
 	census.Traffic, census.Background = slices.Clone(census.Traffic), closer.Background
 	graftSeries(census.Traffic, closer.Traffic)
@@ -83,7 +97,7 @@ func graft(census, closer *logs.Census) {
 func graftSeries(tallies, finer []logs.ServiceTally) {
 	for i := range tallies {
 		window := &tallies[i].Window
-		if at := slices.IndexFunc(finer, func(t logs.ServiceTally) bool { return t.Service == tallies[i].Service }); at >= 0 {
+		if at := slices.IndexFunc(finer, func(t logs.ServiceTally) bool { return t.Service == tallies[i].Service && t.Level == tallies[i].Level }); at >= 0 {
 			window.Series = finer[at].Window.Series
 		} else {
 			window.Series = logs.Series{}

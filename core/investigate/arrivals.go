@@ -1,0 +1,91 @@
+package investigate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// arrivals tells how often problems that were never seen before turn up by chance. Where a
+// log has a long tail of rare ones, one more is no news. In a quiet log, it is the incident.
+type arrivals struct {
+	*analysis
+	// problems holds the parts that are problems, with the running count of the cells that each occupies.
+	problems []*part
+	occupied [][]uint16
+	missed   map[arrivalKind]float64
+	// clump is how many lines a one-off mishap logs here.
+	clump float64
+}
+
+// arrivalKind is the problems at a level or worse, in one service or in any, before a cell.
+type arrivalKind struct {
+	level      logs.Level
+	service    string
+	anyService bool
+	cell       int
+}
+
+func (a *analysis) newArrivals() *arrivals {
+	r := &arrivals{analysis: a, missed: map[arrivalKind]float64{}}
+	var oneOffs []float64
+	for _, p := range a.parts {
+		if !a.isProblem(p) {
+			continue
+		}
+		occupied := make([]uint16, len(p.counts)+1)
+		for i, n := range p.counts {
+			occupied[i+1] = occupied[i] + uint16(min(n, 1))
+		}
+		r.problems, r.occupied = append(r.problems, p), append(r.occupied, occupied)
+		if seen := occupied[a.window.from]; seen > 0 && seen <= 2 {
+			oneOffs = append(oneOffs, p.counts.sum(a.baseline.cells))
+		}
+	}
+	// The largest may have been an incident itself.
+	if slices.Sort(oneOffs); len(oneOffs) > 1 {
+		r.clump = max(detect.UsualClump, oneOffs[len(oneOffs)-2])
+	}
+	return r
+}
+
+// perSecond is the rate at which unseen problems of a kind arrive, judging by the cells before it.
+func (r *arrivals) perSecond(kind arrivalKind) float64 {
+	if _, known := r.missed[kind]; !known {
+		var seen []int
+		for i, p := range r.problems {
+			if cells := int(r.occupied[i][kind.cell]); cells > 0 && p.level.Rank() >= kind.level.Rank() && (kind.anyService || p.service == kind.service) {
+				seen = append(seen, cells)
+			}
+		}
+		r.missed[kind] = detect.Missed(seen)
+	}
+	return r.missed[kind] / r.clock.sum(cells{0, kind.cell})
+}
+
+// novel judges a problem that had never occurred before. A chance arrival is a minor
+// change, and so is a warning: programs warn of new things all the time.
+func (a *analysis) novel(p *part, series detect.Series, arrivals *arrivals) *change {
+	extent := p.counts.extent()
+	c := &change{kind: KindError, selection: p.selection, series: series, Change: detect.Judge(series, detect.Up, extent.from, extent.to)}
+	before, since := cells{0, extent.from}, cells{extent.from, len(a.clock)}
+	if a.baseline.len() > 0 && extent.from >= a.window.from {
+		since.from = a.window.from
+	}
+	// It could have arrived at any time in the window, and the more so the busier that was.
+	seconds := max(a.clock.sum(since), a.clock.sum(before)/detect.Factor)
+	if a.systemLoad.total() >= fewestAsLoad {
+		seconds = max(seconds, a.clock.sum(before)*a.systemLoad.sum(since)/a.systemLoad.sum(before))
+	}
+	expected := seconds * arrivals.perSecond(arrivalKind{level: p.level, anyService: true, cell: extent.from})
+	c.margin = detect.Novel(c.Change, expected)
+	if math.IsNaN(c.margin) || !isError(p.level) || a.traffic.sum(before) < fewestAsLoad {
+		c.margin = math.Inf(-1)
+	}
+	c.minor = c.margin < 0
+	c.arrivalRate = arrivals.perSecond(arrivalKind{level: p.level, anyService: true, cell: extent.from})
+	c.ownArrivalRate = arrivals.perSecond(arrivalKind{level: p.level, service: p.service, cell: extent.from})
+	return c
+}

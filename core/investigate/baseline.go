@@ -1,0 +1,105 @@
+package investigate
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// plannedBaseline is the given baseline or the period before the window; nil
+// for a window without a start.
+func (r *run) plannedBaseline(ctx context.Context) (*Baseline, error) {
+	if r.Baseline != nil {
+		return &Baseline{Range: *r.Baseline, Origin: Given}, nil
+	}
+	window := r.Range
+	if !window.From.IsZero() && window.To.IsZero() {
+		last, err := oneEvent(ctx, r.provider, r.Query, newest)
+		if err != nil || last == nil {
+			return nil, err
+		}
+		window.To = justAfter(last.Time)
+	}
+	if !window.Bounded() {
+		return nil, nil
+	}
+	return previous(window.From, window.Length()), nil
+}
+
+// previous is the period of some length that ends at a time; nil if there is none.
+func previous(end time.Time, length time.Duration) *Baseline {
+	// Times before 1678 have no Unix nanoseconds, and no log is that old.
+	from := later(end.Add(-length), time.Date(1700, time.January, 1, 0, 0, 0, 0, time.UTC))
+	if !from.Before(end) {
+		return nil
+	}
+	return &Baseline{Range: logs.Range{From: from, To: end}, Origin: Previous}
+}
+
+// widened gives a longer baseline in place of a thin one, if there are older events to fill it.
+// A baseline is thin when it has few events, or far fewer than the window.
+func (r *run) widened(ctx context.Context, baseline *Baseline, census *logs.Census) *Baseline {
+	if baseline == nil || baseline.Origin != Previous || baseline.Length() > math.MaxInt64/widening {
+		return nil
+	}
+	traffic := totalTraffic(census)
+	if traffic.Window.Count == 0 || !isThin(traffic) {
+		return nil
+	}
+	wider := previous(baseline.To, widening*baseline.Length())
+	older, err := oneEvent(ctx, r.provider, r.During(logs.Range{From: wider.From, To: baseline.From}), newest)
+	if err != nil || older == nil {
+		return nil
+	}
+	return wider
+}
+
+func isThin(traffic *logs.Periods) bool {
+	return traffic.Baseline.Count < fewestAsBaseline || traffic.Baseline.Count*widening < traffic.Window.Count
+}
+
+// usable gives nil for a baseline that holds nothing.
+func usable(baseline *Baseline, census *logs.Census) *Baseline {
+	if baseline == nil || totalTraffic(census).Baseline.Count > 0 {
+		return baseline
+	}
+	if census.Sample != nil && slices.ContainsFunc(census.Sample.Requests, func(request logs.Request) bool {
+		return len(request.Spans) > 0 && baseline.Contains(instant(request.Spans[0].Start))
+	}) {
+		return baseline
+	}
+	return nil
+}
+
+// beforeOnset makes the whole cells before the onset the baseline, if they hold any event.
+func (a *analysis) beforeOnset(onset time.Time) *Baseline {
+	before := cells{a.window.from, a.cellAt(onset)}
+	if a.traffic.sum(before) == 0 {
+		return nil
+	}
+	return &Baseline{Range: a.rangeOf(before), Origin: BeforeOnset}
+}
+
+// warnOfBaseline says where the baseline is not the one asked for, or is too thin to trust.
+func (r *run) warnOfBaseline(planned *Baseline) {
+	switch traffic := totalTraffic(r.analysis.census); {
+	case planned != nil && planned.Origin == Given && r.baseline != planned:
+		r.warn(fault.Warn("empty_baseline", "The given baseline, %s, holds no events and was not used.", between(planned.Range)))
+	case r.baseline != nil && r.baseline.Origin != BeforeOnset && traffic.Baseline.Count*widening < traffic.Window.Count:
+		r.warn(fault.Warn("thin_baseline", "The baseline has only %s beside the window's %s, so it may lack much that is usual.",
+			doc.Counted(traffic.Baseline.Count, "event"), doc.Count(traffic.Window.Count)))
+	}
+}
+
+func totalTraffic(census *logs.Census) *logs.Periods {
+	var all logs.Periods
+	for i := range census.Traffic {
+		all.Merge(&census.Traffic[i].Periods)
+	}
+	return &all
+}

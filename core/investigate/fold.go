@@ -1,0 +1,144 @@
+package investigate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/detect"
+)
+
+// incident is the changes that belong to one lead.
+type incident struct {
+	// members has the heaviest first.
+	members []*change
+	// head is the member that the lead tells.
+	head *change
+	// sharedIn is the member whose events have the lead's first shared value; nil if no events were read for it.
+	sharedIn *change
+	// since is when the first member began.
+	since time.Time
+}
+
+// fold sorts changes into incidents, the one to look at first on top.
+func (a *analysis) fold(changes []*change) (incidents []*incident) {
+	left := slices.SortedStableFunc(slices.Values(changes), func(x, y *change) int {
+		return cmp.Or(trueFirst(!x.minor, !y.minor), cmp.Compare(y.weight(), x.weight()))
+	})
+	for len(left) > 0 && !left[0].minor && len(incidents) < maxIncidents {
+		in := &incident{members: left[:1:1], since: left[0].since}
+		for left = left[1:]; ; {
+			before := len(left)
+			left = slices.DeleteFunc(left, func(c *change) bool { return a.join(in, c) })
+			if len(left) == before {
+				break
+			}
+		}
+		incidents = append(incidents, in)
+	}
+	return ranked(incidents)
+}
+
+// join adds a change to an incident if it belongs there.
+func (a *analysis) join(in *incident, c *change) (joined bool) {
+	opens := a.opens(c, in)
+	if !opens && !slices.ContainsFunc(first(in.members, maxLinked), func(member *change) bool { return !member.minor && a.linked(member, c, in) }) {
+		return false
+	}
+	in.members = append(in.members, c)
+	// A chronic or minor change tells the time too roughly to move it by less than it may be off.
+	if opens || !c.minor && (c.isNew() || c.since.Before(in.since.Add(-a.moment(c))) || c.Count > in.members[0].Count) && c.kind != KindQuiet {
+		in.since = earlier(in.since, c.since)
+	}
+	return true
+}
+
+// opens reports whether a change is a problem never seen before that came so shortly before an
+// incident that chance hardly explains it. Three such errors often precede a flood.
+func (a *analysis) opens(c *change, in *incident) bool {
+	lead := in.since.Sub(c.since)
+	if !c.isNew() || c.kind != KindError || lead < 0 || lead > longestLeadUp {
+		return false
+	}
+	return !byChance(c, in, lead) && (c.Count > 1 || isError(c.level) || lead <= longestMoment)
+}
+
+// byChance reports whether some new problem was likely to turn up that near an incident.
+func byChance(c *change, in *incident, within time.Duration) bool {
+	rate := c.arrivalRate
+	if c.service == in.members[0].service {
+		rate = c.ownArrivalRate
+	}
+	return rate*(within+shortestMoment).Seconds() > coincidence
+}
+
+// linked reports whether a change belongs with a member of an incident: it hit the same requests,
+// began at the same moment, or is more of the same in that service while the member lasts.
+func (a *analysis) linked(member, c *change, in *incident) bool {
+	moment, apart := a.moment(member)+a.moment(c), c.since.Sub(member.since).Abs()
+	switch {
+	case c.since.After(member.until.Add(moment)) || member.since.After(c.until.Add(moment)):
+		return false
+	case overlap(c.requests, member.requests) >= sharedRequests:
+		return true
+	case c.minor && c.kind == KindError:
+		return apart <= moment && !byChance(c, in, apart)
+	case apart <= moment:
+		return true
+	}
+	// What goes quiet or gets busier during a failure is its effect, and may take a while to show.
+	effect := (c.kind == KindQuiet || c.kind == KindSurge || c.kind == KindDetour) && c.since.After(member.since) && apart <= longestLeadUp
+	return effect || !c.minor && c.service == member.service && (c.kind == member.kind || apart <= longestLeadUp) && c.since.After(member.since.Add(-longestLeadUp))
+}
+
+// overlap is the share of the smaller of two sets of requests that the other holds too.
+func overlap(x, y map[string]bool) float64 {
+	if len(x) > len(y) {
+		x, y = y, x
+	}
+	return covered(x, y)
+}
+
+// covered is the share of some requests that any of the other sets holds.
+func covered(requests map[string]bool, by ...map[string]bool) float64 {
+	var held float64
+	for id := range requests {
+		if slices.ContainsFunc(by, func(other map[string]bool) bool { return other[id] }) {
+			held++
+		}
+	}
+	return held / float64(max(1, len(requests)))
+}
+
+// over reports whether an incident has ended, and when. Its chief changes decide that.
+func (in *incident) over() (until time.Time, over bool) {
+	for _, c := range in.members {
+		if !c.minor && c.weight()*detect.Factor >= in.members[0].weight() && (c.service == in.members[0].service || c.kind == in.members[0].kind) {
+			if !c.Over {
+				return time.Time{}, false
+			}
+			until = later(until, c.until)
+		}
+	}
+	return until, true
+}
+
+func (in *incident) weight() float64 { return in.members[0].weight() }
+
+// ranked puts the weightiest incident first. Of two that weigh about the same, the earlier
+// leads, as the later may follow from it, unless it ended long before the later began.
+func ranked(incidents []*incident) (ordered []*incident) {
+	for len(incidents) > 0 {
+		top := slices.MaxFunc(incidents, func(x, y *incident) int { return cmp.Compare(x.weight(), y.weight()) })
+		heaviest, began := top.weight(), top.since
+		for _, in := range incidents {
+			until, over := in.over()
+			if in.weight()*detect.Factor >= heaviest && in.members[0].gravity()*1.25 >= top.members[0].gravity() && in.since.Before(top.since) && (!over || began.Sub(until) <= markReach) {
+				top = in
+			}
+		}
+		ordered = append(ordered, top)
+		incidents = slices.DeleteFunc(incidents, func(in *incident) bool { return in == top })
+	}
+	return ordered
+}

@@ -1,0 +1,172 @@
+package investigate
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/logs"
+)
+
+// findInLines looks at what patterns do not tell apart: durations, statuses, routes and instances.
+func (a *analysis) findInLines() {
+	for _, service := range slices.Sorted(maps.Keys(a.lines)) {
+		a.findSlow(service)
+		if !isProblem(a.mildest) {
+			a.findStatuses(service)
+			a.findBusyRoutes(service)
+			a.findQuietInstances(service)
+		}
+	}
+}
+
+// grouped sorts a service's lines into selections, in the order in which those first occur.
+// Pick gives false for a line that belongs to none.
+func (a *analysis) grouped(service string, pick func(*logs.Line) (selection, bool)) (selections []selection, lines [][]*logs.Line) {
+	index := map[selection]int{}
+	for _, line := range a.lines[service] {
+		of, picked := pick(line)
+		if !picked || line.Level.Rank() < a.mildest.Rank() {
+			continue
+		}
+		of.service = service
+		at, known := index[of]
+		if !known {
+			at, index[of] = len(selections), len(selections)
+			selections, lines = append(selections, of), append(lines, nil)
+		}
+		lines[at] = append(lines[at], line)
+	}
+	return selections, lines
+}
+
+func (a *analysis) curveOfLines(lines []*logs.Line) curve {
+	counts := a.newCurve()
+	for _, line := range lines {
+		a.count(counts, line.Time)
+	}
+	return counts
+}
+
+func (a *analysis) keepSampled(c *change) {
+	c.sampled = a.sample.Share(c.service) < 1
+	a.keep(c)
+}
+
+// findSlow looks at the durations of each route, or else of each pattern. A route
+// with few requests says little alone, so a pattern's routes are looked at together too.
+func (a *analysis) findSlow(service string) {
+	byRoute, routed := a.grouped(service, func(line *logs.Line) (selection, bool) {
+		return selection{route: line.Route}, line.Duration != logs.NoDuration && line.Route != ""
+	})
+	slowRoutes := map[string]bool{}
+	for i, of := range byRoute {
+		slowRoutes[of.route] = a.scanDurations(of, routed[i])
+	}
+	byPattern, lines := a.grouped(service, func(line *logs.Line) (selection, bool) {
+		return selection{pattern: line.Pattern, level: line.Level}, line.Duration != logs.NoDuration && line.Pattern != nil && !slowRoutes[line.Route]
+	})
+	for i, of := range byPattern {
+		if !isProblem(of.level) || isProblem(a.mildest) {
+			a.scanDurations(of, lines[i])
+		}
+	}
+	if len(byPattern)+len(byRoute) > 0 && !slices.Contains(a.examined, "lines") {
+		a.examined = append(a.examined, "lines")
+	}
+}
+
+func (a *analysis) scanDurations(of selection, lines []*logs.Line) (slow bool) {
+	if float64(len(lines)) < a.threshold {
+		return false
+	}
+	timings := make([]detect.Timing, 0, len(lines))
+	for _, line := range lines {
+		if cell, held := a.cellOf(line.Time); held {
+			timings = append(timings, detect.Timing{Cell: cell, Duration: millis(line.Duration)})
+		}
+	}
+	c := a.slowdown(of, timings)
+	if c != nil {
+		a.keepSampled(c)
+	}
+	return c != nil
+}
+
+// slowdown scans durations in milliseconds for a lasting rise, and gives nil for none.
+func (a *analysis) slowdown(of selection, timings []detect.Timing) *change {
+	shape := a.series(nil)
+	found, slower := detect.Slow(timings, shape, a.threshold)
+	if !slower || !lasts(found.Change) {
+		return nil
+	}
+	of.slowerThan = time.Duration(found.Limit * float64(time.Millisecond))
+	return &change{
+		kind: KindSlow, selection: of, series: shape, Change: found.Change, margin: found.Surprise - a.threshold,
+		minor:    found.Observed-found.Usual < millis(noticeable),
+		observed: found.Observed, usual: found.Median, unit: UnitMs, timings: timings, slowShare: found.Count / found.Total,
+	}
+}
+
+// findStatuses looks for failed requests in lines whose level does not show it.
+func (a *analysis) findStatuses(service string) {
+	statuses, lines := a.grouped(service, func(line *logs.Line) (selection, bool) {
+		return selection{status: line.Status}, line.Status >= http.StatusBadRequest && !isProblem(line.Level)
+	})
+	for i, of := range statuses {
+		counts := a.curveOfLines(lines[i])
+		series := a.series(counts, a.curveOfLines(a.lines[service]).minus(counts))
+		if of.status >= http.StatusInternalServerError {
+			if c := a.scan(KindError, of, series); c != nil {
+				a.keepSampled(c)
+			}
+		} else if c := a.surge(of, series); c != nil {
+			// Refused requests matter before they outnumber the others.
+			c.minor = false
+			a.keepSampled(c)
+		}
+	}
+}
+
+// findBusyRoutes looks for a route that got far more requests while the others did not.
+func (a *analysis) findBusyRoutes(service string) {
+	routes, lines := a.grouped(service, func(line *logs.Line) (selection, bool) { return selection{route: line.Route}, line.Route != "" })
+	all := a.curveOfLines(slices.Concat(lines...))
+	for i, of := range routes {
+		if float64(len(lines[i])) < a.threshold {
+			continue
+		}
+		counts := a.curveOfLines(lines[i])
+		if series := a.series(counts, all.minus(counts)); len(series.Loads) > 0 {
+			if c := a.surge(of, series); c != nil {
+				a.keepSampled(c)
+			}
+		}
+	}
+}
+
+// findQuietInstances looks for an instance that stopped while the others went on. One that
+// was replaced by a new one, as in a release, is a minor change.
+func (a *analysis) findQuietInstances(service string) {
+	instances, lines := a.grouped(service, func(line *logs.Line) (selection, bool) {
+		return selection{instance: line.Instance}, line.Instance != ""
+	})
+	all := a.curveOfLines(slices.Concat(lines...))
+	for i, of := range instances {
+		if len(instances) == 1 || float64(len(lines[i])) < a.threshold {
+			continue
+		}
+		counts := a.curveOfLines(lines[i])
+		c := a.scan(KindQuiet, of, a.series(counts, all.minus(counts)))
+		if c == nil || !c.stopped() || !lasts(c.Change) {
+			continue
+		}
+		c.minor = slices.ContainsFunc(lines, func(other []*logs.Line) bool {
+			cell, _ := a.cellOf(other[0].Time)
+			return cell >= a.earliest && other[0] != lines[i][0] && instant(other[0].Time).Sub(a.ranges[c.From].From).Abs() < markReach
+		})
+		a.keepSampled(c)
+	}
+}

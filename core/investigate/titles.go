@@ -1,0 +1,147 @@
+package investigate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/pattern"
+)
+
+// titleOf says in one line what changed: the cause first, as a narrow screen cuts the end.
+func (r *run) titleOf(ctx context.Context, c *change) string {
+	if c.title != "" {
+		return c.title
+	}
+	subject, times := r.subjectOf(ctx, c), r.analysis.timesOf(c)
+	switch {
+	case c.kind == KindSlow:
+		return slowTitle(c, subject)
+	case c.kind == KindQuiet && c.stopped():
+		return fmt.Sprintf("%s stopped%s (%s)", subject, r.lostLine(c), times)
+	case c.kind == KindQuiet:
+		return fmt.Sprintf("%s fell%s (%s)", subject, r.lostLine(c), times)
+	}
+	return fmt.Sprintf("%s (%s)", subject, times)
+}
+
+// timesOf gives a change's count beside the usual one.
+func (a *analysis) timesOf(c *change) string {
+	scale, about := 1.0, ""
+	if c.sampled {
+		scale, about = 1/a.sample.Share(c.service), "about "
+	}
+	count, usual := int64(math.Round(c.Count*scale)), int64(math.Round(c.Expected*scale))
+	switch {
+	case c.isNew() && count == 1:
+		return "once, never before"
+	case c.isNew() && !c.sampled:
+		return doc.Count(count) + " times, never before"
+	case usual == 0:
+		return about + doc.Counted(count, "time") + ", usually none"
+	}
+	return about + doc.Counted(count, "time") + ", usually " + doc.Count(usual)
+}
+
+func slowTitle(c *change, subject string) string {
+	some := ""
+	if c.slowShare < mostRequests {
+		some = " in " + doc.Percent(c.slowShare) + " of cases"
+	}
+	return fmt.Sprintf("%s takes %s%s, usually %s", subject, doc.Millis(c.observed), some, doc.Millis(c.usual))
+}
+
+// subjectOf names the events of a change.
+func (r *run) subjectOf(ctx context.Context, c *change) string {
+	routes := routesOf(c.lines)
+	switch {
+	case c.pattern != nil && (c.kind == KindSlow || c.kind == KindQuiet):
+		return `"` + c.pattern.Template.Headline(maxQuotedChars) + `"`
+	case c.pattern != nil:
+		return r.filled(ctx, c).Headline(maxHeadlineChars)
+	case c.status != 0 && len(routes) == 1:
+		return fmt.Sprintf("%s answers %d", routes[0], c.status)
+	case c.status != 0:
+		return fmt.Sprintf("Requests are answered with %d", c.status)
+	case c.route != "" && c.kind == KindSurge:
+		return "Requests for " + c.route + " surged"
+	case c.route != "":
+		return c.route
+	case c.kind == KindError:
+		return "Errors of many kinds rose"
+	case c.kind == KindSurge:
+		return "Events of " + cmp.Or(c.service, "every kind") + " surged"
+	}
+	return "Logging of " + cmp.Or(c.instance, c.service)
+}
+
+// lostLine names the line that a quiet service lost most of.
+func (r *run) lostLine(c *change) string {
+	if c.pattern != nil || c.instance != "" {
+		return ""
+	}
+	var top *part
+	for _, p := range r.analysis.parts {
+		if before := (cells{0, c.From}); p.service == c.service && (top == nil || p.counts.sum(before) > top.counts.sum(before)) {
+			top = p
+		}
+	}
+	if top == nil {
+		return ""
+	}
+	return `, mostly "` + top.pattern.Template.Headline(maxQuotedChars) + `"`
+}
+
+// filled is a change's template with the values that all its events agree on in place
+// of their slots, so that a title names the one address that refuses connections.
+func (r *run) filled(ctx context.Context, c *change) *pattern.Template {
+	template := c.pattern.Template
+	var agreed []pattern.Slot
+	for i, event := range r.read(ctx, spread(c.lines, maxEventsFilled)) {
+		slots := template.Slots([]byte(event.Text()))
+		if i == 0 {
+			agreed = slots
+		}
+		for at := range agreed {
+			if at >= len(slots) || slots[at] != agreed[at] {
+				agreed[at].Value = ""
+			}
+		}
+	}
+	var text strings.Builder
+	for _, part := range template.Parts() {
+		if part.Slot && len(agreed) > 0 {
+			if slot := agreed[0]; readable(slot) {
+				part.Text = slot.Value
+			}
+			agreed = agreed[1:]
+		}
+		text.WriteString(part.Text)
+	}
+	if filled, err := pattern.Parse(text.String()); err == nil {
+		return filled
+	}
+	return template
+}
+
+// readable reports whether a slot's value says more to a reader than its name does.
+func readable(slot pattern.Slot) bool {
+	return slot.Value != "" && len(slot.Value) <= maxQuotedChars && !strings.ContainsAny(slot.Value, "\n\\") &&
+		!slices.Contains([]string{"uuid", "hex", "id", "time", "date"}, slot.Name)
+}
+
+// spread picks some items evenly.
+func spread[T any](lines []T, limit int) []T {
+	if len(lines) <= limit {
+		return lines
+	}
+	picked := make([]T, limit)
+	for i := range picked {
+		picked[i] = lines[i*len(lines)/limit]
+	}
+	return picked
+}
