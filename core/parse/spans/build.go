@@ -31,8 +31,8 @@ func (d *Decoder) build(w *written, start int64) {
 	// The two ids share one allocation.
 	d.scratch = appendID(d.scratch[:0], w.text[spanID])
 	split := len(d.scratch)
-	if parent := w.parent(); len(bytes.TrimLeft(parent, "0")) > 0 {
-		d.scratch = appendID(d.scratch, parent)
+	if d.scratch = appendID(d.scratch, w.parent()); len(bytes.TrimLeft(d.scratch[split:], "0")) == 0 {
+		d.scratch = d.scratch[:split]
 	}
 	ids := string(d.scratch)
 	*s = logs.Span{

@@ -95,9 +95,15 @@ func (d *Decoder) decodeResource(object []byte, visit func(*logs.Span)) error {
 			return err
 		}
 	}
-	return eachObjectOf(object, "scopeSpans", func(scope []byte) error {
-		return eachObjectOf(scope, "spans", func(span []byte) error {
-			return d.tolerate(d.decodeSpan(span, func(*written) *written { return &resource }, visit))
+	return jsonparser.ObjectEach(object, func(key, scopes []byte, t jsonparser.ValueType, _ int) error {
+		// The second name is that of OTLP before 0.15.
+		if t != jsonparser.Array || string(key) != "scopeSpans" && string(key) != "instrumentationLibrarySpans" {
+			return nil
+		}
+		return eachObject(scopes, func(scope []byte) error {
+			return eachObjectOf(scope, "spans", func(span []byte) error {
+				return d.tolerate(d.decodeSpan(span, func(*written) *written { return &resource }, visit))
+			})
 		})
 	})
 }

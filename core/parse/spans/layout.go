@@ -113,7 +113,7 @@ var Layouts = []*Layout{
 	},
 	{
 		Name:  "OTLP/JSON",
-		marks: [][]string{{"resourceSpans", "result.resourceSpans", "batches.scopeSpans"}},
+		marks: [][]string{{"resourceSpans", "result.resourceSpans", "batches.scopeSpans", "batches.instrumentationLibrarySpans"}},
 		fields: map[part][]string{
 			traceID: {"traceId"}, spanID: {"spanId"}, parentID: {"parentSpanId"}, name: {"name"}, kind: {"kind"},
 			startNanos: {"startTimeUnixNano"}, endNanos: {"endTimeUnixNano"}, statusCode: {"status.code"}, errorText: {"status.message"},

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +94,30 @@ func TestEveryLayoutGivesTheSameSpan(t *testing.T) {
 				t.Error(err, diff)
 			}
 		})
+	}
+}
+
+// The files are what Jaeger 1.31 stored in OpenSearch and gave back from its two APIs, after it was sent the Zipkin one.
+func TestWhatJaegerWritesIsWhatItWasSent(t *testing.T) {
+	read := func(name string) []logs.Span {
+		text, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := streamed(t, string(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return slices.SortedFunc(slices.Values(got), func(a, b logs.Span) int { return int(a.Start - b.Start) })
+	}
+	sent := read("sent-zipkin.json")
+	if len(sent) != 4 || sent[3].Error != "lock timeout" || sent[3].Peer != "postgresql" {
+		t.Fatalf("%+v", sent)
+	}
+	for _, name := range []string{"jaeger-1.31-documents.ndjson", "jaeger-1.31-export.json", "jaeger-1.31-api-v3.json"} {
+		if diff := cmp.Diff(sent, read(name)); diff != "" {
+			t.Error(name, diff)
+		}
 	}
 }
 
