@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +13,15 @@ import (
 
 // parseDefined reads a text line by the first of the templates that it matches.
 func (p *Parser) parseDefined(r *Record, text []byte, templates []*template, needs evidence) bool {
+	chars := charSet{math.MaxUint64, math.MaxUint64}
+	if len(templates) > 4 {
+		chars = charsOf(text)
+	}
+	p.scanned.start = -1
 	for _, t := range templates {
+		if !t.needs.within(chars) {
+			continue
+		}
 		l := p.matchTemplate(r, text, t)
 		if l == nil || needs >= timeAtLeast && len(l.shape.fields[timeRole]) == 0 {
 			continue
@@ -118,7 +127,7 @@ func (p *Parser) readBlock(r *Record) bool {
 	at := slices.IndexFunc(r.layers[:r.depth], func(l layer) bool { return l.shape.definition.isText() })
 	first, depth := r.layers[at], r.depth
 	values, whole := slices.Clone(first.values), r.keep(first.text, r.joined)
-	r.depth = at
+	r.depth, p.scanned.start = at, -1
 	for _, t := range first.shape.definition.blocks {
 		if l := p.matchTemplate(r, whole, t); l != nil {
 			before := r.Time

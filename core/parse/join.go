@@ -75,10 +75,13 @@ func prompt(before, after int64) bool {
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
+	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || stack.IsSentence(next.said) && stack.IsSentence(open.said)) {
+		return false
+	}
 	if next.form == leveled && p.format.multiline && next.Time == logs.NoTime && open.writer.equals(&next.writer) && p.joinSecondLine(open, next) {
 		return true
 	}
-	if next.form == broken || next.form != bare && !tail.inTrace && isRoutine(next) || len(open.joined) > maxJoined || !open.writer.equals(&next.writer) {
+	if next.form == broken || len(open.joined) > maxJoined || !open.writer.equals(&next.writer) {
 		return false
 	}
 	if !tail.known {

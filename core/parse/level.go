@@ -103,7 +103,7 @@ func (p *Parser) infer(r *Record) {
 	case ascii.HasAnyPrefix(text, "panic: ", "fatal error: "):
 		rank = fatalRank
 	case rank > 0:
-	case stack.OpensCrash(r.Message), stack.OpensTraceback(text), stack.IsHeadline(text), len(r.Stack) > 0:
+	case len(r.Stack) > 0, !stack.IsSentence(text) && (stack.OpensCrash(firstLine(r.Message)) || stack.OpensTraceback(text) || stack.IsHeadline(text)):
 		rank = errorRank
 	case ascii.HasPrefix(text, "Completed "): // Rails
 		rank = statusRank(statusAt(text, len("Completed ")))

@@ -37,7 +37,9 @@ type Parser struct {
 	shapes         map[string]*shape
 	shapeBytes     int
 	templateShapes map[*template]*shape
-	headerShape    *shape
+	// scanned is the last time that a template looked for in the current line.
+	scanned     struct{ start, length int }
+	headerShape *shape
 
 	paths       map[string]bool
 	newPaths    []string
@@ -83,16 +85,18 @@ type Seen struct {
 	// Paths holds the fields. It is not all of them when Overflowed is set.
 	Paths      []string
 	Overflowed bool
-	// Players holds the fields that played each role, and InText the roles that
-	// were found in plain text.
+	// Players is Fields.
 	Players map[logs.Role][]string
-	InText  []logs.Role
+	// Fields holds the fields that played each role, and InText the roles that
+	// were found in plain text.
+	Fields map[logs.Role][]string
+	InText []logs.Role
 }
 
 // News reports at least what the parser has met since it last did.
 func (p *Parser) News() Seen {
 	seen := Seen{Paths: p.newPaths, Overflowed: len(p.paths) == maxPaths, Players: map[logs.Role][]string{}}
-	p.newPaths = nil
+	p.newPaths, seen.Fields = nil, seen.Players
 	for part, path := range partNames {
 		if p.headerParts&(1<<part) != 0 {
 			seen.Paths = append(seen.Paths, path)

@@ -51,14 +51,20 @@ func (p *Parser) unname(r *Record) {
 		r.writer, r.body = w, rest
 		return
 	}
-	for kind, read := range [...]func([]byte) (writer, []byte){composePrefix: composeName, sternPrefix: sternName} {
-		if kind := prefixKind(kind); read == nil || kind != p.format.prefix && p.survey == nil {
-			continue
-		} else if w, rest := read(line); w.instance != nil && kind == p.format.prefix {
-			r.writer, r.body = w, rest
-		} else if w.instance != nil {
-			p.survey.prefixes[kind]++
+	var w writer
+	var rest []byte
+	switch p.format.prefix {
+	case composePrefix:
+		w, rest = composeName(line)
+	case sternPrefix:
+		w, rest = sternName(line)
+	default:
+		if p.survey != nil {
+			p.survey.prefix(line)
 		}
+	}
+	if w.instance != nil {
+		r.writer, r.body = w, rest
 	}
 }
 

@@ -212,6 +212,14 @@ func (s *survey) level(path string, text []byte) {
 	}
 }
 
+func (s *survey) prefix(line []byte) {
+	if w, _ := composeName(line); w.instance != nil {
+		s.prefixes[composePrefix]++
+	} else if w, _ := sternName(line); w.instance != nil {
+		s.prefixes[sternPrefix]++
+	}
+}
+
 // commonPrefix gives the kind of name that most lines start with.
 func (s *survey) commonPrefix() prefixKind {
 	for kind, count := range s.prefixes {

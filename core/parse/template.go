@@ -17,7 +17,23 @@ type template struct {
 	// names holds the fields, in the order of their values.
 	names      []string
 	definition *definition
+	// needs holds the characters that each matching line has.
+	needs charSet
 }
+
+// charSet is a set of ASCII characters, in which some stand for others too.
+type charSet [2]uint64
+
+func charsOf[T ascii.Text](text T) charSet {
+	var low, high uint64
+	for i := range len(text) {
+		bit, upper := uint64(1)<<(text[i]%64), -uint64(text[i]>>6&1)
+		low, high = low|bit&^upper, high|bit&upper
+	}
+	return charSet{low, high}
+}
+
+func (s charSet) within(other charSet) bool { return s[0]&^other[0]|s[1]&^other[1] == 0 }
 
 type step struct {
 	kind    stepKind
@@ -59,6 +75,7 @@ var defaultKinds = map[string]stepKind{
 func compileTemplate(text string, d *definition) (*template, error) {
 	t := &template{definition: d}
 	var open []int
+	var required string
 	for rest := text; rest != ""; {
 		switch {
 		case strings.HasPrefix(rest, "%{"):
@@ -82,12 +99,16 @@ func compileTemplate(text string, d *definition) (*template, error) {
 		default:
 			rest = strings.Replace(rest[:min(2, len(rest))], "%%", "%", 1) + rest[min(2, len(rest)):]
 			end := 1 + strings.IndexAny(rest[1:]+" ", " %")
+			if len(open) == 0 {
+				required += rest[:end]
+			}
 			t.steps, rest = append(t.steps, step{kind: literalStep, literal: rest[:end], field: -1}), rest[end:]
 		}
 	}
 	if len(open) > 0 {
 		return nil, errors.New("a %( is not closed with %)")
 	}
+	t.needs = charsOf(required)
 	return t, nil
 }
 
@@ -233,8 +254,12 @@ func (m *matcher) typedEnd(kind stepKind, at int) int {
 		end, _ = stringEnd(text, at)
 		return end
 	case timeStep:
-		_, length := m.parser.clock.Scan(text[at:])
-		if end += length; length == 0 {
+		seen := &m.parser.scanned
+		if seen.start != at {
+			_, seen.length = m.parser.clock.Scan(text[at:])
+			seen.start = at
+		}
+		if end += seen.length; seen.length == 0 {
 			end = ascii.Skip(text, at, func(c byte) bool { return ascii.IsDigit(c) || c == '.' })
 			if _, ok := ParseEpoch(text[at:end]); !ok {
 				return -1

@@ -35,18 +35,23 @@ var lastWordsByInitial = func() (table [256][]string) {
 
 // OpensCrash knows the first line that is printed as a program dies.
 func OpensCrash(line []byte) bool {
+	if IsSentence(line) {
+		return false
+	}
 	return ascii.HasAnyPrefix(line, lastWordsByInitial[ascii.At(line, 0)]...) || reportsSignal(line) || OpensNodeCrash(line) || opensRubyCrash(line) ||
 		ascii.HasPrefix(line, "thread '") && (bytes.Contains(line, []byte(" panicked at ")) || ascii.HasSuffix(line, "overflowed its stack")) ||
 		ascii.HasPrefix(line, "==") && ascii.HasAt(line, ascii.Skip(line, 2, ascii.IsDigit), "==ERROR: ") ||
 		ascii.HasSuffix(line, "' failed.") && bytes.Contains(line, []byte(": Assertion `"))
 }
 
+var signals = []string{"Segmentation fault", "Killed", "Aborted", "Bus error", "Illegal instruction", "Floating point exception", "Trace/breakpoint trap", "Abort trap"}
+
 // reportsSignal knows a shell's report, alone or as in "run.sh: line 3:  12 Killed  ./app".
 func reportsSignal(line []byte) bool {
 	if script := ascii.NextBlank(line, 0); ascii.HasAt(line, script-1, ": line ") {
 		line = bytes.TrimLeft(line[script+len(" line "):], "0123456789: ")
 	}
-	for _, name := range [...]string{"Segmentation fault", "Killed", "Aborted", "Bus error", "Illegal instruction", "Floating point exception", "Trace/breakpoint trap", "Abort trap"} {
+	for _, name := range signals {
 		if ascii.At(line, 0) == name[0] && ascii.HasPrefix(line, name) {
 			rest := line[len(name):]
 			return len(rest) == 0 || ascii.HasAnyPrefix(rest, "  ", " (core dumped)", "(core dumped)") || ascii.HasPrefix(rest, ": ") && ascii.All(rest[2:], ascii.IsDigit)

@@ -5,6 +5,7 @@ package stack
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/searchops-dev/searchops/core/ascii"
 )
@@ -61,12 +62,17 @@ func OpensTraceback(line []byte) bool {
 	return ascii.HasAnyPrefix(line, "Traceback (most recent call last)", "Traceback (innermost last)")
 }
 
+// connectives start the lines between the parts of a trace, and those that a database adds to an exception.
+var connectives = []string{
+	"Caused by", "During handling of the above exception", "The above exception was the direct cause",
+	"Stack trace:", "stack backtrace:", "stack traceback:", "--- End of ", "[signal SIG", "created by ", "exit status ", "runtime stack:",
+	"note: run with `RUST_BACKTRACE", "Node.js v", "(Use `node --trace", "PHP Stack trace:", "Current thread 0x", "<--- JS stacktrace",
+	"DETAIL:  ", "HINT:  ", "CONTEXT:  ", "[SQL: ", "[parameters: ", "(Background on this error",
+}
+
 // Continues knows the unindented lines inside a trace that are neither frames nor exceptions.
 func Continues(line []byte) bool {
-	return ascii.HasAnyPrefix(line, "Caused by", "During handling of the above exception", "The above exception was the direct cause",
-		"Stack trace:", "stack backtrace:", "stack traceback:", "--- End of ", "[signal SIG", "created by ", "exit status ", "runtime stack:",
-		"note: run with `RUST_BACKTRACE", "Node.js v", "(Use `node --trace", "PHP Stack trace:", "Current thread 0x", "<--- JS stacktrace",
-		"DETAIL:  ", "HINT:  ", "CONTEXT:  ", "[SQL: ", "[parameters: ", "(Background on this error") ||
+	return ascii.HasAnyPrefix(line, connectives...) ||
 		ascii.HasPrefix(line, "goroutine ") && ascii.HasSuffix(line, "]:") || ascii.HasPrefix(line, "... ") && ascii.IsDigit(ascii.At(line, 4))
 }
 
@@ -97,7 +103,26 @@ func IsHeadline(line []byte) bool {
 
 // IsPart reports whether a line can by itself be told to belong to a trace or a crash.
 func IsPart(line []byte) bool {
-	return IsFrame(line) || OpensTraceback(line) || Continues(line) || IsHeadline(line) || OpensCrash(line)
+	return !IsSentence(line) && (IsFrame(line) || OpensTraceback(line) || Continues(line) || IsHeadline(line) || OpensCrash(line))
+}
+
+// IsSentence quickly rules out most log messages: it is true only for a line that starts with
+// a plain word and a space, and that no other function of this package knows.
+func IsSentence(line []byte) bool {
+	end := ascii.Skip(line, 0, ascii.IsLetter)
+	return end > 0 && end+2 < len(line) && line[end] == ' ' && line[end+1] != '[' && line[end+1] != '(' && !knownStarts[startOf(line)]
+}
+
+// knownStarts holds a hash of how each fixed phrase of a trace or a crash starts.
+var knownStarts = func() (table [4096]bool) {
+	for _, phrase := range slices.Concat(lastWords, signals, connectives, []string{"at ", "File ", "Traceback", "goroutine", "thread '"}) {
+		table[startOf([]byte(phrase))] = true
+	}
+	return table
+}()
+
+func startOf(line []byte) uint32 {
+	return (uint32(line[0]) | uint32(line[1])<<8 | uint32(line[2])<<16) * 0x9E3779B1 >> 20
 }
 
 // Function gives the function that a frame names, as a part of the line, and nil for
