@@ -9,6 +9,9 @@ import (
 	"github.com/searchops-dev/searchops/core/parse"
 )
 
+// caseBits is set in each of eight lower-case letters.
+const caseBits = 0x2020202020202020
+
 // mix spreads the bits of two numbers over one.
 func mix(a, b uint64) uint64 {
 	high, low := bits.Mul64(a*0x9E3779B97F4A7C15^b, 0xD6E8FEB86659FD93)
@@ -19,7 +22,7 @@ func mix(a, b uint64) uint64 {
 // tracers write the same id in either letter case, and pad a 64-bit one to 128,
 // so neither changes the hash of an id of 16 characters or more.
 func TraceHash[S string | []byte](id S) uint64 {
-	const padding, lowerCase = "0000000000000000", 0x2020202020202020
+	const padding = "0000000000000000"
 	if len(id) == 32 && string(id[:16]) == padding {
 		id = id[16:]
 	}
@@ -32,7 +35,7 @@ func TraceHash[S string | []byte](id S) uint64 {
 	}
 	for at := 0; at < len(id); at += 8 {
 		w := id[min(at, len(id)-8):][:8]
-		hash = mix(hash, lowerCase|uint64(w[0])|uint64(w[1])<<8|uint64(w[2])<<16|uint64(w[3])<<24|uint64(w[4])<<32|uint64(w[5])<<40|uint64(w[6])<<48|uint64(w[7])<<56)
+		hash = mix(hash, caseBits|uint64(w[0])|uint64(w[1])<<8|uint64(w[2])<<16|uint64(w[3])<<24|uint64(w[4])<<32|uint64(w[5])<<40|uint64(w[6])<<48|uint64(w[7])<<56)
 	}
 	return mix(hash, 1)
 }

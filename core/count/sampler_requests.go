@@ -35,59 +35,53 @@ func InRequestShare(traceID string, share float64) bool {
 	return shareBelow(bandOf(TraceHash(traceID))) < share
 }
 
-type requestSample[K any] struct {
+type requestSample struct {
 	budget, held int
-	order        func(a, b *line[K]) int
 	// open is the number of bands that still take lines and spans.
 	open  atomic.Int32
-	bands [bandCount]band[K]
+	bands [bandCount]band
 }
 
-type band[K any] struct {
-	lines []line[K]
+type band struct {
+	lines []line
 	// spans is never changed in place, since a sample that was given out refers to it.
 	spans []logs.Span
 }
 
-func (b *band[K]) size() int { return len(b.lines) + len(b.spans) }
+func (b *band) size() int { return len(b.lines) + len(b.spans) }
 
-func (s *requestSample[K]) begin(budget int, order func(a, b *line[K]) int) {
-	s.budget, s.order = budget, order
-	s.open.Store(bandCount)
-}
+func (s *requestSample) admits(hash uint64) bool { return bandOf(hash) < int(s.open.Load()) }
 
-func (s *requestSample[K]) admits(hash uint64) bool { return bandOf(hash) < int(s.open.Load()) }
+func (s *requestSample) share() float64 { return shareBelow(int(s.open.Load())) }
 
-func (s *requestSample[K]) share() float64 { return shareBelow(int(s.open.Load())) }
-
-func (s *requestSample[K]) lines() (n int) {
+func (s *requestSample) lines() (n int) {
 	for i := range s.bands {
 		n += len(s.bands[i].lines)
 	}
 	return n
 }
 
-func (s *requestSample[K]) addLine(l *line[K]) {
+func (s *requestSample) addLine(l *line) {
 	if b := &s.bands[bandOf(l.hash)]; s.admits(l.hash) {
 		b.lines = append(b.lines, *l)
 		s.grew()
 	}
 }
 
-func (s *requestSample[K]) addSpan(hash uint64, span *logs.Span) {
+func (s *requestSample) addSpan(hash uint64, span *logs.Span) {
 	if b := &s.bands[bandOf(hash)]; s.admits(hash) {
 		b.spans = append(b.spans, *span)
 		s.grew()
 	}
 }
 
-func (s *requestSample[K]) grew() {
+func (s *requestSample) grew() {
 	if s.held++; s.held > s.budget+s.budget/10 {
 		s.fit()
 	}
 }
 
-func (s *requestSample[K]) merge(other *requestSample[K]) {
+func (s *requestSample) merge(other *requestSample) {
 	s.close(int(other.open.Load()))
 	for i := range s.open.Load() {
 		b, from := &s.bands[i], &other.bands[i]
@@ -97,22 +91,22 @@ func (s *requestSample[K]) merge(other *requestSample[K]) {
 }
 
 // close drops the bands from the nth on.
-func (s *requestSample[K]) close(n int) {
+func (s *requestSample) close(n int) {
 	for i := n; i < int(s.open.Load()); i++ {
 		s.held -= s.bands[i].size()
-		s.bands[i] = band[K]{}
+		s.bands[i] = band{}
 	}
 	s.open.Store(min(int32(n), s.open.Load()))
 }
 
 // fit cuts the requests that are too long, and then keeps the bands that fit the budget.
-func (s *requestSample[K]) fit() {
+func (s *requestSample) fit() {
 	longest, held := max(1, s.budget/10), 0
 	for i := range int(s.open.Load()) {
 		b := &s.bands[i]
 		if before := b.size(); before > longest {
-			var cut band[K]
-			s.eachRequest(b, func(lines []line[K], spans []logs.Span) {
+			var cut band
+			s.eachRequest(b, func(lines []line, spans []logs.Span) {
 				lines, spans = earliest(lines, spans, longest)
 				cut.lines, cut.spans = append(cut.lines, lines...), append(cut.spans, spans...)
 			})
@@ -126,9 +120,9 @@ func (s *requestSample[K]) fit() {
 }
 
 // earliest keeps the first n of a request. Parents start before their children, so its spans stay one tree.
-func earliest[K any](lines []line[K], spans []logs.Span, n int) ([]line[K], []logs.Span) {
+func earliest(lines []line, spans []logs.Span, n int) ([]line, []logs.Span) {
 	for len(lines)+len(spans) > n {
-		if len(spans) == 0 || len(lines) > 0 && lines[len(lines)-1].time >= spans[len(spans)-1].Start {
+		if len(spans) == 0 || len(lines) > 0 && lines[len(lines)-1].at.Time >= spans[len(spans)-1].Start {
 			lines = lines[:len(lines)-1]
 		} else {
 			spans = spans[:len(spans)-1]
@@ -176,8 +170,8 @@ func CompareSpans(a, b *logs.Span) int {
 }
 
 // eachRequest sorts a band, and visits the lines and spans of each of its requests in time order.
-func (s *requestSample[K]) eachRequest(b *band[K], visit func([]line[K], []logs.Span)) {
-	lines, linePlaces := arranged(b.lines, func(l *line[K]) (uint64, int64) { return l.hash, l.time }, s.order)
+func (s *requestSample) eachRequest(b *band, visit func([]line, []logs.Span)) {
+	lines, linePlaces := arranged(b.lines, func(l *line) (uint64, int64) { return l.hash, l.at.Time }, lineOrder)
 	spans, spanPlaces := arranged(b.spans, func(span *logs.Span) (uint64, int64) { return TraceHash(span.TraceID), span.Start }, CompareSpans)
 	b.lines, b.spans = lines, spans
 	run := func(places []place, hash uint64) (n int) {
@@ -200,10 +194,10 @@ func (s *requestSample[K]) eachRequest(b *band[K], visit func([]line[K], []logs.
 	}
 }
 
-func (s *requestSample[K]) result(expand func(*line[K]) logs.Line) (requests []logs.Request) {
+func (s *requestSample) result(expand func(*line) logs.Line) (requests []logs.Request) {
 	all := make([]logs.Line, 0, s.lines())
 	for i := range s.bands {
-		s.eachRequest(&s.bands[i], func(lines []line[K], spans []logs.Span) {
+		s.eachRequest(&s.bands[i], func(lines []line, spans []logs.Span) {
 			from := len(all)
 			for j := range lines {
 				all = append(all, expand(&lines[j]))

@@ -11,37 +11,36 @@ import (
 // serviceSample keeps the same number of lines of each service, those with the
 // least hashes: as many as the budget allows once smaller services are kept whole.
 // That number only falls as lines come, so a line that was dropped is never wanted back.
-type serviceSample[K any] struct {
+type serviceSample struct {
 	budget, each, held int
-	services           map[string]*serviceLines[K]
-	order              func(a, b *line[K]) int
+	services           map[string]*serviceLines
 }
 
-type serviceLines[K any] struct {
+type serviceLines struct {
 	name string
 	// limit is the greatest hash that may still be kept.
 	limit atomic.Uint64
-	lines []line[K]
+	lines []line
 	// total counts the lines that were dropped too.
 	total int64
 }
 
-func (s *serviceSample[K]) service(name string) *serviceLines[K] {
+func (s *serviceSample) service(name string) *serviceLines {
 	if s.services[name] == nil {
-		s.services[name] = &serviceLines[K]{name: name}
+		s.services[name] = &serviceLines{name: name}
 		s.services[name].limit.Store(math.MaxUint64)
 	}
 	return s.services[name]
 }
 
-func (s *serviceSample[K]) add(service *serviceLines[K], l *line[K]) {
+func (s *serviceSample) add(service *serviceLines, l *line) {
 	service.lines = append(service.lines, *l)
 	if s.held++; s.held > max(s.budget, len(s.services))*3/2 {
 		s.fit()
 	}
 }
 
-func (s *serviceSample[K]) merge(other *serviceSample[K]) {
+func (s *serviceSample) merge(other *serviceSample) {
 	s.each = min(s.each, other.each)
 	for name, from := range other.services {
 		service := s.service(name)
@@ -50,31 +49,41 @@ func (s *serviceSample[K]) merge(other *serviceSample[K]) {
 	}
 }
 
-// fit drops the lines that exceed the budget. Every service keeps at least one.
-func (s *serviceSample[K]) fit() {
-	heldWith := func(each int) (held int) {
-		for _, service := range s.services {
-			held += min(len(service.lines), each)
+// PerService shares a budget out among services of these sizes: each keeps all it has
+// or the number returned, whichever is less. That number is at least 1.
+func PerService(sizes []int, budget int) int {
+	return max(1, sort.Search(budget, func(each int) bool {
+		held := 0
+		for _, size := range sizes {
+			held += min(size, each+1)
 		}
-		return held
+		return held > budget
+	}))
+}
+
+// fit drops the lines that exceed the budget.
+func (s *serviceSample) fit() {
+	sizes := make([]int, 0, len(s.services))
+	for _, service := range s.services {
+		sizes = append(sizes, len(service.lines))
 	}
-	s.each = max(1, sort.Search(min(s.each, s.budget), func(each int) bool { return heldWith(each+1) > s.budget }))
-	s.held = heldWith(s.each)
+	s.each, s.held = min(s.each, PerService(sizes, s.budget)), 0
 	for _, service := range s.services {
 		if len(service.lines) > s.each {
 			s.cut(service)
 		}
+		s.held += len(service.lines)
 	}
 }
 
-func (s *serviceSample[K]) cut(service *serviceLines[K]) {
+func (s *serviceSample) cut(service *serviceLines) {
 	hashes := make([]uint64, len(service.lines))
 	for i := range service.lines {
 		hashes[i] = service.lines[i].hash
 	}
 	limit := nth(hashes, s.each-1)
 	service.limit.Store(limit)
-	var tied []line[K]
+	var tied []line
 	kept := service.lines[:0]
 	for i := range service.lines {
 		if l := &service.lines[i]; l.hash < limit {
@@ -83,7 +92,7 @@ func (s *serviceSample[K]) cut(service *serviceLines[K]) {
 			tied = append(tied, *l)
 		}
 	}
-	slices.SortFunc(tied, func(a, b line[K]) int { return s.order(&a, &b) })
+	slices.SortFunc(tied, func(a, b line) int { return lineOrder(&a, &b) })
 	service.lines = append(kept, tied[:s.each-len(kept)]...) //nolint:gocritic // kept is service.lines, compacted
 	if cap(service.lines) > 4*s.each {
 		service.lines = slices.Clone(service.lines)
@@ -118,16 +127,16 @@ func nth(values []uint64, n int) uint64 {
 }
 
 // result gives the lines in time order, and the share of each service that was not kept whole.
-func (s *serviceSample[K]) result() ([]*line[K], map[string]float64) {
+func (s *serviceSample) result() ([]*line, map[string]float64) {
 	s.fit()
 	type timed struct {
 		time int64
-		line *line[K]
+		line *line
 	}
 	all, shares := make([]timed, 0, s.held), map[string]float64{}
 	for name, service := range s.services {
 		for i := range service.lines {
-			all = append(all, timed{service.lines[i].time, &service.lines[i]})
+			all = append(all, timed{service.lines[i].at.Time, &service.lines[i]})
 		}
 		if int64(len(service.lines)) < service.total {
 			shares[name] = float64(len(service.lines)) / float64(service.total)
@@ -137,9 +146,9 @@ func (s *serviceSample[K]) result() ([]*line[K], map[string]float64) {
 		if a.time != b.time {
 			return cmp.Compare(a.time, b.time)
 		}
-		return s.order(a.line, b.line)
+		return lineOrder(a.line, b.line)
 	})
-	lines := make([]*line[K], len(all))
+	lines := make([]*line, len(all))
 	for i := range all {
 		lines[i] = all[i].line
 	}

@@ -61,25 +61,25 @@ var giant = func() string {
 }()
 
 func sampleOf(offers []offer, budget SampleBudget, samplers int) *logs.Sample {
-	all := NewSampler(budget, cmp.Compare[int])
+	all := NewSampler(budget)
 	for part := range slices.Chunk(offers, len(offers)/samplers+1) {
-		s := NewSampler(budget, cmp.Compare[int])
-		feeds := []*Feed[int]{s.Feed(), s.Feed()}
+		s := NewSampler(budget)
+		feeds := []*Feed{s.Feed(), s.Feed()}
 		for i, o := range part {
 			if o.span {
 				feeds[i%2].AddSpan(&logs.Span{TraceID: o.trace, SpanID: fmt.Sprint(o.key), Start: o.time, Service: o.service})
 			} else {
-				feeds[i%2].Add(&parse.Record{Time: o.time, Service: []byte(o.service), Trace: []byte(o.trace), Raw: []byte("the same line")}, o.key)
+				feeds[i%2].Add(&parse.Record{Time: o.time, Service: []byte(o.service), Trace: []byte(o.trace), Raw: []byte("the same line")}, Ref{Time: o.time, Offset: int64(o.key)}, 0)
 			}
 		}
 		all.Merge(s)
 	}
-	sample, _ := all.Sample(func(int) *logs.Pattern { return nil })
+	sample, _ := all.Sample(func(uint32) *logs.Pattern { return nil })
 	return sample
 }
 
 func TestASampleThatFitsIsWhole(t *testing.T) {
-	sample := sampleOf(traffic(200), DefaultSampleBudget, 1)
+	sample := sampleOf(traffic(200), DefaultBudget.Sample, 1)
 	equal(t, []any{502, 201, 1.0, 0}, []any{len(sample.Lines), len(sample.Requests), sample.RequestShare, len(sample.Shares)})
 	if !slices.IsSortedFunc(sample.Lines, func(a, b logs.Line) int { return cmp.Compare(a.Time, b.Time) }) {
 		t.Error("the lines are out of order")

@@ -1,11 +1,13 @@
 package logfile
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -18,16 +20,18 @@ const (
 	fromFileName = "(file name)"
 )
 
+const onlySpans = "only_spans"
+
 // coverage describes a snapshot after a pass. more names the fields that the
 // request reads besides those of its filter.
-func (s *snapshot) coverage(query logs.Query, more ...string) logs.Coverage {
+func (s *snapshot) coverage(ctx context.Context, query logs.Query, more ...string) logs.Coverage {
 	c := logs.Coverage{Fields: s.bindings(), Warnings: listingWarnings(s.listing)}
 	c.Partial = len(c.Warnings) > 0
 	warn := func(partial bool, code, format string, args ...any) {
 		c.Partial, c.Warnings = c.Partial || partial, append(c.Warnings, fault.Warn(code, format, args...))
 	}
 	s.warnOfInputs(warn)
-	fields := append(fieldsOf(query.Filter), more...)
+	fields := append(count.FieldsOf(query.Filter), more...)
 	s.warnOfLines(warn, !query.Range.Open(), slices.Contains(fields, string(logs.RoleLevel)))
 	s.warnOfTimes(warn)
 	for _, role := range logs.Roles {
@@ -37,7 +41,7 @@ func (s *snapshot) coverage(query logs.Query, more ...string) logs.Coverage {
 	}
 	slices.Sort(fields)
 	for _, field := range slices.Compact(fields) {
-		if problem := s.missing(field, c.Fields); problem != "" {
+		if problem := s.missing(field, c.Fields); problem != "" && !s.findsRole(ctx, field) {
 			warn(false, string(fault.FieldNotFound), "%s", problem)
 		}
 	}
@@ -98,6 +102,11 @@ func (s *snapshot) missing(field string, bindings logs.Bindings) string {
 	}
 }
 
+// findsRole reports whether a field is one of the roles that are read only on demand, and some event has it.
+func (s *snapshot) findsRole(ctx context.Context, field string) bool {
+	return slices.Contains(logs.OptionalRoles, logs.Role(field)) && s.engine().Any(ctx, logs.Exists{Field: field})
+}
+
 func named(items []string) string {
 	if len(items) > maxNamed {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxNamed], ", "), len(items)-maxNamed)
@@ -105,11 +114,11 @@ func named(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-func counted(count int64, one, many string) string {
-	if count == 1 {
+func counted(n int64, one, many string) string {
+	if n == 1 {
 		return "1 " + one
 	}
-	return fmt.Sprintf("%d %s", count, many)
+	return fmt.Sprintf("%d %s", n, many)
 }
 
 func listingWarnings(listing input.Listing) []fault.Warning {
@@ -131,16 +140,24 @@ func (s *snapshot) warnOfInputs(warn warner) {
 	var damaged []string
 	var events int64
 	for _, pt := range s.parts {
-		if err := pt.Damage(); err != nil && len(pt.chunks) == 0 {
+		if err := pt.Damage(); pt.linesBefore == nil {
+			continue
+		} else if err != nil && len(pt.chunks) == 0 {
 			damaged = append(damaged, fmt.Sprintf("%s, not at all (%v)", pt.Name, err))
 		} else if err != nil {
-			damaged = append(damaged, fmt.Sprintf("%s, up to line %d (%v)", pt.Name, pt.linesBefore[len(pt.chunks)], err))
+			damaged = append(damaged, fmt.Sprintf("%s, up to line %d (%v)", pt.Name, pt.lines(), err))
 		}
-		if pt.Open {
-			warn(true, "input_open", "%s is still open; this covers its first %s. Refresh for more.", pt.Name, counted(int64(pt.linesBefore[len(pt.chunks)]), "line", "lines"))
+		if pt.Dropped > 0 {
+			warn(true, "input_dropped", "Only the newest %d MiB of %s are kept, so its first %s dropped. Save it to a file to read it all.",
+				s.inputs.KeepBytes>>20, pt.Name, counted(int64(pt.DroppedLines), "line was", "lines were"))
+		}
+		if pt.Open && pt.Dropped > 0 {
+			warn(true, "input_open", "%s is still open; this covers it up to line %d. Refresh for more.", pt.Name, pt.lines())
+		} else if pt.Open {
+			warn(true, "input_open", "%s is still open; this covers its first %s. Refresh for more.", pt.Name, counted(int64(pt.lines()), "line", "lines"))
 		}
 		for _, c := range pt.chunks {
-			events += c.events
+			events += c.Count
 		}
 	}
 	if len(damaged) > 0 {
@@ -150,7 +167,7 @@ func (s *snapshot) warnOfInputs(warn warner) {
 		warn(true, w.Code, "%s", w.Message)
 	}
 	if events == 0 && slices.ContainsFunc(s.parts, (*part).holdsSpans) {
-		warn(false, "only_spans", "The input holds spans and no log events; investigate, services and context read spans.")
+		warn(false, onlySpans, "The input holds spans and no log events; investigate, services and context read spans.")
 	} else if events == 0 {
 		warn(false, "empty_input", "The input holds no events.")
 	}
@@ -182,7 +199,7 @@ func (s *snapshot) spanWarnings() []fault.Warning {
 // allDamaged is the error for inputs of which not a byte could be unpacked.
 func (s *snapshot) allDamaged() error {
 	for _, pt := range s.parts {
-		if len(pt.chunks) > 0 || pt.Damage() == nil {
+		if pt.format != nil || pt.Damage() == nil {
 			return nil
 		}
 	}
@@ -193,22 +210,22 @@ func (s *snapshot) allDamaged() error {
 }
 
 // noted counts one kind of event, and places the first in each file.
-func (s *snapshot) noted(pick func(*parse.Notes) parse.Note) (count int64, places string) {
+func (s *snapshot) noted(pick func(*parse.Notes) parse.Note) (n int64, places string) {
 	var firsts []string
 	for _, pt := range s.parts {
 		if pt.holdsSpans() {
 			continue
 		}
-		before := count
+		before := n
 		for i, c := range pt.chunks {
 			note := pick(&c.notes)
-			if note.Count > 0 && count == before {
+			if note.Count > 0 && n == before {
 				firsts = append(firsts, position(pt.Name, pt.linesBefore[i]+note.Line))
 			}
-			count += note.Count
+			n += note.Count
 		}
 	}
-	return count, named(firsts)
+	return n, named(firsts)
 }
 
 func (s *snapshot) warnOfLines(warn warner, byTime, byLevel bool) {
@@ -227,15 +244,28 @@ func (s *snapshot) warnOfLines(warn warner, byTime, byLevel bool) {
 	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.Borrowed }); n > 0 {
 		warn(false, "time_from_neighbour", "%s no readable time and took that of the event before, first at %s.", counted(n, "record has", "records have"), at)
 	}
+	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.Unsettled }); n > 0 {
+		warn(false, "unsettled_levels", "%s a number for a level on a scale that the file does not show, and so no level, first at %s. Define the scale in a format.", counted(n, "event has", "events have"), at)
+	}
+	timeless := s.timelessFiles()
 	if n, at := s.noted(func(n *parse.Notes) parse.Note { return n.NoTime }); n > 0 && byTime {
-		warn(s.hasTimelessFile(), "no_time", "%s no time and cannot lie in a time range, first at %s.", counted(n, "event has", "events have"), at)
+		warn(len(timeless) > 0, "no_time", "%s no time and cannot lie in a time range, first at %s.", counted(n, "event has", "events have"), at)
+	} else if len(timeless) > 0 {
+		warn(false, "no_time", "%s", noTimes(timeless).Message)
 	}
 }
 
-func (s *snapshot) hasTimelessFile() bool {
-	return slices.ContainsFunc(s.parts, func(pt *part) bool {
-		return !pt.holdsSpans() && len(pt.chunks) > 0 && pt.chunks[0].events > 0 && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.last != logs.NoTime })
-	})
+func noTimes(files []string) fault.Warning {
+	return fault.Warn("no_time", "No time could be read in %s, so those events are in no time range, histogram or trend. If they have times, name the field in a profile or define a format.", named(files))
+}
+
+func (s *snapshot) timelessFiles() (names []string) {
+	for _, pt := range s.parts {
+		if len(pt.chunks) > 0 && pt.chunks[0].Count > 0 && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.Last != logs.NoTime }) {
+			names = append(names, pt.Name)
+		}
+	}
+	return names
 }
 
 func (s *snapshot) warnOfTimes(warn warner) {

@@ -1,12 +1,13 @@
 package logfile
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
@@ -16,7 +17,8 @@ import (
 // first line, since which lines were there before is a matter of chance.
 func (p *Provider) Follow(ctx context.Context, query logs.Query, backlog int, emit func([]logs.Event) error) error {
 	f := p.newFollower(query, emit)
-	if err := f.begin(ctx, query, backlog); err != nil {
+	defer f.close()
+	if err := f.begin(ctx, backlog); err != nil {
 		return err
 	}
 	ticker := time.NewTicker(pollEvery)
@@ -35,44 +37,69 @@ func (p *Provider) Follow(ctx context.Context, query logs.Query, backlog int, em
 
 type follower struct {
 	*Provider
+	query     logs.Query
 	parser    *parse.Parser
-	selection selection
+	selection count.Selection
 	emit      func([]logs.Event) error
 	tails     []*tail
 	batch     []logs.Event
 }
 
 func (p *Provider) newFollower(query logs.Query, emit func([]logs.Event) error) *follower {
-	return &follower{Provider: p, parser: parse.NewParser(p.options.Profile), selection: p.selectionOf(query), emit: emit}
+	return &follower{Provider: p, query: query, parser: p.newParser(), selection: count.Select(query, p.options.Zone), emit: emit}
+}
+
+// place is the start of an event: its offset, the lines before it, and the time of the event before it.
+type place struct {
+	offset, time int64
+	lines        int
 }
 
 // tail is how far one file has been emitted.
 type tail struct {
 	view input.View
-	// offset starts the next event, after lines lines and an event at time.
-	offset, time int64
-	lines        int
-	// held is the last event if it was held back and selected, and heldLines the lines up to length.
+	// release lets the file be closed; it is nil once that is done.
+	release func()
+	// next is the first event that was not emitted, and end where reading stopped.
+	// They differ while the last event is held back; held is that event, if it is selected.
+	next, end place
 	held      []logs.Event
-	heldLines int
-	// length is the file's at the last poll.
-	length int64
 	// format was learned from sampled bytes; head is the first of them.
 	format  *format
 	sampled int64
 	head    []byte
 	// absent counts the polls without a new line since the file left its path.
 	absent int
-	// overwritten is set once the content is gone from the file.
-	overwritten bool
+	// overwritten is set once the content is gone from the file, and continued once a copy of it is followed.
+	overwritten, continued bool
+}
+
+func (f *follower) add(view input.View, from place) *tail {
+	t := &tail{view: view, release: view.Hold(), next: from, end: from}
+	f.tails = append(f.tails, t)
+	return t
+}
+
+func (t *tail) close() {
+	if t.release != nil {
+		t.release()
+		t.release = nil
+	}
+}
+
+func (f *follower) close() {
+	for _, t := range f.tails {
+		t.close()
+	}
 }
 
 // begin emits the backlog, and starts each tail where that ends.
-func (f *follower) begin(ctx context.Context, query logs.Query, backlog int) error {
-	listing := f.inputs.List()
-	if err := unreadable(listing); err != nil {
+func (f *follower) begin(ctx context.Context, backlog int) error {
+	listing, err := f.list(f.query.Index)
+	if err != nil {
 		return err
 	}
+	defer listing.Release()
 	for i, view := range listing.Views {
 		size, _ := view.Stamp()
 		whole, err := view.WholeLines(ctx)
@@ -84,20 +111,25 @@ func (f *follower) begin(ctx context.Context, query logs.Query, backlog int) err
 		}
 		listing.Views[i] = whole
 	}
-	s := f.snapshotOf(listing)
-	page, err := s.search(ctx, logs.Search{Query: query, Limit: backlog, WithFields: true, SkipTotal: true})
+	s := f.snapshotOf(listing, f.query.Index)
+	page, err := s.engine().Search(ctx, logs.Search{Query: f.query, Limit: backlog, WithFields: true, SkipTotal: true})
 	if err != nil {
 		return err
 	}
+	if timeless := s.timelessFiles(); len(timeless) > 0 {
+		logs.ReportWarning(ctx, noTimes(timeless))
+	}
 	for _, pt := range s.parts {
-		t := &tail{view: pt.View, time: logs.NoTime, lines: pt.linesBefore[len(pt.chunks)]}
+		end := place{time: logs.NoTime, lines: pt.lines()}
 		for _, c := range pt.chunks {
-			t.time = max(t.time, c.last)
+			end.time = max(end.time, c.Last)
 		}
-		if t.offset, _, err = pt.Length(ctx, 0); err != nil {
+		if end.offset, _, err = pt.Length(ctx, 0); err != nil {
 			return err
 		}
-		f.tails = append(f.tails, t)
+		if f.add(pt.View, end).head, err = pt.Head(ctx, identityBytes); err != nil {
+			return readFailure(pt.Name, err)
+		}
 	}
 	if slices.Reverse(page.Events); len(page.Events) == 0 {
 		return nil
@@ -107,89 +139,108 @@ func (f *follower) begin(ctx context.Context, query logs.Query, backlog int) err
 
 // poll emits what is new, and reports whether nothing more can come.
 func (f *follower) poll(ctx context.Context) (over bool, err error) {
-	listed := map[*input.File]input.View{}
 	listing := f.inputs.List()
+	defer listing.Release()
+	listing.Views = selectViews(listing.Views, f.query.Index)
+	unknown := map[*input.File]input.View{}
 	for _, view := range listing.Views {
-		listed[view.File] = view
+		unknown[view.File] = view
 	}
 	over = true
+	var truncated []*tail
 	for _, t := range f.tails {
-		if view, ok := listed[t.view.File]; ok {
-			t.view, t.absent = view, 0
-			delete(listed, view.File)
-		} else if t.absent++; t.absent <= drainPolls && !t.overwritten {
-			var same bool
-			t.view, same = t.view.Grown()
-			if t.overwritten = !same; !same && t.offset < t.length {
-				f.batch, t.offset, t.lines = append(f.batch, t.held...), t.length, t.heldLines
-			}
-		}
-		over = over && t.view.Pipe && t.view.Finished()
-		if err := f.advance(ctx, t); err != nil {
+		view, listed := unknown[t.view.File]
+		delete(unknown, t.view.File)
+		wasListed := t.absent == 0
+		if err := f.update(ctx, t, view, listed, listing); err != nil {
 			return false, err
 		}
+		if wasListed && t.overwritten {
+			truncated = append(truncated, t)
+		}
+		over = over && t.view.Pipe && t.view.Finished() && !t.view.Open
 	}
 	for _, view := range listing.Views {
-		if _, isNew := listed[view.File]; isNew {
-			if err := f.admit(ctx, view); err != nil {
+		if _, isNew := unknown[view.File]; isNew {
+			if err := f.admit(ctx, view, 0); err != nil {
 				return false, err
 			}
+		}
+	}
+	for _, t := range truncated {
+		if !t.continued && len(t.head) > 0 {
+			logs.ReportWarning(ctx, fault.Warn(followGap, "%s was truncated after line %d and no rotated copy lies beside it, so lines written just before that may be missing.", t.view.Name, t.next.lines))
 		}
 	}
 	f.tails = slices.DeleteFunc(f.tails, func(t *tail) bool { return t.absent > recallPolls })
 	return over, f.flush()
 }
 
-// admit follows a file that was not there before: from its start, unless it is
-// a rotated copy of one whose lines were emitted.
-func (f *follower) admit(ctx context.Context, view input.View) error {
-	t := &tail{view: view, time: logs.NoTime}
-	if set, older := view.Rotated(); older {
-		head, err := view.Head(ctx, identityBytes)
-		if err != nil || len(head) == 0 {
-			return readFailure(view.Name, err)
+const followGap = "follow_gap"
+
+// update brings a tail up to date with its file, which is view if it is still listed.
+func (f *follower) update(ctx context.Context, t *tail, view input.View, listed bool, listing input.Listing) error {
+	_, before := t.view.Stamp()
+	rotated := !listed && t.absent == 0
+	if listed {
+		if t.release == nil {
+			t.release = view.Hold()
 		}
-		for _, original := range slices.Backward(f.tails) {
-			originalSet, _ := original.view.Rotated()
-			shared := min(len(head), len(original.head))
-			if originalSet != set || shared == 0 || !bytes.Equal(head[:shared], original.head[:shared]) {
-				continue
-			}
-			if original.absent == 0 { // the copy is still being made
-				return nil
-			}
-			t.offset, t.lines, t.time, original.overwritten = original.offset, original.lines, original.time, true
-			break
+		t.allowForDropped(ctx, view)
+		t.view, t.absent = view, 0
+		// An empty file has no content by which to tell that it was filled and truncated again.
+		_, now := view.Stamp()
+		rotated = len(t.head) == 0 && !now.Equal(before)
+	} else if t.absent++; t.release != nil && !t.overwritten {
+		var same bool
+		if t.view, same = t.view.Grown(); !same {
+			f.batch, t.held, t.next, t.overwritten = append(f.batch, t.held...), nil, t.end, true
 		}
 	}
-	f.tails = append(f.tails, t)
-	return f.advance(ctx, t)
+	if t.overwritten || t.absent > drainPolls {
+		t.close() // so that the space of a deleted file is freed
+	}
+	if !listed {
+		if err := f.advance(ctx, t); err != nil {
+			return err
+		}
+	}
+	if rotated {
+		if err := f.catchUp(ctx, t, before, listing); err != nil {
+			return err
+		}
+	}
+	if listed {
+		return f.advance(ctx, t)
+	}
+	return nil
 }
 
-// advance reads the new whole lines of a file. While the file grows it holds the
-// last event back, as the rest of its stack trace may be on the way.
-func (f *follower) advance(ctx context.Context, t *tail) error {
-	if t.overwritten || t.absent > drainPolls {
+// allowForDropped moves a tail's places to a view of a pipe that has since lost its first lines.
+func (t *tail) allowForDropped(ctx context.Context, view input.View) {
+	t.next.offset -= view.Dropped - t.view.Dropped
+	t.end.offset -= view.Dropped - t.view.Dropped
+	if t.next.offset < 0 {
+		logs.ReportWarning(ctx, fault.Warn(followGap, "%s came too fast: lines %d to %d were dropped unread.", view.Name, t.next.lines+1, view.DroppedLines))
+		t.next = place{time: logs.NoTime, lines: view.DroppedLines}
+		t.end = t.next
+	}
+}
+
+// advance reads the new whole lines of a file.
+func (f *follower) advance(ctx context.Context, t *tail) (err error) {
+	if t.release == nil {
 		return nil
 	}
-	view, err := t.view, error(nil)
+	view := t.view
 	if t.absent < drainPolls { // at the last look, a line without its newline is whole too
 		if view, err = view.WholeLines(ctx); err != nil {
 			return readFailure(view.Name, err)
 		}
 	}
 	length, _, err := view.Length(ctx, 0)
-	if err != nil {
+	if t.view.Open = view.Open; err != nil || length <= t.next.offset {
 		return err
-	}
-	if int64(len(t.head)) < min(length, identityBytes) {
-		if t.head, err = view.Head(ctx, identityBytes); err != nil {
-			return readFailure(view.Name, err)
-		}
-	}
-	growing := length != t.length && (view.Open || !view.Pipe)
-	if t.length = length; length <= t.offset {
-		return nil
 	}
 	if t.absent = min(t.absent, 1); t.sampled < min(length, parse.SampleBytes) {
 		if t.format, err = f.learn(ctx, f.parser, view); err != nil {
@@ -198,36 +249,63 @@ func (f *follower) advance(ctx context.Context, t *tail) error {
 		t.sampled = min(length, parse.SampleBytes)
 	}
 	if t.format.spans != nil {
-		t.offset = length
-		return nil
+		t.next.offset, t.end.offset = length, length
+	} else if err := f.read(ctx, t, view, length); err != nil {
+		return err
 	}
-	return f.read(t, parse.Span{Source: view.Reader(ctx), Format: t.format.lines, Start: t.offset, End: length, Time: t.time}, growing)
+	if !f.options.Impatient { // then no other call will want the lines again
+		view.Forget(t.next.offset)
+	}
+	return nil
 }
 
-func (f *follower) read(t *tail, span parse.Span, holdLast bool) error {
+// read emits the events up to length. While the file grows it holds the last one
+// back, as the rest of its stack trace may be on the way. What was read counts only
+// if the file is still the same afterwards; if not, the next poll looks for its copy.
+func (f *follower) read(ctx context.Context, t *tail, view input.View, length int64) error {
+	head, err := view.Head(ctx, identityBytes)
+	if err != nil {
+		return readFailure(view.Name, err)
+	}
+	var events, held []logs.Event
+	keep := func(next, end place) bool {
+		_, same := t.view.Grown()
+		if same {
+			f.batch, events, t.held, t.next, t.end, t.head = append(f.batch, events...), nil, held, next, end, head
+		}
+		return same
+	}
 	var stop error
-	before, held := t.lines, false
-	t.held = nil
-	notes, err := f.parser.Scan(span, func(r *parse.Record) bool {
-		events := &f.batch
-		if held = holdLast && r.Unfinished; held {
-			events, t.offset, t.lines = &t.held, r.Offset, before+r.Line
+	from, at, holding, same := t.next, t.next, false, true
+	growing := length != t.end.offset && (view.Open || !view.Pipe)
+	notes, err := f.parser.Scan(parse.Span{Source: view.Reader(ctx), Format: t.format.lines, Start: from.offset, End: length, Time: from.time}, func(r *parse.Record) bool {
+		if at.offset, at.lines = r.Offset, from.lines+r.Line; len(f.batch)+len(events) >= maxBatch {
+			if same = keep(at, at); same {
+				stop = f.flush()
+			}
 		}
-		if t.time = r.Time; f.selection.takes(r) {
-			*events = append(*events, eventOf(r, t.view.Name, before+r.Line, true))
+		into := &events
+		if at.time, holding = r.Time, growing && r.Unfinished; holding {
+			into = &held
 		}
-		if len(f.batch) >= maxBatch {
-			stop = f.flush()
+		if f.selection.Takes(r) {
+			event := r.Event(true)
+			event.ID = position(view.Name, at.lines)
+			*into = append(*into, event)
 		}
-		return stop == nil
+		return same && stop == nil
 	})
-	if t.heldLines = before + notes.Lines; !held {
-		t.offset, t.lines = span.End, t.heldLines
-	}
-	if stop != nil {
+	if !same || stop != nil {
 		return stop
+	} else if err != nil {
+		return readFailure(view.Name, err)
 	}
-	return readFailure(t.view.Name, err)
+	end := place{length, at.time, from.lines + notes.Lines}
+	if !holding {
+		at = end
+	}
+	keep(at, end)
+	return nil
 }
 
 func (f *follower) flush() error {

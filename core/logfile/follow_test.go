@@ -22,7 +22,7 @@ func follow(t *testing.T, backlog int, names ...string) *following {
 		f.seen = append(f.seen, each(events, func(e logs.Event) string { return e.ID + " " + e.Message })...)
 		return nil
 	})
-	check(t, f.begin(t.Context(), logs.Query{}, backlog))
+	check(t, f.begin(t.Context(), backlog))
 	return f
 }
 

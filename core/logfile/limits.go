@@ -2,18 +2,6 @@ package logfile
 
 import "time"
 
-// budget bounds the memory of a call, whatever the number of workers.
-type budget struct {
-	// Past tallyBytes a census takes two passes, and past sampleBytes describing its patterns takes another.
-	tallyBytes, sampleBytes int64
-	// services bounds those that a census tells apart, and pairs the services of all its patterns.
-	services, pairs int
-	// valueBytes bounds the different values that a call counts.
-	valueBytes int64
-}
-
-var defaultBudget = budget{tallyBytes: 24 << 20, sampleBytes: 16 << 20, services: 2000, pairs: 50_000, valueBytes: 96 << 20}
-
 const (
 	// chunkBytes is what a worker claims at a time, and what a later call can skip.
 	chunkBytes = 1 << 20
@@ -25,28 +13,17 @@ const (
 	unpackAhead = 3
 	// spanHeadBytes at the start of a file show whether it holds spans, and spanBlockBytes of one are read at a time.
 	spanHeadBytes, spanBlockBytes = 64 << 10, 128 << 10
-	// traceIndexBytes bounds the filters that say which chunks may hold a trace.
-	traceIndexBytes = 24 << 20
-
-	// sampleSize events stand for a pattern, or for the rest of its service, in a profile.
-	sampleSize = 200
-	// exampleCount events are described besides the first.
-	exampleCount = 8
-	// maxProfiledValue is the length past which a value is text, not a label.
-	maxProfiledValue = 256
-	// A profile counts the values of the first candidateEvents events, at most
-	// maxCandidates of a field, and reports on maxProfiledFields.
-	candidateEvents, maxCandidates = 20, 40
-	maxProfiledFields              = 200
-	// pageBytes is shared by the messages of one answer.
-	pageBytes = 32 << 20
+	// maxIndexedTraces bounds the filters that say which chunks may hold a trace, at twelve bits each.
+	maxIndexedTraces = 16 << 20
+	// maxMemories is the number of selections of files for which what was learned is kept.
+	maxMemories = 4
+	// describeWithin is how long after a census it can still read a file that was deleted, or lines that a pipe has dropped.
+	describeWithin = 10 * time.Second
+	// keptOfPipe bounds what an impatient provider keeps of a pipe.
+	keptOfPipe = 256 << 20
 
 	// maxHeldBytes of results wait in a worker for the chunks before its own.
 	maxHeldBytes = 2 << 20
-	// flushEvery entries are gathered by a worker before it takes a lock for them.
-	flushEvery = 4096
-	// keyBytes is what a key of a table weighs besides its text.
-	keyBytes = 64
 
 	// schemaBytes at the start of each of schemaFiles files give the types of the fields.
 	schemaBytes = 4 << 20

@@ -3,23 +3,26 @@ package logfile
 import (
 	"context"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Messages digests the text that patterns are mined from in parallel, and visits the results in input order.
 func (p *Provider) Messages(ctx context.Context, query logs.Query, digest func([]byte) []byte, visit func([]byte) error) error {
-	s, err := p.look(ctx)
+	s, err := p.look(ctx, query.Index)
 	if err != nil {
 		return err
 	}
-	_, err = scan(ctx, s, false, func() *digester { return &digester{selection: p.selectionOf(query), digest: digest, visit: visit} })
-	return err
+	defer s.listing.Release()
+	return s.Scan(ctx, false, func() count.Consumer {
+		return &digester{Selection: count.Select(query, p.options.Zone), digest: digest, visit: visit}
+	})
 }
 
 // digester holds the results of a chunk until those before it are out.
 type digester struct {
-	selection
+	count.Selection
 	digest func([]byte) []byte
 	visit  func([]byte) error
 
@@ -31,9 +34,9 @@ type digester struct {
 
 func (d *digester) begin(awaitTurn func() error) { d.awaitTurn = awaitTurn }
 
-func (d *digester) add(r *parse.Record, _ int32) {
+func (d *digester) Add(r *parse.Record, _ int32) {
 	const sliceBytes = 24
-	if d.err != nil || !d.takes(r) {
+	if d.err != nil || !d.Takes(r) {
 		return
 	}
 	result := d.digest(r.Text())

@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"math"
 	"runtime"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -17,30 +16,17 @@ import (
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
-// consumer takes the events that one worker reads.
-type consumer interface {
-	// skips is asked about a chunk that was read before.
-	skips(*chunk) bool
-	add(r *parse.Record, file int32)
-}
-
-// orderly is a consumer that hands on each chunk's events in the order of the chunks.
-type orderly interface {
+// ordered is a consumer that hands on each chunk's events in the order of the chunks.
+type ordered interface {
 	// begin gives a function that returns once all earlier chunks are finished.
 	begin(awaitTurn func() error)
 	finish() error
 }
 
-// job is one chunk. before is closed when the one claimed before it is finished.
-type job struct {
-	part         *part
-	index        int
-	before, done chan struct{}
-}
-
 // pass hands out the chunks of a snapshot, each once.
 type pass struct {
 	*snapshot
+	readings []reading
 	// backwards needs the length of every part.
 	backwards bool
 	total     int64
@@ -51,55 +37,68 @@ type pass struct {
 	done       int64
 	// last is the done of the last job.
 	last chan struct{}
-
-	storing sync.Mutex
 }
 
-// scan offers every event to one of the consumers, and leaves each part with the
-// summaries of all its chunks. backwards asks for the last chunks first.
-func scan[C consumer](ctx context.Context, s *snapshot, backwards bool, newConsumer func() C) ([]C, error) {
-	p := &pass{snapshot: s, backwards: backwards, last: make(chan struct{})}
+// reading is what one pass finds in one part.
+type reading struct {
+	*part
+	// unwanted is set when the part holds spans and the pass wants events, or the
+	// reverse, and finished when no later chunk of it needs reading.
+	unwanted, finished atomic.Bool
+
+	mu    sync.Mutex
+	found []*chunk
+}
+
+// job is one chunk. before is closed when the one claimed before it is finished.
+type job struct {
+	*reading
+	chunk        int
+	before, done chan struct{}
+}
+
+// Scan implements count.Stream. The first pass that reads a part leaves it with the summaries of its chunks.
+func (s *snapshot) Scan(ctx context.Context, newestFirst bool, newConsumer func() count.Consumer) error {
+	p := &pass{snapshot: s, readings: make([]reading, len(s.parts)), backwards: newestFirst, last: make(chan struct{})}
 	close(p.last)
 	endless := false
-	for _, pt := range s.parts {
+	for i, pt := range s.parts {
 		size, _ := pt.Stamp()
-		p.total, endless = p.total+size, endless || pt.Pipe
-		pt.passed.Store(false)
+		p.readings[i].part, p.total, endless = pt, p.total+size, endless || pt.Pipe
 		p.backwards = p.backwards && pt.Finished()
 	}
 	if endless {
 		p.total = 0
 	}
-	consumers := make([]C, s.workers)
 	group, groupCtx := tasks.WithContext(ctx)
-	for i := range consumers {
-		group.Go(func() error {
-			consumers[i] = newConsumer() // allocated here, workers do not share cache lines
-			w := &worker{pass: p, parser: parse.NewParser(s.options.Profile), consumer: consumers[i], decoders: map[*spans.Layout]*spans.Decoder{}}
+	for range s.workers {
+		group.Go(func() error { // allocated here, workers do not share cache lines
+			w := &worker{pass: p, parser: s.newParser(), consumer: newConsumer(), decoders: map[*spans.Layout]*spans.Decoder{}}
 			return w.run(groupCtx)
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return err
 	}
-	for _, pt := range s.parts {
-		pt.chunks = slices.DeleteFunc(pt.chunks, func(c *chunk) bool { return c == nil }) // of a part that was passed
-		pt.linesBefore = make([]int, len(pt.chunks)+1)
-		for i, c := range pt.chunks {
-			pt.linesBefore[i+1] = pt.linesBefore[i] + c.notes.Lines
+	for i := range p.readings {
+		if r := &p.readings[i]; r.linesBefore == nil && !r.unwanted.Load() {
+			r.chunks, r.linesBefore = r.found, []int{r.DroppedLines}
+			for j, c := range r.chunks {
+				r.linesBefore = append(r.linesBefore, r.linesBefore[j]+c.notes.Lines)
+			}
 		}
 	}
-	return consumers, s.allDamaged()
+	return s.allDamaged()
 }
 
-// claim gives the next chunk, or one with no part when none is left.
+// claim gives the next chunk, or a job with no reading when none is left.
 func (p *pass) claim(ctx context.Context) (job, error) {
 	p.claiming.Lock()
 	defer p.claiming.Unlock()
 	for ; p.file < len(p.parts) && ctx.Err() == nil; p.file, p.next = p.file+1, 0 {
-		pt := p.parts[p.file]
+		r := &p.readings[p.file]
 		if p.backwards {
-			pt = p.parts[len(p.parts)-1-p.file]
+			r = &p.readings[len(p.parts)-1-p.file]
 		} else if p.next == 0 {
 			for _, ahead := range p.parts[p.file:min(len(p.parts), p.file+1+unpackAhead)] {
 				ahead.Start()
@@ -107,24 +106,24 @@ func (p *pass) claim(ctx context.Context) (job, error) {
 		}
 		offset := int64(p.next) * p.chunkBytes
 		stage := "reading files"
-		if pt.Pipe {
-			stage = "reading " + pt.Name
+		if r.Pipe {
+			stage = "reading " + r.Name
 		}
-		logs.Report(ctx, logs.Progress{Stage: stage, Done: p.done + pt.Progress(offset), Total: p.total})
-		length, _, err := pt.Length(ctx, offset+1)
+		logs.Report(ctx, logs.Progress{Stage: stage, Done: p.done + r.Progress(offset), Total: p.total})
+		length, _, err := r.Length(ctx, offset+1)
 		if err != nil {
 			return job{}, err
 		}
-		if offset < length && !pt.passed.Load() {
+		if offset < length && !r.finished.Load() {
 			index := p.next
 			if p.next++; p.backwards {
 				index = int((length-1)/p.chunkBytes) - index
 			}
-			claimed := job{pt, index, p.last, make(chan struct{})}
+			claimed := job{r, index, p.last, make(chan struct{})}
 			p.last = claimed.done
 			return claimed, nil
 		}
-		size, _ := pt.Stamp()
+		size, _ := r.Stamp()
 		p.done += size
 	}
 	return job{}, ctx.Err()
@@ -133,17 +132,18 @@ func (p *pass) claim(ctx context.Context) (job, error) {
 type worker struct {
 	*pass
 	parser   *parse.Parser
-	consumer consumer
+	consumer count.Consumer
+	// traces holds the hashes of the trace ids in the chunk that is being read.
 	traces   []uint64
 	lines    *bufio.Reader
 	decoders map[*spans.Layout]*spans.Decoder
 }
 
 func (w *worker) run(ctx context.Context) error {
-	inOrder, _ := w.consumer.(orderly)
+	inOrder, _ := w.consumer.(ordered)
 	for {
 		j, err := w.claim(ctx)
-		if j.part == nil {
+		if j.reading == nil {
 			return err
 		}
 		if inOrder != nil {
@@ -155,9 +155,9 @@ func (w *worker) run(ctx context.Context) error {
 				return ctx.Err()
 			})
 		}
-		c, err := w.read(ctx, j.part, j.index)
+		c, err := w.read(ctx, j)
 		if err != nil {
-			return readFailure(j.part.Name, err)
+			return readFailure(j.Name, err)
 		}
 		if inOrder != nil {
 			if err := inOrder.finish(); err != nil {
@@ -166,10 +166,12 @@ func (w *worker) run(ctx context.Context) error {
 		}
 		close(j.done)
 		runtime.Gosched() // lets a collection finish, during which every pointer written costs more
-		w.storing.Lock()
-		j.part.chunks = append(j.part.chunks, make([]*chunk, max(0, j.index+1-len(j.part.chunks)))...)
-		j.part.chunks[j.index] = c
-		w.storing.Unlock()
+		if c != nil {
+			j.mu.Lock()
+			j.found = append(j.found, make([]*chunk, max(0, j.chunk+1-len(j.found)))...)
+			j.found[j.chunk] = c
+			j.mu.Unlock()
+		}
 	}
 }
 
@@ -180,47 +182,55 @@ func readFailure(name string, err error) error {
 	return err
 }
 
-func (w *worker) read(ctx context.Context, pt *part, index int) (*chunk, error) {
-	if err := w.prepare(ctx, w.parser, pt); err != nil {
+// read gives the summary of a chunk, or nil if the pass has no use for it.
+func (w *worker) read(ctx context.Context, j job) (*chunk, error) {
+	if err := w.prepare(ctx, w.parser, j.part); err != nil {
 		return nil, err
 	}
-	c, err := pt.recall(ctx, index)
-	if err != nil {
+	wantsEvents, wantsSpans := true, false
+	spanConsumer, _ := w.consumer.(count.SpanConsumer)
+	if spanConsumer != nil {
+		wantsEvents, wantsSpans = spanConsumer.Wants()
+	}
+	if j.holdsSpans() && !wantsSpans || !j.holdsSpans() && !wantsEvents {
+		j.unwanted.Store(true)
+		j.finished.Store(true)
+		return nil, nil
+	}
+	if j.holdsSpans() && !j.format.spanLines && j.chunk > 0 { // such a file is all one chunk
+		j.finished.Store(!w.backwards)
+		return nil, nil
+	}
+	known, err := j.recall(ctx, j.chunk)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	to, takesSpans := w.consumer.(spanConsumer)
-	if _, onlySpans := w.consumer.(*spanFinder); !pt.holdsSpans() && onlySpans || pt.holdsSpans() && (!takesSpans || !pt.format.spanLines && index > 0) {
-		pt.passed.Store(true)
-		return newChunk(), nil
-	}
-	if pt.holdsSpans() {
-		return w.readSpans(ctx, pt, index, c, to)
-	}
-	if c == nil {
-		return w.readFirst(ctx, pt, index)
-	}
-	if c.events > 0 && !w.consumer.skips(c) {
-		_, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *parse.Record) bool {
-			w.consumer.add(r, pt.index)
+	case j.holdsSpans():
+		return w.readSpans(ctx, j.part, j.chunk, known, spanConsumer)
+	case known == nil:
+		return w.readFirst(ctx, j.part, j.chunk)
+	case known.Count > 0 && !w.consumer.Skips(&known.Block):
+		_, err = w.parser.Scan(j.section(ctx, known.start, known.end), func(r *parse.Record) bool {
+			w.consumer.Add(r, j.index)
 			return true
 		})
 	}
-	return c, err
+	return known, err
 }
 
 // readFirst finds a chunk's boundaries and sums it up while it reads.
 func (w *worker) readFirst(ctx context.Context, pt *part, index int) (*chunk, error) {
-	c := newChunk()
+	c := &chunk{Block: count.NewBlock()}
 	if err := w.delimit(ctx, pt, index, c); err != nil {
 		return nil, err
 	}
 	w.traces = w.traces[:0]
 	var err error
-	c.notes, err = w.parser.Scan(pt.span(ctx, c.start, c.end), func(r *parse.Record) bool {
-		if c.add(r); len(r.Trace) > 0 {
+	c.notes, err = w.parser.Scan(pt.section(ctx, c.start, c.end), func(r *parse.Record) bool {
+		if c.Add(r.Time, r.Level); len(r.Trace) > 0 {
 			w.noteTrace(r.Trace)
 		}
-		w.consumer.add(r, pt.index)
+		w.consumer.Add(r, pt.index)
 		return true
 	})
 	if err != nil {
@@ -239,8 +249,8 @@ func (w *worker) noteTrace(id []byte) {
 
 // remember keeps the summary of a chunk for later calls.
 func (w *worker) remember(pt *part, index int, c *chunk) {
-	if c.atEnd || w.memory.indexBytes.Add(int64(len(w.traces))*12/8) <= traceIndexBytes {
-		c.traces = newTraceFilter(w.traces)
+	if c.atEnd || w.memory.indexedTraces.Add(int64(len(w.traces))) <= maxIndexedTraces {
+		c.IndexTraces(w.traces)
 	}
 	pt.history.mu.Lock()
 	defer pt.history.mu.Unlock()
@@ -249,62 +259,6 @@ func (w *worker) remember(pt *part, index int, c *chunk) {
 	}
 }
 
-// delimit gives a chunk the events from the first boundary in its bytes to the
-// first in a later chunk's. A chunk with no boundary is empty.
-func (w *worker) delimit(ctx context.Context, pt *part, index int, c *chunk) (err error) {
-	src, from := pt.Reader(ctx), int64(index)*w.chunkBytes
-	c.reach = from + w.chunkBytes
-	if index > 0 {
-		if c.start, err = w.parser.Boundary(src, pt.format.lines, from, c.reach); err != nil {
-			return err
-		}
-	}
-	for c.end = -1; c.start >= 0 && c.end < 0; c.reach += w.chunkBytes {
-		length, _, err := pt.Length(ctx, c.reach+1)
-		if err != nil {
-			return err
-		}
-		if length <= c.reach {
-			c.end = length
-		} else if c.end, err = w.parser.Boundary(src, pt.format.lines, c.reach, c.reach+w.chunkBytes); err != nil {
-			return err
-		}
-	}
-	if c.start < 0 {
-		c.start, c.end = math.MaxInt64, math.MaxInt64
-	} else {
-		c.reach = max(c.end, from+w.chunkBytes)
-	}
-	return pt.settle(ctx, c)
-}
-
-// settle notes whether more input could still change a chunk.
-func (pt *part) settle(ctx context.Context, c *chunk) error {
-	length, _, err := pt.Length(ctx, c.reach+settledBytes)
-	if c.atEnd = length < c.reach+settledBytes; c.atEnd {
-		c.reach = length
-	}
-	return err
-}
-
-// recall gives the summary of a chunk, if one is known and still holds.
-func (pt *part) recall(ctx context.Context, index int) (*chunk, error) {
-	var c *chunk
-	pt.history.mu.Lock()
-	if pt.history.format == pt.format {
-		c = pt.history.chunks[index]
-	}
-	pt.history.mu.Unlock()
-	if c == nil {
-		return nil, nil
-	}
-	length, _, err := pt.Length(ctx, c.reach+settledBytes)
-	if c.atEnd && length != c.reach || !c.atEnd && length < c.reach+settledBytes {
-		return nil, err
-	}
-	return c, err
-}
-
-func (pt *part) span(ctx context.Context, start, end int64) parse.Span {
+func (pt *part) section(ctx context.Context, start, end int64) parse.Span {
 	return parse.Span{Source: pt.Reader(ctx), Format: pt.format.lines, Start: start, End: end, Time: logs.NoTime}
 }

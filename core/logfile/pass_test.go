@@ -7,9 +7,11 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 )
@@ -21,7 +23,7 @@ func incident(events int, text bool) string {
 	var out strings.Builder
 	for i := range events {
 		at := epoch.Add(time.Duration(i/2*100+rng.IntN(3)*500) * time.Millisecond)
-		service, trace := []string{"cart", "payment-api", "db"}[rng.IntN(3)], fmt.Sprintf("%032x", mix(uint64(i/3), 1))
+		service, trace := []string{"cart", "payment-api", "db"}[rng.IntN(3)], fmt.Sprintf("%032x", count.TraceHash(fmt.Sprint(i/3)))
 		level, version, message := "INFO", 1, fmt.Sprintf("Served order %d in %dms", rng.IntN(1e6), rng.IntN(900))
 		switch u := rng.IntN(10); {
 		case u < 2 && i > events/2:
@@ -96,7 +98,7 @@ func TestAnswersDoNotDependOnTheMemoryBudget(t *testing.T) {
 	inFolder(t, "a.log", incident(3000, false), "b.log", incident(3000, true))
 	want := answers(t, open(t, paths(".")))
 	noSamples, noTallies := open(t, paths(".")), open(t, paths("."))
-	noSamples.budget.sampleBytes, noTallies.budget.tallyBytes, noTallies.chunkBytes = 1000, 1000, 10_000
+	noSamples.budget.ProfileBytes, noTallies.budget.TallyBytes, noTallies.chunkBytes = 1000, 1000, 10_000
 	equal(t, want, answers(t, noSamples))
 	equal(t, want, answers(t, noTallies))
 }
@@ -113,7 +115,7 @@ func TestTooManyServicesAreFoldedAlikeInAnyOrder(t *testing.T) {
 		rng.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 		inFolder(t, "a.log", strings.Join(lines, ""))
 		p := open(t, paths("a.log"))
-		p.workers, p.chunkBytes, p.budget.services, p.budget.pairs = workers, 5000, 40, 30
+		p.workers, p.chunkBytes, p.budget.Services, p.budget.Pairs = workers, 5000, 40, 30
 		census := must(p.Census(t.Context(), logs.CensusRequest{}))
 		warned(t, census.Coverage, "too_many_services", "")
 		got, sizes := [][]logs.ServiceTally{census.Traffic}, []int64{int64(len(census.Traffic))}
@@ -131,7 +133,7 @@ func TestTooManyServicesAreFoldedAlikeInAnyOrder(t *testing.T) {
 func TestTooManyValuesAreRefused(t *testing.T) {
 	inFolder(t, "a.log", incident(3000, false))
 	p := open(t, paths("a.log"))
-	p.budget.valueBytes = 10_000
+	p.budget.ValueBytes = 10_000
 	for _, request := range []logs.Aggregation{{GroupBy: "traceId"}, {Metric: logs.Cardinality, MetricField: "traceId"}} {
 		if _, err := p.Aggregate(t.Context(), request); err == nil || !strings.HasPrefix(err.Error(), "traceId has too many") {
 			t.Errorf("%+v: %v", request, err)
@@ -156,20 +158,20 @@ func TestProfilesSetAPatternAgainstItsService(t *testing.T) {
 	inFolder(t, "a.log", incident(20_000, false))
 	census := must(open(t, paths("a.log")).Census(t.Context(), logs.CensusRequest{Level: logs.Error}))
 	d := must(census.Describe(t.Context(), census.Patterns, true))[0]
-	equal(t, []map[string]int64{{"2": sampleSize}, {"1": sampleSize}}, []map[string]int64{d.Inside.Values["service.version"], d.Outside.Values["service.version"]})
+	equal(t, []map[string]int64{{"2": 200}, {"1": 200}}, []map[string]int64{d.Inside.Values["service.version"], d.Outside.Values["service.version"]})
 	total := census.Patterns[0].Total()
 	first, last := total.Window.Span()
-	if equal(t, first, d.First.Time); d.Examples[exampleCount-1].Time.Sub(d.Examples[0].Time) < last.Sub(first)/2 {
+	if equal(t, first, d.First.Time); d.Examples[len(d.Examples)-1].Time.Sub(d.Examples[0].Time) < last.Sub(first)/2 {
 		t.Errorf("the examples do not spread from %s to %s: %v", first, last, d.Examples)
 	}
 }
 
 type skipCounter struct {
-	selection
-	read int
+	count.Selection
+	read *atomic.Int64
 }
 
-func (c *skipCounter) add(*parse.Record, int32) { c.read++ }
+func (c *skipCounter) Add(*parse.Record, int32) { c.read.Add(1) }
 
 func TestLaterCallsSkipChunks(t *testing.T) {
 	const events = 20_000
@@ -182,11 +184,9 @@ func TestLaterCallsSkipChunks(t *testing.T) {
 		"range": {Range: logs.Range{From: known.Time, To: known.Time.Add(time.Second)}},
 		"level": {Filter: logs.MinLevel{Level: logs.Fatal}},
 	} {
-		read := 0
-		for _, c := range must(scan(t.Context(), must(p.look(t.Context())), false, func() *skipCounter { return &skipCounter{selection: p.selectionOf(query)} })) {
-			read += c.read
-		}
-		if read > events/10 {
+		var read atomic.Int64
+		check(t, must(p.look(t.Context(), "")).Scan(t.Context(), false, func() count.Consumer { return &skipCounter{count.Select(query, time.UTC), &read} }))
+		if read := read.Load(); read > events/10 {
 			t.Errorf("by %s: %d of %d events were read again", name, read, events)
 		}
 	}

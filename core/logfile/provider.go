@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -34,8 +35,11 @@ type Options struct {
 	Zone *time.Location
 	// DateOrder is for dates such as 03/04/2026; if it is empty, each file must show its own.
 	DateOrder parse.DateOrder
+	// Formats is the layouts of lines that are known; nil means the built-in ones.
+	Formats *parse.Formats
 	// Impatient makes a call answer from what a pipe has given so far, with a
-	// warning, after a second at most. Otherwise a call waits for its end.
+	// warning, after a second at most, and keeps only the pipe's last 256 MiB.
+	// Otherwise a call waits for its end.
 	Impatient bool
 }
 
@@ -46,10 +50,11 @@ type Provider struct {
 	// workers and chunkBytes never change an answer; tests vary them to show it.
 	workers    int
 	chunkBytes int64
-	budget     budget
+	budget     count.Budget
 
-	mu     sync.Mutex
-	memory *memory
+	mu sync.Mutex
+	// memories is by the index that selected the files.
+	memories map[string]*memory
 }
 
 var _ interface {
@@ -69,8 +74,11 @@ func New(options Options) (*Provider, error) {
 	}
 	p := &Provider{
 		options: options, inputs: input.NewSet(options.Paths, options.Stdin, cmp.Or(options.StdinName, "stdin")),
-		memory:  newMemory(),
-		workers: min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers), chunkBytes: chunkBytes, budget: defaultBudget,
+		memories: map[string]*memory{},
+		workers:  min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxWorkers), chunkBytes: chunkBytes, budget: count.DefaultBudget,
+	}
+	if options.Impatient {
+		p.inputs.KeepBytes = keptOfPipe
 	}
 	if err := p.inputs.Check(); err != nil {
 		p.inputs.Close()
@@ -88,20 +96,57 @@ func (p *Provider) Close() error {
 	return nil
 }
 
-// Indices lists the files whose path or base name matches a wildcard pattern.
+func (p *Provider) newParser() *parse.Parser { return parse.NewParser(p.options.Profile) }
+
+// list gives the files that an index selects, and fails if there is none. The caller must release them.
+func (p *Provider) list(index string) (input.Listing, error) {
+	listing := p.inputs.List()
+	err := unreadable(listing)
+	selected := selectViews(listing.Views, index)
+	for name := range strings.SplitSeq(index, ",") {
+		if err == nil && (len(selected) == 0 || !strings.ContainsAny(name, "*?") && len(selectViews(selected, name)) == 0) {
+			err = noSuchFile(name, listing.Views)
+		}
+	}
+	if err != nil {
+		listing.Release()
+		return input.Listing{}, err
+	}
+	listing.Views = selected
+	listing.Skipped = slices.DeleteFunc(listing.Skipped, func(skip input.Skip) bool { return !selects(index, skip.Name) })
+	return listing, nil
+}
+
+func noSuchFile(name string, views []input.View) error {
+	names := make([]string, len(views))
+	for i, view := range views {
+		names[i] = view.Name
+	}
+	return fault.New(fault.IndexNotFound, "no file matches the index %s", fault.Echo(name)).
+		WithHint("Among files an index is a file's name, or a pattern with * and ?. The files are %s. Leave the index out to read them all.", named(names))
+}
+
+// selects reports whether one of the wildcard patterns in an index matches a file's path or base name.
+func selects(index, name string) bool {
+	return index == "" || slices.ContainsFunc(strings.Split(index, ","), func(pattern string) bool {
+		whole, _ := filepath.Match(pattern, name)
+		base, _ := filepath.Match(pattern, filepath.Base(name))
+		return whole || base || pattern == name
+	})
+}
+
+func selectViews(views []input.View, index string) []input.View {
+	return slices.DeleteFunc(slices.Clone(views), func(view input.View) bool { return !selects(index, view.Name) })
+}
+
+// Indices lists the files that a pattern selects.
 func (p *Provider) Indices(ctx context.Context, pattern string) ([]logs.Index, error) {
 	listing := p.inputs.List()
+	defer listing.Release()
 	indices := []logs.Index{}
-	for _, view := range listing.Views {
-		matches := func(part string) bool {
-			whole, _ := filepath.Match(part, view.Name)
-			base, _ := filepath.Match(part, filepath.Base(view.Name))
-			return whole || base || part == view.Name
-		}
-		if pattern == "" || slices.ContainsFunc(strings.Split(pattern, ","), matches) {
-			size, _ := view.Stamp()
-			indices = append(indices, logs.Index{Name: view.Name, Kind: "file", Bytes: &size})
-		}
+	for _, view := range selectViews(listing.Views, pattern) {
+		size, _ := view.Stamp()
+		indices = append(indices, logs.Index{Name: view.Name, Kind: "file", Spans: spanLayout(ctx, view), Bytes: &size})
 	}
 	slices.SortFunc(indices, func(a, b logs.Index) int { return strings.Compare(a.Name, b.Name) })
 	return indices, cmp.Or(ctx.Err(), unreadable(listing))
@@ -110,6 +155,7 @@ func (p *Provider) Indices(ctx context.Context, pattern string) ([]logs.Index, e
 // Status counts the files and their bytes on disk.
 func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
 	listing := p.inputs.List()
+	defer listing.Release()
 	status := &logs.Status{Files: len(listing.Views), Warnings: listingWarnings(listing)}
 	for _, view := range listing.Views {
 		size, _ := view.Stamp()

@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -18,8 +19,8 @@ import (
 // memory is what earlier calls learned. It is dropped whole when a file goes or
 // is rewritten, so that it never speaks of content that is no longer there.
 type memory struct {
-	files      map[*input.File]*history
-	indexBytes atomic.Int64
+	files         map[*input.File]*history
+	indexedTraces atomic.Int64
 
 	mu sync.Mutex
 	// paths lacks some fields once overflowed is set.
@@ -55,8 +56,8 @@ func (m *memory) note(seen parse.Seen) {
 
 // history is what is known of one file.
 type history struct {
-	size     int64
-	modified time.Time
+	size, dropped int64
+	modified      time.Time
 
 	mu sync.Mutex
 	// format was learned from sampled bytes, and chunks were read with it.
@@ -82,6 +83,8 @@ type snapshot struct {
 	listing input.Listing
 	memory  *memory
 	parts   []*part
+	// readers holds parsers for Read.
+	readers sync.Pool
 }
 
 // part is one input of a snapshot.
@@ -93,49 +96,54 @@ type part struct {
 	// format is set by prepare, and chunks by a pass.
 	format *format
 	chunks []*chunk
-	// passed is set once a pass has found that it needs no more chunks of the part.
-	passed atomic.Bool
-	// linesBefore counts the lines before each chunk, and at its end, all.
+	// linesBefore counts the lines before each chunk, and at its end, all. It is nil until a pass has read the part.
 	linesBefore []int
 }
 
-// look takes a snapshot for a call that answers once.
-func (p *Provider) look(ctx context.Context) (*snapshot, error) {
-	listing := p.inputs.List()
-	if err := unreadable(listing); err != nil {
-		return nil, err
+// lines is the number of the last line that was read.
+func (pt *part) lines() int {
+	if pt.linesBefore == nil {
+		return 0
 	}
-	for i := range listing.Views {
-		if view := &listing.Views[i]; p.options.Impatient && view.Pipe {
-			logs.Report(ctx, logs.Progress{Stage: "reading " + view.Name})
-			var err error
-			if *view, err = view.Settled(ctx); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return p.snapshotOf(listing), ctx.Err()
+	return pt.linesBefore[len(pt.chunks)]
 }
 
-func (p *Provider) snapshotOf(listing input.Listing) *snapshot {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	kept := 0
-	for _, view := range listing.Views {
-		size, modified := view.Stamp()
-		if h := p.memory.files[view.File]; h != nil && (size != h.size || modified.Equal(h.modified)) {
-			kept++
+// look takes a snapshot for a call that answers once. The caller must release its listing.
+func (p *Provider) look(ctx context.Context, index string) (*snapshot, error) {
+	listing, err := p.list(index)
+	if err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(listing.Views) && err == nil; i++ {
+		if view := &listing.Views[i]; p.options.Impatient && view.Pipe {
+			logs.Report(ctx, logs.Progress{Stage: "reading " + view.Name})
+			*view, err = view.Settled(ctx)
 		}
 	}
-	if kept < len(p.memory.files) {
-		p.memory = newMemory()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		listing.Release()
+		return nil, err
 	}
-	s := &snapshot{Provider: p, listing: listing, memory: p.memory}
+	return p.snapshotOf(listing, index), nil
+}
+
+func (p *Provider) snapshotOf(listing input.Listing, index string) *snapshot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m := p.memories[index]
+	if m == nil && len(p.memories) == maxMemories {
+		clear(p.memories)
+	}
+	if m == nil || !m.holdsFor(listing) {
+		m = newMemory()
+		p.memories[index] = m
+	}
+	s := &snapshot{Provider: p, listing: listing, memory: m}
 	for i, view := range listing.Views {
-		h := p.memory.files[view.File]
+		h := m.files[view.File]
 		if h == nil {
-			h = &history{}
-			p.memory.files[view.File] = h
+			h = &history{dropped: view.Dropped}
+			m.files[view.File] = h
 		}
 		h.size, h.modified = view.Stamp()
 		s.parts = append(s.parts, &part{View: view, index: int32(i), history: h})
@@ -143,14 +151,16 @@ func (p *Provider) snapshotOf(listing input.Listing) *snapshot {
 	return s
 }
 
-// again gives the same inputs for a pass that may run beside other uses of s.
-func (s *snapshot) again() *snapshot {
-	twin := *s
-	twin.parts = make([]*part, len(s.parts))
-	for i, pt := range s.parts {
-		twin.parts[i] = &part{View: pt.View, index: pt.index, history: pt.history, format: pt.format}
+// holdsFor reports whether every file that is remembered is still there, and has only grown.
+func (m *memory) holdsFor(listing input.Listing) bool {
+	kept := 0
+	for _, view := range listing.Views {
+		size, modified := view.Stamp()
+		if h := m.files[view.File]; h != nil && h.dropped == view.Dropped && (size != h.size || modified.Equal(h.modified)) {
+			kept++
+		}
 	}
-	return &twin
+	return kept == len(m.files)
 }
 
 // prepare gives the part its format, which is learned again while the file is
@@ -189,7 +199,9 @@ func (p *Provider) learn(ctx context.Context, parser *parse.Parser, view input.V
 		length, _, _ := view.Length(ctx, math.MaxInt64) // a failure shows again when the bytes are read
 		return length
 	}
-	lines, err := parser.Learn(view.Reader(ctx), length, view.Service, parse.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder))
+	stem, _ := view.Rotated()
+	clock := parse.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder)
+	lines, err := parser.LearnFile(view.Reader(ctx), length, parse.File{Name: stem, Clock: clock, Formats: p.options.Formats})
 	if ambiguous, ok := errors.AsType[parse.AmbiguousDate](err); ok {
 		err = fault.New(fault.InvalidParameter, "%s: %v", view.Name, ambiguous).
 			WithHint("Give --date-order dmy, mdy or ymd, or set date_order for the source.")

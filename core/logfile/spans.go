@@ -6,103 +6,43 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/searchops-dev/searchops/core/count"
-	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
-// spanConsumer is a consumer that takes spans too.
-type spanConsumer interface {
-	// skipsSpans is asked about a chunk that was read before.
-	skipsSpans(*chunk) bool
-	wantsSpan(traceID []byte, start int64) bool
-	addSpan(*logs.Span)
-}
-
-// Spans implements logs.SpanReader.
-func (p *Provider) Spans(ctx context.Context, search logs.SpanSearch) (*logs.SpanPage, error) {
-	s, err := p.look(ctx)
-	if err != nil {
-		return nil, err
+// spanLayout names the layout of a file of spans, and is empty for any other.
+func spanLayout(ctx context.Context, view input.View) string {
+	if layout, _ := spans.Sniff(view.Peek(ctx, spanHeadBytes)); layout != nil {
+		return layout.Name
 	}
-	wanted := map[uint64]bool{}
-	for _, id := range search.TraceIDs {
-		wanted[count.TraceHash(strings.ToLower(id))] = true
-	}
-	finders, err := scan(ctx, s, false, func() *spanFinder {
-		return &spanFinder{period: periodOf(search.Range), wanted: wanted, limit: search.Limit}
-	})
-	if err != nil {
-		return nil, err
-	}
-	page := &logs.SpanPage{Coverage: logs.Coverage{Warnings: listingWarnings(s.listing)}}
-	page.Warnings = append(page.Warnings, s.spanWarnings()...)
-	page.Partial = len(page.Warnings) > 0
-	for _, f := range finders {
-		page.Spans, page.Total = append(page.Spans, f.found...), page.Total+f.total
-	}
-	slices.SortFunc(page.Spans, byStart)
-	page.Spans = page.Spans[:min(len(page.Spans), search.Limit)]
-	return page, nil
-}
-
-func byStart(a, b logs.Span) int { return count.CompareSpans(&a, &b) }
-
-type spanFinder struct {
-	period period
-	wanted map[uint64]bool
-	limit  int
-	found  least[logs.Span]
-	total  int64
-}
-
-func (f *spanFinder) skips(*chunk) bool        { return true }
-func (f *spanFinder) add(*parse.Record, int32) {}
-
-func (f *spanFinder) skipsSpans(c *chunk) bool {
-	for hash := range f.wanted {
-		if c.traces.mayHold(hash) {
-			return !f.period.touches(c)
-		}
-	}
-	return true
-}
-
-func (f *spanFinder) wantsSpan(traceID []byte, start int64) bool {
-	return f.period.contains(start) && f.wanted[count.TraceHash(traceID)]
-}
-
-func (f *spanFinder) addSpan(span *logs.Span) {
-	f.total++
-	f.found.offer(*span, f.limit, byStart)
+	return ""
 }
 
 // readSpans reads a chunk of a span file, given its summary if it was read before.
 // A file whose spans are not one to a line is all in its first chunk.
-func (w *worker) readSpans(ctx context.Context, pt *part, index int, known *chunk, to spanConsumer) (*chunk, error) {
-	if known != nil && to.skipsSpans(known) {
+func (w *worker) readSpans(ctx context.Context, pt *part, index int, known *chunk, to count.SpanConsumer) (*chunk, error) {
+	if known != nil && to.SkipsSpans(&known.Block) {
 		return known, nil
 	}
 	if w.decoders[pt.format.spans] == nil {
 		w.decoders[pt.format.spans] = spans.NewDecoder(pt.format.spans)
 	}
-	c, decoder := newChunk(), w.decoders[pt.format.spans]
+	c, decoder := &chunk{Block: count.NewBlock()}, w.decoders[pt.format.spans]
 	w.traces, decoder.Incomplete = w.traces[:0], 0
 	decoder.Keep = func(traceID []byte, start int64) bool {
-		c.events, c.first, c.last = c.events+1, min(c.first, start), max(c.last, start)
+		c.Add(start, 0)
 		w.noteTrace(traceID)
-		return to.wantsSpan(traceID, start)
+		return to.WantsSpan(traceID, start)
 	}
 	var err error
 	if pt.format.spanLines {
-		err = w.readSpanLines(ctx, pt, index, c, func(line []byte) error { return decoder.Decode(line, to.addSpan) })
+		err = w.readSpanLines(ctx, pt, index, c, func(line []byte) error { return decoder.Decode(line, to.AddSpan) })
 	} else {
 		src := &failureReader{Reader: io.NewSectionReader(pt.Reader(ctx), 0, math.MaxInt64)}
-		c.damage, c.reach = decoder.Stream(src, to.addSpan), math.MaxInt64-settledBytes
+		c.damage, c.reach = decoder.Stream(src, to.AddSpan), math.MaxInt64-settledBytes
 		c.notes.Broken.Count, err = int64(decoder.Incomplete), src.err
 	}
 	if err != nil || known != nil {

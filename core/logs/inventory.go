@@ -9,6 +9,8 @@ type Schema struct {
 	Types []FieldType
 	// Spans lists the indices or files among those named that hold spans.
 	Spans []string
+	// Formats names the format in which each of the sampled files is read, by file.
+	Formats map[string]string
 }
 
 // FieldType describes one field.

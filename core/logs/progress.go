@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/searchops-dev/searchops/core/fault"
 )
 
 // Progress says how far a long call has come.
@@ -35,6 +37,21 @@ func WithProgress(ctx context.Context, listen func(Progress)) context.Context {
 func Report(ctx context.Context, progress Progress) {
 	if listen, ok := ctx.Value(progressKey{}).(func(Progress)); ok {
 		listen(progress)
+	}
+}
+
+type warningKey struct{}
+
+// WithWarnings returns a context whose calls of Follow, which has no result to
+// hold them, give their warnings to listen. It may be called from several goroutines.
+func WithWarnings(ctx context.Context, listen func(fault.Warning)) context.Context {
+	return context.WithValue(ctx, warningKey{}, listen)
+}
+
+// ReportWarning tells the context's listener, if it has one.
+func ReportWarning(ctx context.Context, warning fault.Warning) {
+	if listen, ok := ctx.Value(warningKey{}).(func(fault.Warning)); ok {
+		listen(warning)
 	}
 }
 

@@ -22,7 +22,7 @@ type Provider interface {
 	Census(context.Context, CensusRequest) (*Census, error)
 	// Follow hands emit the newest backlog events and then each later event
 	// once, in batches, until the context ends, emit fails or a finite stream
-	// is over. The query's range has no end.
+	// is over. The query's range has no end. A gap in the events goes to ReportWarning.
 	Follow(ctx context.Context, query Query, backlog int, emit func([]Event) error) error
 	// Schema lists the fields of an index and the roles that they play.
 	Schema(ctx context.Context, index string) (*Schema, error)
@@ -151,6 +151,8 @@ type Aggregation struct {
 	Interval    time.Duration
 	Metric      Metric
 	MetricField string
+	// WithParts asks for the Parts of each Value.
+	WithParts bool
 }
 
 // Aggregated answers an Aggregation.
@@ -159,6 +161,7 @@ type Aggregated struct {
 	Total int64
 	// Value is the metric over all matches; nil when no event has a value.
 	Value *float64
+	Parts *Parts
 	// Groups are the largest first, then by key. RoleLevel groups by Level.
 	Groups []Group
 	// Other counts events in groups past the limit; Missing those without the field.
@@ -173,6 +176,7 @@ type Group struct {
 	Key   string   `json:"key"`
 	Count int64    `json:"count"`
 	Value *float64 `json:"value,omitempty"`
+	Parts *Parts   `json:"-"`
 	// Groups splits the group by ThenBy, and Other counts its events that they leave out.
 	Groups []Group `json:"groups,omitempty"`
 	Other  int64   `json:"other,omitempty"`
@@ -185,7 +189,19 @@ type Bucket struct {
 	Time  time.Time `json:"time"`
 	Count int64     `json:"count"`
 	Value *float64  `json:"value,omitempty"`
+	Parts *Parts    `json:"-"`
 }
+
+// Parts is what a metric was computed from, by which the answers of several
+// sources are merged. It is nil where a provider cannot tell.
+type Parts struct {
+	// Numbers is for Avg and the percentiles, and Distinct for Cardinality.
+	Numbers  []Weighted
+	Distinct []string
+}
+
+// Weighted stands for Count values that are at or near Value.
+type Weighted struct{ Value, Count float64 }
 
 // RawSearch is a query in the provider's own language, held to a range and a filter.
 type RawSearch struct {

@@ -30,6 +30,9 @@ const (
 // Roles lists the roles that every source is bound for.
 var Roles = []Role{RoleTimestamp, RoleMessage, RoleService, RoleLevel, RoleTraceID}
 
+// OptionalRoles lists the others.
+var OptionalRoles = []Role{RoleError, RoleStack, RoleInstance, RoleVersion, RoleRoute, RoleStatus, RoleSpanID, RoleDuration}
+
 // Origin says how a role was bound to a field.
 type Origin string
 

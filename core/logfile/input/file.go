@@ -8,20 +8,21 @@ import (
 	"math"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
 // File is content that only ever grows. It stays open, so it can be read after
-// a rotation, until the Set is closed or nothing refers to it.
+// a rotation, for as long as its Set lists it or something holds it.
 type File struct {
-	// Service is the name for events that state none.
-	Service string
 	// Pipe is set for an input that can be read only once and may never end.
 	Pipe bool
 	// Written is when the content was last changed, as of the first look.
 	Written time.Time
 
 	handle *os.File
+	// holds counts the users of the file, the Set among them.
+	holds atomic.Int32
 	// spool holds the lines of an input that is not plain lines on disk.
 	spool *spool
 }
@@ -32,6 +33,9 @@ type View struct {
 	Name string
 	// Open is set when a pipe was taken as it stood, before its end.
 	Open bool
+	// Dropped bytes and DroppedLines of a pipe are gone; the view begins after them.
+	Dropped      int64
+	DroppedLines int
 
 	info os.FileInfo
 	// length is unknown while a spool is unbounded.
@@ -48,7 +52,7 @@ func (s *Set) open(name string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	view := View{File: &File{Service: serviceOf(name), handle: handle}, Name: name}
+	view := View{File: &File{handle: handle}, Name: name}
 	start, err := view.measure()
 	if err == nil && !isPlain(start, name) {
 		view.spool, view.bounded = newSpool(s.life, func() (io.Reader, error) {
@@ -93,7 +97,7 @@ func readAt(src io.ReaderAt, offset, length int64) ([]byte, error) {
 // what this view showed has changed.
 func (v View) Grown() (View, bool) {
 	if v.Pipe {
-		return View{File: v.File, Name: v.Name}, true
+		return v, true
 	}
 	info, err := v.handle.Stat()
 	if err != nil {
@@ -140,7 +144,8 @@ func (v View) Length(ctx context.Context, wanted int64) (length int64, final boo
 	if v.bounded {
 		return v.length, true, nil
 	}
-	return v.spool.await(ctx, wanted)
+	length, final, err = v.spool.await(ctx, min(wanted, math.MaxInt64-v.Dropped)+v.Dropped)
+	return length - v.Dropped, final, err
 }
 
 // Finished reports whether the view's length is known without waiting.
@@ -173,9 +178,9 @@ func (v View) Damage() error {
 // still being unpacked.
 func (v View) Reader(ctx context.Context) io.ReaderAt {
 	if v.bounded {
-		return io.NewSectionReader(reader{ctx, v.File}, 0, v.length)
+		return io.NewSectionReader(reader{ctx, v.File}, v.Dropped, v.length)
 	}
-	return reader{ctx, v.File}
+	return io.NewSectionReader(reader{ctx, v.File}, v.Dropped, math.MaxInt64-v.Dropped)
 }
 
 type reader struct {
@@ -216,7 +221,7 @@ func (v View) WholeLines(ctx context.Context) (View, error) {
 			wanted = 0
 		}
 		length, final, err := v.spool.await(ctx, wanted)
-		if v.length, v.bounded, v.Open = length, true, !final; final || err != nil {
+		if v.length, v.bounded, v.Open = length-v.Dropped, true, !final; final || err != nil {
 			return v, err
 		}
 	}
@@ -246,6 +251,52 @@ func (v View) Head(ctx context.Context, most int64) ([]byte, error) {
 		return nil, err
 	}
 	return readAt(v.Reader(ctx), 0, min(length, most))
+}
+
+// Peek is Head without the cost of unpacking a whole archive. It gives nothing of a pipe.
+func (v View) Peek(ctx context.Context, most int64) []byte {
+	if v.spool == nil {
+		head, _ := v.Head(ctx, most) // a failure shows when the file is read
+		return head
+	}
+	head := &headWriter{most: int(most)}
+	if !v.Pipe {
+		_ = unpack(head, io.NewSectionReader(v.handle, 0, v.info.Size()), v.Name, false)
+	}
+	return head.bytes
+}
+
+// headWriter fails once it has enough.
+type headWriter struct {
+	bytes []byte
+	most  int
+}
+
+func (w *headWriter) Write(p []byte) (int, error) {
+	n := min(len(p), w.most-len(w.bytes))
+	if w.bytes = append(w.bytes, p[:n]...); n < len(p) {
+		return n, io.ErrShortWrite
+	}
+	return n, nil
+}
+
+// Forget lets a pipe drop what lies before an offset.
+func (v View) Forget(offset int64) {
+	if v.Pipe {
+		v.spool.update(func() { v.spool.dropBefore(v.Dropped + offset) })
+	}
+}
+
+// Hold keeps the file open until release. Something else must hold it during the call.
+func (f *File) Hold() (release func()) {
+	f.holds.Add(1)
+	return f.release
+}
+
+func (f *File) release() {
+	if f.holds.Add(-1) == 0 && !f.Pipe { // a pipe cannot be opened again
+		f.close()
+	}
 }
 
 func (f *File) close() {

@@ -16,6 +16,8 @@ const (
 	maxRecord = 8 << 20
 	// maxRemarks may stand between JSON documents; from the next on, the input is read as lines.
 	maxRemarks = 100
+	// segmentBytes of a pipe that is being followed are dropped at a time.
+	segmentBytes = 8 << 20
 	// spoolBlock is written at a time.
 	spoolBlock = 256 << 10
 	// maxZstdWindow admits every level of zstd, and --long at its default.

@@ -147,18 +147,3 @@ func oldestFirst(names []string) []string {
 	})
 	return names
 }
-
-// serviceOf names the service whose log a file is.
-func serviceOf(name string) string {
-	set := rotationOf(name).set
-	base := filepath.Base(set)
-	if _, err := strconv.Atoi(base); err == nil && filepath.Dir(set) != "." { // the kubelet's CONTAINER/0.log
-		return filepath.Base(filepath.Dir(set))
-	}
-	if parts := strings.Split(base, "_"); len(parts) == 3 { // its POD_NAMESPACE_CONTAINER-ID.log
-		if dash := len(parts[2]) - 65; dash > 0 && parts[2][dash] == '-' {
-			return parts[2][:dash]
-		}
-	}
-	return base
-}

@@ -2,18 +2,16 @@ package input
 
 import (
 	"slices"
-	"strings"
 	"testing"
 )
 
-func TestAFileNamesItsService(t *testing.T) {
+func TestRotationAndExtensionsAreNoPartOfASetsName(t *testing.T) {
 	for name, want := range map[string]string{
-		"/var/log/cart.log": "cart", "cart.log.3.gz": "cart", "cart.log-20260310": "cart", "cart-2026-03-10.2.log.zst": "cart",
+		"/var/log/cart.log": "/var/log/cart", "cart.log.3.gz": "cart", "cart.log-20260310": "cart", "cart-2026-03-10.2.log.zst": "cart",
 		"cart.2026-03-10_10.json": "cart", "web-1.log": "web-1", "syslog.1": "syslog", "cart.v2.log": "cart.v2", "7.log": "7",
-		"2026-03-10.log": "2026-03-10", ".log": ".log", "pods/shop_cart-7d9f_0f8f/api/0.log.20260310-101534.gz": "api",
-		"containers/cart-7d9f_shop_api-" + strings.Repeat("0f", 32) + ".log": "api",
+		"2026-03-10.log": "2026-03-10", ".log": ".log", "api/0.log.20260310-101534.gz": "api/0",
 	} {
-		if got := serviceOf(name); got != want {
+		if got := rotationOf(name).set; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

@@ -3,11 +3,14 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +19,9 @@ import (
 
 // Set is the inputs that some paths name. It is safe for concurrent use.
 type Set struct {
+	// KeepBytes, if set before the first List, bounds what is kept of a pipe; its oldest lines go first.
+	KeepBytes int64
+
 	paths     []string
 	stdin     io.Reader
 	stdinName string
@@ -38,6 +44,23 @@ type Listing struct {
 	Skipped []Skip
 	// Missing is the error for a path that gave no file.
 	Missing error
+
+	releases []func()
+}
+
+// Release lets the files be closed once they are no longer listed, and lets pipes drop their oldest lines.
+func (l Listing) Release() {
+	for _, release := range l.releases {
+		release()
+	}
+}
+
+func (l *Listing) add(view View) {
+	if l.releases = append(l.releases, view.Hold()); view.Pipe {
+		first, release := view.spool.hold()
+		view.Dropped, view.DroppedLines, l.releases = first.start, first.lines, append(l.releases, release)
+	}
+	l.Views = append(l.Views, view)
 }
 
 // NewSet reads nothing yet. The path "-" stands for stdin, which goes by stdinName.
@@ -53,7 +76,8 @@ func (s *Set) Check() error {
 }
 
 // List looks at the paths afresh. A file that was only appended to or renamed
-// keeps its *File; one that was rewritten or truncated gets a new one.
+// keeps its *File; one that was rewritten or truncated gets a new one. The
+// caller must release the listing.
 func (s *Set) List() Listing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -77,11 +101,43 @@ func (s *Set) List() Listing {
 			listing.Skipped = append(listing.Skipped, Skip{names[i], reason(errs[i])})
 		} else if _, twice := listed.find(view.info, view.File); !twice {
 			listed.add(view)
-			listing.Views = append(listing.Views, view)
+			listing.add(view)
+			view.Hold() // for known
+		} else if view.holds.Load() == 0 { // opened under a second name
+			view.close()
 		}
 	}
-	s.known = listing.Views
+	for _, view := range s.known {
+		view.release()
+	}
+	s.known = slices.Clone(listing.Views)
 	return listing
+}
+
+// Beside lists the older members of a file's rotated set that a listing lacks,
+// oldest first. An archive is left out while the file that it is made from is there.
+func (s *Set) Beside(file View, listed Listing) (beside Listing) {
+	set, _ := file.Rotated()
+	entries, _ := os.ReadDir(filepath.Dir(file.Name)) // with no folder there are no copies
+	var names []string
+	for _, entry := range entries {
+		name := filepath.Join(filepath.Dir(file.Name), entry.Name())
+		if r := rotationOf(name); r.set == filepath.Clean(set) && name != filepath.Clean(file.Name) && entry.Type().IsRegular() && r.rotated() &&
+			!slices.ContainsFunc(names, func(plain string) bool { return rotationOf(plain) == r }) {
+			names = append(names, name)
+		}
+	}
+	known := indexViews(listed.Views)
+	for _, name := range oldestFirst(names) {
+		if view, err := s.open(name); err != nil {
+			continue
+		} else if _, isListed := known.find(view.info, nil); isListed {
+			view.close()
+		} else {
+			beside.add(view)
+		}
+	}
+	return beside
 }
 
 func (s *Set) look(name string, old viewIndex, pipes *sync.Mutex) (View, error) {
@@ -115,7 +171,8 @@ func (s *Set) pipe(path string) View {
 		name, open = s.stdinName, func() (io.Reader, error) { return struct{ io.Reader }{s.stdin}, nil } // not ours to close
 	}
 	if s.pipes[path] == nil {
-		s.pipes[path] = &File{Service: serviceOf(name), Pipe: true, Written: time.Now(), spool: newSpool(s.life, open, name, false)}
+		s.pipes[path] = &File{Pipe: true, Written: time.Now(), spool: newSpool(s.life, open, name, false)}
+		s.pipes[path].spool.keep, s.pipes[path].spool.segmentBytes = s.KeepBytes, cmp.Or(s.KeepBytes/8, segmentBytes)
 	}
 	return View{File: s.pipes[path], Name: name}
 }

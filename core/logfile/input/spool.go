@@ -21,11 +21,17 @@ type spool struct {
 	start    func()
 	consumed atomic.Int64
 	settled  atomic.Bool
+	// A pipe has segments of segmentBytes, and drops the oldest past keep bytes if that is set.
+	segmentBytes, keep int64
+	// lines counts those written to a pipe's spool.
+	lines int
 
-	mu      sync.Mutex
-	file    *os.File
-	written int64
-	// grew is closed and replaced whenever written or done changes.
+	mu sync.Mutex
+	// segments before first are dropped, but still held.
+	segments []*segment
+	first    int
+	written  int64
+	// grew is closed and replaced at every change.
 	grew         chan struct{}
 	done, closed bool
 	// damaged is a fault of the input, which leaves what came before it; failed ends the call.
@@ -35,7 +41,7 @@ type spool struct {
 // newSpool holds the lines back in large blocks when the input is complete, and
 // passes each on at once when it is a pipe.
 func newSpool(life context.Context, open func() (io.Reader, error), name string, complete bool) *spool {
-	s := &spool{name: name, grew: make(chan struct{})}
+	s := &spool{name: name, segments: []*segment{{}}, grew: make(chan struct{})}
 	s.start = sync.OnceFunc(func() {
 		go func() {
 			src, err := open()
@@ -76,43 +82,38 @@ func (s *spool) update(change func()) {
 
 // Write is called by one goroutine at a time.
 func (s *spool) Write(p []byte) (n int, err error) {
-	if s.written+int64(len(p)) > maxSpool {
+	if s.stored()+int64(len(p)) > maxSpool {
 		return 0, fmt.Errorf("it is larger than %d GiB", maxSpool>>30)
 	} else if s.written > bombBytes && s.written/maxRatio > s.consumed.Load() {
 		err = fault.New(fault.FileUnreadable, "%s unpacks to more than %d times its size", s.name, maxRatio).WithHint("If it is a log, unpack it first.")
 		s.update(func() { s.failed = err })
 		return 0, err
 	}
-	if s.file == nil {
-		s.update(func() { err = s.create() })
+	for more := 0; n < len(p) && err == nil; n += more {
+		s.awaitRoom()
+		more, err = s.store(p[n:])
 	}
-	if err == nil {
-		n, err = s.file.Write(p)
-	}
-	s.update(func() {
-		if s.written += int64(n); err != nil {
+	if err != nil {
+		s.update(func() {
 			s.failed = fault.New(fault.StorageFailed, "cannot keep a temporary copy in %s: %s", os.TempDir(), reason(err)).
 				WithHint("Set TMPDIR to a folder with room for the unpacked logs.")
-		}
-	})
+		})
+	}
 	return n, err
 }
 
-func (s *spool) create() (err error) {
-	if s.closed {
-		return os.ErrClosed
-	}
-	if s.file, err = os.CreateTemp("", "searchops-*"); err == nil {
-		os.Remove(s.file.Name()) // so that it goes however the process ends; Windows refuses until it is closed
-	}
-	return err
+// stored is the bytes on disk.
+func (s *spool) stored() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.written - s.segments[0].start
 }
 
 func (s *spool) close() {
 	s.update(func() {
-		if s.closed = true; s.file != nil {
-			s.file.Close()
-			os.Remove(s.file.Name())
+		s.closed = true
+		for _, g := range s.segments {
+			g.close()
 		}
 	})
 }
@@ -174,8 +175,5 @@ func (s *spool) readAt(ctx context.Context, p []byte, offset int64) (int, error)
 	if err != nil {
 		return 0, err
 	}
-	if offset >= written {
-		return 0, io.EOF
-	}
-	return s.file.ReadAt(p, offset)
+	return s.readStored(p, offset, written)
 }

@@ -78,7 +78,7 @@ func story() []record {
 			case "refused":
 				r.version = "2.0"
 			case "routed":
-				r.status, r.millis = []int{99, 200, 200, 404, 503}[random.IntN(5)], float64(random.IntN(400))+0.5
+				r.status, r.millis = []int{101, 200, 200, 404, 503}[random.IntN(5)], float64(random.IntN(400))+0.5
 			}
 			records = append(records, r)
 		}

@@ -108,7 +108,7 @@ func (s *suite) events(t *testing.T) {
 	ids := map[string]bool{}
 	for _, event := range page.Events {
 		r := want[max(slices.IndexFunc(want, func(r record) bool { return r.trace == event.TraceID }), 0)]
-		same(t, "event", logs.Event{Time: r.time, Level: r.level, Service: r.service, Message: r.message, TraceID: r.trace}, event,
+		same(t, "event", logs.Event{Time: r.time, Level: r.level, Service: r.service, Message: r.message, TraceID: r.trace, Version: r.version, Status: r.status}, event,
 			cmpopts.IgnoreFields(logs.Event{}, "ID", "Index", "Fields"))
 		if event.Fields["version"].Text != r.version || event.Fields["message"].Text != "" || (event.Fields["http.status"].Text != "") != (r.status != 0) {
 			t.Errorf("the fields of %+v are %v", r, event.Fields)

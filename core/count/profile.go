@@ -1,4 +1,4 @@
-package logfile
+package count
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // profile counts the common values of each field on two sides: in a pattern's
@@ -26,29 +25,43 @@ type columnValue struct {
 	count, last [2]int32
 }
 
-// add counts the nth event of a side. The events come in random order, so a
-// common value is among the first few, and later ones add no others.
-func (p profile) add(r *parse.Record, side, nth int) {
-	for field := range r.Fields() {
-		if field.Plays || len(field.Value) == 0 || len(field.Value) > maxProfiledValue {
-			continue
-		}
-		c := p[field.Path]
-		if c == nil && (side > 0 || nth >= candidateEvents) {
-			continue
-		} else if c == nil {
-			c = &column{}
-			p[field.Path] = c
-		}
-		at := slices.IndexFunc(c.values, func(v columnValue) bool { return v.text == string(field.Value) })
-		if at < 0 && (!c.present[side] || side == 0 && nth < candidateEvents && len(c.values) < maxCandidates) {
-			at, c.values = len(c.values), append(c.values, columnValue{text: string(field.Value)})
-		}
-		if c.present[side] = true; at >= 0 && c.values[at].last[side] != int32(nth+1) {
-			c.values[at].last[side] = int32(nth + 1)
-			c.values[at].count[side]++
+// Profiles counts the fields of a pattern's events and of others, each in random order.
+func Profiles(inside, outside []logs.Event) (in, out logs.FieldProfile) {
+	p := profile{}
+	for side, events := range [...][]logs.Event{inside, outside} {
+		for i := range events {
+			for path, value := range events[i].Fields {
+				p.add(side, i, path, []byte(value.Text))
+			}
 		}
 	}
+	return p.result(len(inside), len(outside))
+}
+
+// add counts a value in the nth event of a side. The events come in random order,
+// so a common value is among the first few, and later ones add no others.
+func (p profile) add(side, nth int, path string, value []byte) {
+	c := p[path]
+	if len(value) == 0 || len(value) > maxProfiledValue || c == nil && (side > 0 || nth >= candidateEvents) {
+		return
+	} else if c == nil {
+		c = &column{}
+		p[path] = c
+	}
+	at := slices.IndexFunc(c.values, func(v columnValue) bool { return v.text == string(value) })
+	if at < 0 && (!c.present[side] || side == 0 && nth < candidateEvents && len(c.values) < maxCandidates) {
+		at, c.values = len(c.values), append(c.values, columnValue{text: string(value)})
+	}
+	if c.present[side] = true; at >= 0 && c.values[at].last[side] != int32(nth+1) {
+		c.values[at].last[side] = int32(nth + 1)
+		c.values[at].count[side]++
+	}
+}
+
+// result takes the number of events on each side.
+func (p profile) result(inside, outside int) (in, out logs.FieldProfile) {
+	p.trim(inside, outside)
+	return p.side(0, inside), p.side(1, outside)
 }
 
 // trim keeps the fields of a wide record in which the sides differ most.

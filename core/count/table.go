@@ -1,4 +1,4 @@
-package logfile
+package count
 
 import (
 	"sync"
@@ -66,6 +66,6 @@ func (t *table[V]) flush() {
 }
 
 func tooManyValues(field string) error {
-	return fault.New(fault.InvalidParameter, "%s has too many different values to count; about a million short ones fit", field).
+	return fault.Invalid("%s has too many different values to count; about a million short ones fit", field).
 		WithHint("Narrow the time range or add a filter.")
 }

@@ -1,0 +1,228 @@
+package count
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/tasks"
+)
+
+// hashedRef is an event with its EventHash.
+type hashedRef struct {
+	Ref
+	hash uint32
+}
+
+const hashedRefBytes = 40
+
+func byHash(a, b hashedRef) int {
+	if a.hash != b.hash {
+		return cmp.Compare(a.hash, b.hash)
+	}
+	return byTime(a.Ref, b.Ref)
+}
+
+// eventSample is the events for one side of a profile: those with the least hashes.
+type eventSample least[hashedRef]
+
+func (s eventSample) admits(hash uint32) bool { return len(s) < profileEvents || hash <= s[0].hash }
+
+func (s *eventSample) offer(at hashedRef) { (*least[hashedRef])(s).offer(at, profileEvents, byHash) }
+
+func (s *eventSample) merge(other eventSample) {
+	for _, at := range other {
+		s.offer(at)
+	}
+}
+
+// selected is the events that describe one pattern.
+type selected struct {
+	first Ref
+	// service is the pattern's busiest.
+	service string
+	// examples come from all services and leave out first.
+	examples least[hashedRef]
+	// inside is the pattern's events in service, and outside the other events there.
+	inside, outside eventSample
+}
+
+func (s *selected) offerExamples(events ...hashedRef) {
+	for _, at := range events {
+		if at.Ref != s.first {
+			s.examples.offer(at, exampleCount, byHash)
+		}
+	}
+}
+
+// describer reads a few events of a census again.
+type describer struct {
+	Engine
+	request logs.CensusRequest
+	counts  *counts
+	groups  map[*logs.Pattern]*group
+}
+
+func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, profiles bool) ([]logs.Description, error) {
+	all := make([]selected, len(patterns))
+	for i, p := range patterns {
+		if d.groups[p] == nil {
+			return nil, fault.New(fault.Internal, "a pattern to describe is not from this census")
+		}
+		all[i] = d.begin(d.groups[p])
+	}
+	if profiles && !d.counts.profiled {
+		if err := d.selectByPass(ctx, patterns, all); err != nil {
+			return nil, err
+		}
+	}
+	descriptions := make([]logs.Description, len(patterns))
+	workers, ctx := tasks.WithContext(ctx)
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range patterns {
+		workers.Go(func() (err error) {
+			if profiles && d.counts.profiled {
+				d.selectFromCounts(d.groups[p], &all[i])
+			}
+			descriptions[i], err = d.read(ctx, &all[i], pageBytes/(len(patterns)*(1+exampleCount)))
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	return descriptions, nil
+}
+
+// begin gives a selection with only the group's first event and busiest service.
+func (d *describer) begin(g *group) selected {
+	var all, busiest serviceCount
+	for _, s := range g.services {
+		all.offerFirst(s.first)
+		if (s.name != "" || !d.counts.folded) && cmp.Or(cmp.Compare(s.inWindow(), busiest.inWindow()), strings.Compare(busiest.name, s.name)) > 0 {
+			busiest = *s
+		}
+	}
+	return selected{first: all.first, service: busiest.name}
+}
+
+// selectFromCounts uses the samples that the census kept.
+func (d *describer) selectFromCounts(g *group, into *selected) {
+	for _, s := range g.services {
+		into.offerExamples(s.sample...)
+	}
+	for other := range d.counts.disjoint {
+		if s := other.find([]byte(into.service)); s != nil && other == g {
+			into.inside = slices.Clone(s.sample)
+		} else if s != nil {
+			into.outside.merge(s.sample)
+		}
+	}
+}
+
+// selectByPass finds the same events as selectFromCounts, for a census that had no room for samples.
+func (d *describer) selectByPass(ctx context.Context, patterns []*logs.Pattern, all []selected) error {
+	templates := make([]*pattern.Template, len(patterns))
+	byService := map[string][]int{}
+	for i, p := range patterns {
+		templates[i] = p.Template
+		byService[all[i].service] = append(byService[all[i].service], i)
+	}
+	set := pattern.NewSet(templates)
+	selectors, err := scan(ctx, d.Stream, false, func() *selector {
+		return &selector{Select(d.request.Query, d.Zone), uint8(d.request.Level.Rank()), set, byService, d.counts.folded, slices.Clone(all)}
+	})
+	for _, s := range selectors {
+		for i := range all {
+			all[i].offerExamples(s.all[i].examples...)
+			all[i].inside.merge(s.all[i].inside)
+			all[i].outside.merge(s.all[i].outside)
+		}
+	}
+	return err
+}
+
+// selector is one worker's part of selectByPass.
+type selector struct {
+	Selection
+	level     uint8
+	templates *pattern.Set
+	byService map[string][]int
+	// folded makes a selection with no service one for all.
+	folded bool
+	all    []selected
+}
+
+func (s *selector) Add(r *parse.Record, input int32) {
+	if !s.Takes(r) {
+		return
+	}
+	at, own := hashedRef{RefOf(r, input), EventHash(r)}, -1
+	if r.Level >= s.level {
+		if own = s.templates.Find(r.Text()); own >= 0 {
+			s.all[own].offerExamples(at)
+		}
+	}
+	s.offer(s.byService[string(r.Service)], at, own)
+	if s.folded && len(r.Service) > 0 {
+		s.offer(s.byService[""], at, own)
+	}
+}
+
+func (s *selector) offer(selections []int, at hashedRef, own int) {
+	for _, i := range selections {
+		sample := &s.all[i].outside
+		if i == own {
+			sample = &s.all[i].inside
+		}
+		if sample.admits(at.hash) {
+			sample.offer(at)
+		}
+	}
+}
+
+func refsOf(events []hashedRef) []Ref {
+	refs := make([]Ref, len(events))
+	for i := range events {
+		refs[i] = events[i].Ref
+	}
+	return refs
+}
+
+func (d *describer) read(ctx context.Context, from *selected, most int) (description logs.Description, err error) {
+	if from.first.Length == 0 {
+		return description, nil
+	}
+	examples := refsOf(from.examples)
+	slices.SortFunc(examples, byTime)
+	events, err := d.events(ctx, append([]Ref{from.first}, examples...), most, false)
+	if err != nil {
+		return description, err
+	}
+	if description.First = events[0]; len(from.inside) == 0 {
+		return description, nil
+	}
+	description.Examples = events[1:]
+	found := profile{}
+	for side, sample := range [...]eventSample{from.inside, from.outside} {
+		slices.SortFunc(sample, byHash)
+		err := d.Stream.Read(ctx, refsOf(sample), func(i int, r *parse.Record) {
+			for field := range r.Fields() {
+				if !field.Plays {
+					found.add(side, i, field.Path, field.Value)
+				}
+			}
+		})
+		if err != nil {
+			return description, err
+		}
+	}
+	description.Inside, description.Outside = found.result(len(from.inside), len(from.outside))
+	return description, nil
+}
