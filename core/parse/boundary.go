@@ -81,8 +81,8 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 	var mayJoin bool
 	switch {
 	case r.form == bare:
-		mayJoin = p.format.headed || h.indented || continuesObject(r.body) || inTrace || near
-	case r.form == leveled && r.Time == logs.NoTime && p.format.multiline:
+		mayJoin = p.format.headed || p.format.blocks || h.indented || continuesObject(r.body) || inTrace || near
+	case r.form == leveled && r.Time == logs.NoTime && (p.format.multiline || p.format.blocks):
 		mayJoin = true
 	default:
 		mayJoin = r.form != broken && (inTrace || near) && prompt(h.time, r.Time)

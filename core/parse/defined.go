@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -13,13 +14,24 @@ import (
 
 // parseDefined reads a text line by the first of the templates that it matches.
 func (p *Parser) parseDefined(r *Record, text []byte, templates []*template, needs evidence) bool {
+	if len(templates) == 0 {
+		return false
+	}
+	// The time that the line starts with may have been taken for a runtime's.
+	if r.stamp != nil && r.flags&(headed|reassembled) == 0 && r.writer.stream == nil && p.parseBy(r, r.stamp, templates, needs, true) {
+		return true
+	}
+	return p.parseBy(r, text, templates, needs, false)
+}
+
+func (p *Parser) parseBy(r *Record, text []byte, templates []*template, needs evidence, timeFirst bool) bool {
 	chars := charSet{math.MaxUint64, math.MaxUint64}
 	if len(templates) > 4 {
 		chars = charsOf(text)
 	}
 	p.scanned.start = -1
 	for _, t := range templates {
-		if !t.needs.within(chars) {
+		if !t.needs.within(chars) || timeFirst && !t.opensWithTime() {
 			continue
 		}
 		l := p.matchTemplate(r, text, t)
@@ -30,7 +42,7 @@ func (p *Parser) parseDefined(r *Record, text []byte, templates []*template, nee
 			p.survey.matched(t)
 		}
 		p.adoptDefined(r, l)
-		if len(t.definition.blocks) > 0 {
+		if len(t.definition.blocks) > 0 && (p.format.blocks || p.format.unsampled) {
 			r.flags |= block
 		}
 		return true
@@ -71,7 +83,7 @@ func (p *Parser) adoptDefined(r *Record, l *layer) {
 		r.Message, r.said = l.text[v.start:v.end], indented(l.text, int(v.start), int(v.end))
 	}
 	if status := statusAt(r.fieldOf(l, statusRole), 0); len(sh.fields[levelRole]) == 0 && status > 0 {
-		r.Level, r.flags = statusRank(status), r.flags&^inferred
+		r.Level, r.flags = statusRank(status), r.flags&^inferred|complete
 		p.textRoles |= 1 << levelRole
 	}
 	if extra := slices.Index(sh.paths, "extra"); extra >= 0 {
@@ -172,6 +184,35 @@ func (p *Parser) takeDefinedTime(r *Record, l *layer, c *candidate, text []byte)
 		r.assumed = AssumedZone
 	}
 	return true
+}
+
+// timeEnd finds the end of a time in the format's own layout, or gives -1.
+func (d *definition) timeEnd(text []byte, at int) int {
+	if ascii.IsDigit(d.timeLayout[0]) != ascii.IsDigit(ascii.At(text, at)) {
+		return -1
+	}
+	end := at
+	for range len(strings.Fields(d.timeLayout)) {
+		end = ascii.NextBlank(text, blanksEnd(text, end))
+	}
+	if end-at > maxTime || !charsOf(strings.Map(onlyMarks, d.timeLayout)).within(charsOf(text[at:end])) {
+		return -1
+	}
+	_, err := time.Parse(d.timeLayout, string(text[at:end]))
+	if failure, ok := errors.AsType[*time.ParseError](err); ok && strings.HasPrefix(failure.Message, ": extra text") {
+		return end - len(failure.ValueElem)
+	} else if err != nil {
+		return -1
+	}
+	return end
+}
+
+// onlyMarks keeps the characters of a layout that every time has.
+func onlyMarks(c rune) rune {
+	if c == '/' || c == ':' {
+		return c
+	}
+	return -1
 }
 
 func (d *definition) hasDate() bool { return strings.Contains(d.timeLayout, "2") }

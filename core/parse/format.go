@@ -29,6 +29,8 @@ type Format struct {
 	// against all templates if that leaves doubt, unless undefined says that none will match.
 	templates []*template
 	undefined bool
+	// blocks: one of them opens an event that takes all the lines up to the next.
+	blocks bool
 	// unsampled is set for documents and for the sample itself, of which no habits are known.
 	unsampled bool
 	// firstTime is the first time in the file, for a crash that stands before it.
@@ -70,11 +72,6 @@ type Format struct {
 
 // Name is the format that most of the file's first lines follow: one of Formats.Names.
 func (f *Format) Name() string { return f.name }
-
-// Learn is LearnFile.
-func (p *Parser) Learn(sample io.ReaderAt, length func() int64, service string, clock Clock) (*Format, error) {
-	return p.LearnFile(sample, length, File{Name: service, Clock: clock})
-}
 
 // LearnFile finds the habits of a file from its first SampleBytes. length is asked only if the end of
 // the file must show the order of its dates; if that does not either, the error is an AmbiguousDate.

@@ -62,11 +62,14 @@ const (
 // parseHeader reads a text line into the record, if it has a header.
 func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	indent := blanksEnd(text, 0)
-	if indent > 2 || indent == len(text) || text[0] == '\t' || !ascii.IsDigit(text[0]) && (text[0] == '"' || stack.IsPart(text)) {
+	if indent > 4 || indent == len(text) || text[0] == '\t' || !ascii.IsDigit(text[0]) && (text[0] == '"' || stack.IsPart(text)) {
 		return false
 	}
 	f := p.format
-	if p.parseStamped(r, text, f.templates, needs) || f.unsampled && p.parseStamped(r, text, p.formats.templates, needs) {
+	if indent > 2 && needs == timeOrLevel { // more often part of a message, unless it has a whole header
+		needs = timeAndLevel
+	}
+	if p.parseKnown(r, text, needs) {
 		return true
 	}
 	h := header{p: p, text: text}
@@ -74,7 +77,7 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	if hasTime {
 		h.afterTime()
 	}
-	if sure := hasTime && (h.level > 0 || h.service != nil); !sure && !f.unsampled && !f.undefined && p.parseStamped(r, text, p.formats.templates, needs) {
+	if sure := hasTime && (h.level > 0 || h.service != nil); !sure && !f.unsampled && !f.undefined && p.parseDefined(r, text, p.formats.templates, needs) {
 		return true
 	}
 	if hasTime {
@@ -92,6 +95,11 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 		return false
 	case r.flags&stamped != 0 && needs == timeOrLevel: // the time came first, and was taken for a runtime's
 		h.afterTime()
+	case h.priority(indent) > indent: // a syslog packet with no time
+		if h.at = h.priority(indent); ascii.HasAt(text, h.at, "- ") {
+			h.at++
+			h.syslog()
+		}
 	case h.findLevel(false):
 		h.afterLevel()
 	}
@@ -106,10 +114,9 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 	return true
 }
 
-// parseStamped is parseDefined for a line whose own time may have been taken for a runtime's.
-func (p *Parser) parseStamped(r *Record, text []byte, templates []*template, needs evidence) bool {
-	return len(templates) > 0 && (r.stamp != nil && r.flags&(headed|reassembled) == 0 && r.writer.stream == nil && needs == timeOrLevel && p.parseDefined(r, r.stamp, templates, needs) ||
-		p.parseDefined(r, text, templates, needs))
+// parseKnown tries the templates that the file is known to follow, or all if nothing is known of it.
+func (p *Parser) parseKnown(r *Record, text []byte, needs evidence) bool {
+	return p.parseDefined(r, text, p.format.templates, needs) || p.format.unsampled && p.parseDefined(r, text, p.formats.templates, needs)
 }
 
 func (h *header) fill(r *Record, f form) {

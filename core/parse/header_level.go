@@ -17,7 +17,7 @@ func (h *header) findLevel(afterTime bool) bool {
 	for count, words, numbers := 0, 0, 0; count < 7 && at < len(h.text); count++ {
 		e := h.element(at)
 		content := h.text[e.start:e.end]
-		if rank, end := h.levelOf(e, count == 0 && afterTime); rank > 0 && (words == 0 || ascii.IsUpper(ascii.At(h.text, end-1))) {
+		if rank, end := h.levelOf(e, count == 0 && afterTime); rank > 0 && (words == 0 || ascii.IsUpper(ascii.At(h.text, end-1))) && (string(content) != "ALERT" || count == 0 || !e.colon) {
 			h.takeLevel(e, rank, end)
 			return true
 		}

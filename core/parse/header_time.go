@@ -91,6 +91,10 @@ func (h *header) timeAt(start int) bool {
 	if next := ascii.At(h.text, start+length); length == 0 || ascii.IsAlnum(next) {
 		return false
 	}
+	// A time of day after digits most likely follows a date that was not understood.
+	if h.p.clock.Assumed&AssumedDate != 0 && ascii.IsBlank(ascii.At(h.text, start-1)) && ascii.IsDigit(ascii.At(h.text, start-2)) && h.level == 0 {
+		return false
+	}
 	h.time, h.timeText, h.at = at, h.text[start:start+length], start+length
 	return true
 }

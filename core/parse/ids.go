@@ -13,6 +13,8 @@ func (r *Record) takeTrace(id []byte, k kind) bool {
 	switch {
 	case ascii.HasPrefix(id, "projects/"): // Google Cloud's projects/P/traces/ID
 		id = id[bytes.LastIndexByte(id, '/')+1:]
+	case ascii.HasPrefix(id, "Root="): // AWS X-Ray
+		id = id[len("Root="):nameChars.end(id, len("Root="))]
 	case len(id) == len("00-")+32+len("-")+16+len("-01") && ascii.HasPrefix(id, "00-"): // W3C's traceparent
 		id = id[3:35]
 	}

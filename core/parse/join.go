@@ -78,6 +78,9 @@ func (p *Parser) join(open, next *Record, tail *ending) bool {
 	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || stack.IsSentence(next.said) && stack.IsSentence(open.said)) {
 		return false
 	}
+	if open.flags&block != 0 && next.form == leveled && next.Time == logs.NoTime && (next.flags&block == 0 || len(open.joined) == 0) {
+		next.form = bare // the block's second line could also be its first
+	}
 	if next.form == leveled && p.format.multiline && next.Time == logs.NoTime && open.writer.equals(&next.writer) && p.joinSecondLine(open, next) {
 		return true
 	}
@@ -92,7 +95,7 @@ func (p *Parser) join(open, next *Record, tail *ending) bool {
 	case next.form == bare:
 		joins = p.continues(open, next, tail)
 	case next.form == leveled && p.format.headed && next.Time == logs.NoTime && open.form == timed:
-		joins = len(open.joined) > 0 && !tail.inTrace && open.Level >= next.Level // a label in a report of many lines
+		joins = len(open.joined) > 0 && next.Level > 0 && !tail.inTrace && open.Level >= next.Level // a label in a report of many lines
 	default:
 		line = withoutSharedStart(open, next, tail.padding)
 		joins = p.continuesTrace(open, next, line, tail)

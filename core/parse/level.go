@@ -100,11 +100,13 @@ func (p *Parser) infer(r *Record) {
 	text := r.Message[:min(len(r.Message), 256)]
 	rank := p.labelRank(text)
 	switch {
-	case ascii.HasAnyPrefix(text, "panic: ", "fatal error: "):
+	case ascii.HasAnyPrefix(text, "panic: ", "fatal error: ", "PHP Fatal error", "Fatal error: "):
 		rank = fatalRank
 	case rank > 0:
-	case len(r.Stack) > 0, !stack.IsSentence(text) && (stack.OpensCrash(firstLine(r.Message)) || stack.OpensTraceback(text) || stack.IsHeadline(text)):
+	case len(r.Stack) > 0, len(r.Error) > 0, !stack.IsSentence(text) && (stack.OpensCrash(firstLine(r.Message)) || stack.OpensTraceback(text) || stack.IsHeadline(text)):
 		rank = errorRank
+	case ciscoRank(text) > 0:
+		rank = ciscoRank(text)
 	case ascii.HasPrefix(text, "Completed "): // Rails
 		rank = statusRank(statusAt(text, len("Completed ")))
 	}
@@ -113,6 +115,20 @@ func (p *Parser) infer(r *Record) {
 		r.flags |= inferred
 		p.textRoles |= 1 << levelRole
 	}
+}
+
+// ciscoRank reads the syslog level in "%LINK-3-UPDOWN: ".
+func ciscoRank(text []byte) uint8 {
+	at := bytes.IndexByte(text, '%') + 1
+	if at == 0 || !ascii.IsUpper(ascii.At(text, at)) {
+		return 0
+	}
+	end := nameChars.end(text, at)
+	digit := at + bytes.LastIndexByte(text[at:end], '-') - 1
+	if digit <= at || text[digit-1] != '-' || !ascii.IsDigit(text[digit]) || ascii.At(text, end) != ':' {
+		return 0
+	}
+	return uint8(Syslog.Level(int64(text[digit] - '0')).Rank())
 }
 
 func (p *Parser) labelRank(text []byte) uint8 {
@@ -140,7 +156,7 @@ func (p *Parser) labelRank(text []byte) uint8 {
 				return rank
 			}
 		case before == '[' && after == ']', before == '<' && after == '>',
-			ascii.All(w, ascii.IsUpper) && count < 4 && (rank >= warnRank || count == 0 || after == ':'),
+			ascii.All(w, ascii.IsUpper) && count < 4 && (rank >= warnRank && w[0] != 'A' || count == 0 || after == ':' && w[0] != 'A'),
 			count == 0 && (grave || after == ':' && w[0]|0x20 != 'c'),
 			grave && after == ':':
 			return rank

@@ -51,6 +51,8 @@ const (
 	maxOpenEvents = 256
 	// maxHeadline bounds the start of a message in which a request or a duration is looked for.
 	maxHeadline = 1024
+	// maxTime bounds a time in a layout of its own.
+	maxTime = 64
 	// maxKey bounds the name of a value in a message.
 	maxKey = 40
 	// maxRetries bounds the ways in which a line is tried against one template.

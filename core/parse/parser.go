@@ -161,7 +161,12 @@ func (p *Parser) parseBody(r *Record) {
 		text = text[indent:]
 	}
 	var l *layer
-	if opensObject(text) || opensPair(text) {
+	pair := opensPair(text)
+	if pair && p.parseKnown(r, text, timeOrLevel) { // a format may open as logfmt does
+		r.flags |= owned
+		return
+	}
+	if pair || opensObject(text) {
 		l = p.split(r, text)
 	}
 	p.parse(r, text, l)

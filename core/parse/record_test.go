@@ -40,9 +40,9 @@ type fataler interface{ Fatal(...any) }
 
 func spanOf(t fataler, p *Parser, input []byte) Span {
 	src, clock := bytes.NewReader(input), NewClock(time.UTC, time.Date(2026, 4, 1, 12, 0, 0, 0, time.UTC))
-	format, err := p.Learn(src, src.Size, "file", clock)
+	format, err := p.LearnFile(src, src.Size, File{Name: "file", Clock: clock})
 	if _, ambiguous := errors.AsType[AmbiguousDate](err); ambiguous {
-		format, err = p.Learn(src, src.Size, "file", clock.WithOrder(DayFirst))
+		format, err = p.LearnFile(src, src.Size, File{Name: "file", Clock: clock.WithOrder(DayFirst)})
 	}
 	if err != nil {
 		t.Fatal(err)

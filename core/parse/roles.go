@@ -77,7 +77,7 @@ var roles = [roleCount]struct {
 	versionRole: {name: logs.RoleVersion, fields: `service.version app.version application.version dd.version serviceContext.version
 		kubernetes.labels.app.kubernetes.io/version kubernetes.labels.version version release build.version git.sha git.commit`},
 	routeRole: {name: logs.RoleRoute, fields: `http.route route route.path route.pattern url.template path.template endpoint`},
-	statusRole: {name: logs.RoleStatus, fields: `http.response.status_code http.status_code status status_code http.status response.status response.status_code
+	statusRole: {name: logs.RoleStatus, fields: `http.response.status_code http.status_code status status_code http.status httpStatusCode response.status response.status_code
 		res.statusCode res.status response_code httpRequest.status DownstreamStatus elb_status_code EdgeResponseStatus sc-status responseStatus.code response`},
 	durationRole: {name: logs.RoleDuration, fields: `event.duration duration duration_ms duration_millis duration_us duration_micros duration_ns duration_nanos
 		duration_s duration_sec duration_secs duration_seconds request_time request_time_ms request_duration request_duration_ms rt
@@ -97,7 +97,7 @@ var roles = [roleCount]struct {
 // A field inside one plays the roles from traceRole on as it would outside, after those outside.
 var containers = []string{
 	"log_processed.", "jsonPayload.", "fields.", "attributes.", "log.attributes.", "resource.attributes.", "resource.labels.", "resource.",
-	"Properties.", "State.", "mdc.", "contextMap.", "context.", "extra.", "record.extra.", "labels.", "attr.", "span.", "json.",
+	"Properties.", "properties.", "State.", "mdc.", "contextMap.", "context.", "extra.", "record.extra.", "labels.", "attr.", "span.", "json.",
 }
 
 // aptitude says how well a field suits each role: 0 for not at all, and then the lower the better.

@@ -121,6 +121,8 @@ func (p *Parser) emit(r *Record, notes *Notes, visit func(*Record) bool) bool {
 
 // read parses the next line that is not blank.
 func (p *Parser) read(r *Record) bool {
+	// A time alone on its line, as in Oracle's alert log, is that of the text below it.
+	aloneTime, aloneOffset, aloneLine := int64(logs.NoTime), int64(0), 0
 	for p.readWrapper(r) {
 		if len(p.gathered) > 0 && p.wasGathered(r) {
 			r.flags |= taken
@@ -133,10 +135,18 @@ func (p *Parser) read(r *Record) bool {
 			return true
 		}
 		if len(tidy(r.body)) > 0 {
-			if p.parseBody(r); len(r.body) > 0 {
-				return true
-			}
+			p.parseBody(r)
 		}
+		if len(tidy(r.body)) == 0 {
+			if aloneTime = logs.NoTime; r.stamp != nil && r.depth == 0 {
+				aloneTime, aloneOffset, aloneLine = r.Time, r.Offset, r.Line
+			}
+			continue
+		}
+		if aloneTime != logs.NoTime && r.Time == logs.NoTime && r.form <= leveled {
+			r.Time, r.Offset, r.Line, r.form = aloneTime, aloneOffset, aloneLine, timed
+		}
+		return true
 	}
 	return false
 }

@@ -83,7 +83,7 @@ func (p *Parser) adopt(r *Record, l *layer) {
 
 // assignRoles gives each role that is read from every line to the best field whose value suits it.
 func (p *Parser) assignRoles(r *Record, l *layer) {
-	r.Message = l.text // a record with no message shows its fields
+	r.Message = nil
 	if p.survey != nil {
 		p.survey.structured(r, l)
 	}
@@ -111,6 +111,7 @@ func (p *Parser) assignRoles(r *Record, l *layer) {
 	if d := l.shape.definition; d != nil && d.message != nil {
 		r.Message = d.message.expand(r, l)
 	} else if index[messageRole] < 0 {
+		r.Message = l.text // a record with no message shows its fields, unless they tell of a request
 		r.describeRequest(l)
 	} else if firstChoices {
 		p.remember(r, l, index)
@@ -145,6 +146,9 @@ func (p *Parser) assign(r *Record, l *layer, role role, c *candidate) bool {
 	case role == timeRole:
 		return p.assignTime(r, l, c, text)
 	case role == levelRole:
+		for i := c.index + 1; i < len(l.values) && l.shape.paths[i] == c.path && p.words.rank(text) == 0; i++ { // a list of tags
+			text = r.bytesOf(l, i)
+		}
 		return p.takeLevel(r, l.shape.definition, c.path, text)
 	case role == serviceRole:
 		if c.vague && namesCode(text) {

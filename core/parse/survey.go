@@ -152,6 +152,7 @@ func (s *survey) habits(trial *Format) *Format {
 		namesLoggers: s.namesLoggers(max(texts, s.leveled)),
 	}
 	f.json = f.json || s.objects > 0 && !f.multiline
+	f.blocks = s.inBlocks()
 	f.undefined = len(s.templates) == 0 && s.lines >= sampleLines/2 && !f.interleaved && !f.syslog
 	for _, t := range slices.Concat(trial.templates, trial.formats.templates) {
 		if slices.ContainsFunc(s.templates, func(seen *template) bool { return seen.definition == t.definition }) {

@@ -26,15 +26,12 @@ func (h *header) priority(at int) int {
 func (h *header) syslog() bool {
 	text := h.text
 	start := blanksEnd(text, h.at)
-	if !ascii.IsAlnum(ascii.At(text, start)) {
-		return false
-	}
 	end := ascii.NextBlank(text, start)
-	if h.p.words.rank(text[start:end]) > 0 {
-		return false
-	}
 	if text[0] == '<' && bytes.Contains(text[:min(len(text), 7)], []byte(">1 ")) {
 		return h.rfc5424(start, end)
+	}
+	if !ascii.IsAlnum(ascii.At(text, start)) || h.p.words.rank(text[start:end]) > 0 {
+		return false
 	}
 	tag := blanksEnd(text, end)
 	if text[end-1] == ':' { // no host
@@ -66,7 +63,9 @@ func (h *header) syslog() bool {
 	}
 	h.set(host, start, end)
 	h.set(pid, tagEnd+1, pidEnd)
-	h.service, h.at = text[tag:tagEnd], colon+1
+	if h.at = colon + 1; !ascii.All(text[tag:tagEnd], ascii.IsDigit) { // a router numbers its messages there
+		h.service = text[tag:tagEnd]
+	}
 	if at := bytes.IndexByte(h.service, '('); at > 0 { // "sshd(pam_unix)"
 		h.service = h.service[:at]
 	}
@@ -86,8 +85,11 @@ func (h *header) rfc5424(start, end int) bool {
 	if h.at = blanksEnd(h.text, end); ascii.At(h.text, h.at) == '-' {
 		h.at++
 	}
-	for ascii.At(h.text, h.at) == '[' && groupEnd(h.text, h.at) > 0 {
-		h.at = groupEnd(h.text, h.at) + 1
+	for inData := ascii.At(h.text, h.at) == '['; inData && h.at < len(h.text); h.at++ { // [id name="value"][…]
+		if end, _ := stringEnd(h.text, h.at+1); h.text[h.at] == '"' && end > 0 {
+			h.at = end
+		}
+		inData = h.text[h.at] != ']' || ascii.At(h.text, h.at+1) == '['
 	}
 	if ascii.HasPrefix(h.text[h.at:], " \uFEFF") {
 		h.at += 4

@@ -11,7 +11,7 @@ import (
 
 // template is the layout of a line in a format's definition: literal text,
 // fields written %{name} or %{name:type}, and optional parts between %( and %).
-// A space stands for any run of blanks. docs/formats.md is the reference.
+// A space stands for any run of blanks, and two for a run of at least two. docs/formats.md is the reference.
 type template struct {
 	steps []step
 	// names holds the fields, in the order of their values.
@@ -19,6 +19,11 @@ type template struct {
 	definition *definition
 	// needs holds the characters that each matching line has.
 	needs charSet
+}
+
+// opensWithTime reports whether a line may start with its time.
+func (t *template) opensWithTime() bool {
+	return t.steps[0].kind == timeStep || t.steps[0].kind == optionalStep && len(t.steps) > 1 && t.steps[1].kind == timeStep
 }
 
 // charSet is a set of ASCII characters, in which some stand for others too.
@@ -40,6 +45,8 @@ type step struct {
 	literal string
 	// field is the index of the value that the step fills, or -1.
 	field int
+	// wide is set for blanks of which there must be two or more.
+	wide bool
 	// skip is the step after an optional part.
 	skip int
 }
@@ -52,6 +59,7 @@ const (
 	optionalStep
 	wordStep    // up to the next literal, without blanks
 	textStep    // up to the next literal
+	tagsStep    // the same, but no further than a level or a word that opens a message
 	quotedStep  // up to the closing quote
 	requestStep // quoted `GET /path HTTP/1.1`, which also fills the two values after it: method and path
 	idStep      // a name with a digit in it
@@ -61,10 +69,13 @@ const (
 	statusStep
 	timeStep
 	levelStep
+	letterStep // a level of one letter
+	jsonStep   // an object that ends the line
 )
 
 var stepKinds = map[string]stepKind{
-	"word": wordStep, "text": textStep, "id": idStep, "int": intStep, "number": numberStep, "decimal": decimalStep, "status": statusStep, "time": timeStep, "level": levelStep,
+	"word": wordStep, "text": textStep, "tags": tagsStep, "id": idStep, "int": intStep, "number": numberStep, "decimal": decimalStep, "status": statusStep, "time": timeStep, "level": levelStep,
+	"letter": letterStep, "json": jsonStep,
 }
 
 // defaultKinds gives the type of a field that is written without one. Any other is a word.
@@ -95,7 +106,7 @@ func compileTemplate(text string, d *definition) (*template, error) {
 			}
 			t.steps[open[len(open)-1]].skip, open, rest = len(t.steps), open[:len(open)-1], rest[2:]
 		case rest[0] == ' ':
-			t.steps, rest = append(t.steps, step{kind: blanksStep, field: -1}), strings.TrimLeft(rest, " ")
+			t.steps, rest = append(t.steps, step{kind: blanksStep, field: -1, wide: strings.HasPrefix(rest, "  ")}), strings.TrimLeft(rest, " ")
 		default:
 			rest = strings.Replace(rest[:min(2, len(rest))], "%%", "%", 1) + rest[min(2, len(rest)):]
 			end := 1 + strings.IndexAny(rest[1:]+" ", " %")
@@ -104,6 +115,9 @@ func compileTemplate(text string, d *definition) (*template, error) {
 			}
 			t.steps, rest = append(t.steps, step{kind: literalStep, literal: rest[:end], field: -1}), rest[end:]
 		}
+	}
+	if len(t.steps) == 0 {
+		return nil, errors.New("it is empty")
 	}
 	if len(open) > 0 {
 		return nil, errors.New("a %( is not closed with %)")
@@ -119,14 +133,12 @@ func (t *template) addField(field string, inQuotes bool) error {
 	case name == "" || keyChars.end([]byte(name), 0) < len(name):
 		return fmt.Errorf("%%{%s} needs a name of letters, digits and ._-", field)
 	case typed && !known:
-		return fmt.Errorf("%%{%s} has an unknown type; the types are word, text, id, int, number, decimal, status, time and level", field)
+		return fmt.Errorf("%%{%s} has an unknown type; the types are word, text, tags, id, int, number, decimal, status, time, level, letter and json", field)
 	case typed:
 	case inQuotes && name == "request":
 		kind = requestStep
 	case inQuotes && name != "timestamp" && name != "level":
 		kind = quotedStep
-	case name == "timestamp" && t.definition.timeLayout != "":
-		kind = textStep
 	default:
 		if kind, known = defaultKinds[name]; !known {
 			kind = wordStep
@@ -162,7 +174,7 @@ func (m *matcher) from(i, at int) bool {
 				end = at + len(s.literal)
 			}
 		case blanksStep:
-			if end = blanksEnd(m.text, at); end == at && (at < len(m.text) || !m.onlyTextAfter(i)) {
+			if end = blanksEnd(m.text, at); end == at && (at < len(m.text) || !m.onlyTextAfter(i)) || s.wide && end == at+1 {
 				end = -1
 			}
 		case optionalStep:
@@ -176,7 +188,7 @@ func (m *matcher) from(i, at int) bool {
 			if m.retries++; m.retries > maxRetries {
 				return false
 			}
-		case wordStep, textStep:
+		case wordStep, textStep, tagsStep:
 			return m.open(i, at)
 		default:
 			if end = m.typedEnd(s.kind, at); end >= 0 {
@@ -202,6 +214,8 @@ func (m *matcher) open(i, at int) bool {
 	s, limit := &m.steps[i], len(m.text)
 	if s.kind == wordStep {
 		limit = ascii.Skip(m.text, at, func(c byte) bool { return c > ' ' })
+	} else if s.kind == tagsStep {
+		limit = m.tagsEnd(at)
 	}
 	if i+1 == len(m.steps) {
 		m.set(s, at, limit)
@@ -220,6 +234,19 @@ func (m *matcher) open(i, at int) bool {
 		}
 	}
 	return false
+}
+
+// tagsEnd finds the first word that is a level, or letters and a colon, as in "nginx[7]:" or "failed:".
+func (m *matcher) tagsEnd(at int) int {
+	text := m.text[:min(len(m.text), at+maxGroup)]
+	for at < len(text) {
+		end := ascii.NextBlank(text, at)
+		if word := text[at:end]; m.parser.words.rank(bytes.Trim(word, "[]<>:")) > 0 || ascii.IsLetter(text[at]) && text[end-1] == ':' {
+			break
+		}
+		at = blanksEnd(text, end)
+	}
+	return at
 }
 
 // nextStop finds the first offset from at to limit at which step i may match, or gives -1.
@@ -253,7 +280,18 @@ func (m *matcher) typedEnd(kind stepKind, at int) int {
 	case quotedStep, requestStep:
 		end, _ = stringEnd(text, at)
 		return end
+	case jsonStep:
+		if end = len(text); !opensObject(text[at:]) {
+			return -1
+		}
+	case letterStep:
+		if end++; at == len(text) || m.definition.levelOf(text[at:end]) == 0 && initialRank(text[at]) == 0 {
+			return -1
+		}
 	case timeStep:
+		if m.definition.timeLayout != "" {
+			return m.definition.timeEnd(text, at)
+		}
 		seen := &m.parser.scanned
 		if seen.start != at {
 			_, seen.length = m.parser.clock.Scan(text[at:])
@@ -270,7 +308,10 @@ func (m *matcher) typedEnd(kind stepKind, at int) int {
 			return -1
 		}
 	case levelStep:
-		if end = max(ascii.Skip(text, at, ascii.IsAlnum), min(at+1, len(text))); m.definition.levelOf(text[at:end]) == 0 && m.parser.words.headerRank(text[at:end]) == 0 {
+		if end = ascii.Skip(text, at, ascii.IsAlnum); end == at { // a mark, such as "#" or "**"
+			end = ascii.Skip(text, at, func(c byte) bool { return c == text[at] })
+		}
+		if m.definition.levelOf(text[at:end]) == 0 && m.parser.words.headerRank(text[at:end]) == 0 {
 			return -1
 		}
 	default:

@@ -91,6 +91,9 @@ func (c *Clock) Parse(text []byte) (at int64, ok bool) {
 	if at, ok := parseEpoch(text, true); ok {
 		return at, true
 	}
+	if millis, found := bytes.CutPrefix(text, []byte("/Date(")); found { // .NET
+		return ParseEpoch(millis[:digitsEnd(millis, 0)])
+	}
 	r := reading{text: text, whole: true}
 	if !r.scan(c.habit) {
 		return 0, false

@@ -133,7 +133,7 @@ func (r *reading) aroundMonthName(first, width int, separator byte) bool {
 
 // monthNameDate reads "Jan  2", "Jan 2 2006" and "January 2nd, 2006 @".
 func (r *reading) monthNameDate() bool {
-	if r.month = r.name(months); r.month == 0 || !r.skipSpaces() {
+	if r.month = r.name(months); r.month == 0 || !r.skipSpaces() && !r.skipAny("-/") {
 		return false
 	}
 	var width int
@@ -169,6 +169,9 @@ func (r *reading) afterDate() bool {
 		return r.whole && r.year > 0
 	}
 	named := !ascii.IsDigit(r.text[0])
+	if r.peek(0) == ':' && r.peek(1) == ':' { // Erlang
+		r.at++
+	}
 	if joined := r.skipAny("Tt_:-,"); !r.skipSpaces() && !joined {
 		return false
 	}

@@ -33,7 +33,7 @@ func (r *reading) numericZone() bool {
 			width = 4
 		}
 		// After a space, a short negative number is more likely the start of the message.
-		if (width == 4 || width > 0 && width < 3 && (!spaced || sign == '+' && width == 2)) && hours <= 14 && minutes%15 == 0 && minutes < 60 {
+		if !ascii.IsLetter(r.peek(0)) && (width == 4 || width > 0 && width < 3 && (!spaced || sign == '+' && width == 2)) && hours <= 14 && minutes%15 == 0 && minutes < 60 {
 			r.offset, r.zoned = int64(hours*3600+minutes*60), true
 			if sign == '-' {
 				r.offset = -r.offset

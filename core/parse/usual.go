@@ -60,7 +60,7 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	}
 	if i := u.index[traceRole]; i >= 0 {
 		v := &values[i]
-		if id := text[v.start:v.end]; v.kind != literal && v.ordinary() && len(id) > len("undefined") && len(id) < 55 && id[0] != 'p' && !mayBeNull(id) {
+		if id := text[v.start:v.end]; v.kind != literal && v.ordinary() && len(id) > len("undefined") && len(id) < 55 && id[0] != 'p' && id[0] != 'R' && !mayBeNull(id) {
 			r.Trace = id
 		} else if !v.ordinary() || !r.takeTrace(id, v.kind) {
 			return false
