@@ -41,7 +41,7 @@ func (m *memory) note(seen parse.Seen) {
 	for _, path := range seen.Paths {
 		m.paths[path] = true
 	}
-	for role, paths := range seen.Players {
+	for role, paths := range seen.Fields {
 		if m.players[role] == nil {
 			m.players[role] = map[string]bool{}
 		}

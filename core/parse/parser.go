@@ -85,8 +85,6 @@ type Seen struct {
 	// Paths holds the fields. It is not all of them when Overflowed is set.
 	Paths      []string
 	Overflowed bool
-	// Players is Fields.
-	Players map[logs.Role][]string
 	// Fields holds the fields that played each role, and InText the roles that
 	// were found in plain text.
 	Fields map[logs.Role][]string
@@ -95,8 +93,8 @@ type Seen struct {
 
 // News reports at least what the parser has met since it last did.
 func (p *Parser) News() Seen {
-	seen := Seen{Paths: p.newPaths, Overflowed: len(p.paths) == maxPaths, Players: map[logs.Role][]string{}}
-	p.newPaths, seen.Fields = nil, seen.Players
+	seen := Seen{Paths: p.newPaths, Overflowed: len(p.paths) == maxPaths, Fields: map[logs.Role][]string{}}
+	p.newPaths = nil
 	for part, path := range partNames {
 		if p.headerParts&(1<<part) != 0 {
 			seen.Paths = append(seen.Paths, path)
@@ -104,7 +102,7 @@ func (p *Parser) News() Seen {
 	}
 	for i := range eagerRoles {
 		role := roles[i].name
-		seen.Players[role] = p.used[i]
+		seen.Fields[role] = p.used[i]
 		if p.textRoles&(1<<i) != 0 {
 			seen.InText = append(seen.InText, role)
 		}

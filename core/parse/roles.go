@@ -97,7 +97,7 @@ var roles = [roleCount]struct {
 // A field inside one plays the roles from traceRole on as it would outside, after those outside.
 var containers = []string{
 	"log_processed.", "jsonPayload.", "fields.", "attributes.", "log.attributes.", "resource.attributes.", "resource.labels.", "resource.",
-	"Properties.", "properties.", "State.", "mdc.", "contextMap.", "context.", "extra.", "record.extra.", "labels.", "attr.", "span.", "json.",
+	"Properties.", "properties.", "State.", "mdc.", "contextMap.", "context.", "extra.", "record.extra.", "labels.", "attr.", "span.", "json.", "body.",
 }
 
 // aptitude says how well a field suits each role: 0 for not at all, and then the lower the better.

@@ -11,10 +11,11 @@ import (
 )
 
 // envelope matches the start of a saved response that lists its records inside:
-// of a search, or of CloudWatch's get-log-events.
+// of a search, of CloudWatch's get-log-events, of CloudTrail or of Azure Monitor.
 var envelope = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^\{\s*(?:"(?:took|_scroll_id|pit_id|timed_out|_shards|id|rawResponse)"\s*:.*)?"hits"\s*:\s*\{.*"hits"\s*:\s*\[\s*(?:\]|\{\s*"_)` +
-		`|^\{\s*"(?:events|logEvents)"\s*:\s*\[\s*\{\s*"(?:timestamp|logStreamName)"`)
+		`|^\{\s*"(?:events|logEvents)"\s*:\s*\[\s*\{\s*"(?:timestamp|logStreamName)"` +
+		`|^\{\s*"[Rr]ecords"\s*:\s*\[\s*\{`)
 })
 
 // documentConverter knows JSON that is not one record a line: an array, a saved
@@ -24,6 +25,9 @@ func documentConverter(start []byte) converter {
 	if len(start) == 0 || start[0] != '[' && start[0] != '{' {
 		return nil
 	}
+	if convert := batchConverter(start); convert != nil {
+		return convert
+	}
 	first, rest, _ := bytes.Cut(start, []byte("\n"))
 	inside := bytes.TrimSpace(start[1:])
 	switch {
@@ -32,12 +36,14 @@ func documentConverter(start []byte) converter {
 		if object = bytes.TrimSpace(object); len(object) > 0 && string(inside) != "]" && (!found || object[0] != '"') {
 			return nil
 		}
-	case (bytes.Contains(start, []byte(`"hits"`)) || bytes.Contains(start[:min(len(start), 32)], []byte(`vents"`))) && isEnvelope(first, start):
-		return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, true) }
+	case isEnvelope(first, start):
+		return func(dst *bufio.Writer, src io.Reader) error {
+			return convertDocuments(dst, src, (*documents).container)
+		}
 	case len(bytes.TrimSpace(first)) > 1 || len(rest) > 0 && inside[0] != '"':
 		return nil
 	}
-	return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, false) }
+	return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, (*documents).record) }
 }
 
 // isRemark knows what stands around a pasted document: a Markdown fence, or a
@@ -49,6 +55,9 @@ func isRemark(line []byte) bool {
 
 // isEnvelope looks no further than the first line if that is a whole object.
 func isEnvelope(first, start []byte) bool {
+	if head := start[:min(len(start), 32)]; !bytes.Contains(start, []byte(`"hits"`)) && !bytes.Contains(head, []byte(`vents"`)) && !bytes.Contains(head, []byte(`ecords"`)) {
+		return false // spares most files the regular expression
+	}
 	if json.Valid(first) {
 		start = first
 	}
@@ -63,9 +72,9 @@ type documents struct {
 	line bytes.Buffer
 }
 
-// convertDocuments passes on whatever follows a syntax error as it stands, so
+// convertDocuments hands each object at the top to object. It passes on whatever follows a syntax error as it stands, so
 // that it is read, or counted as unreadable, line by line.
-func convertDocuments(dst *bufio.Writer, src io.Reader, enveloped bool) error {
+func convertDocuments(dst *bufio.Writer, src io.Reader, object func(*documents) error) error {
 	d := &documents{Decoder: json.NewDecoder(src), dst: dst}
 	var err error
 	for remarks := 0; err == nil && d.More(); {
@@ -78,8 +87,10 @@ func convertDocuments(dst *bufio.Writer, src io.Reader, enveloped bool) error {
 				_, _ = dst.Write(line) // the error sticks
 			}
 			d.Decoder = json.NewDecoder(src)
-		case first == '[', first == '{' && enveloped:
+		case first == '[':
 			err = d.container()
+		case first == '{':
+			err = object(d)
 		default:
 			err = d.record()
 		}
@@ -119,7 +130,7 @@ func (d *documents) container() error {
 		var key json.Token
 		switch key, err = d.Token(); {
 		case err != nil:
-		case key == "hits", key == "rawResponse", key == "events", key == "logEvents":
+		case key == "hits", key == "rawResponse", key == "events", key == "logEvents", key == "Records", key == "records":
 			err = d.container()
 		default:
 			err = d.Decode(&d.raw)
@@ -135,6 +146,11 @@ func (d *documents) record() error {
 	if err := d.Decode(&d.raw); err != nil {
 		return err
 	}
+	return d.write()
+}
+
+// write puts the value that was decoded last on a line.
+func (d *documents) write() error {
 	line := []byte(d.raw)
 	if bytes.IndexByte(line, '\n') >= 0 {
 		d.line.Reset()

@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -32,7 +34,7 @@ func tableConverter(start []byte, name string) converter {
 				return func(dst *bufio.Writer, src io.Reader) error { return convertTable(dst, src, comma, above, 1-above) }
 			}
 		}
-		if above++; above > 8 || !named && len(bytes.TrimSpace(line)) > 0 && !bytes.HasPrefix(line, []byte("sep=")) {
+		if above++; above > 8 || !named && !isRemark(line) && !bytes.HasPrefix(line, []byte("sep=")) {
 			break
 		}
 	}
@@ -71,7 +73,7 @@ func isHeader(line []byte, comma rune, named bool) bool {
 	}
 	roles := 0
 	for _, role := range logs.Roles {
-		if len(parse.Players(role, names)) > 0 {
+		if len(parse.FieldsFor(role, names)) > 0 {
 			roles++
 		}
 	}
@@ -103,10 +105,7 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above, firstLine
 	}
 	header = slices.Clone(header)
 	names := columnNames(header)
-	column := func(name string) int {
-		return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-	}
-	date, clock := column("date"), column("time")
+	times, messages := columnsFor(logs.RoleTimestamp, names), columnsFor(logs.RoleMessage, names)
 	var object []byte
 	for line := firstLine; ; {
 		cells, err := table.Read()
@@ -115,11 +114,14 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above, firstLine
 		} else if err != nil {
 			return err
 		}
-		if slices.Equal(cells, header) { // the header again, in exports that were joined
+		// The header stands again in exports that were joined.
+		if slices.Equal(cells, header) || len(cells) == 1 && strings.HasPrefix(cells[0], "```") || isTotal(cells, messages) {
 			continue
 		}
-		if date >= 0 && clock >= 0 && max(date, clock) < len(cells) && len(cells[clock]) < len("2006-01-02 15:04:05") {
-			cells[date], cells[clock] = "", cells[date]+" "+cells[clock]
+		for _, column := range times {
+			if column < len(cells) {
+				cells[column] = withoutSerial(cells[column])
+			}
 		}
 		object = object[:0]
 		for start, _ := table.FieldPos(0); line < start; line++ {
@@ -129,6 +131,51 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above, firstLine
 			return err
 		}
 		line++
+	}
+}
+
+func columnsFor(role logs.Role, names []string) (columns []int) {
+	for _, name := range parse.FieldsFor(role, names) {
+		columns = append(columns, slices.Index(names, name))
+	}
+	return columns
+}
+
+// isTotal knows the row of sums that a spreadsheet has below its data: a label, numbers and no message.
+func isTotal(cells []string, messages []int) bool {
+	labelled := false
+	for i, cell := range cells {
+		switch cell = strings.TrimSpace(cell); strings.ToLower(strings.TrimSuffix(cell, ":")) {
+		case "":
+		case "total", "totals", "grand total", "subtotal", "sum":
+			labelled = labelled || i == 0 || !slices.Contains(messages, i)
+		default:
+			if strings.Trim(cell, "0123456789.,- ") != "" {
+				return false
+			}
+		}
+	}
+	return labelled
+}
+
+// withoutSerial spells out a time that a spreadsheet saved as days since 1900: a date from 1970
+// to 2100, a time of day, or both. Such a number is too small to be a count of seconds.
+func withoutSerial(cell string) string {
+	const day1970, day2100 = 25569, 73051
+	if len(cell) < 3 || cell[1] != '.' && cell[1] != ',' && len(cell) > 5 && cell[5] != '.' && cell[5] != ',' {
+		return cell
+	}
+	days, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	at := time.UnixMilli(int64(math.Round((days - day1970) * 24 * 60 * 60 * 1000))).UTC()
+	switch {
+	case err != nil, !(days >= 0 && days < 1 || days >= day1970 && days < day2100):
+		return cell
+	case days < 1:
+		return at.Format("15:04:05.000")
+	case days == math.Trunc(days):
+		return at.Format(time.DateOnly)
+	default:
+		return at.Format("2006-01-02 15:04:05.000")
 	}
 }
 

@@ -1,0 +1,155 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// batchStart matches the start of a document that holds many records with their labels apart from
+// them: OTLP/JSON logs, or the reply to a Loki query.
+var batchStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)\A\{\s*"status"\s*:\s*"success"\s*,\s*"data"\s*:\s*\{\s*"resultType"\s*:\s*"streams"|^\{\s*"resourceLogs"\s*:`)
+})
+
+func batchConverter(start []byte) converter {
+	start = bytes.TrimSpace(start)
+	if !bytes.Contains(start, []byte(`"resourceLogs"`)) && !bytes.Contains(start, []byte(`"resultType"`)) || !batchStart().Match(start) {
+		return nil
+	}
+	if first, _, _ := bytes.Cut(start, []byte("\n")); len(bytes.TrimSpace(first)) > 1 {
+		return convertBatchLines
+	}
+	return func(dst *bufio.Writer, src io.Reader) error {
+		return convertDocuments(dst, src, func(d *documents) error {
+			if err := d.Decode(&d.raw); err != nil || writeBatch(dst, d.raw) {
+				return err
+			}
+			return d.write()
+		})
+	}
+}
+
+// convertBatchLines reads a batch from each line, as the collector's file exporter writes them.
+// Any other line is passed on, so that a damaged one costs no more than itself.
+func convertBatchLines(dst *bufio.Writer, src io.Reader) error {
+	for in := bufio.NewReader(src); ; {
+		line, err := in.ReadBytes('\n')
+		if !writeBatch(dst, line) {
+			_, _ = dst.Write(line) // the error sticks
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// batch is either layout.
+type batch struct {
+	ResourceLogs []struct {
+		Resource  struct{ Attributes otlpAttributes }
+		ScopeLogs []struct {
+			Scope      struct{ Name string }
+			LogRecords []otlpRecord
+		}
+	}
+	// One exporter may write all signals to one file. The others are no log events.
+	ResourceSpans, ResourceMetrics json.RawMessage
+	Data                           struct {
+		ResultType string
+		Result     []struct {
+			Stream map[string]string
+			// Values holds a time, a line, and maybe more labels.
+			Values [][]json.RawMessage
+		}
+	}
+}
+
+// otlpRecord is read with the names of OTLP, and written with those of the collector's OpenSearch exporter.
+type otlpRecord struct {
+	TimeUnixNano         json.RawMessage `json:"timeUnixNano,omitempty"`
+	ObservedTimeUnixNano json.RawMessage `json:"observedTimeUnixNano,omitempty"`
+	SeverityText         string          `json:"severityText,omitempty"`
+	SeverityNumber       any             `json:"severityNumber,omitempty"`
+	EventName            string          `json:"eventName,omitempty"`
+	Body                 *otlpValue      `json:"body,omitempty"`
+	TraceID              string          `json:"traceId,omitempty"`
+	SpanID               string          `json:"spanId,omitempty"`
+	Attributes           otlpAttributes  `json:"attributes,omitempty"`
+	Resource             otlpAttributes  `json:"resource,omitempty"`
+	Scope                string          `json:"scope.name,omitempty"`
+}
+
+type otlpAttributes []struct {
+	Key   string
+	Value otlpValue
+}
+
+type otlpValue struct {
+	StringValue, BoolValue, IntValue, DoubleValue, BytesValue json.RawMessage
+	ArrayValue                                                *struct{ Values []otlpValue }
+	KvlistValue                                               *struct{ Values otlpAttributes }
+}
+
+// MarshalJSON writes the attributes as an object.
+func (a otlpAttributes) MarshalJSON() ([]byte, error) {
+	object := make(map[string]otlpValue, len(a))
+	for _, attribute := range a {
+		object[attribute.Key] = attribute.Value
+	}
+	return json.Marshal(object)
+}
+
+// MarshalJSON writes the value without the object that names its type.
+func (v otlpValue) MarshalJSON() ([]byte, error) {
+	switch {
+	case v.ArrayValue != nil:
+		return json.Marshal(v.ArrayValue.Values)
+	case v.KvlistValue != nil:
+		return v.KvlistValue.Values.MarshalJSON()
+	case json.Valid(bytes.Trim(v.IntValue, `"`)): // a 64-bit number is written as a string
+		return bytes.Trim(v.IntValue, `"`), nil
+	}
+	for _, plain := range [...]json.RawMessage{v.StringValue, v.BoolValue, v.DoubleValue, v.BytesValue} {
+		if plain != nil {
+			return plain, nil
+		}
+	}
+	return []byte("null"), nil
+}
+
+// writeBatch writes each record of a batch on a line, and is false if the text is no batch.
+func writeBatch(dst *bufio.Writer, text []byte) bool {
+	var b batch
+	if json.Unmarshal(text, &b) != nil || b.ResourceLogs == nil && b.ResourceSpans == nil && b.ResourceMetrics == nil && b.Data.ResultType != "streams" {
+		return false
+	}
+	out := json.NewEncoder(dst) // what was decoded can be encoded, and an error of dst sticks
+	out.SetEscapeHTML(false)
+	for _, resource := range b.ResourceLogs {
+		for _, scope := range resource.ScopeLogs {
+			for _, record := range scope.LogRecords {
+				if name, spelled := record.SeverityNumber.(string); spelled {
+					record.SeverityNumber = strings.TrimPrefix(name, "SEVERITY_NUMBER_")
+				}
+				record.Resource, record.Scope = resource.Resource.Attributes, scope.Scope.Name
+				_ = out.Encode(record)
+			}
+		}
+	}
+	for _, stream := range b.Data.Result {
+		for _, entry := range stream.Values {
+			if len(entry) >= 2 {
+				_ = out.Encode(map[string]any{"timestamp": entry[0], "line": entry[1], "labels": stream.Stream})
+			}
+		}
+	}
+	return true
+}
