@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// nearlyAll is the factor within which two counts are taken for the same.
+const nearlyAll = 1.1
+
 // Timing is one duration, in any unit, and the cell in which it was measured.
 type Timing struct {
 	Cell     int
@@ -41,6 +44,7 @@ func Slow(timings []Timing, shape Series, threshold float64) (best Slowdown, fou
 			lowest, highest = min(lowest, power), max(highest, power)
 		}
 	}
+	var slowdowns []Slowdown
 	for power := highest; power >= lowest; power-- {
 		if len(byPower[power]) == 0 {
 			continue
@@ -48,14 +52,25 @@ func Slow(timings []Timing, shape Series, threshold float64) (best Slowdown, fou
 		for _, cell := range byPower[power] {
 			series.Counts[cell]++
 		}
-		// Of two limits that do equally well, the higher takes in fewer ordinary requests.
-		if change, rose := Scan(series, Up, max(threshold, best.Surprise*1.01)); rose {
+		if change, rose := Scan(series, Up, threshold); rose {
 			if slowdown := measure(timings, change, math.Ldexp(0.5, power)); slowdown.Observed >= Factor*slowdown.Usual {
-				best, found = slowdown, true
+				slowdowns, best.Surprise = append(slowdowns, slowdown), max(best.Surprise, change.Surprise)
 			}
 		}
 	}
-	return best, found
+	// Of the limits that catch about as many, the highest takes in the fewest ordinary requests.
+	for _, slowdown := range slowdowns {
+		if slowdown.Surprise == best.Surprise {
+			best = slowdown
+		}
+	}
+	for _, slowdown := range slowdowns {
+		if (slowdown.Count-slowdown.Expected)*nearlyAll >= best.Count-best.Expected {
+			slowdown.Surprise = best.Surprise
+			return slowdown, true
+		}
+	}
+	return best, false
 }
 
 func measure(timings []Timing, change Change, limit float64) Slowdown {

@@ -69,7 +69,7 @@ func (r *arrivals) perSecond(kind arrivalKind) float64 {
 // change, and so is a warning: programs warn of new things all the time.
 func (a *analysis) novel(p *part, series detect.Series, arrivals *arrivals) *change {
 	extent := p.counts.extent()
-	c := &change{kind: KindError, selection: p.selection, series: series, Change: detect.Judge(series, detect.Up, extent.from, extent.to)}
+	c := &change{kind: KindError, selection: p.selection, series: series}
 	before, since := cells{0, extent.from}, cells{extent.from, len(a.clock)}
 	if a.baseline.len() > 0 && extent.from >= a.window.from {
 		since.from = a.window.from
@@ -80,7 +80,7 @@ func (a *analysis) novel(p *part, series detect.Series, arrivals *arrivals) *cha
 		seconds = max(seconds, a.clock.sum(before)*a.systemLoad.sum(since)/a.systemLoad.sum(before))
 	}
 	expected := seconds * arrivals.perSecond(arrivalKind{level: p.level, anyService: true, cell: extent.from})
-	c.margin = detect.Novel(c.Change, expected)
+	c.Change, c.margin = detect.Novel(series, extent.from, extent.to, expected)
 	if math.IsNaN(c.margin) || !isError(p.level) || a.traffic.sum(before) < fewestAsLoad {
 		c.margin = math.Inf(-1)
 	}

@@ -21,6 +21,8 @@ type change struct {
 	margin float64
 	// minor is set for a change that is no lead by itself, but may be part of one.
 	minor bool
+	// weak is set for a problem that stands out only by being new, and not by its count.
+	weak bool
 	// located is set when the order or the spans of requests place the change in this
 	// very service, so that none of the services that it calls is a better place to look.
 	located bool
@@ -157,7 +159,7 @@ func (c *change) gravity() float64 {
 		return 4
 	case c.kind == KindSlow, c.kind == KindDetour:
 		return 2
-	case c.kind == KindQuiet && c.pattern != nil:
+	case c.kind == KindQuiet && !c.stopped():
 		return 0.75
 	}
 	return 1

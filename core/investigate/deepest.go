@@ -2,6 +2,7 @@ package investigate
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,7 +21,28 @@ type callers struct {
 }
 
 func (a *analysis) newCallers() *callers {
-	g := &callers{calls: trace.Calls(spread(a.sample.Requests, maxRequestsGraphed)), traced: map[string]bool{}}
+	requests := slices.Clone(spread(a.sample.Requests, maxRequestsGraphed))
+	g := &callers{calls: trace.Calls(requests), traced: map[string]bool{}}
+	// A proxy often logs without leaving a span, and only the lines tell where it stands.
+	spanned := map[string]bool{}
+	for i := range requests {
+		for _, span := range requests[i].Spans {
+			spanned[span.Service] = true
+		}
+		requests[i].Spans = nil
+	}
+	if len(spanned) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(a.lines)), func(service string) bool { return !spanned[service] }) {
+		for caller, callees := range trace.Calls(requests) {
+			for callee, calls := range callees {
+				if !spanned[caller] || !spanned[callee] {
+					if g.calls[caller] == nil {
+						g.calls[caller] = map[string]int{}
+					}
+					g.calls[caller][callee] += calls
+				}
+			}
+		}
+	}
 	for service, lines := range a.lines {
 		g.traced[service] = slices.ContainsFunc(lines, func(line *logs.Line) bool { return line.TraceID != "" })
 	}
@@ -65,30 +87,37 @@ func (a *analysis) pickHead(in *incident, g *callers) {
 
 // liesDeeper reports whether a change is a better place to look than the present head.
 func (a *analysis) liesDeeper(c, head *change, in *incident, g *callers) bool {
-	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head)))
+	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
 	if c.minor && !opened || !c.isTrouble() || head.located && c.kind == head.kind {
 		return false
 	}
 	var hit []map[string]bool
+	var events float64
 	for _, other := range in.members {
 		if other.service == c.service && other.isTrouble() {
-			hit = append(hit, other.requests)
+			hit, events = append(hit, other.requests), events+a.eventsOf(other)
 		}
 	}
 	sameRequests, noLater := covered(head.requests, hit...) >= sharedRequests, !c.since.After(head.since.Add(time.Second))
 	grave := c.kind == KindRestart || isError(c.level) && !c.isAccessLine()
+	// A handful of errors that go on beside a flood do not explain it, unless they came first.
+	enough := opened || c.kind == KindRestart || events >= a.eventsOf(head)*sharedRequests*sharedRequests
 	switch {
 	case g.behind(c.service, head.service):
-		return sameRequests || (len(c.requests) == 0 || len(head.requests) == 0) && (grave || c.kind == head.kind)
-	case g.behind(head.service, c.service) && sameRequests:
+		return sameRequests || enough && (opened || len(c.requests) == 0 || len(head.requests) == 0) && (grave || c.kind == head.kind)
+	case g.behind(head.service, c.service) && (!opened || !c.weak), quotes(c, head), head.kind == KindRestart && !opened:
 		return false
 	case c.kind == KindRestart || quotes(head, c):
 		return true
 	case !g.traced[c.service] && g.traced[head.service]:
 		// A database names no requests, and fails no later than those who use it.
-		return noLater && (grave || c.kind == head.kind && !c.isAccessLine())
+		return enough && noLater && (grave || c.kind == head.kind && !c.isAccessLine())
 	}
-	return (grave || opened && !isError(head.level)) && (c.since.Before(head.since) || head.isAccessLine() && noLater)
+	return enough && (grave || opened && !isError(head.level)) && (c.since.Before(head.since) || head.isAccessLine() && noLater)
+}
+
+func (c *change) hasStack() bool {
+	return c.pattern != nil && strings.Contains(c.pattern.Template.String(), "⏎")
 }
 
 // isTrouble reports whether a change can make its callers fail, wait or refuse requests.
@@ -132,7 +161,7 @@ func (c *change) tells() float64 {
 		return 4 * weight
 	case c.kind == KindError && (c.isAccessLine() || c.pattern == nil):
 		return weight / 4
-	case c.kind == KindError && c.pattern != nil && strings.Contains(c.pattern.Template.String(), "⏎"), c.located, c.kind == KindSlow && c.route != "", c.isRefusal():
+	case c.kind == KindError && c.hasStack(), c.located, c.kind == KindSlow && c.route == "" && c.pattern == nil, c.isRefusal():
 		return 1.5 * weight
 	}
 	return weight

@@ -46,21 +46,27 @@ func (a *analysis) join(in *incident, c *change) (joined bool) {
 		return false
 	}
 	in.members = append(in.members, c)
-	// A chronic or minor change tells the time too roughly to move it by less than it may be off.
-	if opens || !c.minor && (c.isNew() || c.since.Before(in.since.Add(-a.moment(c))) || c.Count > in.members[0].Count) && c.kind != KindQuiet {
+	// A chronic change tells the time too roughly to move it by less than it may be off.
+	sure := c.isNew() || c.since.Before(in.since.Add(-a.moment(c))) || c.Count > in.members[0].Count
+	if opens || sure && !c.minor && !c.weak && c.isTrouble() {
 		in.since = earlier(in.since, c.since)
 	}
 	return true
 }
 
 // opens reports whether a change is a problem never seen before that came so shortly before an
-// incident that chance hardly explains it. Three such errors often precede a flood.
+// incident that chance hardly explains it. Three such errors often precede a flood. A lone line
+// must come closer than several, or than an exception.
 func (a *analysis) opens(c *change, in *incident) bool {
-	lead := in.since.Sub(c.since)
-	if !c.isNew() || c.kind != KindError || lead < 0 || lead > longestLeadUp {
-		return false
+	lead, reach := in.since.Sub(c.since), longestLeadUp
+	if c.Count == 1 && !c.hasStack() {
+		reach = longestMoment
 	}
-	return !byChance(c, in, lead) && (c.Count > 1 || isError(c.level) || lead <= longestMoment)
+	// A warning explains no error unless it recurs, or is part of the same moment.
+	if c.Count == 1 && !isError(c.level) {
+		reach = shortestMoment
+	}
+	return c.isNew() && c.kind == KindError && lead >= 0 && lead <= reach && !byChance(c, in, lead)
 }
 
 // byChance reports whether some new problem was likely to turn up that near an incident.

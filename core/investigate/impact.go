@@ -12,43 +12,33 @@ import (
 // impactOf counts the requests that an incident hit in the head's service or, if
 // its changes there name none, in the service where it hit most. It is nil without any.
 func (a *analysis) impactOf(in *incident) *Impact {
-	hit := map[string]map[string]bool{}
-	service := in.head.service
-	for _, c := range in.members {
-		if c.kind == KindQuiet || c.minor && c.kind != KindError || len(c.requests) == 0 {
-			continue
-		}
-		if hit[c.service] == nil {
-			hit[c.service] = map[string]bool{}
-		}
-		maps.Copy(hit[c.service], c.requests)
-		if len(hit[in.head.service]) > 0 {
-			service = in.head.service
-		} else if len(hit[c.service]) > len(hit[service]) {
-			service = c.service
-		}
-	}
-	if len(hit[service]) == 0 {
+	carrier := in.carrier()
+	if carrier == nil {
 		return a.impactOfLines(in.head)
 	}
+	troubles := slices.DeleteFunc(slices.Clone(in.members), func(c *change) bool {
+		return c != carrier && (c.service != carrier.service || !c.isTrouble() || c.minor || c.isRefusal() != carrier.isRefusal())
+	})
 	until, over := in.over()
 	if !over {
 		until = a.window.To
 	}
-	within := logs.Range{From: in.since, To: until}
-	if impact := a.impactInRequests(service, hit[service], within); impact != nil {
-		return impact
-	}
-	// The sample of whole requests is too thin, so go by the service's own lines.
-	lines := during(a.lines[service], within)
-	var events float64
-	for _, c := range in.members {
-		if c.service == service && c.kind != KindQuiet && len(c.lines) > 0 {
-			events = max(events, a.eventsOf(c)*float64(len(c.requests))/float64(len(c.lines)))
+	var all, found float64
+	routes := map[string]int{}
+	for i := range a.sample.Requests {
+		request := &a.sample.Requests[i]
+		at, route, passes := visit(request, carrier.service)
+		if slices.ContainsFunc(troubles, func(c *change) bool { return c.hits(request) }) {
+			all, found = all+1, found+1
+			routes[route]++
+		} else if passes && (logs.Range{From: in.since, To: until}).Contains(instant(at)) {
+			all++
 		}
 	}
-	all := float64(len(requestsOf(lines))) / a.sample.Share(service)
-	return &Impact{Requests: int64(math.Round(events)), Share: roundShare(min(1, events/max(1, all))), Routes: routesOf(slices.DeleteFunc(slices.Clone(lines), func(line *logs.Line) bool { return !hit[service][line.TraceID] }))}
+	if found == 0 || a.sample.RequestShare < 1 && found < fewestAsLoad && len(carrier.lines) > 0 {
+		return a.impactOfLines(carrier)
+	}
+	return &Impact{Requests: int64(math.Round(found / a.sample.RequestShare)), Share: roundShare(found / all), Routes: commonest(routes)}
 }
 
 // eventsOf is a change's count, scaled up if it comes from the sample.
@@ -57,28 +47,6 @@ func (a *analysis) eventsOf(c *change) float64 {
 		return c.Count / a.sample.Share(c.service)
 	}
 	return c.Count
-}
-
-// impactInRequests looks the hit requests up among the whole ones, which also know their
-// routes from other services and from spans. It is nil if too few of them are there.
-func (a *analysis) impactInRequests(service string, hit map[string]bool, within logs.Range) *Impact {
-	var all, found float64
-	routes := map[string]int{}
-	for i := range a.sample.Requests {
-		request := &a.sample.Requests[i]
-		at, route, passes := visit(request, service)
-		if isHit := hit[request.TraceID]; isHit {
-			all, found = all+1, found+1
-			routes[route]++
-		} else if passes && within.Contains(instant(at)) {
-			all++
-		}
-	}
-	whole := a.sample.RequestShare == 1 && a.sample.Share(service) == 1
-	if found == 0 || !whole && (found < fewestAsLoad || a.sample.Share(service) < 1) {
-		return nil
-	}
-	return &Impact{Requests: int64(math.Round(found / a.sample.RequestShare)), Share: roundShare(found / all), Routes: commonest(routes)}
 }
 
 // visit says when a request passed through a service, and by which route: the service's own, or else any.
@@ -101,19 +69,19 @@ func visit(request *logs.Request, service string) (at int64, route string, passe
 	return at, cmp.Or(own, route), passes
 }
 
-// impactOfLines takes each line of an access log without ids for one request.
+// impactOfLines goes by a change's own lines, where the sample has too few whole requests.
+// Each line of an access log without ids is taken for one request.
 func (a *analysis) impactOfLines(c *change) *Impact {
-	if c.kind == KindQuiet || len(c.lines) == 0 || c.lines[0].Route == "" {
+	count := func(lines []*logs.Line) float64 {
+		anonymous := slices.DeleteFunc(slices.Clone(lines), func(line *logs.Line) bool { return line.TraceID != "" || line.Route == "" })
+		return float64(len(requestsOf(lines)) + len(anonymous))
+	}
+	if c.kind == KindQuiet || count(c.lines) == 0 {
 		return nil
 	}
-	var all float64
-	for _, line := range during(a.lines[c.service], logs.Range{From: c.since, To: c.until}) {
-		if line.Route != "" {
-			all++
-		}
-	}
-	events := a.eventsOf(c)
-	return &Impact{Requests: int64(math.Round(events)), Share: roundShare(min(1, events*a.sample.Share(c.service)/max(1, all))), Routes: routesOf(c.lines)}
+	hit := a.eventsOf(c) * count(c.lines) / float64(len(c.lines))
+	all := count(during(a.lines[c.service], logs.Range{From: c.since, To: c.until})) / a.sample.Share(c.service)
+	return &Impact{Requests: int64(math.Round(hit)), Share: roundShare(min(1, hit/max(1, all))), Routes: routesOf(c.lines)}
 }
 
 func routesOf(lines []*logs.Line) []string {

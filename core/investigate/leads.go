@@ -160,7 +160,7 @@ func (in *incident) related() (picked []*change) {
 		}
 		for _, other := range append(picked[:len(picked):len(picked)], in.head) {
 			switch {
-			case other.service == c.service && other.pattern == c.pattern && c.pattern != nil:
+			case other.service == c.service && (other.pattern == c.pattern && c.pattern != nil || c.pattern == nil && c.instance == "" && overlap(c.requests, other.requests) >= mostRequests):
 				return 0
 			case other.kind == c.kind && (other.service == c.service || c.kind != KindError):
 				weight /= 3

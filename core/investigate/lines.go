@@ -55,32 +55,66 @@ func (a *analysis) keepSampled(c *change) {
 	a.keep(c)
 }
 
-// findSlow looks at the durations of each route, or else of each pattern. A route
-// with few requests says little alone, so a pattern's routes are looked at together too.
+// findSlow looks at the durations of each route, or else of each pattern. One with few
+// requests says little alone, and a slow request may log another line than a fast one,
+// so all durations of the service are looked at together too.
 func (a *analysis) findSlow(service string) {
-	byRoute, routed := a.grouped(service, func(line *logs.Line) (selection, bool) {
-		return selection{route: line.Route}, line.Duration != logs.NoDuration && line.Route != ""
-	})
-	slowRoutes := map[string]bool{}
-	for i, of := range byRoute {
-		slowRoutes[of.route] = a.scanDurations(of, routed[i])
+	timed := func(line *logs.Line) bool {
+		return line.Duration != logs.NoDuration && (!isProblem(line.Level) || line.Route != "" || isProblem(a.mildest))
 	}
-	byPattern, lines := a.grouped(service, func(line *logs.Line) (selection, bool) {
-		return selection{pattern: line.Pattern, level: line.Level}, line.Duration != logs.NoDuration && line.Pattern != nil && !slowRoutes[line.Route]
+	kinds, lines := a.grouped(service, func(line *logs.Line) (selection, bool) {
+		if line.Route != "" {
+			return selection{route: line.Route}, timed(line)
+		}
+		return selection{pattern: line.Pattern, level: line.Level}, timed(line) && line.Pattern != nil
 	})
-	for i, of := range byPattern {
-		if !isProblem(of.level) || isProblem(a.mildest) {
-			a.scanDurations(of, lines[i])
+	var most float64
+	for i, of := range kinds {
+		if c := a.slowdownIn(of, lines[i]); c != nil {
+			a.keepSampled(c)
+			most = max(most, c.Count)
 		}
 	}
-	if len(byPattern)+len(byRoute) > 0 && !slices.Contains(a.examined, "lines") {
+	if len(kinds) > 1 {
+		_, all := a.grouped(service, func(line *logs.Line) (selection, bool) { return selection{}, timed(line) })
+		if c := a.slowdownIn(selection{service: service}, all[0]); c != nil && most < mostRequests*c.Count {
+			// More of a kind that was always slow is a shift in the traffic.
+			c.minor = c.minor || a.onlyMixShifted(c, lines)
+			a.keepSampled(c)
+		}
+	}
+	if len(kinds) > 0 && !slices.Contains(a.examined, "lines") {
 		a.examined = append(a.examined, "lines")
 	}
 }
 
-func (a *analysis) scanDurations(of selection, lines []*logs.Line) (slow bool) {
+// onlyMixShifted reports whether a service's slow events are explained by each route being as slow as ever.
+func (a *analysis) onlyMixShifted(c *change, kinds [][]*logs.Line) bool {
+	var expected float64
+	for _, lines := range kinds {
+		var before, slowBefore, inside float64
+		for _, line := range lines {
+			switch cell, _ := a.cellOf(line.Time); {
+			case cell < c.From:
+				before++
+				if line.Duration >= c.slowerThan {
+					slowBefore++
+				}
+			case cell < c.To:
+				inside++
+			}
+		}
+		// Lines without a route are of one kind only if they are the whole of their requests.
+		if before > 0 && (lines[0].Route != "" || lines[0].TraceID == "") {
+			expected += inside * slowBefore / before
+		}
+	}
+	return c.Count < detect.Factor*expected
+}
+
+func (a *analysis) slowdownIn(of selection, lines []*logs.Line) *change {
 	if float64(len(lines)) < a.threshold {
-		return false
+		return nil
 	}
 	timings := make([]detect.Timing, 0, len(lines))
 	for _, line := range lines {
@@ -88,11 +122,7 @@ func (a *analysis) scanDurations(of selection, lines []*logs.Line) (slow bool) {
 			timings = append(timings, detect.Timing{Cell: cell, Duration: millis(line.Duration)})
 		}
 	}
-	c := a.slowdown(of, timings)
-	if c != nil {
-		a.keepSampled(c)
-	}
-	return c != nil
+	return a.slowdown(of, timings)
 }
 
 // slowdown scans durations in milliseconds for a lasting rise, and gives nil for none.

@@ -18,7 +18,7 @@ import (
 var startWords = sync.OnceValue(func() *regexp.Regexp {
 	const program = `(server|service|application|app|daemon|worker|master|process|engine)`
 	return regexp.MustCompile(`\b(starting|started|booting|launching)( up)?( [\w.<>-]+){0,2}? (` + program + `\b|v?<version>|version\b|with pid|\(pid)` +
-		`|\b` + program + ` (is |has )?(starting|started|ready|running|up and running)\b` +
+		`|\b(server|service|application|daemon) (is |has )?(starting|started|ready|running|up and running)\b` +
 		`|\blistening( (on|at)\b|$)|\bready to accept\b|\bready for connections\b|\bstarted \S+ in \S+( seconds)? \((jvm|process) running|\bstartup complete`)
 })
 
@@ -28,10 +28,12 @@ var versionInText = sync.OnceValue(func() *regexp.Regexp {
 
 // announcesStart reports whether a part is a line with which its service starts.
 func announcesStart(p *part) bool {
-	text := strings.ToLower(p.pattern.Template.String())
-	if isProblem(p.level) || !strings.Contains(text, "start") && !strings.Contains(text, "listening") && !strings.Contains(text, "ready") &&
-		!strings.Contains(text, "ing ") && !strings.Contains(text, "running") {
+	if p.level != "" && p.level != logs.Info {
 		return false
+	}
+	text := strings.ToLower(p.pattern.Template.String())
+	if !slices.ContainsFunc([]string{"start", "listening", "ready", "booting", "launching", "running"}, func(word string) bool { return strings.Contains(text, word) }) {
+		return false // most lines are spared the expression
 	}
 	return p.service != "" && strings.Contains(text+" ", "starting "+strings.ToLower(p.service)+" ") || startWords().MatchString(text)
 }

@@ -5,21 +5,30 @@ import (
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/logs"
 )
 
 // findQuiet looks for services, and for lines that are no problem, that stopped or fell sharply.
 func (a *analysis) findQuiet() {
-	silent := map[string]bool{}
+	silent, fell := map[string]bool{}, map[string]bool{}
 	for _, traffic := range a.census.Traffic {
 		counts := a.curveOf(traffic)
 		if others := a.traffic.minus(counts); traffic.Service != "" && others.total() >= fewestAsLoad {
 			c := a.scan(KindQuiet, selection{service: traffic.Service}, a.series(counts, a.systemLoad.minus(a.load[traffic.Service])))
-			silent[traffic.Service] = c != nil && a.keepQuiet(c) && c.stopped()
+			fell[traffic.Service] = c != nil && a.keepQuiet(c)
+			silent[traffic.Service] = fell[traffic.Service] && c.stopped()
 		}
 	}
 	for _, p := range a.parts {
 		if !isProblem(p.level) && !silent[p.service] && p.counts.total() >= a.threshold {
-			if c := a.scan(KindQuiet, p.selection, a.seriesOf(p)); c != nil {
+			c := a.scan(KindQuiet, p.selection, a.seriesOf(p))
+			if c == nil && fell[p.service] {
+				// Lines that stop together are most of their service's load, and hide each other.
+				if c = a.scan(KindQuiet, p.selection, a.series(p.counts, a.systemLoad.minus(a.load[p.service]))); c != nil && !c.stopped() {
+					continue
+				}
+			}
+			if c != nil {
 				a.keepQuiet(c)
 			}
 		}
@@ -34,7 +43,7 @@ func (a *analysis) keepQuiet(c *change) (kept bool) {
 	})
 	if kept = lasts(c.Change) && !withProblem; kept {
 		// Traffic ebbs for many reasons, so only what all but stops is a lead by itself.
-		c.minor = c.pattern == nil && !c.stopped() && c.Count*detect.Factor*detect.Factor > c.Expected
+		c.minor = c.pattern == nil && c.Count*detect.Factor*detect.Factor > c.Expected || c.Over && c.level != "" && c.level.Rank() < logs.Info.Rank()
 		a.keep(c)
 	}
 	return kept

@@ -50,9 +50,12 @@ func (a *analysis) riseOf(p *part, arrivals *arrivals) *change {
 		return nil
 	}
 	if first := p.counts.extent().from; first >= a.earliest && (c == nil || c.isNew()) {
-		if novel := a.novel(p, series, arrivals); c == nil || novel.margin > c.margin {
-			c = novel
+		novel := a.novel(p, series, arrivals)
+		if c == nil {
+			novel.weak = true
+			return novel
 		}
+		c.arrivalRate, c.ownArrivalRate = novel.arrivalRate, novel.ownArrivalRate
 	}
 	return c
 }

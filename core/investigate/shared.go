@@ -36,57 +36,118 @@ func withShared(shared []SharedField, more ...SharedField) []SharedField {
 	return shared
 }
 
-// sharedBy finds what an incident's events have in common. Services log different fields,
-// so it asks the head and then the chief changes elsewhere.
+// sharedBy finds what an incident's events have in common. Services log different
+// fields, so after the head's own it looks at the lines of the hit requests elsewhere.
 func (r *run) sharedBy(ctx context.Context, in *incident) []SharedField {
-	shared, asked := withShared([]SharedField{}, in.head.shared...), map[string]int{}
-	for _, c := range slices.Concat([]*change{in.head}, slices.DeleteFunc(slices.Clone(in.members), func(c *change) bool { return c == in.head })) {
-		if c.minor || c.kind == KindQuiet || c.kind == KindRestart || len(c.lines) < 2 || asked[c.service] >= 2 || len(asked) > maxSharedFields {
-			continue
+	shared := withShared([]SharedField{}, in.head.shared...)
+	take := func(c *change, inside, outside []*logs.Line, template string) {
+		if len(inside) < 2 || len(shared) >= maxLeadFields {
+			return
 		}
-		asked[c.service]++
-		for _, s := range r.sharedIn(ctx, c) {
-			// Another change's route or status says nothing of the incident as a whole.
-			if !describesRequest(s.Field) && (c == in.head || r.analysis.holdsThroughout(in, c)) {
+		compared := func(lines []*logs.Line) detect.Group { return groupOf(r.read(ctx, spread(lines, maxEventsCompared))) }
+		for _, s := range sharedFields(compared(inside), compared(outside), template) {
+			if !describesRequest(s.Field) {
 				if shared = withShared(shared, s); len(shared) == 1 && shared[0] == s {
 					in.sharedIn = cmp.Or(in.sharedIn, c)
 				}
 			}
 		}
 	}
+	if c := in.head; c.kind != KindQuiet && c.kind != KindRestart {
+		template := ""
+		if c.pattern != nil {
+			template = c.pattern.Template.String()
+		}
+		take(c, c.lines, r.analysis.peersOf(c), template)
+	}
+	if c := in.carrier(); c != nil && in.head.kind != KindRestart {
+		hit, spared := r.analysis.linesOfRequests(c)
+		services := slices.SortedFunc(maps.Keys(hit), func(x, y string) int {
+			return cmp.Or(trueFirst(x == c.service, y == c.service), len(hit[y])-len(hit[x]), cmp.Compare(x, y))
+		})
+		for _, service := range first(services, maxLeadFields) {
+			if float64(len(hit[service])) >= mostRequests*float64(len(hit[services[0]])) && (c != in.head || service != c.service || len(c.lines) == 0) {
+				take(nil, hit[service], spared[service], "")
+			}
+		}
+	}
 	return first(shared, maxLeadFields)
 }
 
-// holdsThroughout reports whether a change is as wide as the head, so that what its events share is true of the lead.
-func (a *analysis) holdsThroughout(in *incident, c *change) bool {
-	if len(in.head.requests) > 0 && len(c.requests) > 0 {
-		return covered(in.head.requests, c.requests) >= sharedRequests
+// carrier is the member that names an incident's requests: the head, or else the trouble with most.
+func (in *incident) carrier() (carrier *change) {
+	if len(in.head.requests) > 0 {
+		return in.head
 	}
-	return a.eventsOf(c)*detect.Factor*detect.Factor >= a.eventsOf(in.head)
+	for _, c := range in.members {
+		if c.isTrouble() && !c.minor && len(c.requests) > 0 && (carrier == nil || len(c.requests) > len(carrier.requests)) {
+			carrier = c
+		}
+	}
+	return carrier
 }
 
-// sharedIn compares a change's events with those of the other requests in its service: of the
-// same time if there are enough, and else of the time before. For a slow route, those are its fast requests.
-func (r *run) sharedIn(ctx context.Context, c *change) []SharedField {
-	a := r.analysis
-	peers := func(within logs.Range) (lines []*logs.Line) {
-		for _, line := range during(a.lines[c.service], within) {
-			alike := c.kind != KindSlow || line.Duration != logs.NoDuration && line.Route == c.lines[0].Route
-			if alike && !c.holds(line) && !c.requests[line.TraceID] {
-				lines = append(lines, line)
+// comparedWith lists the times that a change's events are compared with, the best first.
+// A flood brings ordinary lines of its own, so it is compared with the time before.
+func (c *change) comparedWith() []logs.Range {
+	if c.kind == KindSurge || c.isRefusal() {
+		return []logs.Range{{To: c.since}, {To: c.until}}
+	}
+	return []logs.Range{{From: c.since, To: c.until}, {To: c.until}}
+}
+
+// peersOf lists the lines of the other requests in a change's service. For a slow route, those are its fast requests.
+func (a *analysis) peersOf(c *change) (lines []*logs.Line) {
+	for _, within := range c.comparedWith() {
+		lines = slices.DeleteFunc(slices.Clone(during(a.lines[c.service], within)), func(line *logs.Line) bool {
+			unlike := c.kind == KindSlow && (line.Duration == logs.NoDuration || c.route != "" && line.Route != c.route)
+			return unlike || c.requests[line.TraceID] || c.kind != KindSurge && c.holds(line)
+		})
+		if len(lines) >= fewestAsLoad {
+			break
+		}
+	}
+	return lines
+}
+
+// hits reports whether a whole request is one of a change's.
+func (c *change) hits(request *logs.Request) bool {
+	if c.requests[request.TraceID] || c.located || c.kind == KindQuiet {
+		return c.requests[request.TraceID]
+	}
+	for i := range request.Lines {
+		if line := &request.Lines[i]; c.holds(line) && (logs.Range{From: c.since, To: c.until}).Contains(instant(line.Time)) {
+			return true
+		}
+	}
+	return false
+}
+
+// linesOfRequests gives, by service, the last line of each request that a change hit,
+// and of those that passed through its service and were spared.
+func (a *analysis) linesOfRequests(c *change) (hit, spared map[string][]*logs.Line) {
+	for _, within := range c.comparedWith() {
+		hit, spared = map[string][]*logs.Line{}, map[string][]*logs.Line{}
+		for i := range a.sample.Requests {
+			request, into := &a.sample.Requests[i], hit
+			if !c.hits(request) {
+				if at, _, passes := visit(request, c.service); !passes || !within.Contains(instant(at)) {
+					continue
+				}
+				into = spared
+			}
+			var seen []string
+			for at := len(request.Lines) - 1; at >= 0; at-- {
+				if line := &request.Lines[at]; !slices.Contains(seen, line.Service) {
+					seen, into[line.Service] = append(seen, line.Service), append(into[line.Service], line)
+				}
 			}
 		}
-		return lines
+		if len(spared[c.service]) >= fewestAsLoad {
+			break
+		}
 	}
-	others := peers(logs.Range{From: c.since, To: c.until})
-	if len(others) < fewestAsLoad {
-		others = peers(logs.Range{To: c.until})
-	}
-	template := ""
-	if c.pattern != nil {
-		template = c.pattern.Template.String()
-	}
-	return sharedFields(groupOf(r.read(ctx, spread(c.lines, maxEventsCompared))), groupOf(r.read(ctx, spread(others, maxEventsCompared))), template)
+	return hit, spared
 }
 
 // groupOf counts the values of some events' fields, and their instance and version where no field holds those.

@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
 )
+
+const anyRequest = "A request"
 
 // titleOf says in one line what changed: the cause first, as a narrow screen cuts the end.
 func (r *run) titleOf(ctx context.Context, c *change) string {
@@ -52,6 +55,9 @@ func slowTitle(c *change, subject string) string {
 	if c.slowShare < mostRequests {
 		some = " in " + doc.Percent(c.slowShare) + " of cases"
 	}
+	if subject == anyRequest && some != "" {
+		return fmt.Sprintf("%s of requests take %s, usually %s", doc.Percent(c.slowShare), doc.Millis(c.observed), doc.Millis(c.usual))
+	}
 	return fmt.Sprintf("%s takes %s%s, usually %s", subject, doc.Millis(c.observed), some, doc.Millis(c.usual))
 }
 
@@ -59,8 +65,10 @@ func slowTitle(c *change, subject string) string {
 func (r *run) subjectOf(ctx context.Context, c *change) string {
 	routes := routesOf(c.lines)
 	switch {
-	case c.pattern != nil && (c.kind == KindSlow || c.kind == KindQuiet):
-		return `"` + c.pattern.Template.Headline(maxQuotedChars) + `"`
+	case c.kind == KindSlow && c.route == "":
+		return r.analysis.slowSubject(c)
+	case c.pattern != nil && c.kind == KindQuiet:
+		return inQuotes(c.pattern)
 	case c.pattern != nil:
 		return r.filled(ctx, c).Headline(maxHeadlineChars)
 	case c.status != 0 && len(routes) == 1:
@@ -79,6 +87,41 @@ func (r *run) subjectOf(ctx context.Context, c *change) string {
 	return "Logging of " + cmp.Or(c.instance, c.service)
 }
 
+func inQuotes(p *logs.Pattern) string {
+	text := p.Template.Headline(maxQuotedChars)
+	if strings.HasPrefix(text, `"`) {
+		return text
+	}
+	return `"` + text + `"`
+}
+
+// slowSubject names the route of most slow lines, which another line of their request may state, or else their pattern.
+func (a *analysis) slowSubject(c *change) string {
+	routes, patterns := map[string]int{}, map[*logs.Pattern]int{}
+	top := c.pattern
+	for _, line := range c.lines {
+		if routes[line.Route]++; line.Pattern != nil {
+			if patterns[line.Pattern]++; patterns[line.Pattern] > patterns[top] {
+				top = line.Pattern
+			}
+		}
+	}
+	if routes[""] == len(c.lines) {
+		for _, line := range during(a.lines[c.service], logs.Range{From: c.since.Add(-longestLeadUp), To: c.until}) {
+			if c.requests[line.TraceID] {
+				routes[line.Route]++
+			}
+		}
+	}
+	switch names := commonest(routes); {
+	case len(names) > 0 && float64(routes[names[0]]) >= mostRequests*float64(len(c.lines)):
+		return names[0]
+	case len(names) > 0 || top == nil:
+		return anyRequest
+	}
+	return inQuotes(top)
+}
+
 // lostLine names the line that a quiet service lost most of.
 func (r *run) lostLine(c *change) string {
 	if c.pattern != nil || c.instance != "" {
@@ -93,7 +136,7 @@ func (r *run) lostLine(c *change) string {
 	if top == nil {
 		return ""
 	}
-	return `, mostly "` + top.pattern.Template.Headline(maxQuotedChars) + `"`
+	return ", mostly " + inQuotes(top.pattern)
 }
 
 // filled is a change's template with the values that all its events agree on in place
@@ -107,8 +150,10 @@ func (r *run) filled(ctx context.Context, c *change) *pattern.Template {
 			agreed = slots
 		}
 		for at := range agreed {
-			if at >= len(slots) || slots[at] != agreed[at] {
+			if at >= len(slots) {
 				agreed[at].Value = ""
+			} else {
+				agreed[at].Value = common(agreed[at], slots[at].Value)
 			}
 		}
 	}
@@ -126,6 +171,17 @@ func (r *run) filled(ctx context.Context, c *change) *pattern.Template {
 		return filled
 	}
 	return template
+}
+
+// common is a slot's value if another event has it too. Of two URLs, it is the host that they share.
+func common(slot pattern.Slot, other string) string {
+	if slot.Value == other {
+		return other
+	}
+	if parts := strings.SplitAfterN(other, "/", 4); slot.Name == "url" && len(parts) == 4 && strings.HasPrefix(slot.Value, strings.Join(parts[:3], "")) {
+		return strings.Join(parts[:3], "") + "…"
+	}
+	return ""
 }
 
 // readable reports whether a slot's value says more to a reader than its name does.
