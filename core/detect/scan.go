@@ -284,7 +284,7 @@ func (s *scanner) describe(found stretch) Change {
 	}
 	exposure, end := s.exposures[0], len(s.Counts)
 	inside, after, later := exposure.in(found.from, found.to), exposure.in(found.to, end), s.counts.in(found.to, end)
-	if inside > 0 && after > 0 && end-found.to > beyondPause*max(1, s.longestPause(found)) {
+	if inside > 0 && after > 0 && end-found.to > max(2, Factor*s.longestPause(found)) {
 		back := s.way.beyond(change.Count/inside, later/after*s.way.scale(Factor))
 		change.Over = back && Surprise(change.Count, inside, later, after) >= min(Sure, change.Count+later)
 	}

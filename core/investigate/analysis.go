@@ -27,6 +27,8 @@ type analysis struct {
 	// sample is never nil, and lines holds its lines by service.
 	sample *logs.Sample
 	lines  map[string][]*logs.Line
+	// byPart holds them by the selection of their part.
+	byPart map[selection][]*logs.Line
 	// threshold is the surprise that a change needs, given the number of series.
 	threshold float64
 
@@ -47,7 +49,7 @@ type part struct {
 }
 
 func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, mildest logs.Level) *analysis {
-	a := &analysis{census: census, mildest: mildest, sample: cmp.Or(census.Sample, &logs.Sample{}), lines: map[string][]*logs.Line{}}
+	a := &analysis{census: census, mildest: mildest, sample: cmp.Or(census.Sample, &logs.Sample{}), lines: map[string][]*logs.Line{}, byPart: map[selection][]*logs.Line{}}
 	if !window.Bounded() {
 		return a
 	}
@@ -61,7 +63,8 @@ func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, m
 	}
 	for i := range a.sample.Lines {
 		line := &a.sample.Lines[i]
-		a.lines[line.Service] = append(a.lines[line.Service], line)
+		of := selection{service: line.Service, pattern: line.Pattern, level: line.Level}
+		a.lines[line.Service], a.byPart[of] = append(a.lines[line.Service], line), append(a.byPart[of], line)
 	}
 	a.threshold = detect.Threshold(len(a.parts))
 	a.measureLoad()
@@ -149,7 +152,11 @@ func (a *analysis) keep(c *change) {
 
 // linesOf lists the sampled lines of a selection within a range.
 func (a *analysis) linesOf(s *selection, within logs.Range) (lines []*logs.Line) {
-	for _, line := range during(a.lines[s.service], within) {
+	among := a.lines[s.service]
+	if s.pattern != nil {
+		among = a.byPart[selection{service: s.service, pattern: s.pattern, level: s.level}]
+	}
+	for _, line := range during(among, within) {
 		if s.holds(line) {
 			lines = append(lines, line)
 		}

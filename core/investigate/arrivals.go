@@ -51,6 +51,15 @@ func (a *analysis) newArrivals() *arrivals {
 	return r
 }
 
+// clumpOf is how many of a problem's lines count as one piece of evidence, until its past tells.
+// Each request that failed is one, where the lines name their requests.
+func (r *arrivals) clumpOf(p *part) float64 {
+	if lines := r.byPart[p.selection]; isError(p.level) && len(lines) > 0 && lines[0].TraceID != "" {
+		return float64(len(lines)) / float64(len(requestsOf(lines)))
+	}
+	return r.clump
+}
+
 // perSecond is the rate at which unseen problems of a kind arrive, judging by the cells before it.
 func (r *arrivals) perSecond(kind arrivalKind) float64 {
 	if _, known := r.missed[kind]; !known {

@@ -2,7 +2,9 @@ package investigate
 
 import (
 	"math"
+	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
@@ -153,6 +155,8 @@ func (c *change) weight() float64 {
 // gravity is how bad a kind of change is for users, on a scale where a new warning is 1.
 func (c *change) gravity() float64 {
 	switch {
+	case c.isRefusal() && c.isAccessLine():
+		return 1
 	case c.kind == KindRestart, c.kind == KindError && c.level == logs.Fatal:
 		return 5
 	case c.kind == KindError && c.level != logs.Warn:
@@ -170,3 +174,54 @@ func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisec
 func isProblem(level logs.Level) bool { return level.Rank() >= logs.Warn.Rank() }
 
 func isError(level logs.Level) bool { return level.Rank() >= logs.Error.Rank() }
+
+// isTrouble reports whether a change can make its callers fail, wait or refuse requests.
+func (c *change) isTrouble() bool {
+	return c.kind == KindError || c.kind == KindSlow || c.kind == KindRestart || c.kind == KindDetour || c.isRefusal()
+}
+
+// isRefusal reports whether a change is mostly in requests that were answered with a 4xx status.
+func (c *change) isRefusal() bool {
+	status := c.usualStatus()
+	return c.kind != KindQuiet && c.kind != KindSlow && status >= http.StatusBadRequest && status < http.StatusInternalServerError
+}
+
+// usualStatus is the status of most of a change's lines; 0 if there is none such.
+func (c *change) usualStatus() int {
+	const enough = 16
+	lines, counts := spread(c.lines, enough), map[int]int{}
+	for _, line := range lines {
+		if counts[line.Status]++; float64(counts[line.Status]) >= mostRequests*float64(len(lines)) {
+			return line.Status
+		}
+	}
+	return c.status
+}
+
+// isAccessLine reports whether a change's lines only say that a request was answered, and not why.
+func (c *change) isAccessLine() bool {
+	if c.kind == KindSlow || c.pattern == nil || len(c.lines) == 0 {
+		return c.status != 0 || c.kind == KindSurge && c.route != ""
+	}
+	return c.lines[0].Status != 0 && c.lines[0].Route != "" && !strings.Contains(c.pattern.Template.String(), ": ")
+}
+
+func (c *change) hasStack() bool {
+	return c.pattern != nil && strings.Contains(c.pattern.Template.String(), "⏎")
+}
+
+// tells is how well a change would head its lead, beside others of the same service.
+func (c *change) tells() float64 {
+	weight := c.weight()
+	switch {
+	case c.kind == KindRestart:
+		return 4 * weight
+	case c.isRefusal():
+		return 2 * weight
+	case c.kind == KindError && (c.isAccessLine() || c.pattern == nil):
+		return weight / 4
+	case c.kind == KindError && c.hasStack(), c.located, c.kind == KindSlow && c.route == "" && c.pattern == nil:
+		return 1.5 * weight
+	}
+	return weight
+}

@@ -1,28 +1,30 @@
 package investigate
 
 import (
-	"cmp"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/trace"
 )
 
-// callers tells which services lie behind which.
-type callers struct {
+// layout tells which services lie behind which.
+type layout struct {
 	// calls counts the requests in which a service called another.
 	calls map[string]map[string]int
 	// traced holds the services that name their requests.
 	traced map[string]bool
 }
 
-func (a *analysis) newCallers() *callers {
+func (a *analysis) newLayout() *layout {
 	requests := slices.Clone(spread(a.sample.Requests, maxRequestsGraphed))
-	g := &callers{calls: trace.Calls(requests), traced: map[string]bool{}}
+	l := &layout{calls: trace.Calls(requests), traced: map[string]bool{}}
+	for service, lines := range a.lines {
+		l.traced[service] = slices.ContainsFunc(lines, func(line *logs.Line) bool { return line.TraceID != "" })
+	}
 	// A proxy often logs without leaving a span, and only the lines tell where it stands.
 	spanned := map[string]bool{}
 	for i := range requests {
@@ -31,30 +33,28 @@ func (a *analysis) newCallers() *callers {
 		}
 		requests[i].Spans = nil
 	}
-	if len(spanned) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(a.lines)), func(service string) bool { return !spanned[service] }) {
-		for caller, callees := range trace.Calls(requests) {
-			for callee, calls := range callees {
-				if !spanned[caller] || !spanned[callee] {
-					if g.calls[caller] == nil {
-						g.calls[caller] = map[string]int{}
-					}
-					g.calls[caller][callee] += calls
+	if len(spanned) == 0 || !slices.ContainsFunc(slices.Collect(maps.Keys(a.lines)), func(service string) bool { return l.traced[service] && !spanned[service] }) {
+		return l
+	}
+	for caller, callees := range trace.Calls(requests) {
+		for callee, calls := range callees {
+			if !spanned[caller] || !spanned[callee] {
+				if l.calls[caller] == nil {
+					l.calls[caller] = map[string]int{}
 				}
+				l.calls[caller][callee] += calls
 			}
 		}
 	}
-	for service, lines := range a.lines {
-		g.traced[service] = slices.ContainsFunc(lines, func(line *logs.Line) bool { return line.TraceID != "" })
-	}
-	return g
+	return l
 }
 
 // behind reports whether requests pass through one service on their way to another.
-func (g *callers) behind(callee, caller string) bool {
+func (l *layout) behind(callee, caller string) bool {
 	seen, next := map[string]bool{caller: true}, []string{caller}
 	for ; len(next) > 0; next = next[1:] {
-		for called, calls := range g.calls[next[0]] {
-			if !seen[called] && calls > g.calls[called][next[0]] {
+		for called, calls := range l.calls[next[0]] {
+			if !seen[called] && calls > l.calls[called][next[0]] {
 				seen[called], next = true, append(next, called)
 			}
 		}
@@ -62,107 +62,150 @@ func (g *callers) behind(callee, caller string) bool {
 	return callee != caller && seen[callee]
 }
 
+// tiers holds the words in the names of services that usually stand in front, and at the back.
+var tiers = [][]string{
+	{"nginx", "caddy", "haproxy", "envoy", "traefik", "varnish", "apache", "httpd", "kong", "ingress", "proxy", "lb", "alb", "elb", "cdn", "edge"},
+	{"gateway", "gw", "frontend", "bff"},
+	nil,
+	{
+		"postgres", "postgresql", "pg", "pgbouncer", "mysql", "mysqld", "mariadb", "mongo", "mongod", "mongodb", "redis", "valkey", "memcached", "cassandra",
+		"clickhouse", "elasticsearch", "opensearch", "etcd", "kafka", "rabbitmq", "nats", "zookeeper", "minio", "db", "database",
+	},
+}
+
+// tierOf guesses from a service's name how deep it lies, for logs in which no request shows it.
+func tierOf(service string) int {
+	words := wordsOf(strings.TrimRight(service, "0123456789"))
+	for tier, known := range tiers {
+		if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(known, word) }) {
+			return tier
+		}
+	}
+	return slices.IndexFunc(tiers, func(known []string) bool { return known == nil })
+}
+
+// sign is the reason to take one change for deeper than another. A greater one is surer.
+type sign int
+
+const (
+	notDeeper sign = iota
+	cameFirst
+	usuallyBehind
+	namedByIt
+	calledByIt
+)
+
 // pickHead starts at an incident's loudest change, which is often a proxy's, and goes
 // on to a change in another service for as long as there is one that lies deeper.
-func (a *analysis) pickHead(in *incident, g *callers) {
-	head, visited := in.members[0], map[string]bool{}
-	if at := slices.IndexFunc(in.members, func(c *change) bool { return c.located && !c.minor }); at >= 0 && !isError(head.level) && head.kind != KindRestart {
+func (a *analysis) pickHead(in *incident, l *layout) {
+	head := in.members[0]
+	if at := slices.IndexFunc(in.members, func(c *change) bool { return c.located && !c.minor }); at >= 0 && head.kind == KindSlow {
 		head = in.members[at]
 	}
-	for {
+	for visited := map[string]bool{}; !visited[head.service]; {
 		visited[head.service] = true
-		at := slices.IndexFunc(in.members, func(c *change) bool { return !visited[c.service] && a.liesDeeper(c, head, in, g) })
-		if at < 0 {
-			break
+		in.head = in.bestIn(head)
+		surest := notDeeper
+		for _, c := range in.members {
+			if !visited[c.service] {
+				if sign := a.depthOf(c, in, l); sign > surest {
+					head, surest = c, sign
+				}
+			}
 		}
-		head = in.members[at]
 	}
-	in.head = head
+}
+
+// bestIn picks, among the changes in one's service, that which heads a lead best.
+func (in *incident) bestIn(best *change) *change {
 	for _, c := range in.members {
-		if c.service == head.service && c.tells() > in.head.tells() {
-			in.head = c
+		if c.service == best.service && c.tells() > best.tells() {
+			best = c
 		}
 	}
+	return best
 }
 
-// liesDeeper reports whether a change is a better place to look than the present head.
-func (a *analysis) liesDeeper(c, head *change, in *incident, g *callers) bool {
+// depthOf says why a change is a better place to look than an incident's present head, if it is.
+func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
+	head := in.head
 	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
-	if c.minor && !opened || !c.isTrouble() || head.located && c.kind == head.kind {
-		return false
+	if c.minor && !opened && !c.weak || !c.isTrouble() || head.located && c.kind == head.kind {
+		return notDeeper
 	}
-	var hit []map[string]bool
-	var events float64
-	for _, other := range in.members {
-		if other.service == c.service && other.isTrouble() {
-			hit, events = append(hit, other.requests), events+a.eventsOf(other)
+	hit, events := a.troubleIn(in, c.service)
+	_, headEvents := a.troubleIn(in, head.service)
+	sameRequests := covered(head.requests, hit...) >= sharedRequests
+	// A handful of errors that go on beside a flood do not explain it, unless they came first.
+	enough := opened || c.kind == KindRestart || events >= min(headEvents, a.eventsOf(head))*sharedRequests*sharedRequests
+	comparable := enough && (sameRequests || opened || len(c.requests) == 0 || len(head.requests) == 0)
+	grave := c.kind == KindRestart || isError(c.level) && !c.isAccessLine()
+	switch {
+	case l.behind(c.service, head.service):
+		return when(sameRequests || comparable && (grave || c.kind == head.kind || head.isAccessLine()), calledByIt)
+	case l.behind(head.service, c.service) && !opened, refersTo(c, head), head.kind == KindRestart && !opened:
+		return notDeeper
+	case enough && (c.kind == KindRestart || refersTo(head, c)):
+		return namedByIt
+	case tierOf(c.service) != tierOf(head.service) && !opened:
+		return when(tierOf(c.service) > tierOf(head.service) && comparable && (grave || c.kind == head.kind || head.isAccessLine()), usuallyBehind)
+	case c.kind == KindSlow:
+		// A caller waits for its callee and for more; a timeout in the caller is the same wait.
+		return when(comparable && (head.kind == KindSlow && c.observed < head.observed && c.observed*detect.Factor > head.observed || head.isAccessLine()), cameFirst)
+	}
+	// Many logs tell the time only to the second, and an access line says no more than that a request failed.
+	first := c.since.Before(head.since) && (c.since.Nanosecond() != 0 || head.since.Nanosecond() == 0)
+	if head.isAccessLine() || !l.traced[c.service] && l.traced[head.service] || head.since.Nanosecond() == 0 {
+		first = c.since.Before(head.since.Add(time.Second))
+	}
+	return when(enough && first && !c.minor && grave || opened && (grave || !isError(head.level)), cameFirst)
+}
+
+func when(holds bool, s sign) sign {
+	if holds {
+		return s
+	}
+	return notDeeper
+}
+
+// troubleIn gives the requests that an incident's trouble hit in one service, and its events.
+func (a *analysis) troubleIn(in *incident, service string) (hit []map[string]bool, events float64) {
+	for _, c := range in.members {
+		if c.service == service && c.isTrouble() {
+			hit, events = append(hit, c.requests), events+a.eventsOf(c)
 		}
 	}
-	sameRequests, noLater := covered(head.requests, hit...) >= sharedRequests, !c.since.After(head.since.Add(time.Second))
-	grave := c.kind == KindRestart || isError(c.level) && !c.isAccessLine()
-	// A handful of errors that go on beside a flood do not explain it, unless they came first.
-	enough := opened || c.kind == KindRestart || events >= a.eventsOf(head)*sharedRequests*sharedRequests
-	switch {
-	case g.behind(c.service, head.service):
-		return sameRequests || enough && (opened || len(c.requests) == 0 || len(head.requests) == 0) && (grave || c.kind == head.kind)
-	case g.behind(head.service, c.service) && (!opened || !c.weak), quotes(c, head), head.kind == KindRestart && !opened:
+	return hit, events
+}
+
+// refersTo reports whether a problem names another change's service, or repeats the words of its
+// problem after some of its own, as an application does a database's.
+func refersTo(outer, inner *change) bool {
+	const quote = 4
+	if outer.kind != KindError || outer.pattern == nil {
 		return false
-	case c.kind == KindRestart || quotes(head, c):
+	}
+	said := wordsOf(outer.pattern.Template.Headline(maxMessageChars))
+	if !outer.isAccessLine() && namesService(outer, inner.service) {
 		return true
-	case !g.traced[c.service] && g.traced[head.service]:
-		// A database names no requests, and fails no later than those who use it.
-		return enough && noLater && (grave || c.kind == head.kind && !c.isAccessLine())
 	}
-	return enough && (grave || opened && !isError(head.level)) && (c.since.Before(head.since) || head.isAccessLine() && noLater)
-}
-
-func (c *change) hasStack() bool {
-	return c.pattern != nil && strings.Contains(c.pattern.Template.String(), "⏎")
-}
-
-// isTrouble reports whether a change can make its callers fail, wait or refuse requests.
-func (c *change) isTrouble() bool {
-	return c.kind == KindError || c.kind == KindSlow || c.kind == KindRestart || c.kind == KindDetour || c.isRefusal()
-}
-
-// isRefusal reports whether a change is in requests that were answered with a 4xx status.
-func (c *change) isRefusal() bool {
-	return c.kind != KindQuiet && c.kind != KindSlow && len(c.lines) > 0 && !slices.ContainsFunc(c.lines, func(line *logs.Line) bool {
-		return line.Status < http.StatusBadRequest || line.Status >= http.StatusInternalServerError
-	})
-}
-
-// isAccessLine reports whether a change's lines only say that a request was answered, and not why.
-func (c *change) isAccessLine() bool {
-	if c.pattern == nil || len(c.lines) == 0 {
-		return c.status != 0
-	}
-	text := c.pattern.Template.String()
-	return c.lines[0].Status != 0 && c.lines[0].Route != "" && !strings.Contains(text, ": ")
-}
-
-// quotes reports whether one problem repeats the words of another, as an application does a database's.
-func quotes(outer, inner *change) bool {
-	const words = 4
-	if outer.kind != KindError || inner.kind != KindError || outer.pattern == nil || inner.pattern == nil {
+	if inner.kind != KindError || inner.pattern == nil {
 		return false
 	}
-	text, said := outer.pattern.Template.String(), inner.pattern.Template.Headline(maxHeadlineChars)
-	longest := slices.MaxFunc(strings.Split(said, "<"), func(x, y string) int { return cmp.Compare(len(x), len(y)) })
-	_, longest, _ = strings.Cut(longest, " ")
-	return strings.Count(longest, " ") >= words && strings.Contains(text, longest) && len(text) > len(inner.pattern.Template.String())
+	quoted := wordsOf(inner.pattern.Template.Headline(maxMessageChars))
+	for from := 0; from+quote <= len(quoted); from++ {
+		for at := from + 1; at+quote <= len(said); at++ {
+			if slices.Equal(said[at:at+quote], quoted[from:from+quote]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// tells is how well a change would head its lead, beside others of the same service.
-func (c *change) tells() float64 {
-	weight := c.weight()
-	switch {
-	case c.kind == KindRestart:
-		return 4 * weight
-	case c.kind == KindError && (c.isAccessLine() || c.pattern == nil):
-		return weight / 4
-	case c.kind == KindError && c.hasStack(), c.located, c.kind == KindSlow && c.route == "" && c.pattern == nil, c.isRefusal():
-		return 1.5 * weight
-	}
-	return weight
+// namesService reports whether a service's name stands in a problem as a word or a host, and not as part of a path.
+func namesService(c *change, service string) bool {
+	text := strings.ToLower(c.pattern.Template.Headline(maxMessageChars))
+	return slices.ContainsFunc(strings.FieldsFunc(strings.ReplaceAll(text, "//", " "), func(r rune) bool { return strings.ContainsRune(` :"'()[],=`, r) }),
+		func(word string) bool { return word == strings.ToLower(service) })
 }

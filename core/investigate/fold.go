@@ -116,17 +116,16 @@ func covered(requests map[string]bool, by ...map[string]bool) float64 {
 	return held / float64(max(1, len(requests)))
 }
 
-// over reports whether an incident has ended, and when. Its chief changes decide that.
+// over reports whether an incident has ended, and when. Its most frequent trouble
+// tells that best.
 func (in *incident) over() (until time.Time, over bool) {
+	telling := in.members[0]
 	for _, c := range in.members {
-		if !c.minor && c.weight()*detect.Factor >= in.members[0].weight() && (c.service == in.members[0].service || c.kind == in.members[0].kind) {
-			if !c.Over {
-				return time.Time{}, false
-			}
-			until = later(until, c.until)
+		if !c.minor && c.kind == in.members[0].kind && c.Count > telling.Count || telling.kind == KindRestart && c.kind == KindError && c.Count > detect.Factor*telling.Count {
+			telling = c
 		}
 	}
-	return until, true
+	return telling.until, telling.Over
 }
 
 func (in *incident) weight() float64 { return in.members[0].weight() }

@@ -32,7 +32,7 @@ func (r *run) findIncidents(ctx context.Context) {
 	if len(incidents) == 0 {
 		return
 	}
-	callers := a.newCallers()
+	services := a.newLayout()
 	var loudest []*change
 	for _, in := range incidents {
 		loudest = append(loudest, in.members[0])
@@ -41,7 +41,7 @@ func (r *run) findIncidents(ctx context.Context) {
 	for _, in := range incidents {
 		if !daily[in.members[0]] {
 			r.sharpen(ctx, in)
-			a.pickHead(in, callers)
+			a.pickHead(in, services)
 			r.incidents = append(r.incidents, in)
 		}
 	}
@@ -107,7 +107,7 @@ func (r *run) leadOf(ctx context.Context, in *incident, rank int) Lead {
 	if head.kind == KindError {
 		lead.Level = head.level
 	}
-	if head.isRefusal() && !isError(head.level) {
+	if head.isRefusal() && (!isError(head.level) || head.isAccessLine()) {
 		lead.Kind = KindSurge
 	}
 	if until, over := in.over(); over {

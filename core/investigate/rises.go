@@ -44,7 +44,7 @@ func (a *analysis) riseOf(p *part, arrivals *arrivals) *change {
 	if !a.isProblem(p) {
 		return a.surge(p.selection, series)
 	}
-	series.Clump = arrivals.clump
+	series.Clump = arrivals.clumpOf(p)
 	c := a.scan(KindError, p.selection, series)
 	if c != nil && a.mayBeAJob(c) {
 		return nil

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -70,7 +72,12 @@ func (r *run) subjectOf(ctx context.Context, c *change) string {
 	case c.pattern != nil && c.kind == KindQuiet:
 		return inQuotes(c.pattern)
 	case c.pattern != nil:
-		return r.filled(ctx, c).Headline(maxHeadlineChars)
+		text := r.filled(ctx, c).Headline(maxHeadlineChars)
+		// A structured access line says the same whatever happened.
+		if status := strconv.Itoa(c.usualStatus()); c.usualStatus() >= http.StatusBadRequest && !strings.Contains(text, status) && !strings.Contains(text, ": ") {
+			text += ", status " + status
+		}
+		return text
 	case c.status != 0 && len(routes) == 1:
 		return fmt.Sprintf("%s answers %d", routes[0], c.status)
 	case c.status != 0:
