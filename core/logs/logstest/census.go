@@ -1,10 +1,12 @@
 package logstest
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -71,7 +73,7 @@ func (s *suite) take(t *testing.T, request logs.CensusRequest) *logs.Census {
 // patternOf finds the one pattern that matches a statement's events.
 func (s *suite) patternOf(t *testing.T, patterns []*logs.Pattern, kind string) *logs.Pattern {
 	t.Helper()
-	message := s.where(whole, ofKind(kind))[0].message
+	message := s.where(whole, ofKind(kind))[0].text()
 	found := slices.DeleteFunc(slices.Clone(patterns), func(p *logs.Pattern) bool { return !p.Template.Match([]byte(message)) })
 	if len(found) != 1 {
 		t.Fatalf("%d patterns match %q", len(found), message)
@@ -95,6 +97,11 @@ func (s *suite) census(t *testing.T) {
 			listed := s.search(t, logs.Search{Query: s.query(window, logs.MinLevel{Level: logs.Warn}, logs.Matches{Template: found.Template}), Limit: 500})
 			sameEvents(t, s.where(window, ofKind(kind)), listed.Events)
 		}
+		var split []string
+		for _, tally := range s.patternOf(t, census.Patterns, "refused").Services {
+			split = append(split, fmt.Sprint(tally.Service, " ", tally.Level, " ", tally.Window.Count))
+		}
+		same(t, "by service and level", []string{"payment-api error 70", "payment-api fatal 1", "user-api error 9"}, split)
 		same(t, "worst level", logs.Fatal, s.patternOf(t, census.Patterns, "refused").Level)
 		same(t, "background patterns", 2, len(census.Background))
 		check("background", s.patternOf(t, census.Background, "paid").Services, ofKind("paid"), false)
@@ -138,4 +145,35 @@ func (s *suite) describe(t *testing.T) {
 		t.Fatal(err)
 	}
 	same(t, "a second description", descriptions, again)
+}
+
+// sample is whole, since the events are few.
+func (s *suite) sample(t *testing.T) {
+	census := s.take(t, logs.CensusRequest{Query: s.query(window), Baseline: &baseline, Level: logs.Warn, Background: true, Sample: true})
+	sample, records := census.Sample, s.where(whole, every)
+	if sample == nil || len(sample.Lines) != len(records) || len(sample.Requests) != len(records) || sample.RequestShare != 1 || sample.Share("gateway") != 1 {
+		t.Fatalf("the sample does not hold all %d events and requests", len(records))
+	}
+	var some []*logs.Line
+	for i, line := range sample.Lines {
+		r := records[max(0, slices.IndexFunc(records, func(r record) bool { return r.trace == line.TraceID }))]
+		want := logs.Line{Time: r.time.UnixNano(), Duration: logs.NoDuration, Level: r.level, Service: r.service, Instance: r.host, Version: r.version, TraceID: r.trace, Status: r.status}
+		if r.status != 0 {
+			want.Duration = time.Duration(r.millis * 1e6)
+		}
+		same(t, "line", want, line, cmpopts.IgnoreFields(logs.Line{}, "Pattern", "Key"))
+		if line.Time != records[i].time.UnixNano() || line.Pattern != s.patternOf(t, slices.Concat(census.Patterns, census.Background), r.kind) {
+			t.Fatalf("line %d is out of order or has the wrong pattern: %+v", i, line)
+		}
+		if i%40 == 0 {
+			some = append(some, &sample.Requests[len(records)-1-i].Lines[0], &sample.Lines[i])
+		}
+	}
+	events, err := sample.Read(t.Context(), some)
+	if err != nil || len(events) != len(some) {
+		t.Fatalf("read %d events, %v", len(events), err)
+	}
+	for i, event := range events {
+		same(t, "an event of the sample", []string{some[i].TraceID, some[i].Version}, []string{event.TraceID, event.Fields["version"].Text})
+	}
 }

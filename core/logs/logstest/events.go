@@ -35,6 +35,8 @@ type record struct {
 	version string
 	status  int
 	millis  float64
+	// cause is the error beside the message, and host the instance.
+	cause, host string
 }
 
 func (r *record) line() []byte {
@@ -44,6 +46,13 @@ func (r *record) line() []byte {
 	}
 	if r.status != 0 {
 		document["http"] = map[string]any{"status": r.status, "millis": r.millis}
+		document["event"] = map[string]any{"duration": int64(r.millis * 1e6)}
+	}
+	if r.cause != "" {
+		document["error"] = map[string]any{"message": r.cause}
+	}
+	if r.host != "" {
+		document["host"] = map[string]any{"name": r.host}
 	}
 	// Shippers write a dotted name as one key or as two.
 	if r.service == "checkout" {
@@ -54,6 +63,9 @@ func (r *record) line() []byte {
 	line, _ := json.Marshal(document) // plain values cannot fail
 	return append(line, '\n')
 }
+
+// text is what the record's pattern is made from.
+func (r *record) text() string { return (&logs.Event{Message: r.message, Error: r.cause}).Text() }
 
 func lines(records []record) []byte {
 	var text []byte
@@ -79,6 +91,11 @@ func story() []record {
 				r.version = "2.0"
 			case "routed":
 				r.status, r.millis = []int{101, 200, 200, 404, 503}[random.IntN(5)], float64(random.IntN(400))+0.5
+				if r.host = fmt.Sprintf("edge-%d", 1+len(records)%3); r.status == 503 {
+					r.millis += 1000
+				}
+			case "slow":
+				r.cause = "ledger timed out"
 			}
 			records = append(records, r)
 		}

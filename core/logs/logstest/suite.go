@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/pattern"
 )
 
 // Source is a provider over some events.
@@ -46,11 +44,16 @@ func Run(t *testing.T, open func(t *testing.T, lines []byte) Source) {
 	t.Run("Events", s.events)
 	t.Run("Filters", s.filters)
 	t.Run("Paging", s.paging)
+	t.Run("Largest", s.largest)
 	t.Run("Groups", s.groups)
 	t.Run("Metrics", s.metrics)
 	t.Run("Histogram", s.histogram)
+	t.Run("Percentiles", s.percentiles)
+	t.Run("Splits", s.splits)
+	t.Run("ByMetric", s.byMetric)
 	t.Run("Census", s.census)
 	t.Run("Describe", s.describe)
+	t.Run("Sample", s.sample)
 	t.Run("Inventory", s.inventory)
 	t.Run("Cancellation", s.cancellation)
 	t.Run("Follow", s.follow) // last, since it adds events
@@ -108,7 +111,13 @@ func (s *suite) events(t *testing.T) {
 	ids := map[string]bool{}
 	for _, event := range page.Events {
 		r := want[max(slices.IndexFunc(want, func(r record) bool { return r.trace == event.TraceID }), 0)]
-		same(t, "event", logs.Event{Time: r.time, Level: r.level, Service: r.service, Message: r.message, TraceID: r.trace, Version: r.version, Status: r.status}, event,
+		whole := logs.Event{
+			Time: r.time, Level: r.level, Service: r.service, Instance: r.host, Version: r.version, Message: r.message, Error: r.cause, TraceID: r.trace, Status: r.status,
+		}
+		if r.status != 0 {
+			whole.DurationMs = &r.millis
+		}
+		same(t, "event", whole, event,
 			cmpopts.IgnoreFields(logs.Event{}, "ID", "Index", "Fields"))
 		if event.Fields["version"].Text != r.version || event.Fields["message"].Text != "" || (event.Fields["http.status"].Text != "") != (r.status != 0) {
 			t.Errorf("the fields of %+v are %v", r, event.Fields)
@@ -123,70 +132,24 @@ func (s *suite) events(t *testing.T) {
 	}
 }
 
-func (s *suite) filters(t *testing.T) {
-	template := func(text string) logs.Filter {
-		parsed, err := pattern.Parse(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return logs.Matches{Template: parsed}
-	}
-	contains := func(text string) func(record) bool {
-		return func(r record) bool { return strings.Contains(r.message, text) }
-	}
-	service := func(name string) logs.Filter { return logs.Equals{Field: "service", Value: name} }
-	some, other := s.where(window, every)[3], s.where(window, every)[40]
-	for name, c := range map[string]struct {
-		filter logs.Filter
-		holds  func(record) bool
-	}{
-		"none":             {nil, every},
-		"warn":             {logs.MinLevel{Level: logs.Warn}, func(r record) bool { return r.level != logs.Info }},
-		"error":            {logs.MinLevel{Level: logs.Error}, func(r record) bool { return r.level == logs.Error || r.level == logs.Fatal }},
-		"one level":        {logs.Equals{Field: "level", Value: "ERR"}, func(r record) bool { return r.level == logs.Error }},
-		"whole service":    {service("payment-api"), func(r record) bool { return r.service == "payment-api" }},
-		"dotted key":       {logs.Equals{Field: "service.name", Value: "checkout"}, ofKind("502", "503")},
-		"letter case":      {service("Gateway"), ofKind()},
-		"not, and missing": {logs.Not{Filter: service("gateway")}, func(r record) bool { return r.service != "gateway" }},
-		"number":           {logs.Equals{Field: "http.status", Value: "503"}, func(r record) bool { return r.status == 503 }},
-		"word in a number": {logs.Equals{Field: "http.status", Value: "teapot"}, ofKind()},
-		"at least":         {logs.Compare{Field: "http.status", Op: logs.AtLeast, Value: "404"}, func(r record) bool { return r.status >= 404 }},
-		"at most":          {logs.Compare{Field: "http.millis", Op: logs.AtMost, Value: "99.5"}, func(r record) bool { return r.status > 0 && r.millis <= 99.5 }},
-		"number as text":   {logs.Compare{Field: "version", Op: logs.AtMost, Value: "10"}, every},
-		"text order":       {logs.Compare{Field: "service", Op: logs.AtLeast, Value: "s"}, func(r record) bool { return r.service >= "s" }},
-		"traces": {
-			logs.Any{logs.Equals{Field: "traceId", Value: some.trace}, logs.Equals{Field: "traceId", Value: other.trace}},
-			func(r record) bool { return r.trace == some.trace || r.trace == other.trace },
-		},
-		"tree": {
-			logs.All{logs.Any{service("user-api"), logs.Text{Phrase: "upstream"}}, logs.Not{Filter: logs.Text{Phrase: "HTTP 502"}}},
-			func(r record) bool { return r.service == "user-api" || r.kind == "503" },
-		},
-		"phrase":            {logs.Text{Phrase: "connection REFUSED"}, ofKind("refused", "breaker")},
-		"words in disorder": {logs.Text{Phrase: "refused connection"}, ofKind()},
-		"within a word":     {logs.Text{Phrase: "NullPointerException"}, ofKind("null")},
-		"after a colon":     {logs.Text{Phrase: "bob"}, ofKind("syntax")},
-		"query syntax":      {logs.Text{Phrase: `[code=500] "db (a|b)*`}, ofKind("syntax")},
-		"only a mark":       {logs.Text{Phrase: "*"}, ofKind("syntax")},
-		"part of an ip":     {logs.Text{Phrase: "10.0.1"}, contains("10.0.1")},
-		"Chinese":           {logs.Text{Phrase: "没有响应"}, ofKind("chinese")},
-		"template":          {template("Connection refused to <ip>:<port>"), ofKind("refused")},
-		"status code":       {template("Upstream returned HTTP 502 for order <num>"), ofKind("502")},
-		"not a template":    {logs.Not{Filter: template("Connection refused to <ip>:<port>")}, func(r record) bool { return r.kind != "refused" }},
-	} {
-		t.Run(name, func(t *testing.T) {
-			page := s.search(t, logs.Search{Query: s.query(window, c.filter), Limit: 500})
-			want := s.where(window, c.holds)
-			sameEvents(t, want, page.Events)
+// largest pages through the slowest requests, of which some took equally long.
+func (s *suite) largest(t *testing.T) {
+	want := s.where(window, ofKind("routed"))
+	for _, field := range []string{"durationMs", "http.millis"} {
+		search := logs.Search{Query: s.query(window), LargestOf: field, Limit: 30}
+		var got []logs.Event
+		for range want {
+			page := s.search(t, search)
 			same(t, "total", int64(len(want)), page.Total)
-		})
-	}
-	t.Run("unknown field", func(t *testing.T) {
-		page := s.search(t, logs.Search{Query: s.query(window, logs.Equals{Field: "nowhere", Value: "x"}), Limit: 5})
-		if page.Total != 0 || !slices.ContainsFunc(page.Warnings, func(w fault.Warning) bool { return w.Code == "field_not_found" }) {
-			t.Errorf("got %d events and the warnings %v", page.Total, page.Warnings)
+			if got, search.Cursor = append(got, page.Events...), page.NextCursor; search.Cursor == "" {
+				break
+			}
 		}
-	})
+		sameEvents(t, want, got)
+		if t.Failed() || !slices.IsSortedFunc(got, func(a, b logs.Event) int { return int(*b.DurationMs - *a.DurationMs) }) {
+			t.Errorf("the events are not in the order of %s", field)
+		}
+	}
 }
 
 // paging goes through a run of events with one time that is several pages long.
@@ -228,7 +191,7 @@ func (s *suite) inventory(t *testing.T) {
 	for _, field := range schema.Types {
 		paths = append(paths, field.Path)
 	}
-	same(t, "fields", []string{"@timestamp", "http.millis", "http.status", "log.level", "message", "service.name", "trace.id", "version"}, paths)
+	same(t, "fields", []string{"@timestamp", "error.message", "event.duration", "host.name", "http.millis", "http.status", "log.level", "message", "service.name", "trace.id", "version"}, paths)
 	same(t, "service", "service.name", schema.Fields[logs.RoleService].Name)
 	if indices, err := s.Indices(t.Context(), s.Index); err != nil || len(indices) == 0 {
 		t.Errorf("Indices gives %v, %v", indices, err)
