@@ -56,6 +56,8 @@ type draft struct {
 	tokens []token
 	// shapes are the indices of the shapes that it stands for.
 	shapes []int
+	// examples holds a text for each value, in the draft of a single shape.
+	examples []string
 	// hidden drafts count as overflow. They stay, so that no template takes their messages.
 	hidden bool
 	// merged is set once another draft has taken its place.

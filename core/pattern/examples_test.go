@@ -185,7 +185,7 @@ func TestSecretsBecomeSlots(t *testing.T) {
 		`body {"api_key":"two words","n":1}`:                 `body {"api_key":"<*>","n":<num>}`,
 		"sent Authorization: Bearer abcDEF to us":            "sent Authorization: Bearer <secret> to us",
 		"dial postgres://app:swordfish@db/shop failed":       "dial <url> failed",
-		"bad jwt eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln":  "bad jwt <id>",
+		"bad jwt eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln":  "bad jwt <secret>",
 		"using AKIAIOSFODNNXEXAMPLE here":                    "using <secret> here",
 		"key -----BEGIN PRIVATE KEY-----\nabc\n-----END X--": "key <*>",
 		"set db_01_password=swordfish now":                   "set <id>=<secret> now",

@@ -16,7 +16,7 @@ type family[T any] struct {
 }
 
 func unfamiliar[S ascii.Text](word S) bool {
-	return !isCommon(word) && !isProtected(word) && !redact.SecretKey(string(word[max(0, len(word)-maxSecretKey):]))
+	return !isCommon(word) && !isProtected(word) && !redact.MayBeSecretKey(string(word[max(0, len(word)-maxSecretKey):]))
 }
 
 func appendFamily(dst, shape []byte) []byte {
@@ -59,7 +59,7 @@ func (e *entry[T]) inFamily(shape string) *entry[T] {
 			slots = append(slots, e.slots[value])
 		}
 	})
-	e.slots = slots
+	e.slots, e.examples = slots, nil
 	return e
 }
 

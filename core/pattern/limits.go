@@ -13,6 +13,8 @@ const (
 	maxRun = 8
 	// maxSecretKey is how much of the end of a key tells whether it names a secret.
 	maxSecretKey = 32
+	// maxExample is how much of the end of a value is kept for redaction to read.
+	maxExample = 48
 	// topFrames is how many frames tell stack traces apart.
 	topFrames = 3
 	// maxTraceWords keeps one line of a trace from crowding out the next.

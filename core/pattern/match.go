@@ -66,14 +66,14 @@ func (t *Template) Slots(message []byte) []Slot {
 		return nil
 	}
 	line := string(m.appendText(nil, place{}, len(m.shape)))
-	secrets := secretSpans(line)
+	secrets := redact.Find(line)
 	var slots []Slot
 	bounds := m.slotBounds(t, line)
 	for _, p := range t.printed {
 		if p.slot == nil {
 			continue
 		}
-		value := hideSpans(line, bounds[len(slots)], secrets)
+		value := redact.Hide(line, bounds[len(slots)], secrets)
 		if p.slot == &secretSlot {
 			value = redact.Mask
 		}
@@ -83,10 +83,10 @@ func (t *Template) Slots(message []byte) []Slot {
 }
 
 // slotBounds gives where each printed slot lies in the matched line.
-func (m *matcher) slotBounds(t *Template, line string) (bounds []span) {
+func (m *matcher) slotBounds(t *Template, line string) (bounds []redact.Range) {
 	if t.freeform != nil {
 		for group := range slices.Chunk(t.freeform.FindStringSubmatchIndex(line)[2:], 2) {
-			bounds = append(bounds, span{group[0], group[1]})
+			bounds = append(bounds, redact.Range{Start: group[0], End: group[1]})
 		}
 		return bounds
 	}
@@ -96,9 +96,9 @@ func (m *matcher) slotBounds(t *Template, line string) (bounds []span) {
 		switch {
 		case p.slot == nil:
 		case p.slot.route != nil:
-			matchRoute(p.slot.route, m.line, func(start, end int) { bounds = append(bounds, span{at + start, at + end}) })
+			matchRoute(p.slot.route, m.line, func(start, end int) { bounds = append(bounds, redact.Range{Start: at + start, End: at + end}) })
 		default:
-			bounds = append(bounds, span{at, at + len(m.line)})
+			bounds = append(bounds, redact.Range{Start: at, End: at + len(m.line)})
 		}
 		at += len(m.line)
 	}

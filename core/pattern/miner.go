@@ -28,6 +28,9 @@ type Miner[T any] struct {
 // entry is what a miner knows about the messages of one shape.
 type entry[T any] struct {
 	slots []filler
+	// examples holds the least text of each value, which no order of messages changes.
+	// Redaction needs it, as in /bin/mysql -pswordfish. A family has none.
+	examples []string
 	// routes holds the messages that name a request, and value the others.
 	routes *routeSet[T]
 	value  T
@@ -81,6 +84,9 @@ func (m *Miner[T]) Add(message []byte) *T {
 	if e := m.shapes[string(s.shape)]; e != nil {
 		for i, v := range s.values {
 			widen(&e.slots[i], v.forms, s.text(v))
+			if example := s.example(v); string(example) < e.examples[i] {
+				e.examples[i] = string(example)
+			}
 		}
 		value = m.valueIn(e)
 	} else {
@@ -96,9 +102,9 @@ func (m *Miner[T]) addShape() *T {
 		if value := m.coarseValue(); value != nil {
 			return value
 		}
-		e := &entry[T]{slots: make([]filler, len(s.values))}
+		e := &entry[T]{slots: make([]filler, len(s.values)), examples: make([]string, len(s.values))}
 		for i, v := range s.values {
-			e.slots[i] = newFiller(v.forms, s.text(v))
+			e.slots[i], e.examples[i] = newFiller(v.forms, s.text(v)), string(s.example(v))
 		}
 		m.insert(string(s.shape), e)
 		if m.shapes[string(s.shape)] == e {
@@ -143,6 +149,9 @@ func (m *Miner[T]) dropRoutes() { m.addRouteWeight(maxWeight + 1) }
 func (m *Miner[T]) mergeEntry(dst, src *entry[T]) {
 	for i, f := range src.slots {
 		widen(&dst.slots[i], f.forms, f.text)
+	}
+	for i, example := range src.examples {
+		dst.examples[i] = min(dst.examples[i], example)
 	}
 	m.merge(&dst.value, &src.value)
 	if src.routes != nil {
@@ -193,7 +202,9 @@ func (m *Miner[T]) Groups() (groups []Group[T], overflow *T) {
 		}
 	}
 	for _, shape := range slices.Sorted(maps.Keys(byShape)) {
-		drafts, entries = append(drafts, newDraft(len(entries), shape, byShape[shape].slots)), append(entries, byShape[shape])
+		e := byShape[shape]
+		d := newDraft(len(entries), shape, e.slots)
+		d.examples, drafts, entries = e.examples, append(drafts, d), append(entries, e)
 	}
 	for _, d := range refine(drafts, overflow != nil) {
 		if slices.Sort(d.shapes); !d.hidden {

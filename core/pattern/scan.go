@@ -40,6 +40,14 @@ type scanner struct {
 
 func (s *scanner) text(v value) []byte { return s.src[v.start:v.end] }
 
+// example gives the end of a value's text, and nothing for a number.
+func (s *scanner) example(v value) []byte {
+	if v.forms&formNumber != 0 {
+		return nil
+	}
+	return s.src[max(v.start, v.end-maxExample):v.end]
+}
+
 func (s *scanner) scan(message []byte) {
 	message = trimBlanks(message[:min(len(message), maxMessage)])
 	s.read(message, false)

@@ -2,48 +2,12 @@ package pattern
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/redact"
 )
-
-type span struct{ start, end int }
-
-// secretSpans gives the stretches of s that redaction hides, in order.
-func secretSpans(s string) []span {
-	hidden := redact.Text(s)
-	if hidden == s {
-		return nil
-	}
-	kept := strings.Split(hidden, redact.Mask)
-	last := len(kept) - 1
-	at, end := len(kept[0]), len(s)-len(kept[last])
-	if last == 0 || at > end || !strings.HasPrefix(s, kept[0]) || !strings.HasSuffix(s, kept[last]) {
-		return []span{{0, len(s)}}
-	}
-	var spans []span
-	for _, between := range kept[1:last] {
-		if length := strings.Index(s[min(at+1, end):end], between) + 1; length > 0 && at < end {
-			spans = append(spans, span{at, at + length})
-			at += length + len(between)
-		}
-	}
-	return append(spans, span{at, end})
-}
-
-// hideSpans gives a stretch of s with a mask for each secret in it.
-func hideSpans(s string, within span, secrets []span) string {
-	var out strings.Builder
-	at := within.start
-	for _, secret := range secrets {
-		if secret.start < within.end && secret.end > at {
-			out.WriteString(s[at:max(at, secret.start)] + redact.Mask)
-			at = min(secret.end, within.end)
-		}
-	}
-	return out.String() + s[at:within.end]
-}
 
 // leadsToSecret reports a value that would hide from redaction that a secret
 // follows: the key of one, or a path whose query runs on into one.
@@ -59,7 +23,7 @@ func leadsToSecret(s []byte, start, end int) bool {
 		return false
 	}
 	key = key[max(skipBack(key, len(key), wordChar|dash), len(key)-maxSecretKey):]
-	return skip(key, 0, hexDigit|dash) < len(key) && redact.SecretKey(string(key))
+	return skip(key, 0, hexDigit|dash) < len(key) && redact.MayBeSecretKey(string(key))
 }
 
 // hideSecrets puts slots where redaction would change a template, which would
@@ -75,7 +39,7 @@ func (l *learner) hideSecrets(printed bool) {
 				continue
 			}
 			blurAfterKeys(d.tokens)
-			tokens := withoutSecrets(d.tokens, printed)
+			tokens := d.withoutSecrets(printed)
 			if tokens != nil && (pass == maxPasses || !l.adopt(tokens, nil)) {
 				d.hidden = printed
 			}
@@ -102,27 +66,40 @@ func blurAfterKeys(tokens []token) {
 }
 
 // withoutSecrets gives the tokens with a slot for each secret, or nil if there is none.
-func withoutSecrets(tokens []token, printed bool) []token {
+func (d *draft) withoutSecrets(printed bool) []token {
 	var text strings.Builder
+	tokens, examples := d.tokens, d.examples
 	ends := make([]int, len(tokens))
 	for i := range tokens {
-		text.WriteString(tokens[i].example(printed))
+		example := tokens[i].example(printed)
+		if len(examples) > 0 && tokens[i].class == classValue {
+			if !printed && examples[0] != "" && (tokens[i].forms&formPublic != 0 || redact.SecretKey(examples[0])) {
+				example = examples[0]
+			}
+			examples = examples[1:]
+		}
+		text.WriteString(example)
 		ends[i] = text.Len()
 	}
-	secrets := secretSpans(text.String())
-	if secrets == nil {
+	// A secret within a value, such as the password of a URL, is in a slot already.
+	secrets := slices.DeleteFunc(redact.Find(text.String()), func(secret redact.Range) bool {
+		i, _ := slices.BinarySearch(ends, secret.Start+1)
+		startsToken := secret.Start == 0 || i > 0 && secret.Start == ends[i-1]
+		return tokens[i].text == "" && tokens[i].forms&formPublic != 0 && secret.End <= ends[i] && !startsToken
+	})
+	if len(secrets) == 0 {
 		return nil
 	}
 	var out []token
 	for i := 0; i < len(tokens); {
-		if len(secrets) == 0 || ends[i] <= secrets[0].start {
+		if len(secrets) == 0 || ends[i] <= secrets[0].Start {
 			out, i = append(out, tokens[i]), i+1
 			continue
 		}
 		var seen class
-		for ; i < len(tokens) && (len(secrets) > 0 && ends[i] > secrets[0].start || tokenGoesOn(neutralShape(tokens[i:min(len(tokens), i+2)]), 0)); i++ {
+		for ; i < len(tokens) && (len(secrets) > 0 && ends[i] > secrets[0].Start || tokenGoesOn(neutralShape(tokens[i:min(len(tokens), i+2)]), 0)); i++ {
 			seen |= tokens[i].class
-			for len(secrets) > 0 && secrets[0].end <= ends[i] {
+			for len(secrets) > 0 && secrets[0].End <= ends[i] {
 				secrets = secrets[1:]
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/stack"
 )
 
@@ -157,6 +158,9 @@ func appendChain(dst, line []byte) []byte {
 	last := firstWords(line[at+len(": "):], maxTraceWords)
 	if at < len(start) {
 		return appendLine(dst, line[:at+len(": ")+len(last)])
+	}
+	if key := skipBack(line, at, wordChar|dash); redact.MayBeSecretKey(string(line[key:at])) {
+		last = line[key : at+len(": ")+len(last)] // redaction goes by the name
 	}
 	return appendLine(appendLine(dst, start), last)
 }

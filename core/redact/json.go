@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // JSON returns the document with its strings redacted and with Mask for the
-// value of each secret key, and of each pair like {"name":"PASSWORD","value":…}.
-// All other bytes stay as they are, so numbers are exact and keys keep their
-// order. What is not JSON comes back as one redacted JSON string.
+// value of each secret key, of each pair like {"name":"PASSWORD","value":…} and
+// of each secret in a list of arguments. All other bytes stay as they are, so
+// numbers are exact and keys keep their order. What is not JSON comes back as
+// one redacted JSON string.
 func JSON(raw json.RawMessage) json.RawMessage {
 	if len(raw) == 0 {
 		return raw
@@ -18,36 +21,36 @@ func JSON(raw json.RawMessage) json.RawMessage {
 	if !json.Valid(raw) {
 		return quote(Text(s))
 	}
+	// Read as text, the document shows the secrets that their neighbours give away.
+	inContext := Find(s)
 	out := make([]byte, 0, len(s))
-	key, secretPair := "", false
+	key := ""
 	for at := 0; at < len(s); {
-		if strings.IndexByte(" \t\r\n,:]}", s[at]) >= 0 {
-			secretPair = secretPair && s[at] != '}'
+		if among(s[at], " \t\r\n,:]}") {
 			out = append(out, s[at])
 			at++
 			continue
 		}
-		owner := key
-		key = ""
-		end := tokenEnd(s, at)
+		owner, end := key, tokenEnd(s, at)
+		text := unquote(s[at:end])
+		if key = ""; ascii.At(s, ascii.Skip(s, end, isSpace)) == ':' {
+			key = text
+		}
+		for len(inContext) > 0 && inContext[0].End <= at {
+			inContext = inContext[1:]
+		}
+		hidden := Text(text)
 		switch c := s[at]; {
 		case c == 't' || c == 'f' || c == 'n':
+		case c == '"' && hidesField(owner, text), c != '"' && SecretKey(owner):
+			hidden, end = Mask, valueEnd(s, at)
+		case key == "" && len(inContext) > 0 && inContext[0].Start >= at && inContext[0].Start < end && (hidden == text || inContext[0].Start <= at+1):
+			hidden, end = Mask, valueEnd(s, at)
+		}
+		if hidden != text {
+			out = append(out, quote(hidden)...)
+		} else {
 			out = append(out, s[at:end]...)
-		case SecretKey(owner) || secretPair && strings.EqualFold(owner, "value"):
-			end = valueEnd(s, at)
-			out = append(out, `"`+Mask+`"`...)
-		default:
-			text := unquote(s[at:end])
-			if byteAt(s, skip(s, end, isSpace)) == ':' {
-				key = text
-			} else if strings.EqualFold(owner, "name") || strings.EqualFold(owner, "key") {
-				secretPair = SecretKey(text)
-			}
-			if hidden := Text(text); hidden != text {
-				out = append(out, quote(hidden)...)
-			} else {
-				out = append(out, s[at:end]...)
-			}
 		}
 		at = end
 	}
@@ -65,7 +68,7 @@ func tokenEnd(s string, at int) int {
 		}
 	case '{', '[', '}', ']', ',', ':', ' ', '\t', '\r', '\n':
 	default:
-		return skip(s, at, func(c byte) bool { return isName(c) || c == '+' })
+		return ascii.Skip(s, at, func(c byte) bool { return isName(c) || c == '+' })
 	}
 	return at + 1
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 
 var registered struct {
 	writing sync.Mutex
-	// forms is longest first, and replaced whole so that readers need no lock.
+	// forms is replaced whole so that readers need no lock.
 	forms atomic.Pointer[[]string]
 }
 
@@ -28,7 +30,7 @@ var registered struct {
 // and in base64.
 func Register(secret string) {
 	// Hiding a password that is "password" would blind the rules that go by that word.
-	inName := func(name string) bool { return strings.Contains(name, strings.ToLower(secret)) }
+	inName := func(name secretSuffix) bool { return strings.Contains(name.text, strings.ToLower(secret)) }
 	if len(secret) < shortestSecret || slices.ContainsFunc(secretSuffixes[:], inName) {
 		return
 	}
@@ -47,34 +49,26 @@ func Register(secret string) {
 			forms = append(forms, form)
 		}
 	}
-	slices.SortStableFunc(forms, func(a, b string) int { return len(b) - len(a) })
 	registered.forms.Store(&forms)
 }
 
-func hideRegistered(s string) string {
+func findRegistered(s string) []Range {
 	forms := registered.forms.Load()
 	if forms == nil {
-		return s
+		return nil
 	}
+	var found []Range
 	for _, form := range *forms {
-		if len(form) >= shortestEmbedded {
-			s = strings.ReplaceAll(s, form, Mask)
-		} else if strings.Contains(s, form) {
-			s = hideWord(s, form)
+		for at := 0; ; {
+			next := strings.Index(s[at:], form)
+			if next < 0 {
+				break
+			}
+			start, end := at+next, at+next+len(form)
+			if at = start + 1; len(form) >= shortestEmbedded || !ascii.IsAlnum(ascii.At(s, start-1)) && !ascii.IsAlnum(ascii.At(s, end)) {
+				found, at = append(found, Range{start, end}), end
+			}
 		}
 	}
-	return s
-}
-
-func hideWord(s, word string) string {
-	var out strings.Builder
-	for at := 0; at < len(s); at++ {
-		if strings.HasPrefix(s[at:], word) && !isAlnum(byteAt(s, at-1)) && !isAlnum(byteAt(s, at+len(word))) {
-			out.WriteString(Mask)
-			at += len(word) - 1
-		} else {
-			out.WriteByte(s[at])
-		}
-	}
-	return out.String()
+	return union(found, nil)
 }

@@ -3,68 +3,161 @@
 // values of our own credentials, so prose, ids and hashes stay readable.
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
 
 // Mask stands where a secret was.
 const Mask = "[redacted]"
 
-// span is a secret's place in a text. A span of no length hides nothing, and
-// says that no secret starts before its end.
-type span struct{ start, end int }
+// Range is a secret's place in a text, in bytes.
+//
+// The rules of this package each give one. A rule keeps the search linear by
+// reading at most reach bytes that it does not then hide or pass over: a Range
+// of no length hides nothing, and says that no secret starts before its end.
+type Range struct{ Start, End int }
+
+const reach = 256
 
 // Text returns s with each secret replaced by Mask. It is idempotent, takes
-// linear time, and does not allocate when there is nothing to hide. A
-// template's slot, as in password=<*>, is not a secret.
+// linear time, and does not allocate for ordinary text. A template's slot, as
+// in password=<*>, is not a secret.
 func Text(s string) string {
-	// Hiding a secret changes the context of its neighbours, so look again.
-	const maxPasses = 8
-	for range maxPasses {
-		hidden := hideShapes(hideRegistered(s))
-		if hidden == s {
-			return s
-		}
-		s = hidden
-	}
-	return Mask
+	hidden, _ := hideAll(s)
+	return hidden
 }
 
-func hideShapes(s string) string {
+// Find gives the places that Text hides, in order and apart from each other.
+func Find(s string) []Range {
+	_, secrets := hideAll(s)
+	return secrets
+}
+
+func hideAll(s string) (hidden string, secrets []Range) {
+	// Hiding a secret changes the context of its neighbours, so look again.
+	const maxPasses = 8
+	hidden = s
+	for range maxPasses {
+		before := hidden
+		for _, find := range [...]func(string) []Range{findRegistered, findPlain, findEscaped} {
+			if found := find(hidden); len(found) > 0 {
+				secrets = union(secrets, unmasked(found, secrets))
+				hidden = Hide(s, Range{0, len(s)}, secrets)
+			}
+		}
+		if hidden == before {
+			return hidden, secrets
+		}
+	}
+	return Mask, []Range{{0, len(s)}}
+}
+
+// Hide gives a stretch of s with Mask for each of the secrets that Find gave for s.
+func Hide(s string, within Range, secrets []Range) string {
 	var out strings.Builder
-	copied := 0
+	at := within.Start
+	for _, secret := range secrets {
+		if secret.Start < within.End && secret.End > at {
+			out.WriteString(s[at:max(at, secret.Start)])
+			out.WriteString(Mask)
+			at = min(secret.End, within.End)
+		}
+	}
+	out.WriteString(s[at:within.End])
+	return out.String()
+}
+
+// unmasked turns ordered places in a text whose secrets are masked into places in the original.
+func unmasked(found, secrets []Range) []Range {
+	shift := 0
+	original := func(at int) int {
+		for ; len(secrets) > 0 && secrets[0].Start+len(Mask) <= at+shift; secrets = secrets[1:] {
+			shift += secrets[0].End - secrets[0].Start - len(Mask)
+		}
+		if len(secrets) > 0 && secrets[0].Start < at+shift {
+			return secrets[0].Start + 1 // within a mask, which union then takes whole
+		}
+		return at + shift
+	}
+	for i, r := range found {
+		found[i] = Range{original(r.Start), original(r.End)}
+	}
+	return found
+}
+
+// union sorts ranges and joins those that overlap or touch.
+func union(a, b []Range) []Range {
+	all := append(a, b...)
+	slices.SortFunc(all, func(x, y Range) int { return x.Start - y.Start })
+	joined := all[:0]
+	for _, r := range all {
+		if n := len(joined); n > 0 && r.Start <= joined[n-1].End {
+			joined[n-1].End = max(joined[n-1].End, r.End)
+		} else {
+			joined = append(joined, r)
+		}
+	}
+	return joined
+}
+
+// findPlain hands each word and each mark of punctuation to the rules that start from it.
+func findPlain(s string) (secrets []Range) {
 	for at := 0; at < len(s); {
-		var found span
+		var found Range
 		next := at + 1
 		switch c := s[at]; {
-		case isAlnum(c):
-			next = skip(s, at, isAlnum)
+		case ascii.IsAlnum(c):
+			next = ascii.Skip(s, at, ascii.IsAlnum)
 			found = fromWord(s, at, next)
-		case c == ':' && strings.HasPrefix(s[at:], "://"):
+		case c == ':' && ascii.HasAt(s, at, "://"):
 			found = urlPassword(s, at+len("://"))
-		case c == '=' || c == ':':
-			if found = assigned(s, at, at+1); found.end == 0 && c == ':' {
+		case c == '=' || c == ':' || c == '-' && ascii.At(s, at+1) == '>':
+			if found = assigned(s, at); found.End == 0 && c == ':' {
 				found = login(s, at)
 			}
-		case c == ',' && isQuote(byteAt(s, at-1)):
+		case c == ',':
 			found = tuple(s, at)
-		case c == '%' && byteAt(s, at+1) == '3' && byteAt(s, at+2)|0x20 == 'd':
-			found = assigned(s, at, at+len("%3D"))
-		case c == '-' && byteAt(s, at+1) == '-':
-			found = fromDashes(s, at)
-		case c == '>':
+		case c == '-' && ascii.HasAt(s, at, "-----BEGIN "):
+			found = privateKey(s, at)
+		case c == '-':
+			found = afterFlag(s, at)
+		case c == '<':
 			found = element(s, at)
 		}
-		if found.start < found.end {
-			out.WriteString(s[copied:found.start])
-			out.WriteString(Mask)
-			copied = found.end
+		if found.Start < found.End {
+			secrets = append(secrets, found)
 		}
-		at = max(next, found.end)
+		at = max(next, found.End)
 	}
-	if copied == 0 {
-		return s
+	return secrets
+}
+
+// fromWord finds a secret that the word s[start:end] opens or announces.
+func fromWord(s string, start, end int) Range {
+	if found := vendorToken(s, start, end); found.End > 0 {
+		return found
 	}
-	out.WriteString(s[copied:])
-	return out.String()
+	if found := pairValue(s, start, end); found.End > 0 {
+		return found
+	}
+	switch word := s[start:end]; ascii.At(s, end) {
+	case '/':
+		return inPath(s, start, end)
+	case '(':
+		return inCall(s, end)
+	case ' ', '\t', '"', '\'', '\\', ',':
+		if ascii.EqualFold(word, "bearer") || ascii.EqualFold(word, "basic") || word == "ApiKey" {
+			return afterScheme(s, word, end)
+		}
+		if found := afterCommandWord(s, start, end); found.End > 0 || s[end] != ' ' {
+			return found
+		}
+		return mentioned(s, end)
+	}
+	return Range{}
 }
 
 // placeholder reports whether a value says nothing: it is made of masks,
@@ -77,10 +170,10 @@ func placeholder(value string) bool {
 			at += len(Mask) - 1
 		case c == '<' && slotEnd(value, at) > at:
 			at = slotEnd(value, at) - 1
-		case isAlnum(c) || c >= 0x80:
+		case ascii.IsAlnum(c) || c >= 0x80:
 			return false
 		default:
-			plain = plain && strings.IndexByte(`*.,:;-_/=+?"'\()[]{} `, c) >= 0
+			plain = plain && strings.IndexByte(`*.,:;-_/=+?"'\()[]{}<> `, c) >= 0
 		}
 	}
 	return plain
@@ -89,21 +182,21 @@ func placeholder(value string) bool {
 // slotEnd returns the end of the template slot that starts at s[at], or at.
 func slotEnd(s string, at int) int {
 	const longestName = 12
-	if strings.HasPrefix(s[at:], "<*>") {
+	if ascii.HasAt(s, at, "<*>") {
 		return at + len("<*>")
 	}
-	if end := skip(s, at+1, isLower); end > at+1 && end-at <= longestName+1 && byteAt(s, end) == '>' {
+	if end := ascii.Skip(s, at+1, ascii.IsLower); end > at+1 && end-at <= longestName+1 && ascii.At(s, end) == '>' {
 		return end + 1
 	}
 	return at
 }
 
-// secret returns the span unless it holds a placeholder.
-func secret(s string, start, end int) span {
+// secret returns the range unless it holds a placeholder.
+func secret(s string, start, end int) Range {
 	if placeholder(s[start:end]) {
-		return span{end, end}
+		return Range{end, end}
 	}
-	return span{start, end}
+	return Range{start, end}
 }
 
 // Shorten returns Text(s) cut to limit characters, with … for the rest. Redaction

@@ -14,7 +14,7 @@ var hidden = []string{
 	`PGPASSWORD=«pw» psql`,
 	`password = «swordfish»`,
 	`password: «swordfish» was rejected`,
-	`password=«a,b;c&d!» next`,
+	`password=«a,b;c&d!» next=1`,
 	`Config(password=«hunter2», port=1)`,
 	`Server=db;Pwd=«hunter2»;Database=x`,
 	`GET /v1?api_key=«abc123»&page=2 200`,
@@ -52,7 +52,7 @@ var hidden = []string{
 	`CREATE USER bob WITH PASSWORD '«two words»';`, `CREATE USER bob IDENTIFIED BY '«x»';`, `sent Bearer «abcdefghijkl»`,
 	`curl -s -u bob:«hunter2» https://a.example`, `app:«hunter2»@tcp(db:3306)/shop`, `[("x-api-key", "«abc»"), ("host", "a")]`,
 	`https://«0123456789abcdef0123456789abcdef»@a.example/1`, `https://hooks.slack.com/services/«T0/B0/XyZ» failed`,
-	`Authorization: Splunk «abc123def»`, `/cart;jsessionid=«ABC123»`, "\x1b[36mpassword\x1b[0m=«hunter2» next",
+	`Authorization: Splunk «abc123def»`, `/cart;jsessionid=«ABC123»`, "\x1b[36mpassword\x1b[0m=«hunter2» next=1",
 	`<db:password>«hunter2»</db:password>`,
 }
 
@@ -153,8 +153,10 @@ func BenchmarkText(b *testing.B) {
 	for _, unit := range []string{
 		ordinaryLine, "token:", "token: a ", "pass=1,", "a://b:", "eyJhbGciOi-", "AIza-", "sk-", "--", "<token>", "Bearer ",
 		`token="`, "token=[", "-----BEGIN ", "a:", "token=null&", "a%3D", "cookie: ", "token a ", "key ", "/token: ", "authorization:a ", "m=", `',`, "a:b@",
+		"a_key=", "value:", "name=token value=null ", " -p ", " -u a -p 1", "AUTH ", "password: a ", "cookie=a;", "%25", "%3D", `\x22`, "<a ", "<password>a", "SG.", "a_key_", "/token",
+		`"token",`, "a.", "password(", "Bearer a=b", "failed to get token: ", "password=null ", "token:[a", "::", "a://", "password ", "cookie=0;", "authorization: digest is ", " ", "\\", "token=Error(\"", "token=[\"is a\",", "token=(a ", "=]",
 	} {
-		text := strings.Repeat(unit, 1<<20/len(unit))
+		text := strings.Repeat(unit, 1<<18/len(unit))
 		b.Run(unit[:min(len(unit), 12)], func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {

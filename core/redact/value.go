@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"strings"
 )
 
 // Value redacts, in place, everything exported that pointer leads to: strings,
@@ -59,9 +60,15 @@ func walkList(v reflect.Value) (changed bool) {
 }
 
 func walkMap(v reflect.Value) (changed bool) {
-	for _, key := range v.MapKeys() {
+	keys := v.MapKeys()
+	// Decide first: hiding one entry changes what it says of its neighbours.
+	secret := make([]bool, len(keys))
+	for i, key := range keys {
+		secret[i] = key.Kind() == reflect.String && holdsSecret(v, key)
+	}
+	for i, key := range keys {
 		name, value := settable(key), settable(v.MapIndex(key))
-		if key.Kind() == reflect.String && SecretKey(key.String()) && mask(value) || walk(value) {
+		if secret[i] && mask(value) || walk(value) {
 			v.SetMapIndex(key, value)
 			changed = true
 		}
@@ -72,6 +79,35 @@ func walkMap(v reflect.Value) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// holdsSecret judges a map's entry by its key, or by the entry beside it that
+// names it: env.0.name for env.0.value.
+func holdsSecret(entries, key reflect.Value) bool {
+	name := key.String()
+	text, isText := textOf(entries.MapIndex(key))
+	if label := strings.LastIndexByte(name, '.') + 1; valueLabels.has(name[label:]) && !SecretKey(name) {
+		for _, sibling := range [...]string{"name", "key", "Name", "Key"} {
+			if given, ok := textOf(entries.MapIndex(reflect.ValueOf(name[:label] + sibling).Convert(key.Type()))); ok {
+				name = given
+				break
+			}
+		}
+	}
+	return isText && hidesField(name, text) || !isText && SecretKey(name)
+}
+
+// textOf gives a string, also one that an interface or a struct's field Text holds.
+func textOf(v reflect.Value) (text string, ok bool) {
+	switch v.Kind() {
+	case reflect.String:
+		return v.String(), true
+	case reflect.Interface:
+		return textOf(v.Elem())
+	case reflect.Struct:
+		return textOf(v.FieldByName("Text"))
+	}
+	return "", false
 }
 
 // mask puts Mask in place of a whole value, where its type can hold one.

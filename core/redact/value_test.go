@@ -11,10 +11,13 @@ import (
 func TestJSON(t *testing.T) {
 	deep := func(s string) string { return strings.Repeat(`{"a":[`, 500) + s + strings.Repeat("]}", 500) }
 	for raw, want := range map[string]string{
-		`{"z":9007199254740993, "a":1.50e+3}`:                      `{"z":9007199254740993, "a":1.50e+3}`,
-		`{"pass\u0077ord" : {"a":["}"]},"b":"token=x <y>"}`:        `{"pass\u0077ord" : "[redacted]","b":"token=[redacted] <y>"}`,
-		`{"token":12,"has_password":true,"list":["token","kept"]}`: `{"token":"[redacted]","has_password":true,"list":["token","kept"]}`,
-		`[{"name":"DB_PASSWORD","value":"x"},{"value":"y"}]`:       `[{"name":"DB_PASSWORD","value":"[redacted]"},{"value":"y"}]`,
+		`{"z":9007199254740993, "a":1.50e+3}`:                                                `{"z":9007199254740993, "a":1.50e+3}`,
+		`{"pass\u0077ord" : {"a":["}"]},"b":"token=x <y>"}`:                                  `{"pass\u0077ord" : "[redacted]","b":"token=[redacted] <y>"}`,
+		`{"token":12,"has_password":true,"list":["token","kept"]}`:                           `{"token":"[redacted]","has_password":true,"list":["token","kept"]}`,
+		`[{"name":"DB_PASSWORD","value":"x"},{"value":"y"}]`:                                 `[{"name":"DB_PASSWORD","value":"[redacted]"},{"value":"y"}]`,
+		`[{"value":"x","name":"DB_PASSWORD"}]`:                                               `[{"value":"[redacted]","name":"DB_PASSWORD"}]`,
+		`{"args":["run","--token","abc","-v"]}`:                                              `{"args":["run","--token","[redacted]","-v"]}`,
+		`{"stripe_key":"Zk3fQ9x1LkD0aBcdEf77","token":"expired","note":"token=\"a","n":"b"}`: `{"stripe_key":"[redacted]","token":"expired","note":"token=\"[redacted]","n":"b"}`,
 		`{"password":"cut`:        `"{\"password\":\"[redacted]"`,
 		deep(`{"x-api-key":"k"}`): deep(`{"x-api-key":"[redacted]"}`),
 	} {
@@ -47,7 +50,7 @@ func TestValueWalksAResult(t *testing.T) {
 		text := "token=" + secret
 		return result{
 			inner: inner{text}, Cursor: "token=kept", List: []*inner{{text}, nil},
-			Fields: map[string]string{"db.password": secret, "note": text, text: "key"},
+			Fields: map[string]string{"db.password": secret, "note": text, "env.0.name": "TOKEN", "env.0.value": secret, "env.1.value": "80", text: "key"},
 			Args:   map[string]any{"apiKey": secret, "list": []any{text, 1, inner{text}, nil}},
 			Raw:    json.RawMessage(`{"secret":"` + secret + `"}`),
 		}

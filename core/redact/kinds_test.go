@@ -1,0 +1,88 @@
+package redact
+
+import (
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// linesOf reads a file of examples, in which # starts a comment and ⏎ is a line break.
+func linesOf(t testing.TB, name string) (lines []string) {
+	text, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSuffix(line, "\n"); line != "" && line[0] != '#' {
+			lines = append(lines, strings.ReplaceAll(line, "⏎", "\n"))
+		}
+	}
+	return lines
+}
+
+// withSecrets puts N random letters and digits in the place of each {N}.
+func withSecrets(rng *rand.Rand, line string) (text string, secrets []string) {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	text = regexp.MustCompile(`\{\d+\}`).ReplaceAllStringFunc(line, func(mark string) string {
+		length, _ := strconv.Atoi(strings.Trim(mark, "{}"))
+		secret := make([]byte, length)
+		for i := range secret {
+			secret[i] = alphabet[rng.IntN(len(alphabet))]
+		}
+		secrets = append(secrets, string(secret))
+		return string(secret)
+	})
+	return text, secrets
+}
+
+func TestEachKindOfSecretIsHidden(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, line := range linesOf(t, "secrets.txt") {
+	draws:
+		for range 20 {
+			text, secrets := withSecrets(rng, line+" ⏎ END")
+			text = strings.Replace(text, " ⏎ ", "\n", 1)
+			got := Text(text)
+			for _, secret := range secrets {
+				if strings.Contains(got, secret) || !strings.HasSuffix(got, "\nEND") || Text(got) != got {
+					t.Errorf("%q gives %q", line, got)
+					break draws
+				}
+			}
+		}
+	}
+}
+
+func TestCausesAndOrdinaryValuesStay(t *testing.T) {
+	for _, line := range linesOf(t, "harmless.txt") {
+		if got := Text(line); got != line {
+			t.Errorf("%q gives %q", line, got)
+		}
+	}
+}
+
+func TestFindGivesPlacesInTheOriginal(t *testing.T) {
+	const text = "a [redacted] password=x1 b next=%2F%3Ftoken%3Dabc%26c%3D1 token=[redacted]"
+	var got []string
+	for _, r := range Find(text) {
+		got = append(got, text[r.Start:r.End])
+	}
+	if strings.Join(got, "|") != "x1 b|abc" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestField(t *testing.T) {
+	const key = "Zk3fQ9x1LkD0aBcdEf77"
+	for _, test := range [][3]string{
+		{"env.STRIPE_KEY", key, Mask}, {"sessionid.keyword", key, Mask}, {"DB_PASSWORD_PROD", "swordfish", Mask}, {"note", "token=" + key, "token=" + Mask},
+		{"cache_key", key, key}, {"label_key", "team", "team"}, {"token", "expired", "expired"}, {"trace_id", key, key},
+	} {
+		if got := Field(test[0], test[1]); got != test[2] {
+			t.Errorf("Field(%q, %q) = %q", test[0], test[1], got)
+		}
+	}
+}

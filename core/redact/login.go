@@ -1,0 +1,138 @@
+package redact
+
+import (
+	"strings"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+)
+
+// How many random letters and digits in a row make a word look like a secret,
+// where nothing but a space stands between it and its name.
+const (
+	shortestPassword = 6
+	shortestToken    = 10
+)
+
+// mentioned finds the secret in a sentence such as "bad token 9f8e7d6c5b4a",
+// given the end of a word that a space follows.
+func mentioned(s string, end int) Range {
+	start := keyBefore(s, end)
+	name, at := s[start:end], end+1
+	kind := keyPlain
+	if previous, _ := wordBefore(s, start); ascii.EqualFold(name, "by") {
+		if recent := s[max(0, start-longestKey):start]; ascii.EqualFold(previous, "identified") || strings.Contains(recent, "IDENTIFIED WITH ") {
+			kind = keyPassword
+		}
+	} else if c := ascii.At(s, at); len(name) > len("pass") && (isQuoting(c) || c == 'i' || c == 'w' || c == 't' || random(s[at:ascii.Skip(near(s, at), at, isEncoded)], shortestPassword)) {
+		kind = kindOf(name)
+	}
+	if kind != keyPassword && kind != keyToken {
+		return Range{}
+	}
+	for _, link := range [...]string{"is ", "was ", "to "} {
+		if ascii.HasAt(s, at, link) {
+			at += len(link)
+		}
+	}
+	content, shortest := ascii.Skip(s, at, isQuoting), shortestToken
+	if kind == keyPassword {
+		// Other secrets have names, as in: secret "db-login" not found.
+		if next := ascii.At(s, content); content > at && isQuote(s[content-1]) && !isSpace(next) && !among(next, ",\x00") {
+			return valueAt(s, at, kind)
+		}
+		shortest = shortestPassword
+	}
+	word := s[content:ascii.Skip(near(s, content), content, isEncoded)]
+	isName := strings.ContainsAny(word, "/-") && word == strings.ToLower(word) && ascii.HasSuffix(strings.ToLower(name), "secret")
+	if !random(word, shortest) || startsPair(s, content) || isName || isErrorName(word) {
+		return Range{}
+	}
+	return secret(s, content, bareEnd(s, content))
+}
+
+// afterScheme finds the credential in "Bearer x" but not in "Bearer token missing".
+func afterScheme(s, scheme string, at int) Range {
+	start := ascii.Skip(s, at, ascii.IsBlank)
+	end := ascii.Skip(s, start, func(c byte) bool { return isName(c) || among(c, "+/~|") })
+	end = max(start, ascii.SkipBack(s, end, func(c byte) bool { return c == '.' }))
+	padded := ascii.Skip(s, end, func(c byte) bool { return c == '=' })
+	value := s[start:end]
+	switch next := ascii.At(s, padded); {
+	case padded > end && (ascii.IsAlnum(next) || among(next, "<[") || next == '"' && plainWord(value)):
+		return Range{} // a parameter, as in Basic realm="x"
+	case len(value) < shortestPassword, isErrorName(value), scheme != "Bearer" && madeOfWords(value) && strings.Contains(value, "-"):
+		return Range{}
+	case plainWord(value) && (scheme != "Bearer" || sentenceWord(value) || isDerived(value) || attributes.has(value)):
+		return Range{}
+	case ascii.EqualFold(scheme, "basic") && (len(value) < 8 || strings.ContainsAny(value, "._-") || value == strings.ToLower(value)):
+		return Range{} // "basic" is an everyday word, and its credential is base64
+	}
+	return secret(s, start, padded)
+}
+
+// urlPassword finds the password in the authority that starts at s[at].
+// Passwords are often left unescaped, so the last @ ends it.
+func urlPassword(s string, at int) Range {
+	user := ascii.Skip(s, at, func(c byte) bool { return c > ' ' && c != ':' && c != '/' && c != '"' })
+	if token, _, found := strings.Cut(s[at:user], "@"); found && random(token, 2*shortestToken) {
+		return Range{at, at + len(token)}
+	}
+	if ascii.At(s, user) != ':' {
+		return Range{}
+	}
+	start, end := user+1, 0
+	port := ascii.Skip(s, start, ascii.IsDigit)
+	if ascii.At(s, start) == '<' {
+		port = slotEnd(s, start)
+	}
+	if port > start && among(ascii.At(s, port), "/?,;)]'") || ascii.At(s, at) == '[' && !ascii.HasAt(s, at, Mask) {
+		return Range{}
+	}
+	for i := start; i < len(s) && s[i] > ' ' && s[i] != '"' && !ascii.HasAt(s, i, "://"); i++ {
+		if s[i] == '@' {
+			end = i
+		} else if end > 0 && among(s[i], "/?,") {
+			break
+		}
+	}
+	if end == 0 {
+		return Range{}
+	}
+	if random(s[at:user], 2*shortestToken) { // a token in the place of the user
+		start = at
+	}
+	return secret(s, start, end)
+}
+
+// login finds the password in an address without a scheme, given the colon at
+// s[at]: user:password@tcp(host) of Go's MySQL driver, and Oracle's thin:user/password@host.
+func login(s string, at int) Range {
+	end := ascii.Skip(s, at+1, func(c byte) bool { return c > ' ' && c != ':' && c != '(' })
+	rest := s[at+1 : end]
+	if sign := strings.LastIndexByte(rest, '@'); sign > 0 {
+		if (rest[sign:] == "@tcp" || rest[sign:] == "@unix") && ascii.At(s, end) == '(' {
+			return secret(s, at+1, at+1+sign)
+		}
+		if slash := strings.IndexByte(rest[:sign], '/'); slash > 0 && (ascii.HasSuffix(s[:at], ":thin") || ascii.HasSuffix(s[:at], ":oci")) {
+			return secret(s, at+1+slash+1, at+1+sign)
+		}
+	}
+	return Range{}
+}
+
+// privateKey hides to the end of the text when the key was cut short.
+func privateKey(s string, at int) Range {
+	const dashes = "-----"
+	inLabel := func(c byte) bool { return ascii.IsAlnum(c) || c == ' ' }
+	label := at + len("-----BEGIN ")
+	body := ascii.Skip(s, label, inLabel)
+	if !strings.Contains(s[label:body], "PRIVATE KEY") {
+		return Range{}
+	}
+	footer := strings.Index(s[body:], "-----END ")
+	if footer < 0 {
+		return Range{at, len(s)}
+	}
+	end := ascii.Skip(s, body+footer+len(dashes), inLabel)
+	return Range{at, ascii.Skip(s, end, func(c byte) bool { return c == '-' })}
+}
