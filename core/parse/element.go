@@ -61,7 +61,7 @@ func groupEnd(text []byte, at int) int {
 	closing := opening + 2
 	if opening == '(' {
 		closing = ')'
-	} else if opening != '[' && opening != '<' && (opening != '{' || !ascii.IsAlnum(ascii.At(text, at+1)) && ascii.At(text, at+1) != '}') {
+	} else if opening != '[' && opening != '<' && (opening != '{' || !isName(ascii.At(text, at+1)) && ascii.At(text, at+1) != '/' && ascii.At(text, at+1) != '}') {
 		return 0
 	}
 	text = text[:min(len(text), at+maxGroup)]

@@ -104,6 +104,9 @@ func (p *Parser) LearnFile(sample io.ReaderAt, length func() int64, file File) (
 		return nil, fault.Invalid("none of the first lines of %s is in the format %s", fault.Echo(file.Name), forced).
 			WithHint("Leave out --input-format to have the format detected, or define your own as docs/formats.md describes.")
 	}
+	if s.formats[trial.formats.forced] > 0 {
+		learned.name = trial.formats.forced
+	}
 	if clock := learned.clock; len(s.times) > 0 {
 		if first, ok := clock.Parse(s.times[0]); ok {
 			learned.firstTime = first

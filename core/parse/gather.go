@@ -95,6 +95,8 @@ func (p *Parser) reassemble(r *Record) {
 		}
 		if r.End = more.End; len(p.fragments)+len(more.body) > MaxLine {
 			r.flags |= cut
+		} else if len(r.rest) < maxWritten {
+			r.rest = append(append(r.rest, more.Raw...), '\n')
 		}
 		p.fragments = append(p.fragments, more.body[:min(len(more.body), max(0, MaxLine-len(p.fragments)))]...)
 		if more.flags&partial == 0 {

@@ -84,7 +84,7 @@ func (p *Parser) join(open, next *Record, tail *ending) bool {
 	if next.form == leveled && p.format.multiline && next.Time == logs.NoTime && open.writer.equals(&next.writer) && p.joinSecondLine(open, next) {
 		return true
 	}
-	if next.form == broken || len(open.joined) > maxJoined || !open.writer.equals(&next.writer) {
+	if next.form == broken || len(open.joined) > maxJoined || len(open.rest) > maxWritten || !open.writer.equals(&next.writer) {
 		return false
 	}
 	if !tail.known {
@@ -220,7 +220,11 @@ func (p *Parser) frameFollows(next *Record) bool {
 	if !p.format.unsampled {
 		var ahead [maxHeadline]byte
 		n, _ := p.lines.src.ReadAt(ahead[:], next.End) // also beyond the span, so that an event reads the same alone
-		line = firstLine(ahead[:n])
+		line = ahead[:n]
+		for len(line) > 0 && len(tidy(firstLine(line))) == 0 {
+			_, line, _ = bytes.Cut(line, newline)
+		}
+		line = firstLine(line)
 	}
 	return bytes.Contains(line, []byte("\tat ")) || bytes.Contains(line, []byte(`\tat `)) || bytes.Contains(line, []byte("  at "))
 }
@@ -250,11 +254,8 @@ func withoutSharedStart(open, next *Record, padding int) []byte {
 	}
 	if len(line) > 0 && !ascii.IsUpper(line[0]) && !ascii.IsBlank(line[0]) {
 		strip(open.named("logger"))
-		if end := groupEnd(open.Message, 0); end > 0 {
-			strip(open.Message[:end+1])
-		}
-		if groupEnd(line, 0) == len(line)-1 && bytes.Contains(open.body, line) {
-			return nil
+		if end := groupEnd(line, 0); end > 0 && bytes.Contains(open.body, line[:end+1]) {
+			strip(line[:end+1])
 		}
 	}
 	return line
@@ -289,7 +290,9 @@ func (p *Parser) attach(r *Record) {
 	start := len(r.scratch)
 	r.scratch = append(append(r.scratch, tidy(*target)...), r.joined...)
 	if *target = r.scratch[start:]; len(*target) == len(r.joined) {
-		*target = bytes.TrimLeft(*target, "\n \t")
+		if *target = (*target)[1:]; len(r.Message) == 0 || target == &r.Message {
+			*target = (*target)[blanksEnd(*target, 0):]
+		}
 	}
 	if r.Level == 0 && r.form != broken && stack.HasFrame(r.joined) {
 		r.Level = errorRank

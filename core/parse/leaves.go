@@ -50,11 +50,13 @@ func (l *leaves) json(text []byte) bool {
 
 // mend fills spare with text as strict JSON would have it, at the same offsets,
 // and reports whether that differs. Home-made loggers leave tabs and colours in
-// strings, and Python's writes NaN and Infinity as numbers.
+// strings, Python's writes NaN and Infinity as numbers, and an edit leaves a last comma.
 func (l *leaves) mend(text []byte) bool {
 	l.spare = append(l.spare[:0], text...)
 	for i, c := range l.spare {
-		l.spare[i] = max(c, ' ')
+		if l.spare[i] = max(c, ' '); c == ',' && ascii.At(text, blanksEnd(text, i+1))|0x20 == '}' { // or ']'
+			l.spare[i] = ' '
+		}
 		for _, word := range [...]string{"NaN", "Infinity"} {
 			if c == word[0] && i > 0 && strings.IndexByte(":,[ -", text[i-1]) >= 0 && ascii.HasPrefix(text[i:], word) {
 				copy(l.spare[i:i+len(word)], "11111111")

@@ -16,6 +16,8 @@ const (
 	// maxJoined is the size past which an event takes no more lines. Those that
 	// follow start an event of their own.
 	maxJoined = 256 << 10
+	// maxWritten is the same for those lines with their headers and wrappers.
+	maxWritten = 2 * MaxLine
 	// maxInterruption bounds the lines of other containers, in bytes, between two of one event.
 	maxInterruption = 8 << 10
 	// maxLayers bounds wrappers within wrappers.

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,19 @@ func samples(t testing.TB, file string) (all []example) {
 	for _, section := range strings.Split("\n"+string(data), "\n## ")[1:] {
 		name, text, _ := strings.Cut(section, "\n")
 		all = append(all, example{name, text + "\n"})
+	}
+	return all
+}
+
+// allExamples adds the samples of the built-in formats to those in testdata.
+func allExamples(t testing.TB) []example {
+	all := slices.Concat(samples(t, "headers"), samples(t, "traces"))
+	for _, d := range builtin().definitions {
+		var text strings.Builder
+		for _, s := range d.file.Samples {
+			text.WriteString(s.Line + "\n")
+		}
+		all = append(all, example{d.file.Name, text.String()})
 	}
 	return all
 }

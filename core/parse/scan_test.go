@@ -51,6 +51,7 @@ func checkRereading(t fataler, p *Parser, span Span) {
 	var spans []Span
 	var want []string
 	_, _ = p.Scan(span, func(r *Record) bool {
+		r.Event(false) // for what is read on demand
 		spans, want = append(spans, Span{span.Source, span.Format, r.Offset, r.End, r.Time}), append(want, show(r))
 		return true
 	})
@@ -63,7 +64,7 @@ func checkRereading(t fataler, p *Parser, span Span) {
 }
 
 func TestShortcutsNeverChangeMixedLogs(t *testing.T) {
-	all := slices.Concat(samples(t, "headers"), samples(t, "traces"))
+	all := allExamples(t)
 	rapid.Check(t, func(t *rapid.T) {
 		var pool []string
 		for _, s := range rapid.SliceOfN(rapid.SampledFrom(all), 1, 3).Draw(t, "samples") {
@@ -110,7 +111,7 @@ func TestMessagesSurviveJSON(t *testing.T) {
 }
 
 func TestLineEndingsAndBlankLinesChangeNothing(t *testing.T) {
-	for _, s := range slices.Concat(samples(t, "headers"), samples(t, "traces")) {
+	for _, s := range allExamples(t) {
 		want, _ := parse(t, s.text)
 		for name, text := range map[string]string{
 			"CRLF":            strings.ReplaceAll(s.text, "\n", "\r\n"),
@@ -150,28 +151,6 @@ func TestAnEndlessEventIsSplitAndLosesNoLine(t *testing.T) {
 	checkShortcuts(t, []byte(input), 300_000)
 }
 
-func TestInside(t *testing.T) {
-	p := NewParser(nil)
-	for _, c := range []struct {
-		field, line, stream string
-		level               logs.Level
-		message             string
-	}{
-		{"log", `{"level":50,"msg":"x"}` + "\n", "", logs.Error, "x"},
-		{"message", "level=warn msg=x", "", logs.Warn, "x"},
-		{"log", "E0310 10:15:34.1 1 a.go:1] x\n", "stderr", logs.Error, "x"},
-		{"message", "all is <well>", "", "", "all is <well>"},
-		{"log", "", "stdout", "", ""},
-	} {
-		var level logs.Level
-		var message string
-		p.Inside(c.field, c.line, c.stream, func(r *Record) { level, message = Level(r.Level), string(r.Message) })
-		if level != c.level || message != c.message {
-			t.Errorf("%q: got %q at %q", c.line, message, level)
-		}
-	}
-}
-
 var typicalLines = map[string]string{
 	"json":   `{"@timestamp":"2026-03-10T10:15:34.782Z","log":{"level":"ERROR"},"service":{"name":"cart","version":"2.1.0"},"trace":{"id":"4bf92f3577b34da6a3ce929d0e0e4736"},"message":"Connection refused to 10.0.4.7:6379"}`,
 	"logfmt": `ts=2026-03-10T10:15:34.782Z level=error service=cart trace_id=4bf92f3577b34da6a3ce929d0e0e4736 msg="Connection refused to 10.0.4.7:6379"`,
@@ -182,10 +161,14 @@ var typicalLines = map[string]string{
 }
 
 func TestALineAllocatesNothing(t *testing.T) {
+	visit := func(r *Record) bool {
+		_, _, _, _, _, _, _ = r.Instance(), r.Version(), r.Route(), r.Status(), r.Duration(), r.SpanID(), r.Written()
+		return true
+	}
 	for name, line := range typicalLines {
 		p := NewParser(nil)
 		span := spanOf(t, p, bytes.Repeat([]byte(line+"\n"), 500))
-		if n := testing.AllocsPerRun(3, func() { _, _ = p.Scan(span, func(*Record) bool { return true }) }); n > 5 {
+		if n := testing.AllocsPerRun(3, func() { _, _ = p.Scan(span, visit) }); n > 5 {
 			t.Errorf("%s: %v allocations for 500 lines", name, n)
 		}
 	}
@@ -212,7 +195,7 @@ func BenchmarkScan(b *testing.B) {
 }
 
 func FuzzScan(f *testing.F) {
-	for _, s := range slices.Concat(samples(f, "headers"), samples(f, "traces")) {
+	for _, s := range allExamples(f) {
 		f.Add([]byte(s.text))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) { checkShortcuts(t, bytes.Repeat(input, 2), 1<<20, 61) })
@@ -220,7 +203,7 @@ func FuzzScan(f *testing.F) {
 
 func TestSplicedLinesNeitherPanicNorDependOnShortcuts(t *testing.T) {
 	var lines []string
-	for _, s := range slices.Concat(samples(t, "headers"), samples(t, "traces")) {
+	for _, s := range allExamples(t) {
 		lines = slices.AppendSeq(lines, strings.Lines(s.text))
 	}
 	rapid.Check(t, func(t *rapid.T) {

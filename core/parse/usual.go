@@ -71,22 +71,21 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	} else if r.Message = text[v.start:v.end]; v.escaped {
 		r.Message = r.unescape(r.Message)
 	}
-	if i := u.index[errorRole]; i >= 0 && (values[i].kind == absent || !r.takeError(r.bytesOf(l, i), values[i].kind)) {
-		return false
-	}
 	if i := u.index[timeRole]; i >= 0 {
 		v := &values[i]
-		if v.kind != quoted || v.escaped || r.Time != logs.NoTime {
-			return v.kind != absent && !v.escaped && p.takeTime(r, text[v.start:v.end], v.kind)
-		}
-		p.clock.Assumed = 0
-		at, ok := p.clock.Parse(text[v.start:v.end])
-		if !ok {
+		if v.kind == quoted && !v.escaped && r.Time == logs.NoTime {
+			p.clock.Assumed = 0
+			at, ok := p.clock.Parse(text[v.start:v.end])
+			if !ok {
+				return false
+			}
+			r.Time, r.assumed = at, p.clock.Assumed
+		} else if v.kind == absent || v.escaped || !p.takeTime(r, text[v.start:v.end], v.kind) {
 			return false
 		}
-		r.Time, r.assumed = at, p.clock.Assumed
 	}
-	return true
+	i := u.index[errorRole]
+	return i < 0 || values[i].kind != absent && r.takeError(r.bytesOf(l, i), values[i].kind)
 }
 
 // mayBeNull is true when the first eight bytes could each be "0" or "-". It has

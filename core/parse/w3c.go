@@ -15,8 +15,8 @@ const w3cFormat = "w3c"
 // w3cTemplates gives a template for each list of columns that the start of a file declares, as the
 // W3C extended format of IIS and CloudFront does with "#Fields:", and Zeek with "#fields".
 func w3cTemplates(sample io.ReaderAt, formats *Formats) (templates []*template) {
-	var first [4]byte
-	if n, _ := sample.ReadAt(first[:], 0); ascii.At(tidy(first[:n]), 0) != '#' || formats.forced != "" && formats.forced != w3cFormat {
+	var first [256]byte
+	if n, _ := sample.ReadAt(first[:], 0); ascii.At(bytes.TrimSpace(tidy(first[:n])), 0) != '#' || formats.forced != "" && formats.forced != w3cFormat {
 		return nil
 	}
 	start := make([]byte, SampleBytes)
