@@ -63,6 +63,9 @@ func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, m
 	}
 	for i := range a.sample.Lines {
 		line := &a.sample.Lines[i]
+		if _, held := a.cellOf(line.Time); !held {
+			continue
+		}
 		of := selection{service: line.Service, pattern: line.Pattern, level: line.Level}
 		a.lines[line.Service], a.byPart[of] = append(a.lines[line.Service], line), append(a.byPart[of], line)
 	}

@@ -3,6 +3,7 @@ package investigate
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -12,20 +13,33 @@ import (
 // log has a long tail of rare ones, one more is no news. In a quiet log, it is the incident.
 type arrivals struct {
 	*analysis
-	// problems holds the parts that are problems, with the running count of the cells that each occupies.
-	problems []*part
-	occupied [][]uint16
+	problems []problem
 	missed   map[arrivalKind]float64
 	// clump is how many lines a one-off mishap logs here.
 	clump float64
 }
 
-// arrivalKind is the problems at a level or worse, in one service or in any, before a cell.
+// problem is a part that is one, with the running count of the cells that it occupies.
+type problem struct {
+	service  string
+	rank     int
+	occupied []uint16
+}
+
+// arrivalKind is the problems at least as grave as one, in one service or in any, before a cell.
 type arrivalKind struct {
 	level      logs.Level
 	service    string
 	anyService bool
 	cell       int
+}
+
+// graveness is a part's level. A warning with a stack trace is an exception, and counts as an error.
+func (p *part) graveness() logs.Level {
+	if p.level == logs.Warn && hasStack(p.pattern) {
+		return logs.Error
+	}
+	return p.level
 }
 
 func (a *analysis) newArrivals() *arrivals {
@@ -39,7 +53,7 @@ func (a *analysis) newArrivals() *arrivals {
 		for i, n := range p.counts {
 			occupied[i+1] = occupied[i] + uint16(min(n, 1))
 		}
-		r.problems, r.occupied = append(r.problems, p), append(r.occupied, occupied)
+		r.problems = append(r.problems, problem{p.service, p.graveness().Rank(), occupied})
 		if seen := occupied[a.window.from]; seen > 0 && seen <= 2 {
 			oneOffs = append(oneOffs, p.counts.sum(a.baseline.cells))
 		}
@@ -63,10 +77,15 @@ func (r *arrivals) clumpOf(p *part) float64 {
 // perSecond is the rate at which unseen problems of a kind arrive, judging by the cells before it.
 func (r *arrivals) perSecond(kind arrivalKind) float64 {
 	if _, known := r.missed[kind]; !known {
+		// What first came a moment ago may be part of the same incident.
+		recently := kind.cell
+		if kind.cell >= r.window.from {
+			recently = r.cellAt(r.ranges[kind.cell].From.Add(-longestMoment))
+		}
 		var seen []int
-		for i, p := range r.problems {
-			if cells := int(r.occupied[i][kind.cell]); cells > 0 && p.level.Rank() >= kind.level.Rank() && (kind.anyService || p.service == kind.service) {
-				seen = append(seen, cells)
+		for _, p := range r.problems {
+			if p.occupied[recently] > 0 && p.rank >= kind.level.Rank() && (kind.anyService || p.service == kind.service) {
+				seen = append(seen, int(p.occupied[kind.cell]))
 			}
 		}
 		r.missed[kind] = detect.Missed(seen)
@@ -88,13 +107,17 @@ func (a *analysis) novel(p *part, series detect.Series, arrivals *arrivals) *cha
 	if a.systemLoad.total() >= fewestAsLoad {
 		seconds = max(seconds, a.clock.sum(before)*a.systemLoad.sum(since)/a.systemLoad.sum(before))
 	}
-	expected := seconds * arrivals.perSecond(arrivalKind{level: p.level, anyService: true, cell: extent.from})
-	c.Change, c.margin = detect.Novel(series, extent.from, extent.to, expected)
-	if math.IsNaN(c.margin) || !isError(p.level) || a.traffic.sum(before) < fewestAsLoad {
+	c.arrivalRate = arrivals.perSecond(arrivalKind{level: p.graveness(), anyService: true, cell: extent.from})
+	c.ownArrivalRate = arrivals.perSecond(arrivalKind{level: p.graveness(), service: p.service, cell: extent.from})
+	c.Change, c.margin = detect.Novel(series, extent.from, extent.to, seconds*c.arrivalRate)
+	if math.IsNaN(c.margin) || !isError(p.graveness()) || a.traffic.sum(before) < fewestAsLoad {
 		c.margin = math.Inf(-1)
 	}
 	c.minor = c.margin < 0
-	c.arrivalRate = arrivals.perSecond(arrivalKind{level: p.level, anyService: true, cell: extent.from})
-	c.ownArrivalRate = arrivals.perSecond(arrivalKind{level: p.level, service: p.service, cell: extent.from})
 	return c
+}
+
+// hasStack reports whether a pattern's events have a stack trace.
+func hasStack(p *logs.Pattern) bool {
+	return p != nil && strings.Contains(p.Template.String(), " ⏎ in ")
 }

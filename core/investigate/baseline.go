@@ -76,6 +76,22 @@ func usable(baseline *Baseline, census *logs.Census) *Baseline {
 	return nil
 }
 
+// runsOnIntoBaseline reports whether an error begins in the window and goes on into a baseline
+// that follows it. Such a baseline holds the incident, and says nothing of what is usual.
+func (a *analysis) runsOnIntoBaseline() bool {
+	return a.grid != nil && a.baseline.len() > 0 && a.baseline.From.Sub(a.window.To).Abs() <= longestMoment && slices.ContainsFunc(a.parts, func(p *part) bool {
+		inWindow, inBaseline := p.counts[a.window.from:].extent(), p.counts[:a.window.from].extent()
+		active := p.counts.occupied(a.window.cells)
+		if !isError(p.level) || active < fewestCells || inBaseline.len() == 0 {
+			return false
+		}
+		// It was absent at first for far longer than it usually pauses, and has no such pause at the end.
+		long := fewestCells * time.Duration(inWindow.len()/active) * a.window.step
+		pause := a.ranges[inBaseline.from].From.Sub(a.ranges[a.window.from+inWindow.to-1].To)
+		return pause <= long && time.Duration(inWindow.from)*a.window.step > long
+	})
+}
+
 // beforeOnset makes the whole cells before the onset the baseline, if they hold any event.
 func (a *analysis) beforeOnset(onset time.Time) *Baseline {
 	before := cells{a.window.from, a.cellAt(onset)}
@@ -88,6 +104,8 @@ func (a *analysis) beforeOnset(onset time.Time) *Baseline {
 // warnOfBaseline says where the baseline is not the one asked for, or is too thin to trust.
 func (r *run) warnOfBaseline(planned *Baseline) {
 	switch traffic := totalTraffic(r.analysis.census); {
+	case planned != nil && planned.Origin == Given && r.baseline != planned && traffic.Baseline.Count > 0:
+		r.warn(fault.Warn("change_in_baseline", "Errors that began in this window go on into the given baseline, %s, so it was not used.", between(planned.Range)))
 	case planned != nil && planned.Origin == Given && r.baseline != planned:
 		r.warn(fault.Warn("empty_baseline", "The given baseline, %s, holds no events and was not used.", between(planned.Range)))
 	case r.baseline != nil && r.baseline.Origin != BeforeOnset && traffic.Baseline.Count*widening < traffic.Window.Count:

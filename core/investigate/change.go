@@ -46,6 +46,8 @@ type change struct {
 	requests map[string]bool
 	// timings, for a slow change, are all durations of its kind in milliseconds, for the chart.
 	timings []detect.Timing
+	// companion, for a quiet change, is a line that it kept step with.
+	companion *part
 	// slowShare is the part of those in its stretch that were slow.
 	slowShare float64
 	// arrivalRate, for a problem never seen before, is how many such turn up by chance

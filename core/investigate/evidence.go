@@ -94,6 +94,9 @@ func (r *run) quietOf(c *change) Quiet {
 	if c.pattern != nil {
 		quiet.ID, quiet.Pattern = c.pattern.Template.ID(), c.pattern.Template.String()
 	}
+	if c.companion != nil {
+		quiet.Companion = shorten(c.companion.pattern.Template.String(), maxTraceMessageChars)
+	}
 	return quiet
 }
 

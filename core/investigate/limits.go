@@ -63,6 +63,7 @@ const (
 	maxFollowed = 6
 	// maxLinked is the number of an incident's changes that another is compared with.
 	maxLinked          = 24
+	maxCompanions      = 150
 	maxEventsRead      = 300
 	maxEventsCompared  = 120
 	maxEventsFilled    = 16
@@ -85,6 +86,8 @@ const (
 	silentFactor = 10
 	// noticeable is the least delay that is a lead, however many times the usual duration it is.
 	noticeable = 25 * time.Millisecond
+	// inStep is the share of a line's events that may be missing beside its companion's by chance.
+	inStep = 0.2
 	// fewestRestarts makes a loop: a release and its rollback are two.
 	fewestRestarts = 3
 	// fewestAsBaseline is the number of events below which a baseline is made widening times as long.

@@ -120,11 +120,14 @@ func checkSound(t testing.TB, p *Package) {
 	if sum != p.Summary.TotalMatches {
 		t.Errorf("the counts add up to %d, not %d", sum, p.Summary.TotalMatches)
 	}
+	if (p.Summary.Onset == nil) != (len(p.Leads) == 0) {
+		t.Errorf("the onset is %v with %d leads", p.Summary.Onset, len(p.Leads))
+	}
 	encoded, err := json.Marshal(p)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := strings.NewReplacer(`"onset":null`, "", `"baseline":null`, "").Replace(string(encoded)); strings.Contains(text, `":null`) {
+	if text := strings.NewReplacer(`"onset":null`, "", `"baseline":null`, "", `"until":null`, "", `"after":null`, "", `"impact":null`, "", `"sample":null`, "", `\"Where\":null`, "", `"Where":null`, "").Replace(string(encoded)); strings.Contains(text, `":null`) {
 		t.Errorf("something is null: %s", text)
 	}
 	var reread Package
@@ -177,7 +180,7 @@ func wantTrends(t testing.TB, p *Package, trends map[string]Trend) {
 
 func wantCalm(t testing.TB, p *Package) {
 	t.Helper()
-	if p.Summary.Onset != nil || len(p.Quiet) > 0 || slices.ContainsFunc(p.Evidence, func(e Evidence) bool { return e.Trend == New || e.Trend == Rising }) {
+	if p.Summary.Onset != nil || len(p.Quiet) > 0 || len(p.Leads) > 0 || slices.ContainsFunc(p.Evidence, func(e Evidence) bool { return e.Trend == Rising }) {
 		t.Errorf("a false alarm:\n%s", p.Document().Markdown())
 	}
 }

@@ -19,6 +19,7 @@ func (a *analysis) findQuiet() {
 			silent[traffic.Service] = fell[traffic.Service] && c.stopped()
 		}
 	}
+	quiet := map[selection]*change{}
 	for _, p := range a.parts {
 		if !isProblem(p.level) && !silent[p.service] && p.counts.total() >= a.threshold {
 			c := a.scan(KindQuiet, p.selection, a.seriesOf(p))
@@ -28,20 +29,23 @@ func (a *analysis) findQuiet() {
 					continue
 				}
 			}
-			if c != nil {
-				a.keepQuiet(c)
+			if c != nil && a.keepQuiet(c) {
+				quiet[p.selection] = c
 			}
 		}
 	}
+	a.findFallenBehind(quiet)
 }
 
-// keepQuiet leaves out what stopped together with a problem, such as the lines of its retries.
-func (a *analysis) keepQuiet(c *change) (kept bool) {
-	began := a.ranges[c.From].From
-	withProblem := slices.ContainsFunc(a.ended, func(problem *change) bool {
-		return problem.since.Sub(began).Abs() <= a.moment(problem)+a.window.step+a.baseline.step
+// endsWithProblem reports whether something went quiet just as a problem ended, as the lines of its retries do.
+func (a *analysis) endsWithProblem(c *change) bool {
+	return slices.ContainsFunc(a.ended, func(problem *change) bool {
+		return problem.since.Sub(a.ranges[c.From].From).Abs() <= a.moment(problem)+a.window.step+a.baseline.step
 	})
-	if kept = lasts(c.Change) && !withProblem; kept {
+}
+
+func (a *analysis) keepQuiet(c *change) (kept bool) {
+	if kept = lasts(c.Change) && !a.endsWithProblem(c); kept {
 		// Traffic ebbs for many reasons, so only what all but stops is a lead by itself.
 		c.minor = c.pattern == nil && c.Count*detect.Factor*detect.Factor > c.Expected || c.Over && c.level != "" && c.level.Rank() < logs.Info.Rank()
 		a.keep(c)
@@ -61,9 +65,14 @@ func (a *analysis) quietRows(leading string) (rows []*change) {
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y *change) int {
-		return cmp.Or(trueFirst(x.service == leading, y.service == leading), trueFirst(!x.Over, !y.Over), cmp.Compare(y.Surprise, x.Surprise))
+		return cmp.Or(trueFirst(x.service == leading, y.service == leading), trueFirst(!x.lostElsewhere(), !y.lostElsewhere()), trueFirst(!x.Over, !y.Over), cmp.Compare(y.Surprise, x.Surprise))
 	})
 	return rows
+}
+
+// lostElsewhere reports whether a line only fell behind one of another service, which may have lost it.
+func (c *change) lostElsewhere() bool {
+	return c.minor && c.companion != nil && c.companion.service != c.service
 }
 
 func trueFirst(x, y bool) int {

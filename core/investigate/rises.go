@@ -125,7 +125,7 @@ func (a *analysis) findServiceSurges() {
 // findRecoveries looks for problems that the baseline has and the end of the window has not.
 func (a *analysis) findRecoveries() {
 	for _, p := range a.parts {
-		if !isProblem(p.level) || p.tally.Baseline.Count < fewestAsLoad || p.level.Rank() < a.mildest.Rank() {
+		if !isProblem(p.level) || a.baseline.len() == 0 || p.tally.Baseline.Count < fewestAsLoad || p.level.Rank() < a.mildest.Rank() {
 			continue
 		}
 		series := a.seriesOf(p)

@@ -57,7 +57,10 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 	r.cover(census.Coverage)
 	window := closedWindow(r.Range, census)
 	r.baseline = usable(planned, census)
-	r.analyse(census, window)
+	if r.analyse(census, window); r.analysis.runsOnIntoBaseline() {
+		r.baseline = nil
+		r.analyse(census, window)
+	}
 	r.zoom(ctx)
 	r.findIncidents(ctx)
 	r.summarise(window)

@@ -207,7 +207,7 @@ func BenchmarkAnalyse(b *testing.B) {
 		census := s.census()
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				analyse(b.Context(), census, s.window, s.baseline, true, blind)
+				s.investigate(b, census)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"testing"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -176,9 +177,11 @@ func (s *system) periodic(every, lasts int, rate float64) func(int) int {
 func (s *system) tick() time.Duration { return s.window.Length() / ticks }
 
 func (s *system) census() *logs.Census {
-	census := &logs.Census{}
+	census := &logs.Census{Describe: func(_ context.Context, patterns []*logs.Pattern, _ bool) ([]logs.Description, error) {
+		return make([]logs.Description, len(patterns)), nil
+	}}
 	for _, st := range s.statements {
-		tally := logs.ServiceTally{Service: st.service}
+		tally := logs.ServiceTally{Service: st.service, Level: st.level}
 		if s.baseline != nil {
 			n := int(s.baseline.Length() / s.tick())
 			s.fill(&tally.Baseline, s.baseline.Range, func(i int) int { return st.events(i%ticks - ticks) }, n)
@@ -223,18 +226,34 @@ func (s *system) fill(tally *logs.Tally, r logs.Range, events func(int) int, n i
 	}
 }
 
-// blind has no events to look at, so an onset is only as exact as a cell.
-func blind(context.Context, turning) (time.Time, float64) { return time.Time{}, 0 }
-
-func (s *system) analyse() *analysis {
-	return analyse(context.Background(), s.census(), s.window, s.baseline, true, blind)
+// censusOnly is a provider that has counts and no events, so an onset is only as exact as a cell.
+type censusOnly struct {
+	logs.Provider
+	census *logs.Census
 }
 
-func (a *analysis) rowOf(template string) *row {
-	for _, r := range a.rows {
-		if r.Template.String() == template {
-			return r
-		}
+func (p censusOnly) Traits() logs.Traits { return logs.Traits{} }
+
+func (p censusOnly) Census(context.Context, logs.CensusRequest) (*logs.Census, error) {
+	return p.census, nil
+}
+
+func (p censusOnly) Search(context.Context, logs.Search) (*logs.Page, error) {
+	return &logs.Page{}, nil
+}
+
+func (p censusOnly) Aggregate(context.Context, logs.Aggregation) (*logs.Aggregated, error) {
+	return &logs.Aggregated{}, nil
+}
+
+func (s *system) investigate(t testing.TB, census *logs.Census) *Package {
+	request := Request{Query: logs.Query{Range: s.window}, Level: logs.Warn, LevelIsDefault: true, MaxEvidence: MaxEvidence}
+	if s.baseline != nil && s.baseline.Origin == Given {
+		request.Baseline = &s.baseline.Range
 	}
-	return &row{}
+	p, err := Run(t.Context(), censusOnly{census: census}, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
 }

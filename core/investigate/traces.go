@@ -104,6 +104,9 @@ func (r *run) duringSilence(ctx context.Context, c *change) []logs.Event {
 		return nil // there is no telling which requests lack the line
 	}
 	service := selection{service: c.service}
+	if c.companion != nil {
+		service = c.companion.selection
+	}
 	query := r.During(r.analysis.rangeOf(c.cells())).With(service.filter(), logs.Exists{Field: string(logs.RoleTraceID)})
 	page, err := r.provider.Search(ctx, logs.Search{Query: query, Limit: maxTraceSample, OldestFirst: true, SkipTotal: true})
 	if err != nil {
