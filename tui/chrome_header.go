@@ -157,5 +157,9 @@ func describeScope(p *screen.Page, cells int) line {
 	case s.From != "" || s.To != "":
 		times = s.From + ".." + s.To // as typed, for the failure is about it
 	}
-	return widget.Join(widget.Gap(2), place, line{level}, line{show.Plain(times)})
+	var baseline line
+	if s.Baseline.Name != "" {
+		baseline = line{show.Muted("vs " + s.Baseline.Name)}
+	}
+	return widget.Join(widget.Gap(2), place, line{level}, line{show.Plain(times)}, baseline)
 }

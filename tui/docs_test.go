@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/screen/events"
+	"github.com/searchops-dev/searchops/tui/screen/habits"
 	"github.com/searchops-dev/searchops/tui/screen/sources"
 )
 
@@ -46,7 +48,10 @@ func keyTables(s *story) string {
 		func() { s.press("t") },
 		func() { a.Push(counts.NewSlots(a.Context, in, "")) },
 		func() { s.press("B enter") },
+		func() { s.press("d") },
+		func() { s.press("R") },
 		func() { s.press("A") },
+		func() { a.Push(habits.NewMutes(a.Context)) },
 		func() { s.press("M") },
 		func() { s.press("D") },
 		func() { sources.PromptQuery(a.Context); s.press("enter") },
@@ -60,6 +65,7 @@ func keyTables(s *story) string {
 		own = append(own, a.groups()[0])
 		a.PopTo(1)
 	}
+	own = slices.Insert(own, 5, screen.Group{Name: "Trace with spans", Bindings: onSpans(s).opensSlowRequest().app.Top().Bindings()})
 	var overlays []screen.Group
 	for _, dialog := range [][2]string{{"A list", ":"}, {"A text bar", "/"}, {"A form", "ctrl+k n"}, {"The timeline", "v"}} {
 		overlays = append(overlays, screen.Group{Name: dialog[0], Bindings: s.press(dialog[1]).app.Overlay.Bindings()})

@@ -54,11 +54,11 @@ func TestAnExportReplacesAFileOnlyWhenToldTo(t *testing.T) {
 }
 
 func TestPinsLeadTheReport(t *testing.T) {
-	s := onShop(t).press("p").selects("★").press("enter j p").selects("★").press("P").sees("Pinned findings", "300 events", "10:40:04")
+	s := onShop(t).press("p").selects("★").press("enter j p").selects("★").press("P").sees("Pinned findings", "NEW #1, 300", "10:40:04")
 	s.press("n").types("ask @team [now](x)").press("enter enter").sees("300 events").press("esc j p").misses("10:40:04")
 	report := s.read(s.saveAs("save evidence markdown", "report.md"))
 	_, afterTitle, _ := strings.Cut(report, "\n## ")
-	for _, want := range []string{"Connection refused to <ip>:<port>", "`@team` `[now](x)`", "searchops investigate "} {
+	for _, want := range []string{"Connection refused to <ip>:<port>", "ConnectException: refused (300 times", "at shop.Cache.open(Cache.java:12)", "`@team` `[now](x)`", "searchops investigate "} {
 		if !strings.HasPrefix(afterTitle, "Pinned findings") || !strings.Contains(afterTitle, want) {
 			t.Fatalf("no %q under the pins:\n%s", want, report)
 		}
@@ -81,7 +81,7 @@ func TestCopying(t *testing.T) {
 	for _, c := range []struct{ keys, want string }{
 		{"C", "00000000000000000000000000abc258"},
 		{"Y", "searchops investigate " + s.logPath()},
-		{"z enter y", "2026-03-10T10:40:00.020Z  error  pay  Connection refused to 10.0.0.1:6379"},
+		{"z enter y", "2026-03-10T10:40:00.020Z  error  pay-a  Connection refused to 10.0.0.1:6379"},
 		{"Y", "searchops logs " + s.logPath() + " --level warn --pattern 'Connection refused to <ip>:<port>"},
 		{"t Y", "searchops context " + s.logPath() + " --trace-id 00000000000000000000000000abc258"},
 	} {
@@ -156,4 +156,20 @@ func TestAPackageWithoutTimesIsNotGivenTheDefaultSourcesWindow(t *testing.T) {
 	saved := &investigate.Package{Summary: investigate.Summary{Source: "app.log"}}
 	s := newStory(t, "[sources.prod]\nurl = \"http://127.0.0.1\"")
 	s.open(Options{Package: saved, Input: core.InputOf(s.session, saved)}).sees("app.log (saved)").misses("15m", "UTC")
+}
+
+func TestASavedPackageKeepsPinsAndNotes(t *testing.T) {
+	s := onShop(t).press("1 p t p esc 3 p 2 p P n").types("rolled back at 11:02").press("enter a").types("ask the cache team").press("enter")
+	s = reopened(t, s).resize(80, 24).fits().sees("★ rolled back at 11:02 · Connection refused", "P 5 pins")
+	s.press("P").sees("lead", "trace", "pattern", "ask the cache team").moveTo("line").press("enter").sees("region", "eu west", "at shop.Cache.open")
+	if s.send(keyMsg("q")).until("the end", func() bool { return s.quit }); s.app.Overlay != nil {
+		t.Error("pins that the package holds would not be lost")
+	}
+
+	s.quit = false
+	s.press("esc g p")
+	again := reopened(t, s).evidence().Pins
+	if len(again) != 4 || again[0].Kind != "event" || again[0].Event.Fields["pod"].Text != "pay-a" || again[3].Text != "ask the cache team" {
+		t.Errorf("saved again without the first, the pins are %+v", again)
+	}
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/prefs"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/habits"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -48,6 +50,8 @@ func signs() screen.Group {
 		{Keys: "↻ Δ", Help: "A restart; a release or a state change"},
 		{Keys: "↳", Help: "A change that is part of the lead above"},
 		{Keys: "◆ ◇", Help: "A trace with its lines; one not read yet"},
+		{Keys: "▇▇ ──", Help: "A span on the critical path; one off it"},
+		{Keys: "⇢ ?", Help: "Not waited for, or inferred; parent missing"},
 		{Keys: "api+", Help: "Other services log this pattern too"},
 		{Keys: "~", Help: "An estimate"},
 		{Keys: "!2 PARTIAL", Help: "Two warnings; something was left out"},
@@ -101,7 +105,7 @@ func sideBySide(columns [][]line, width int) []line {
 	return rows
 }
 
-// openPalette offers every action that can run on this screen.
+// openPalette offers every action that can run on this screen, and the saved views.
 func (a *app) openPalette() {
 	var choices []widget.Choice
 	for _, b := range screen.Flatten(a.groups()) {
@@ -109,5 +113,10 @@ func (a *app) openPalette() {
 			choices = append(choices, widget.Choice{Label: b.Help, Note: strings.Join(b.Spelt()[:min(len(b.Spelt()), 1)], ""), Pick: b.Run})
 		}
 	}
-	dialog.Pick(a.Context, "Commands", choices)
+	p := dialog.Pick(a.Context, "Commands", choices)
+	habits.Views(a.Context, &p.Request, func(_ []prefs.View, views []widget.Choice) {
+		if len(views) > 0 {
+			p.SetChoices(append(views, choices...))
+		}
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/screen/events"
+	"github.com/searchops-dev/searchops/tui/screen/habits"
 	"github.com/searchops-dev/searchops/tui/screen/handover"
 	"github.com/searchops-dev/searchops/tui/screen/report"
 	"github.com/searchops-dev/searchops/tui/screen/requests"
@@ -30,6 +31,7 @@ func (a *app) sharedGroups() []screen.Group {
 	return []screen.Group{
 		{Name: "Selection", Bindings: a.selectionBindings()},
 		{Name: "Scope", Bindings: slices.Concat(scoping.Bindings(a.Context), sources.Bindings(a.Context), scoping.TimeBindings(a.Context))},
+		{Name: "Habits", Bindings: habits.Bindings(a.Context)},
 		{Name: "Hand over", Bindings: handover.Bindings(a.Context)},
 		{Name: "Tools", Bindings: append(a.toolBindings(), web.Bindings(a.Context)...)},
 		{Name: "Moving", Bindings: a.movingBindings()},
@@ -74,6 +76,9 @@ func (a *app) toolBindings() []screen.Binding {
 			a.Visit(counts.NewPatterns(a.Context, a.Owner().Scope.Branch(func(s *query.Scope) { s.Level = "" })))
 		}, Lacks: a.LacksSource},
 		{Keys: "B", Help: "Aggregate: break down by any field", Run: func() { counts.PickBreakdown(a.Context, a.Owner().Scope, "") }, Lacks: a.LacksSource},
+		{Keys: "%", Help: "Percentiles: chart durations by any field", Run: func() { counts.PickDurations(a.Context, a.Owner().Scope.AnyLevel()) }, Lacks: a.LacksSource},
+		{Keys: "O", Help: "Slowest events of the scope", Run: func() { a.Push(events.NewSlowest(a.Context, a.Owner().Scope.AnyLevel())) }, Lacks: a.LacksSource},
+		{Keys: "R", Help: "Services: who calls whom, beside the baseline", Label: screen.LabelIf(len(a.Stack) == 1, "services"), Run: visit(requests.NewServices), Lacks: a.LacksSource},
 		{Keys: "i", Help: "Look up a trace by its id", Run: func() { requests.PromptTrace(a.Context) }, Lacks: a.LacksSource},
 		{Keys: "Q", Help: "Raw query in the cluster's own language", Run: func() { sources.PromptQuery(a.Context) }, Lacks: a.LacksCluster},
 		{Keys: "M", Help: "Mapping: fields and their roles", Run: visit(sources.NewMapping), Lacks: a.LacksSource},

@@ -84,3 +84,10 @@ func TestNoLeadSaysHowMuchThatMeans(t *testing.T) {
 	saved.Leads = nil
 	onPackage(t, saved).sees("a version without leads").misses("Nothing changed", "Nothing could")
 }
+
+func TestTheCauseIsShownWhereverTheMessageIs(t *testing.T) {
+	log := logLine(0, "error", "pay", "Charge failed", "error", "card network is down", "trace_id", "abcdef0123456789")
+	s := newStory(t, "").withLog(log).open(Options{}).press("a")
+	const whole = "Charge failed: card network is down"
+	s.selects(whole).press("enter").sees(whole).press("t").sees(whole).press("c").selects(whole)
+}

@@ -4,16 +4,18 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/searchops-dev/searchops/core/demo"
 )
 
 func TestTheFirstScreenAnswersTheFiveQuestions(t *testing.T) {
 	for _, size := range [][2]int{{80, 24}, {200, 60}} {
-		onShop(t).resize(size[0], size[1]).fits().sees(
-			"Connection refused to <ip>:<port>", // what broke
-			"▲ onset 10:40:00",                  // when
-			"NEW #1", "QUIET", "steady",         // what is new
-			"version=2.0",   // what the failures share
-			"gateway → pay", // which requests were hit
+		newStory(t, "").withLog(shopLog()).open(Options{}).resize(size[0], size[1]).fits().selects("ERROR").sees(
+			"Connection refused to <ip>", "ConnectException", // what broke
+			"▲ onset 10:40:00", "not over", // when
+			"NEW #1", "QUIET", // what is new
+			"version=2.0",                       // what the failures share
+			"hit 300 requests", "gateway → pay", // which requests were hit
 			"Patterns", "Traces", "Suggested queries", "480 events",
 		)
 	}
@@ -25,13 +27,14 @@ func TestTheDemoShowsWhatWasDeployed(t *testing.T) {
 }
 
 func TestASilentFailureComesFirst(t *testing.T) {
-	s := onDemo(t, "silent").selects("QUIET").selects("Tickets for booking").misses("NEW")
-	s.press("enter").sees("newest first", "all levels", "service=notifier").selects("14:24:")
+	s := onDemo(t, "silent").selects("QUIET").misses("NEW")
+	s.press("enter").sees("newest first", "all levels").selects("14:24:")
+	s.press("esc 2").moveTo("Tickets for booking").press("enter").sees("newest first", "all levels", "service=notifier").selects("14:24:")
 }
 
 func TestPanesFollowTheSelectedPattern(t *testing.T) {
-	s := onShop(t).sees("version=2.0", "Connection refused to 10.0.0.1:6379").misses("of other patterns")
-	s.moveTo("Coupon").sees("Coupon 100 has expired", "of other patterns").misses("version=2.0")
+	s := onShop(t).sees("100% here", "Connection refused to 10.0.0.1:6379").misses("of other patterns")
+	s.moveTo("Coupon").sees("Coupon 100 has expired", "of other patterns").misses("100% here")
 	s.moveTo("QUIET").sees("expected", "service  pay")
 }
 
@@ -55,7 +58,7 @@ func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
 }
 
 func TestEverySuggestionRuns(t *testing.T) {
-	for _, scenario := range []string{"outage", "silent"} {
+	for _, scenario := range scenarios() {
 		s := onDemo(t, scenario).press("5")
 		suggestions := s.evidence().Suggestions
 		if len(suggestions) == 0 {
@@ -77,21 +80,19 @@ func TestLiveModeFlagsNewPatternsAndKeepsTheSelection(t *testing.T) {
 	for i := range 400 {
 		s.appendLog(logLine(time.Hour+time.Duration(i)*time.Millisecond, "fatal", "ledger", "Journal is corrupt"))
 	}
-	s.timePasses().sees("880 events", "1 pattern just appeared").selects("Coupon")
+	s.timePasses().sees("880 events").selects("Coupon")
 	s.moveTo("Journal is corrupt").selects("●").press("f").misses("LIVE")
 	s.appendLog(logLine(61*time.Minute, "error", "ledger", "One more"))
 	s.timePasses().sees("880 events").press("r").sees("881 events")
 }
 
-func TestTheTourLeadsThroughBothScenarios(t *testing.T) {
-	for _, scenario := range []string{"outage", "silent"} {
+func TestTheTourLeadsThroughEveryScenario(t *testing.T) {
+	for _, scenario := range scenarios() {
 		s := newStory(t, "")
 		s.must(s.session.UseDemo(scenario))
 		s.open(Options{Tour: true}).resize(80, 24).sees("Patterns", "Traces", "Suggested queries")
 		for i, step := range tourSteps() {
-			if s.app.tour.step == i+1 {
-				s.sees("Tour " + string(rune('1'+i)))
-			}
+			s.sees("Tour " + string(rune('1'+i)))
 			for presses := 0; s.app.tour.step == i+1; presses++ {
 				if s.press(step.key); step.key == "5" {
 					s.press("enter")
@@ -106,10 +107,9 @@ func TestTheTourLeadsThroughBothScenarios(t *testing.T) {
 }
 
 func TestLiveModeFlagsAPatternThatRanksLast(t *testing.T) {
-	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(80, 24).press("f").timePasses().misses("appeared")
-	reading := s.selection()
+	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(80, 24).press("f").timePasses().misses("appeared").selects("broker")
 	s.appendLog(logLine(14*time.Second, "warn", "mail", "Outbox is full"))
-	s.timePasses().sees("1 pattern just appeared", "Outbox is full").selects(reading[strings.LastIndex(reading, "  "):])
+	s.timePasses().sees("1 pattern just appeared", "Outbox is full").selects("broker")
 }
 
 func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {
@@ -119,7 +119,7 @@ func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {
 }
 
 func TestNothingIsDrawnWhereALineWasSilent(t *testing.T) {
-	s := onDemo(t, "silent").resize(200, 60)
+	s := onDemo(t, "silent").resize(200, 60).press("2 g")
 	timeline, quiet := s.app.Page().Timeline, s.evidence().Quiet[0]
 	step := timeline.To.Sub(timeline.From) / time.Duration(len(timeline.Whole))
 	for i, count := range timeline.Whole {
@@ -143,4 +143,35 @@ func TestTheSelectedLineIsNotMarkedAsTheOnset(t *testing.T) {
 func TestAPatternOfSeveralServicesSaysSo(t *testing.T) {
 	log := logLine(0, "error", "api", "Disk is full") + logLine(time.Second, "error", "web", "Disk is full")
 	newStory(t, "").withLog(log).open(Options{}).resize(80, 24).selects("api+")
+}
+
+func scenarios() (names []string) {
+	for _, scenario := range demo.Scenarios {
+		names = append(names, scenario.Name)
+	}
+	return names
+}
+
+// calmLog is an hour in which one service logs a line every four seconds.
+func calmLog() string {
+	var log strings.Builder
+	for i := range 900 {
+		log.WriteString(logLine(time.Duration(i)*4*time.Second, "warn", "cart", []string{"Coupon has expired", "Basket is large"}[i%3/2]))
+	}
+	return log.String()
+}
+
+func (s *story) ledgerBreaks() *story {
+	for i := range 200 {
+		s.appendLog(logLine(time.Hour+time.Duration(i)*50*time.Millisecond, "fatal", "ledger", "Journal is corrupt"))
+	}
+	return s.timePasses()
+}
+
+func TestLiveModeGoesToANewFirstLeadUnlessTheUserHasMoved(t *testing.T) {
+	watching := func() *story {
+		return newStory(t, "").withLog(calmLog()).open(Options{}).resize(80, 24).sees("Nothing changed").press("f")
+	}
+	watching().ledgerBreaks().sees("New first lead in ledger").selects("ERROR").selects("Journal is corrupt")
+	watching().press("j").selects("Basket").ledgerBreaks().sees("New first lead in ledger").selects("Basket")
 }

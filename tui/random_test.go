@@ -24,6 +24,7 @@ func TestRandomUse(t *testing.T) {
 		func(s *story) { s.withLog(hostileLog()).open(Options{}) },
 		func(s *story) { s.withLog("no time\nand no level\n").launch(Options{}) },
 		func(s *story) { s.open(Options{}) },
+		func(s *story) { s.withLog(orderSpans()).open(Options{}).opensSlowRequest() },
 		func(s *story) { s.open(Options{Package: onShop(s).evidence()}) },
 	}
 	for seed := range max(seeds, len(starts)) {

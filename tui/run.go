@@ -59,6 +59,7 @@ func Run(ctx context.Context, session *session.Session, options Options) error {
 		},
 		Clipboard: copyThrough(os.Stdout),
 		Rest:      restFor,
+		Local:     time.Local,
 		Colours:   terminalColours(),
 	})
 	if err != nil {
@@ -99,6 +100,7 @@ func terminalColours() termenv.Profile {
 func newApp(ctx context.Context, session *session.Session, options Options, h screen.Host) (*app, error) {
 	configuration := session.Config()
 	a := &app{Context: screen.NewContext(ctx, session, h)}
+	a.Investigate = func(input core.InvestigateInput) { sources.Investigate(a.Context, input) }
 	a.StartTour = func() { a.tour.step = 1 }
 	if configuration.Path != "" {
 		a.theme.dir = filepath.Join(filepath.Dir(configuration.Path), "themes")

@@ -9,6 +9,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/searchops-dev/searchops/core"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 )
 
@@ -46,7 +48,7 @@ func TestTimePresetsOfAFileEndWithItsLastEvent(t *testing.T) {
 	s.press("T enter").sees("480 events")
 }
 
-func TestPickingASpanOnTheTimeline(t *testing.T) {
+func TestPickingAStretchOfTheTimeline(t *testing.T) {
 	s := onShop(t).press("v").sees("set the start").press("enter L L enter")
 	byKeys := s.app.Page().Scope.Window
 	if onset := shopOpens.Add(40 * 60e9); !byKeys.Contains(onset.Add(20e6)) || byKeys.Length().Minutes() < 10 || byKeys.Length().Minutes() > 11 {
@@ -78,4 +80,45 @@ func TestAPickerSaysWhenItsListIsCut(t *testing.T) {
 	}
 	s := newStory(t, "").withLog(log.String()).open(Options{}).resize(80, 24).press("s").sees("only 200; type any other in full")
 	s.types("shard-200").press("enter").sees("service=shard-200", "1 event")
+}
+
+func TestTheHistoryOfTheReleasedVersionIsKeptWhole(t *testing.T) {
+	s := newStory(t, "").withLog(shopLog())
+	released, path := s.read("testdata/released-history.json"), filepath.Join(s.dir, "data", "history.json")
+	s.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	s.must(os.WriteFile(path, []byte(released), 0o600))
+	s.open(Options{}).press("/ up").sees("› région≠eu -retry").press("up").sees(`› service=seats "timed out"`)
+	s.press("ctrl+u").types("coupon").press("enter T").types("own").press("enter up").sees("› 2026-05-14T14:20:00Z .. 2026-05-14T14:30:00Z")
+	if want := strings.Replace(released, `-retry"`, `-retry","coupon"`, 1); s.read(path) != want {
+		t.Errorf("the history is now %s", s.read(path))
+	}
+}
+
+func TestTheFilterBarTakesDQL(t *testing.T) {
+	s := onShop(t).press("/").types("pod:pay-a or service:cart").sees("DQL pod:pay-a or service:cart").press("enter").sees("280 events")
+	s.press("/").sees("› pod:pay-a or service:cart").press("ctrl+u").types("not pod:").press("tab").sees(`› not pod:"pay-b"`).press("enter").sees("280 events")
+	s.press("/ ctrl+u").types("coupon or refused").sees("message has coupon or refused", "ctrl+q reads it as DQL").press("ctrl+q enter").sees("480 events")
+	s.press("/").sees("DQL coupon or refused").types("and (").sees("character").press("enter").sees("Filter", "character")
+	s.press("esc x").misses("coupon or")
+}
+
+func TestWordsThatLookLikeDQLStayWords(t *testing.T) {
+	s := onShop(t).press("/").types("pod:pay-a").press("ctrl+q").sees("message has pod:pay-a").press("enter /").sees("message has pod:pay-a")
+	s.press("ctrl+u").types("pod:(a or").sees("message has").misses("where")
+}
+
+func TestPickingTheBaseline(t *testing.T) {
+	log := shopLog()
+	s := newStory(t, "").withLog(strings.ReplaceAll(log, "2026-03-10", "2026-03-09") + log)
+	s.open(Options{Input: core.InvestigateInput{Scope: query.Scope{From: "2026-03-10T10:00:00Z"}}}).resize(160, 40)
+	s.press("@").types("yesterday").press("enter").sees("vs yesterday", "Nothing changed against Mar 9 10:00").press("Y")
+	if !strings.Contains(s.clipboard(), "--baseline yesterday") {
+		t.Errorf("copied %s", s.clipboard())
+	}
+	s.press("B").types("service").press("enter").sees("Baseline").press("esc u").misses("vs yesterday")
+}
+
+func TestLocalTime(t *testing.T) {
+	s := onShop(t).press("U").sees("15:30–16:29 IST", "▲ onset 16:10:00", "since 16:10:00", "╵15:40").misses("10:40")
+	s.press("enter").selects("16:10:00.020").press("enter").sees("2026-03-10 16:10:00.020 IST").press("U").sees("2026-03-10 10:40:00.020 UTC")
 }

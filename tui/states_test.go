@@ -30,8 +30,8 @@ func TestLoadingNeverBlocksAndEscCancels(t *testing.T) {
 func TestPatternsShowBeforeTheTracesAreFollowed(t *testing.T) {
 	s := newStory(t, "").withLog(shopLog())
 	release := s.gate.hold("Search")
-	s.launch(Options{}).awaits("Connection refused to <ip>:<port>").misses("gateway → pay")
-	s.send(keyMsg("e")).sees("no finished answer").send(keyMsg("j"))
+	s.launch(Options{}).awaits("NEW #1").misses("gateway → pay")
+	s.send(keyMsg("e")).sees("no finished answer").send(keyMsg("2")).send(keyMsg("j"))
 	release()
 	s.idle().sees("gateway → pay").selects("QUIET")
 }

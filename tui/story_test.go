@@ -42,7 +42,7 @@ type story struct {
 }
 
 // patience bounds a wait, so that a story that would hang fails with its screen.
-const patience = 30 * time.Second
+const patience = 20 * time.Second
 
 // newStory has a session with this configuration, and no console yet.
 func newStory(t testing.TB, configuration string) *story {
@@ -126,6 +126,7 @@ func (s *story) launch(options Options) *story {
 			return nil
 		},
 		Colours: termenv.TrueColor,
+		Local:   time.FixedZone("IST", 19800),
 	})
 	s.must(err)
 	s.Cleanup(func() {

@@ -20,6 +20,8 @@ type Prompt struct {
 	// Complete offers replacements for the text before the cursor.
 	Complete func(before string) []Completion
 	Submit   func(text string)
+	// More holds keys of this prompt alone.
+	More []screen.Binding
 	// History names the list that the arrow keys recall from; empty for none.
 	History string
 
@@ -49,7 +51,7 @@ func (p *Prompt) Bindings() []screen.Binding {
 	remembers := func() string {
 		return screen.Unless(len(p.ui.History.Of(p.History)) > 0, "Nothing was entered before.")
 	}
-	return []screen.Binding{
+	return append([]screen.Binding{
 		{Keys: "enter", Help: "Apply", Label: "apply", Run: p.apply},
 		{Keys: "tab ctrl+n", Help: "Complete, or take the next completion", Label: "complete", Run: func() { p.cycle(1) }, Lacks: offered},
 		{Keys: "shift+tab ctrl+p", Help: "Take the previous completion", Run: func() { p.cycle(-1) }, Lacks: offered},
@@ -57,7 +59,7 @@ func (p *Prompt) Bindings() []screen.Binding {
 		{Keys: "down", Help: "Later entry", Run: func() { p.recall(-1) }, Lacks: remembers},
 		{Keys: "ctrl+u", Help: "Clear the text", Label: "clear", Run: func() { p.set("") }},
 		{Keys: "esc", Help: "Cancel", Label: "cancel", Run: func() { p.ui.Overlay = nil }},
-	}
+	}, p.More...)
 }
 
 func (p *Prompt) apply() {

@@ -21,11 +21,19 @@ type BarChart struct {
 	Total int64
 	// metric names the groups' values, which the bars then show in place of the counts.
 	metric string
+	// inMillis is set when the values are durations.
+	inMillis bool
+	// baseline has the same groups over an earlier period, if one was asked for.
+	baseline []logs.Group
 }
 
 // ChartOf charts the groups of an aggregate.
 func ChartOf(result *core.AggregateResult) BarChart {
 	chart := BarChart{Name: result.GroupBy, Groups: result.Groups, Total: result.Total, metric: result.Metric}
+	chart.inMillis = result.MetricField == string(logs.RoleDuration) && result.Metric != string(logs.Cardinality) && result.Metric != string(logs.ValueCount)
+	if result.Baseline != nil {
+		chart.baseline = result.Baseline.Groups
+	}
 	chart.AddRest("(other values)", result.OtherEvents)
 	chart.AddRest("(no value)", result.Missing)
 	return chart
@@ -47,7 +55,13 @@ func (b BarChart) Fill(pane *widget.Pane, cells int) {
 		if g.Value == nil {
 			return ""
 		}
-		return doc.Number(*g.Value)
+		return b.Format(*g.Value)
+	}
+	usual := func(g logs.Group) string {
+		if b.metric == "" {
+			return doc.Count(g.Count)
+		}
+		return value(g)
 	}
 	most := 0.0
 	for _, g := range rows {
@@ -58,6 +72,7 @@ func (b BarChart) Fill(pane *widget.Pane, cells int) {
 		{Title: "Events", Width: max(len(doc.Count(b.Total)), 6), Right: true},
 		{Title: "Share", Width: 5, Right: true},
 		{Title: b.metric, Width: max(widget.Widest(rows, 20, value), len(b.metric)), Right: true},
+		{Title: "Baseline", Width: widget.When(b.baseline != nil, max(widget.Widest(b.baseline, 20, usual), len("Baseline"))), Right: true},
 		{Width: widget.Rest},
 	}
 	pane.Header, pane.Count = columns.Header(), len(rows)
@@ -66,8 +81,12 @@ func (b BarChart) Fill(pane *widget.Pane, cells int) {
 		if i >= len(b.Groups) {
 			text, ink = widget.Muted, widget.Border
 		}
+		var before line
+		if i < len(b.baseline) {
+			before = line{show.Muted(usual(b.baseline[i]))}
+		}
 		return columns.Row(line{show.Styled(text, cmp.Or(g.Key, "(empty)"))}, line{text.Of(doc.Count(g.Count))}, line{show.Muted(show.Share(g.Count, b.Total))},
-			line{text.Of(value(g))}, line{ink.Of(glyph.Bar(measure(g), most, min(cells-columns.Fixed(), 80)))})
+			line{text.Of(value(g))}, before, line{ink.Of(glyph.Bar(measure(g), most, min(cells-columns.Fixed(), 80)))})
 	}
 }
 
@@ -79,3 +98,11 @@ func (b *BarChart) AddRest(label string, count int64) {
 }
 
 type line = widget.Line
+
+// Format writes a value of the chart's statistic.
+func (b BarChart) Format(value float64) string {
+	if b.inMillis {
+		return doc.Millis(value)
+	}
+	return doc.Number(value)
+}

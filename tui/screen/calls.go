@@ -23,6 +23,8 @@ type Host struct {
 	Timer     func(time.Duration, tea.Msg) tea.Cmd
 	Clipboard func(ctx context.Context, text string) error
 	Colours   termenv.Profile
+	// Local is the zone of the user.
+	Local *time.Location
 	// Rest is how long the selection stays on a row before more is asked about it.
 	Rest time.Duration
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/session"
@@ -29,8 +30,14 @@ type Context struct {
 	notices int
 	// Complaint is the failure of an action. It stays in the banner until the next key.
 	Complaint []line
+	// Investigate closes every screen and opens the overview of an input.
+	Investigate func(core.InvestigateInput)
 	// StartTour begins the guided tour.
 	StartTour func()
+
+	// Columns names the fields that lists of events show, and Wrap has them show whole messages.
+	Columns []string
+	Wrap    bool
 
 	Clock   show.Clock
 	Pins    Pins

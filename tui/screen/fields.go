@@ -50,9 +50,14 @@ func withRoles(fields []logs.FieldType) []logs.FieldType {
 		return nil
 	}
 	var roles []logs.FieldType
-	for _, role := range []logs.Role{logs.RoleService, logs.RoleLevel, logs.RoleTraceID} {
+	for _, role := range []logs.Role{logs.RoleService, logs.RoleInstance, logs.RoleRoute, logs.RoleLevel, logs.RoleTraceID, logs.RoleDuration} {
 		roles = append(roles, logs.FieldType{Path: string(role), Type: "role", Groupable: true})
 		fields = slices.DeleteFunc(fields, func(f logs.FieldType) bool { return f.Path == string(role) })
 	}
 	return append(roles, fields...)
+}
+
+// Has reports whether a name is that of a field of the source, or of a role.
+func (f *Fields) Has(name string) bool {
+	return slices.ContainsFunc(f.All, func(field logs.FieldType) bool { return field.Path == name })
 }

@@ -96,3 +96,12 @@ func (n *Navigator) LacksSource() string {
 func (n *Navigator) LacksCluster() string {
 	return cmp.Or(n.LacksSource(), Unless(n.Owner().Scope.NeedsIndex, "This needs a cluster, and the source is files."))
 }
+
+// Refresh has every screen of a scope ask again once it is in sight, as what it shows has changed.
+func (n *Navigator) Refresh() {
+	for _, s := range n.Stack {
+		if p := s.Base(); p.Scoped {
+			p.Scope.renew()
+		}
+	}
+}

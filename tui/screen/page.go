@@ -233,3 +233,13 @@ func (p *Page) NearestData() time.Time {
 
 // Time writes an instant as briefly as the scope's window allows.
 func (p *Page) Time(at time.Time) string { return p.UI.Clock.At(at, show.ClockLayout(p.Scope.Window)) }
+
+// DrawHeading prints lines at the top of the body, for which Layout has left room.
+func (p *Page) DrawHeading(c *widget.Canvas, heading []line) {
+	if p.Filled() {
+		return
+	}
+	for i, row := range heading {
+		c.Print(p.UI.Body.Inset(widget.Padding/2, 0).Row(i), row)
+	}
+}

@@ -32,20 +32,21 @@ func (p *Page) PlaceTimeline(body *widget.Rect) {
 	p.Timeline.Place(body.CutTop(rows).Inset(1, 0))
 }
 
-// LoadTimeline counts the screen's events over the whole window, as the overview
-// does, and not just from the first of them to the last.
-func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
+// LoadTimeline charts the screen's events over the whole window, as the overview does,
+// and not just from the first of them to the last. measure names the statistic, if any.
+func (p *Page) LoadTimeline(events int64, measure core.AggregateInput, done func(step time.Duration)) {
 	if p.Timeline.Whole = nil; events == 0 {
 		return
 	}
 	show := func(result *core.AggregateResult) {
 		if buckets := result.Histogram; len(buckets) > 1 {
 			step := buckets[1].Time.Sub(buckets[0].Time)
-			p.Timeline.Whole, p.Timeline.From, p.Timeline.To = BucketCounts(result), buckets[0].Time, buckets[len(buckets)-1].Time.Add(step)
+			p.Timeline.Whole, p.Timeline.From, p.Timeline.To = Plotted(result), buckets[0].Time, buckets[len(buckets)-1].Time.Add(step)
 			done(step)
 		}
 	}
-	open, window := core.AggregateInput{Scope: p.Events(), Interval: core.AutoInterval}, p.Scope.Window
+	open, window := measure, p.Scope.Window
+	open.Scope, open.Interval = p.Events(), core.AutoInterval
 	if !window.Bounded() {
 		Run(p.UI, &p.Histogram, core.Aggregate, open, show)
 		return
@@ -69,13 +70,13 @@ func (p *Page) LoadTimeline(events int64, done func(step time.Duration)) {
 	})
 }
 
-// BucketCounts gives the counts of an aggregate's histogram.
-func BucketCounts(result *core.AggregateResult) []float64 {
-	counts := make([]float64, len(result.Histogram))
+// Plotted gives an aggregate's statistic over time, or its counts if it has none.
+func Plotted(result *core.AggregateResult) []float64 {
+	values := make([]float64, len(result.Histogram))
 	for i, bucket := range result.Histogram {
-		counts[i] = float64(bucket.Count)
+		values[i] = result.Plotted(bucket.Count, bucket.Value)
 	}
-	return counts
+	return values
 }
 
 // Legend names a timeline's part and its whole, and gives its scale.

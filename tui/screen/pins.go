@@ -2,6 +2,10 @@ package screen
 
 import (
 	"slices"
+
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/tui/show"
+	"github.com/searchops-dev/searchops/tui/widget"
 )
 
 // Pin is a finding that the user set aside, with the scope in which it was found.
@@ -10,10 +14,15 @@ type Pin struct {
 	Remark string
 }
 
+// Line is the user's note and then what was pinned.
+func (p Pin) Line() line {
+	return show.Dotted(line{show.Styled(widget.Warning, p.Remark)}, line{show.Plain(show.RowText(p.Text))})
+}
+
 // Pins holds what the user set aside to hand over.
 type Pins struct {
 	All []Pin
-	// Exported is set while the last report holds every pin.
+	// Exported is set while the last report or package holds every pin.
 	Exported bool
 }
 
@@ -24,3 +33,45 @@ func (ps *Pins) Find(s Subject) int {
 
 // Has reports whether a subject is pinned.
 func (ps *Pins) Has(s Subject) bool { return ps.Find(s) >= 0 }
+
+// Saved gives the pins as a package keeps them.
+func (ps *Pins) Saved() []investigate.Pin {
+	var saved []investigate.Pin
+	for _, p := range ps.All {
+		pin := investigate.Pin{Kind: p.Kind, Text: p.Text, Note: p.Remark, Time: p.Time, Service: p.Service, ID: p.ID}
+		switch {
+		case p.Kind == "line" && p.Event != nil:
+			pin.Kind, pin.ID, pin.Event = "event", p.Event.ID, p.Event
+		case p.Kind == "trace":
+			pin.ID, pin.Time = p.Trace.ID, p.Trace.At
+		case p.Kind == "quiet":
+			pin.Kind = "pattern"
+		case p.Kind != "lead" && p.Kind != "pattern":
+			// A package has no kind for it, so its text says what it is about.
+			pin.Kind = "note"
+			if p.Note != "" {
+				pin.Text += " (" + p.Note + ")"
+			}
+		}
+		saved = append(saved, pin)
+	}
+	return saved
+}
+
+// Restore takes in the pins of a package, whose events lie in a scope.
+func (ps *Pins) Restore(saved []investigate.Pin, in *Scope) {
+	for _, pin := range saved {
+		s := Subject{Kind: pin.Kind, ID: pin.ID, Service: pin.Service, Time: pin.Time}
+		switch {
+		case pin.Event != nil:
+			s = EventSubject(*pin.Event)
+		case pin.Kind == "trace":
+			s.Trace = TraceRef{ID: pin.ID, At: pin.Time}
+		case pin.Kind == "pattern":
+			s.Pattern = pin.Text
+		}
+		s.Text, s.Scope = pin.Text, in.Copy()
+		ps.All = append(ps.All, Pin{Subject: s, Remark: pin.Note})
+	}
+	ps.Exported = true
+}

@@ -120,3 +120,9 @@ func Attempt[T any](ui *Context, do func(context.Context) (T, error), done func(
 		return answer, err
 	}, done)
 }
+
+// Do runs an operation on the side, and reports its failure in the banner.
+func Do[I any, O op.Result](ui *Context, operation *op.Op[I, O], input I, done func(O)) {
+	session := ui.Session
+	Attempt(ui, func(ctx context.Context) (O, error) { return operation.Run(ctx, session, input) }, done)
+}

@@ -24,6 +24,7 @@ type Scope struct {
 // ScopeState is a scope at one moment, which an undo brings back.
 type ScopeState struct {
 	query.Scope
+	Baseline Baseline
 	// Version tells a screen that what it shows is no longer the scope's.
 	Version int
 	// Traits are those of the source.
@@ -41,6 +42,10 @@ type ScopeState struct {
 	// Stale is set while window is only there to be shown, until it is read again.
 	Stale bool
 }
+
+// Baseline is the period that the user chose to compare with, by name or by its
+// ends. The zero value leaves the choice to the operation.
+type Baseline struct{ Name, From, To string }
 
 // NewScope returns a scope with nothing to undo.
 func (ui *Context) NewScope(of query.Scope) *Scope {
@@ -85,6 +90,19 @@ func (s *Scope) Change(edit func(*query.Scope)) {
 		s.bump()
 	}
 }
+
+// SetBaseline changes the baseline so that it can be undone. A period that is
+// counted back from the window needs the window to have a start.
+func (s *Scope) SetBaseline(b Baseline) {
+	s.Earlier = append(s.Earlier, s.ScopeState)
+	if s.Baseline = b; b.Name != "" && s.From == "" {
+		s.From = query.FormatTime(s.Window.From)
+	}
+	s.bump()
+}
+
+// AnyLevel is a branch with every level, unless the user chose one.
+func (s *Scope) AnyLevel() *Scope { return s.Branch(func(in *query.Scope) { in.Level = s.Level }) }
 
 func (s *Scope) apply(edit func(*query.Scope)) {
 	before, filters := s.Scope, s.Filters()
@@ -143,12 +161,18 @@ func (s *Scope) Pinned() query.Scope {
 func (s *Scope) Least() logs.Level { return logs.ParseLevel(cmp.Or(s.Level, s.ChosenLevel)) }
 
 // Filters lists what narrows the scope, beyond its level and times.
-func (s *Scope) Filters() []string {
+func (s *Scope) Filters() []string { return Filters(s.Scope) }
+
+// Filters lists what narrows a scope, beyond its level and times.
+func Filters(s query.Scope) []string {
 	var filters []string
 	if s.Service != "" {
 		filters = append(filters, "service="+s.Service)
 	}
 	filters = append(filters, s.Where...)
+	if s.DQL != "" {
+		filters = append(filters, s.DQL)
+	}
 	if s.Query != "" {
 		filters = append(filters, s.Query)
 	}

@@ -23,6 +23,8 @@ type Subject struct {
 	Scope   *Scope
 	Event   *logs.Event
 	Trace   TraceRef
+	// Comparison, if set, tells the selection from the events that it is best compared with.
+	Comparison *core.CompareInput
 	// Field has Value here, if Valued is set.
 	Field, Value string
 	Valued       bool
@@ -39,6 +41,7 @@ type TraceRef struct {
 
 // EventSubject is an event as a selection.
 func EventSubject(e logs.Event) Subject {
-	e.Fields = nil
-	return Subject{Kind: "line", Text: core.EventLine(doc.Terminal{}, e), Service: e.Service, Time: e.Time, Event: &e, Trace: TraceRef{ID: e.TraceID, At: e.Time}}
+	brief := e
+	brief.Fields = nil
+	return Subject{Kind: "line", Text: core.EventLine(doc.Terminal{}, brief), Service: e.Service, Time: e.Time, Event: &e, Trace: TraceRef{ID: e.TraceID, At: e.Time}}
 }

@@ -162,3 +162,12 @@ func StackLines(e *logs.Event, cells int) []line {
 	}
 	return rows
 }
+
+// Pattern is a template on one row of some width. A stack trace is reduced to its
+// exception and cause, and what does not fit is cut from the middle, so that the cause stays.
+func Pattern(text string, ink widget.Style, cells int) line {
+	if template, err := pattern.Parse(text); err == nil {
+		text = template.Headline(cells)
+	}
+	return Template(text, ink)
+}

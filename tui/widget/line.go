@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -135,9 +136,8 @@ func (l Line) Wrap(cells, indent int) []Line {
 	var lead Line
 	for room := max(cells, 2); ; room = max(cells-indent, 2) {
 		head, tail := l.Split(room)
-		if tail != nil && !strings.HasPrefix(tail[0].Text, " ") {
-			text := head.String()
-			if word := Width(text[:strings.LastIndexByte(text, ' ')+1]); word > room/2 {
+		if tail != nil {
+			if word := lastBreak(head.String(), tail[0].Text); word > room/2 {
 				head, tail = l.Split(word)
 			}
 		}
@@ -154,6 +154,30 @@ func (l Line) Wrap(cells, indent int) []Line {
 		l, lead = tail, Line{Gap(indent)}
 	}
 }
+
+// WrapTo is Wrap with at most this many rows, and marks the cut.
+func (l Line) WrapTo(cells, indent, most int) []Line {
+	rows := l.Truncate(cells*most+1).Wrap(cells, indent)
+	if len(rows) > most {
+		rows = rows[:most]
+		last, _ := rows[most-1].Split(cells - 1)
+		rows[most-1] = append(last, Muted.Of(ellipsis))
+	}
+	return rows
+}
+
+// lastBreak gives the width of the part of head after which a row can end, when
+// next follows it. A number stays with its unit of time, as in "9 ms".
+func lastBreak(head, next string) int {
+	text := head + next[:min(len(next), len(" ms,"))]
+	at := strings.LastIndexByte(text[:min(len(head)+1, len(text))], ' ')
+	if at > 0 && unit.MatchString(text[at-1:]) {
+		at = strings.LastIndexByte(text[:at], ' ')
+	}
+	return Width(head[:min(at+1, len(head))])
+}
+
+var unit = regexp.MustCompile(`^\d m?s\b`)
 
 // Gap is blank space.
 func Gap(cells int) Span { return Span{Text: strings.Repeat(" ", max(cells, 0))} }

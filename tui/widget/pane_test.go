@@ -52,3 +52,31 @@ func TestAnInputKeepsItsCursorInSight(t *testing.T) {
 	in.ReplaceBefore("ending ")
 	expect(t, in.Line(12, true).Truncate(12).String(), "ending a lo…")
 }
+
+func TestItemsOfSeveralRowsScrollWhole(t *testing.T) {
+	p := &Pane{Count: 5, Rows: func(i int) []Line { return slices.Repeat([]Line{{Text.Of(strconv.Itoa(i))}}, 1+i%2) }}
+	p.Cursor = 3
+	p.Place(Rect{W: 6, H: 5})
+	var items []int
+	for y := 1; y <= 3; y++ {
+		item, _ := p.RowAt(2, y)
+		items = append(items, item)
+	}
+	if !slices.Equal(items, []int{2, 3, 3}) {
+		t.Errorf("the rows show the items %v", items)
+	}
+}
+
+func TestDivideServesTheLeastOfAllBeforeAnyGrows(t *testing.T) {
+	demands := []Demand{{3, 10}, {4, 6}, {1, 3}}
+	for height, want := range map[int][]int{2: {2, 0, 0}, 9: {4, 4, 1}, 16: {10, 5, 1}, 18: {10, 5, 3}, 25: {10, 12, 3}} {
+		if got := Divide(height, demands, 0, 1); !slices.Equal(got, want) {
+			t.Errorf("%d rows: got %v, want %v", height, got, want)
+		}
+	}
+}
+
+func TestANumberWrapsWithItsUnit(t *testing.T) {
+	rows := Line{Text.Of("it usually takes 6.9 ms")}.Wrap(21, 0)
+	expect(t, rows[1].String(), "6.9 ms")
+}

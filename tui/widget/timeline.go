@@ -3,6 +3,7 @@ package widget
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/doc/glyph"
@@ -16,6 +17,8 @@ type Timeline struct {
 	// Part is at most as high as Whole, and drawn in Ink. The rest is drawn faint, or in WholeInk if that is set.
 	Part          []float64
 	Ink, WholeInk Style
+	// Top is the least value that fills the height.
+	Top float64
 	// Zone is that of the axis; nil for UTC.
 	Zone *time.Location
 	// Legend stands above the bars where there is room.
@@ -104,7 +107,7 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 	if area.W >= barPitch*len(t.Whole)*2/3 && area.H >= 3 {
 		totals, parts = setApart(t.Whole, area.W), setApart(t.Part, area.W)
 	}
-	most := slices.Max(totals)
+	most := max(slices.Max(totals), t.Top)
 	for x := range totals {
 		total, part := glyph.Scale(totals[x], most, 8*area.H), glyph.Scale(parts[x], most, 8*area.H)
 		if !t.Mark.IsZero() && x == t.Column(t.Mark) {
@@ -149,7 +152,9 @@ func (t *Timeline) drawAxis(c *Canvas, area Rect) {
 		if x+width < room && place(x, Line{ink.Of(sign + " " + words)}) || place(x-width, Line{ink.Of(words + " " + sign)}) {
 			return
 		}
-		place(x, Line{ink.Of(sign + " " + words)}.Truncate(area.W-x))
+		if first, _, _ := strings.Cut(words, " "); !place(x, Line{ink.Of(sign + " " + words)}) && !place(x, Line{ink.Of(sign + " " + first)}) {
+			place(x, Line{ink.Of(sign)})
+		}
 	}
 	if !t.Mark.IsZero() {
 		sign, room := "▲", area.W

@@ -31,6 +31,8 @@ type breakdown struct {
 	part   screen.Request
 	partOf *logs.Group
 	step   time.Duration
+	// whole is the measure of all values over time.
+	whole []float64
 }
 
 // NewBreakdown returns the breakdown of a scope's events, or of one template's among them.
@@ -45,7 +47,14 @@ func NewBreakdown(ui *screen.Context, in *screen.Scope, template string, input c
 // PickBreakdown asks for a field, and opens the breakdown by it.
 func PickBreakdown(ui *screen.Context, in *screen.Scope, template string) {
 	dialog.PickField(ui, "Break down by", isCategory, func(field string) {
-		ui.Push(NewBreakdown(ui, in, template, core.AggregateInput{GroupBy: field}))
+		ui.Push(NewBreakdown(ui, in, template, core.AggregateInput{GroupBy: query.JoinNames(field)}))
+	})
+}
+
+// PickDurations asks for a field, and opens the 95th percentile of durations by it.
+func PickDurations(ui *screen.Context, in *screen.Scope) {
+	dialog.PickField(ui, "Durations by", isCategory, func(field string) {
+		ui.Push(NewBreakdown(ui, in, "", core.AggregateInput{GroupBy: query.JoinNames(field), Metric: string(logs.P95), Sort: core.SortByMetric}))
 	})
 }
 
@@ -57,6 +66,9 @@ func (b *breakdown) Leave() {
 func (b *breakdown) Load() {
 	input := b.input
 	input.Scope, input.Limit = b.Events(), screen.MaxGroups
+	if chosen := b.Scope.Baseline; chosen != (screen.Baseline{}) {
+		input.Baseline, input.BaselineFrom, input.BaselineTo = chosen.Name, chosen.From, chosen.To
+	}
 	b.Histogram.Stop()
 	if len(b.Scope.Earlier) > 0 {
 		input.Interval = "" // a suggestion chose it for its own window
@@ -67,7 +79,7 @@ func (b *breakdown) Load() {
 		b.chart = screen.ChartOf(result)
 		b.list.Cursor = max(0, slices.IndexFunc(result.Groups, func(g logs.Group) bool { return g.Key == was.Key }))
 		b.Read(result.Reading, doc.Counted(result.Total, "event"), doc.Counted(int64(len(result.Groups)), "value"))
-		b.LoadTimeline(result.Total, func(step time.Duration) { b.step = step })
+		b.LoadTimeline(result.Total, b.measure(), func(step time.Duration) { b.step, b.whole = step, b.Timeline.Whole })
 	})
 }
 
@@ -81,16 +93,35 @@ func (b *breakdown) loadPart() {
 		return
 	}
 	b.part.Stop()
-	if b.partOf, b.Timeline.Part, b.Timeline.Legend, b.Timeline.Ink = group, nil, nil, widget.Accent; group == nil || len(b.Timeline.Whole) == 0 {
+	t := &b.Timeline
+	if b.partOf, t.Part, t.Legend, t.Ink = group, nil, nil, widget.Accent; group == nil || len(t.Whole) == 0 {
 		return
 	}
-	b.Timeline.Legend = screen.Legend(&b.Timeline, show.Brief(cmp.Or(group.Key, "(empty)"), 40), "all values", screen.EventsIn(b.step, logs.Exact))
-	input := core.AggregateInput{Scope: b.only(group.Key).Scope, Interval: query.FormatDuration(b.step)}
+	t.Whole = b.whole
+	input := b.measure()
+	input.Scope, input.Interval = b.only(group.Key).Scope, query.FormatDuration(b.step)
 	input.Pattern = b.Events().Pattern
 	if input.SetRange(b.Window()); b.Answer.Outgrown {
-		input.To = query.FormatTime(b.Timeline.To)
+		input.To = query.FormatTime(t.To)
 	}
-	screen.RunOnRest(b.UI, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.Timeline.Part = screen.BucketCounts(result) })
+	screen.RunOnRest(b.UI, &b.part, core.Aggregate, input, func(result *core.AggregateResult) { b.chartPart(group, screen.Plotted(result)) })
+}
+
+// measure asks for the statistic that is charted, or for counts.
+func (b *breakdown) measure() core.AggregateInput {
+	return core.AggregateInput{Metric: b.input.Metric, MetricField: b.input.MetricField}
+}
+
+// chartPart draws a value's count within that of all. A statistic of one value is
+// no part of that of all, so it is drawn alone, but on the same scale.
+func (b *breakdown) chartPart(group *logs.Group, part []float64) {
+	t, name := &b.Timeline, show.Brief(cmp.Or(group.Key, "(empty)"), 40)
+	if t.Part, t.Top = part, 0; b.result.Metric == "" {
+		t.Legend = screen.Legend(t, name, "all values", screen.EventsIn(b.step, logs.Exact))
+	} else if len(part) > 0 {
+		t.Whole, t.Top = part, slices.Max(b.whole)
+		t.Legend = screen.Legend(t, b.result.Metric+" of "+name, "", b.chart.Format)
+	}
 }
 
 func (b *breakdown) only(value string) *screen.Scope {
@@ -112,7 +143,7 @@ func (b *breakdown) Layout(body widget.Rect) {
 	b.list.Title, b.list.Blank = doc.OneLine("Events by "+b.input.GroupBy), b.Blank(b.NoEvent())
 	b.list.Note = show.Template(b.Pattern, widget.Muted).Truncate(body.W / 2)
 	if b.result != nil && b.result.Value != nil {
-		b.list.Note = line{show.Muted(b.result.Metric + " of " + b.result.MetricField + ": "), show.Strong(doc.Number(*b.result.Value))}
+		b.list.Note = line{show.Muted(b.result.Metric + " of " + b.result.MetricField + ": "), show.Strong(b.chart.Format(*b.result.Value))}
 	}
 	b.chart.Fill(&b.list, body.W-widget.Padding)
 	b.list.Place(body)
@@ -138,7 +169,7 @@ func (b *breakdown) Bindings() []screen.Binding {
 			Lacks: func() string { return screen.Unless(s.Valued, "Select a value first.") }},
 		{Keys: "b", Help: "Break down by another field", Label: "field", Run: func() {
 			dialog.PickField(ui, "Break down by", isCategory, func(field string) {
-				b.input.GroupBy, b.Crumb = field, "By "+field
+				b.input.GroupBy, b.Crumb = query.JoinNames(field), "By "+field
 				b.Load()
 			})
 		}},
@@ -148,13 +179,15 @@ func (b *breakdown) Bindings() []screen.Binding {
 
 func (b *breakdown) pickMetric() {
 	set := func(metric, field string) {
-		b.input.Metric, b.input.MetricField = metric, field
+		if b.input.Metric, b.input.MetricField, b.input.Sort = metric, field, ""; metric != "" {
+			b.input.Sort = core.SortByMetric
+		}
 		b.Load()
 	}
 	choices := []widget.Choice{{Label: "count", Note: "of the events", Pick: func() { set("", "") }}}
-	for _, metric := range []logs.Metric{logs.Avg, logs.Max, logs.Min, logs.Sum, logs.Cardinality} {
+	for _, metric := range []logs.Metric{logs.P50, logs.P90, logs.P95, logs.P99, logs.Avg, logs.Max, logs.Min, logs.Sum, logs.Cardinality} {
 		fits := func(f logs.FieldType) bool {
-			return metric == logs.Cardinality && f.Groupable || isNumeric(f.Type)
+			return metric == logs.Cardinality && f.Groupable || isNumeric(f.Type) || f.Path == string(logs.RoleDuration)
 		}
 		choices = append(choices, widget.Choice{Label: string(metric), Note: "of a field", Pick: func() {
 			dialog.PickField(b.UI, string(metric)+" of", fits, func(field string) { set(string(metric), field) })
@@ -163,7 +196,9 @@ func (b *breakdown) pickMetric() {
 	dialog.Pick(b.UI, "Statistic", choices)
 }
 
-func isCategory(f logs.FieldType) bool { return f.Groupable && !strings.HasPrefix(f.Type, "date") }
+func isCategory(f logs.FieldType) bool {
+	return f.Groupable && !strings.HasPrefix(f.Type, "date") && f.Path != string(logs.RoleDuration)
+}
 
 func isNumeric(fieldType string) bool {
 	return slices.ContainsFunc([]string{"number", "long", "integer", "short", "byte", "double", "float"}, func(name string) bool {
@@ -176,7 +211,7 @@ func BreakDown(ui *screen.Context, s screen.Subject) {
 	owner := ui.Owner()
 	switch {
 	case s.Field != "":
-		ui.Push(NewBreakdown(ui, owner.Scope, owner.Pattern, core.AggregateInput{GroupBy: s.Field}))
+		ui.Push(NewBreakdown(ui, owner.Scope, owner.Pattern, core.AggregateInput{GroupBy: query.JoinNames(s.Field)}))
 	case s.Scope != nil:
 		PickBreakdown(ui, s.Scope, s.Pattern)
 	default:

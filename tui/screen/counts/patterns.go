@@ -57,11 +57,14 @@ func (c *patterns) Layout(body widget.Rect) {
 	if c.result.OtherEvents > 0 {
 		c.list.Note = line{show.Muted(doc.Counted(c.result.OtherEvents, "event") + " in other patterns")}
 	}
+	if muted := c.result.Muted; muted != nil {
+		c.list.Note = show.Dotted(c.list.Note, line{show.Muted(doc.Counted(int64(muted.Patterns), "pattern") + " muted")})
+	}
 	c.list.Row = func(i int) line {
 		p := patterns[i]
 		return columns.Row(line{show.Plain(show.Count(p.Count, p.Accuracy))}, line{show.Muted(show.Share(p.Count, c.result.Total))},
 			line{widget.Accent.Of(glyph.Bar(float64(p.Count), float64(patterns[0].Count), 12))},
-			line{show.Level(p.Level)}, line{c.UI.Inks.Name(service(p))}, show.Template(p.Pattern, widget.Text))
+			line{show.Level(p.Level)}, line{c.UI.Inks.Name(service(p))}, show.Pattern(p.Pattern, widget.Text, cells-columns.Fixed()))
 	}
 	c.list.Place(body)
 }
@@ -73,6 +76,7 @@ func (c *patterns) Selected() screen.Subject {
 	}
 	s := screen.EventSubject(p.Sample)
 	s.Kind, s.Text, s.Note, s.Pattern, s.Scope = "pattern", p.Pattern, doc.Counted(p.Count, "event"), p.Pattern, c.Scope
+	s.ID = p.ID
 	return s
 }
 

@@ -109,16 +109,11 @@ func (s *slots) markedPattern(cells int) []line {
 			slot++
 		}
 	}
-	rows := text.Wrap(cells, 0)
-	return rows[:min(len(rows), 3)]
+	return text.WrapTo(cells, 0, 3)
 }
 
 func (s *slots) Draw(c *widget.Canvas) {
-	if !s.Filled() {
-		for i, row := range s.heading {
-			c.Print(s.UI.Body.Inset(widget.Padding/2, 0).Row(i), row)
-		}
-	}
+	s.DrawHeading(c, s.heading)
 	s.Page.Draw(c)
 }
 

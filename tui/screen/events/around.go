@@ -26,7 +26,7 @@ func NewAround(ui *screen.Context, e logs.Event) screen.Screen {
 	from := ui.Page().Scope
 	v := &around{anchor: e, wide: from.Place()}
 	v.narrow = from.Branch(func(s *query.Scope) {
-		*s = query.Scope{Source: s.Source, Index: s.Index, Where: s.Where, Service: e.Service}
+		*s = query.Scope{Source: s.Source, Index: s.Index, Where: s.Where, Service: query.JoinNames(e.Service)}
 	})
 	v.Init(ui, "Context", v.narrow)
 	v.Crumb = "Around " + ui.Clock.At(e.Time, show.ClockLayout(from.Window)+show.Millis)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
@@ -45,7 +45,6 @@ func NewEvent(ui *screen.Context, in *screen.Scope, e logs.Event) *Event {
 
 func (v *Event) set(e logs.Event) {
 	v.shownEvent, v.fields = e, fieldsOf(e, v.UI.Clock)
-	v.Crumb = strings.TrimSpace("Event " + v.UI.Clock.At(e.Time, show.ClockLayout(v.Scope.Window)+show.Millis))
 	v.text.Rewind()
 }
 
@@ -58,9 +57,11 @@ func (v *Event) Leave() { v.counting.Stop() }
 // Layout implements screen.Screen.
 func (v *Event) Layout(body widget.Rect) {
 	e := v.shownEvent
+	v.fields = fieldsOf(e, v.UI.Clock)
+	v.Crumb = strings.TrimSpace("Event " + v.UI.Clock.At(e.Time, show.ClockLayout(v.Scope.Window)+show.Millis))
 	v.text.Note = show.Dotted(line{show.Level(e.Level)}, line{v.UI.Inks.Name(e.Service)}, line{show.Muted(v.UI.Clock.At(e.Time, show.FullTime))})
 	cells := v.Room(&v.text, body)
-	v.text.SetLines(v.wrappedText.Get(previewKey{e.ID, cells}, func() []line {
+	v.text.SetLines(v.wrappedText.Get(previewKey{id: e.ID, cells: cells}, func() []line {
 		return append(show.Headline(&e, cells), show.StackLines(&e, cells)...)
 	}))
 	v.text.Place(body.CutTop(min(v.text.Count+2, max(body.H/2, body.H-len(v.fields)-2))))
@@ -80,7 +81,7 @@ func (v *Event) placeUsual(area widget.Rect) {
 	if f.filter != v.usualOf {
 		v.counting.Stop()
 		if v.usualOf, v.counts = f.filter, nil; f.filter != "" {
-			input := core.AggregateInput{Scope: v.UI.Owner().Events(), GroupBy: f.filter}
+			input := core.AggregateInput{Scope: v.UI.Owner().Events(), GroupBy: query.JoinNames(f.filter)}
 			screen.RunOnRest(v.UI, &v.counting, core.Aggregate, input, func(result *core.AggregateResult) { v.counts = result })
 		}
 	}
@@ -134,6 +135,8 @@ func (v *Event) Bindings() []screen.Binding {
 	f, _ := widget.Chosen(&v.table, v.fields)
 	return []screen.Binding{
 		{Keys: "enter", Help: "Copy the field's value", Run: func() { v.UI.Copy(cmp.Or(f.filter, "the value"), f.value) }},
+		{Keys: "|", Help: "Show the field as a column of lists, or no longer", Label: "column", Run: func() { toggleColumn(v.UI, f.filter) },
+			Lacks: func() string { return screen.Unless(f.filter != "", "This field cannot be a column.") }},
 		{Keys: "n J", Help: "Next event of the list", Run: step(1), Lacks: listed},
 		{Keys: "N K", Help: "Previous event of the list", Run: step(-1), Lacks: listed},
 	}
@@ -171,25 +174,6 @@ func fieldsOf(e logs.Event, clock show.Clock) []eventField {
 	return append(fields, eventField{name: "(id)", value: e.ID, ink: widget.Muted})
 }
 
-// roleValue is an event's value for a role that many sources lack, or "".
-func roleValue(e *logs.Event, role logs.Role) string {
-	switch {
-	case role == logs.RoleInstance:
-		return e.Instance
-	case role == logs.RoleVersion:
-		return e.Version
-	case role == logs.RoleRoute:
-		return e.Route
-	case role == logs.RoleStatus && e.Status != 0:
-		return strconv.Itoa(e.Status)
-	case role == logs.RoleDuration && e.DurationMs != nil:
-		return strconv.FormatFloat(*e.DurationMs, 'f', -1, 64)
-	}
-	return ""
-}
-
-var optionalRoles = []logs.Role{logs.RoleInstance, logs.RoleVersion, logs.RoleRoute, logs.RoleStatus, logs.RoleDuration}
-
 // derivedFields lists the roles that no field of the event spells out, such as an
 // instance that was read from a file's name.
 func derivedFields(e logs.Event) []eventField {
@@ -199,8 +183,7 @@ func derivedFields(e logs.Event) []eventField {
 	}
 	var fields []eventField
 	for _, role := range optionalRoles {
-		_, shadowed := e.Fields[string(role)]
-		if value := roleValue(&e, role); !spelt[value] && !shadowed {
+		if value := fieldValue(&e, string(role)); !spelt[value] {
 			fields = append(fields, eventField{name: string(role), value: value, filter: string(role)})
 		}
 	}

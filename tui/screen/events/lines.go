@@ -3,6 +3,9 @@ package events
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -60,7 +63,7 @@ func (l *Lines) Load() {
 		l.next.Limit, l.next.Cursor = laterPageLines, result.NextCursor
 		l.Answer.Command = core.Logs.Command(l.UI.Session, core.LogsInput{Scope: l.Events(), Order: l.Order})
 		l.Answer.Result = l.loaded(result)
-		l.LoadTimeline(result.Total, func(step time.Duration) {
+		l.LoadTimeline(result.Total, core.AggregateInput{}, func(step time.Duration) {
 			l.Timeline.Part, l.Timeline.Ink = l.Timeline.Whole, widget.Accent
 			l.Timeline.Legend = screen.Legend(&l.Timeline, "these lines", "", screen.EventsIn(step, logs.Exact))
 		})
@@ -97,6 +100,9 @@ func (l *Lines) Layout(body widget.Rect) {
 	}
 	l.PlaceTimeline(&body)
 	l.Pane.Blank = l.Blank(l.NoEvent())
+	if l.Order == core.SlowestFirst {
+		l.Pane.Blank = l.Blank("No event of this scope has a duration")
+	}
 	note := line{show.Muted(l.Order + " first")}
 	switch {
 	case l.Live:
@@ -109,6 +115,7 @@ func (l *Lines) Layout(body widget.Rect) {
 	case l.next.Cursor != "":
 		note = show.Dotted(note, line{show.Muted(doc.Count(int64(len(l.Rows))) + " of " + doc.Count(l.total) + " loaded")})
 	}
+	l.aboutSlowness = l.Order == core.SlowestFirst || l.onlySlow()
 	l.PlaceList(body, note, widget.Column{}, nil)
 	l.more()
 }
@@ -118,6 +125,7 @@ func (l *Lines) Bindings() []screen.Binding {
 	return append(l.List.Bindings(),
 		screen.Binding{Keys: "f", Help: "Follow: show lines as they arrive", Label: "follow", Run: l.toggleFollow},
 		screen.Binding{Keys: "o", Help: "Oldest or newest first", Run: l.reverse},
+		screen.Binding{Keys: "O", Help: "Slowest first, or by time again", Label: screen.LabelIf(l.hasDurations() && l.Order != core.SlowestFirst, "slowest"), Run: l.toggleSlowest},
 		screen.Binding{Keys: "r", Help: "Ask again for a page that failed", Run: l.Request.Stop,
 			Lacks: func() string {
 				return screen.Unless(l.Request.Failure != nil && l.next.Cursor != "", "No page failed.")
@@ -125,11 +133,46 @@ func (l *Lines) Bindings() []screen.Binding {
 	)
 }
 
-func (l *Lines) reverse() {
-	l.Order = map[string]string{core.OldestFirst: core.NewestFirst, core.NewestFirst: core.OldestFirst}[l.Order]
-	l.Live, l.Shown = false, 0
+func (l *Lines) reverse() { l.toggleOrder(core.OldestFirst) }
+
+func (l *Lines) toggleSlowest() { l.toggleOrder(core.SlowestFirst) }
+
+// toggleOrder lists the events in an order, or the newest first if they are in that order.
+func (l *Lines) toggleOrder(order string) {
+	if l.Order == order {
+		order = core.NewestFirst
+	}
+	l.Order, l.Live, l.Shown = order, false, 0
 	l.Replace(nil)
 	l.Load()
+}
+
+// onlySlow reports whether a filter of the scope asks about durations.
+func (l *Lines) onlySlow() bool {
+	return strings.Contains(l.Scope.DQL+strings.Join(l.Scope.Where, " "), string(logs.RoleDuration))
+}
+
+func (l *Lines) hasDurations() bool { return l.columns != nil && l.columns[durationColumn].Width > 0 }
+
+// NewSlowest returns the events of a scope that have a duration, the slowest first.
+func NewSlowest(ui *screen.Context, in *screen.Scope) screen.Screen {
+	l := NewLines(ui, in, "")
+	l.Order, l.Crumb = core.SlowestFirst, "Slowest"
+	return l
+}
+
+// Selected implements screen.Screen. Among the slowest, it compares the events down
+// to the selected one, or the slowest tenth if that is more, with the faster ones.
+func (l *Lines) Selected() screen.Subject {
+	s := l.List.Selected()
+	s.Comparison = &core.CompareInput{Scope: l.Events()}
+	if l.onlySlow() || l.Order != core.SlowestFirst || len(l.Rows) == 0 {
+		return s
+	}
+	if last := l.Rows[min(max(l.Pane.Cursor, int(l.total/10)), len(l.Rows)-1)]; last.DurationMs != nil {
+		s.Comparison.Select = fmt.Sprintf("%s >= %s", logs.RoleDuration, strconv.FormatFloat(*last.DurationMs, 'f', -1, 64))
+	}
+	return s
 }
 
 // toggleFollow leaves the lines in place when it stops, so that they can be read.

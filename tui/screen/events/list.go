@@ -15,6 +15,9 @@ import (
 // maxEventChars keeps whole all but the longest stack traces.
 const maxEventChars = 50_000
 
+// maxWrappedRows keeps one long message from filling a list.
+const maxWrappedRows = 8
+
 // WholeEvents asks a list for all that the event screen shows, so that Enter costs no request.
 func WholeEvents() core.Detail {
 	return core.Detail{Fields: []string{core.AllFields}, MaxChars: maxEventChars}
@@ -26,9 +29,10 @@ type List struct {
 	screen.Page
 	Pane, preview widget.Pane
 	Rows          []logs.Event
-	// These are kept up as events come, as a layout must not read them all.
-	serviceWidth                               int
-	timed, leveled, mixedLevels, mixedServices bool
+	// columns are measured as events come, as a layout must not read them all.
+	columns []column
+	// aboutSlowness is set while the events were chosen or ordered by their duration.
+	aboutSlowness bool
 	// template, if set, has the values in its slots stand out.
 	template  *pattern.Template
 	previewed widget.Cached[previewKey, []line]
@@ -37,6 +41,7 @@ type List struct {
 type previewKey struct {
 	id    string
 	cells int
+	clock show.Clock
 }
 
 // Init readies a list that is embedded in a screen of this kind.
@@ -48,18 +53,17 @@ func (l *List) Init(ui *screen.Context, kind string, in *screen.Scope) {
 func (l *List) add(events []logs.Event) {
 	l.Rows = append(l.Rows, events...)
 	for i := range events {
-		l.serviceWidth = max(l.serviceWidth, widget.Width(events[i].Service))
 		l.UI.Inks.Meet(events[i].Service)
-		l.timed, l.leveled = l.timed || !events[i].Time.IsZero(), l.leveled || events[i].Level != ""
-		l.mixedLevels = l.mixedLevels || events[i].Level != l.Rows[0].Level
-		l.mixedServices = l.mixedServices || events[i].Service != l.Rows[0].Service
+	}
+	for i := range l.columns {
+		l.columns[i].measure(events, l.Rows)
 	}
 }
 
 // Replace shows other events, and keeps the selected one selected if it is among them.
 func (l *List) Replace(events []logs.Event) {
 	was, selected := widget.Chosen(&l.Pane, l.Rows)
-	l.Rows, l.serviceWidth, l.mixedLevels, l.mixedServices = nil, 0, false, false
+	l.Rows, l.columns = nil, nil
 	l.add(events)
 	if at := l.find(was.ID); selected && at >= 0 {
 		l.Pane.Shift(at)
@@ -73,34 +77,31 @@ func (l *List) find(id string) int {
 }
 
 // PlaceList lays out the list and its preview. marks, if set, fills a first column.
-// On a narrow screen, what all rows share moves to the frame to leave room for the message.
 func (l *List) PlaceList(body widget.Rect, note line, mark widget.Column, marks func(i int) line) {
 	l.placePreview(&body)
 	cells := l.Room(&l.Pane, body)
-	narrow := cells < 100
-	layout := show.ClockLayout(l.Scope.Window) + show.Millis
-	columns := widget.Columns{
-		mark,
-		{Title: "Time", Width: widget.When(l.timed && (marks == nil || !narrow), len(layout))},
-		{Title: "Level", Width: widget.When(l.leveled, 5)},
-		{Title: "Service", Width: widget.When(l.serviceWidth > 0, widget.Clamp(l.serviceWidth, 7, cells/7+1))},
-		{Title: "Message", Width: widget.Rest},
+	shown, shared := l.visibleColumns(cells, marks != nil)
+	columns := widget.Columns{mark}
+	for _, c := range shown {
+		columns = append(columns, c.Column)
 	}
-	if narrow && len(l.Rows) > 0 && !l.mixedServices {
-		columns[3].Width, note = 0, show.Dotted(line{l.UI.Inks.Name(l.Rows[0].Service)}.Truncate(20), note)
-	}
-	if narrow && len(l.Rows) > 0 && !l.mixedLevels {
-		columns[2].Width, note = 0, show.Dotted(line{show.Level(l.Rows[0].Level)}, note)
-	}
-	l.Pane.Note = note
-	l.Pane.Header, l.Pane.Count = columns.Header(), len(l.Rows)
+	columns = append(columns, widget.Column{Title: "Message", Width: widget.Rest})
+	l.Pane.Note = show.Dotted(append(shared, note)...)
+	l.Pane.Header, l.Pane.Count, l.Pane.Rows = columns.Header(), len(l.Rows), nil
 	l.Pane.Row = func(i int) line {
-		e := &l.Rows[i]
-		var first line
+		row := make([]line, 1, len(columns))
 		if marks != nil {
-			first = marks(i)
+			row[0] = marks(i)
 		}
-		return columns.Row(first, line{show.Muted(l.UI.Clock.At(e.Time, layout))}, line{show.Level(e.Level)}, line{l.UI.Inks.Name(e.Service)}, l.message(e))
+		for _, c := range shown {
+			row = append(row, line{c.cell(&l.Rows[i])})
+		}
+		return columns.Row(append(row, l.message(&l.Rows[i]))...)
+	}
+	if l.UI.Wrap {
+		l.Pane.Rows = func(i int) []line {
+			return l.Pane.Row(i).WrapTo(cells, min(columns.Fixed(), cells/4), maxWrappedRows)
+		}
 	}
 	l.Pane.Place(body)
 }
@@ -115,7 +116,7 @@ func (l *List) placePreview(body *widget.Rect) {
 	l.Panes, l.Pane.Key, l.preview.Key = append(l.Panes, &l.preview), "1", "2"
 	area := body.CutBottom(max(widget.Clamp(body.H/4, 8, 14), body.H-max(len(l.Rows)+3, body.H/3)))
 	cells := l.Room(&l.preview, area)
-	l.preview.SetLines(l.previewed.Get(previewKey{e.ID, cells}, func() []line {
+	l.preview.SetLines(l.previewed.Get(previewKey{e.ID, cells, l.UI.Clock}, func() []line {
 		l.preview.Rewind()
 		return previewLines(e, l.UI.Clock, cells)
 	}))
@@ -170,8 +171,12 @@ func (l *List) Selected() screen.Subject {
 
 // Bindings implements screen.Screen.
 func (l *List) Bindings() []screen.Binding {
-	return []screen.Binding{{Keys: "enter", Help: "Open the event", Label: "event", Run: l.open,
-		Lacks: func() string { return screen.Unless(len(l.Rows) > 0, "Nothing is selected.") }}}
+	return []screen.Binding{
+		{Keys: "enter", Help: "Open the event", Label: "event", Run: l.open,
+			Lacks: func() string { return screen.Unless(len(l.Rows) > 0, "Nothing is selected.") }},
+		{Keys: "\\", Help: "Wrap long messages, or cut them", Label: "wrap", Run: func() { l.UI.Wrap = !l.UI.Wrap }},
+		{Keys: "|", Help: "Add or remove a field's column", Label: "columns", Run: l.pickColumn},
+	}
 }
 
 func (l *List) open() {

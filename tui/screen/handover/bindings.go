@@ -20,7 +20,7 @@ func Bindings(ui *screen.Context) []screen.Binding {
 		{Keys: "P", Help: "Pinned findings", Run: func() { ui.Visit(newPinboard(ui)) }},
 		{Keys: "e", Help: "Export as JSON or as a Markdown report", Label: "export", Run: func() { pickExport(ui) },
 			Lacks: func() string {
-				return screen.Unless(len(exports(ui)) > 0, "There is no finished answer to export yet.")
+				return screen.Unless(p.Answer.Result != nil || ui.Stack[0].Base().Answer.Result != nil, "There is no finished answer to export yet.")
 			}},
 	}
 }

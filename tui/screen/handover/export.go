@@ -13,6 +13,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -27,17 +28,18 @@ type export struct {
 	content func() ([]byte, error)
 }
 
-// exports offers the evidence from any screen, and beside it the screen's own answer.
+// exports offers the evidence, with the pins, from any screen, and beside it the screen's own answer.
 func exports(ui *screen.Context) []export {
 	var all []export
-	add := func(title string, from screen.Answer, prologue string) {
+	add := func(title string, from screen.Answer, pins *screen.Pins) {
 		if from.Result == nil {
 			return
 		}
-		name := strings.ReplaceAll(from.Name, " ", "-")
+		name, prologue, hasPins := strings.ReplaceAll(from.Name, " ", "-"), pinsMarkdown(pins), len(pins.All) > 0
+		report, saved := withPins(from.Result, nil), withPins(from.Result, pins.Saved())
 		all = append(all,
-			export{title + " as Markdown", name, ".md", prologue != "", func() ([]byte, error) { return []byte(markdownReport(from, prologue)), nil }},
-			export{title + " as JSON", name, ".json", false, func() ([]byte, error) { return op.Encode(from.Result) }},
+			export{title + " as Markdown", name, ".md", hasPins, func() ([]byte, error) { return []byte(markdownReport(report, from.Command, prologue)), nil }},
+			export{title + " as JSON", name, ".json", hasPins, func() ([]byte, error) { return op.Encode(saved) }},
 		)
 	}
 	root := ui.Stack[0].Base()
@@ -45,34 +47,45 @@ func exports(ui *screen.Context) []export {
 	if root.Shown != root.Scope.Version {
 		title += " of the earlier scope"
 	}
-	add(title, root.Answer, pinsMarkdown(&ui.Pins))
+	add(title, root.Answer, &ui.Pins)
 	if p := ui.Page(); p != root {
-		add("this screen", p.Answer, "")
+		add("this screen", p.Answer, &screen.Pins{})
 	}
 	return all
 }
 
+// withPins gives a package with these pins in place of those that it was opened with.
+func withPins(result op.Result, pins []investigate.Pin) op.Result {
+	evidence, ok := result.(*investigate.Package)
+	if !ok {
+		return result
+	}
+	pinned := *evidence
+	pinned.Pins = pins
+	return &pinned
+}
+
 // markdownReport puts the pins right after the heading, where a reader in a channel sees them.
-func markdownReport(from screen.Answer, pins string) string {
-	text := from.Result.Document().Markdown()
+func markdownReport(result op.Result, command, pins string) string {
+	text := result.Document().Markdown()
 	if heading := strings.Index(text, "\n## "); pins != "" && heading >= 0 {
 		text = text[:heading+1] + pins + text[heading:]
 	} else if pins != "" {
 		text += "\n" + pins
 	}
-	if from.Command == "" {
+	if command == "" {
 		return text
 	}
 	var again doc.Doc
 	again.Heading("To run this again")
-	again.Code(from.Command)
+	again.Code(command)
 	return text + "\n" + again.Markdown()
 }
 
 func pickExport(ui *screen.Context) {
 	var saves, copies []widget.Choice
 	for _, e := range exports(ui) {
-		note := "the bytes of headless mode"
+		note := "for searchops open, or an agent"
 		if e.extension == ".md" {
 			note = "a report for an incident channel"
 		}

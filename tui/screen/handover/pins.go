@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -25,7 +27,7 @@ func togglePin(ui *screen.Context, s screen.Subject) {
 	}
 	s.Scope = s.Scope.Copy()
 	ui.Pins.All, ui.Pins.Exported = append(ui.Pins.All, screen.Pin{Subject: s}), false
-	ui.Confirm("Pinned. P lists the " + doc.Counted(int64(len(ui.Pins.All)), "pin") + ", and the Markdown report begins with them.")
+	ui.Confirm("Pinned. P lists the " + doc.Counted(int64(len(ui.Pins.All)), "pin") + " and adds notes; e exports them.")
 }
 
 // QuitSafely asks first if pins would be lost.
@@ -45,9 +47,20 @@ func pinsMarkdown(ps *screen.Pins) string {
 	d.Heading("Pinned findings")
 	for _, p := range ps.All {
 		d.Facts([2]string{show.Sentence(p.Kind), strings.TrimSpace(p.Note)}, [2]string{"Note", p.Remark})
-		d.Code(p.Text)
+		if p.Kind == "line" && p.Event != nil {
+			d.Code(wholeEvent(*p.Event))
+		} else {
+			d.Code(p.Text)
+		}
 	}
 	return d.Markdown()
+}
+
+// wholeEvent writes an event with its fields, and its stack trace on lines of its own.
+func wholeEvent(e logs.Event) string {
+	stack := e.Stack
+	e.Stack = ""
+	return strings.TrimSpace(core.EventLine(doc.Terminal{}, e) + "\n" + stack)
 }
 
 // pinboard lists the pins.
@@ -59,7 +72,7 @@ type pinboard struct {
 func newPinboard(ui *screen.Context) *pinboard {
 	b := &pinboard{}
 	b.list.Title = "Pinned findings"
-	b.list.Blank = []line{{show.Strong("∅ Nothing is pinned")}, nil, {show.Muted("Press p on a pattern, a line, a trace or a value.")}}
+	b.list.Blank = []line{{show.Strong("∅ Nothing is pinned")}, nil, {show.Muted("Press p on a lead, a pattern, a line, a trace or a value, or a for a note.")}}
 	b.Page = ui.NewPage("Pins", ui.Page().Scope.Place(), &b.list)
 	return b
 }
@@ -70,9 +83,9 @@ func (b *pinboard) Layout(body widget.Rect) {
 	pins := b.UI.Pins.All
 	columns := widget.Columns{{Width: widget.Widest(pins, 12, func(p screen.Pin) string { return p.Kind })}, {Width: widget.Rest}}
 	b.list.Count = len(pins)
-	b.list.Row = func(i int) line {
-		p := pins[i]
-		return append(line{show.PinMark()}, columns.Row(line{show.Muted(p.Kind)}, show.Dotted(line{show.Styled(widget.Warning, p.Remark)}, line{show.Plain(show.RowText(p.Text))}, line{show.Muted(p.Note)}))...)
+	b.list.Rows = func(i int) []line {
+		row := append(line{show.PinMark()}, columns.Row(line{show.Muted(pins[i].Kind)}, show.Dotted(pins[i].Line(), line{show.Muted(pins[i].Note)}))...)
+		return row.WrapTo(body.W-widget.Padding, 2+columns.Fixed(), 4)
 	}
 	b.list.Place(body)
 	// The actions on a selection work in the source that the pin is from.
@@ -97,6 +110,13 @@ func (b *pinboard) Bindings() []screen.Binding {
 			p := &ui.Pins.All[b.list.Cursor]
 			dialog.NewPrompt(ui, "Note", p.Remark, func(text string) { p.Remark, ui.Pins.Exported = redact.Text(strings.TrimSpace(text)), false })
 		}, Lacks: func() string { return screen.Unless(s.Text != "", "Nothing is selected.") }},
+		{Keys: "a", Help: "Add a note of its own", Label: "new note", Run: func() {
+			dialog.NewPrompt(ui, "Note", "", func(text string) {
+				if note := (screen.Subject{Kind: "note", Text: redact.Text(strings.TrimSpace(text))}); note.Text != "" && !ui.Pins.Has(note) {
+					togglePin(ui, note)
+				}
+			})
+		}},
 	}
 }
 

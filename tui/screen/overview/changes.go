@@ -61,6 +61,7 @@ func (o *Screen) placeStrip(area widget.Rect) {
 func (o *Screen) Draw(c *widget.Canvas) {
 	if !o.Filled() {
 		c.Print(o.strip, o.stripText)
+		o.drawPins(c)
 	}
 	o.Page.Draw(c)
 }

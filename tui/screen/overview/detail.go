@@ -26,6 +26,8 @@ func (o *Screen) fillDetail(cells, rows int) {
 		lines = o.describe(f, cells)
 	case f.quiet != nil:
 		lines = o.describeQuiet(f.quiet, cells)
+	case f.muted:
+		lines = line{show.Muted("These patterns are counted and not listed, unless they become a lead. Enter lists them, to unmute any.")}.Wrap(cells, 0)
 	case f.isRest():
 		lines = line{show.Muted("These events belong to patterns of lower rank. "), show.Plain(o.evidence.BudgetNote)}.Wrap(cells, 0)
 	}

@@ -14,14 +14,16 @@ import (
 )
 
 // finding is a row of the Patterns pane: a pattern, something that went quiet,
-// or the events of the patterns that the package left out.
+// or the events of the patterns that were muted or left out.
 type finding struct {
 	evidence *investigate.Evidence
 	quiet    *investigate.Quiet
 	rest     int64
+	// muted is set for the row of the muted patterns, whose events rest counts.
+	muted bool
 }
 
-func (f finding) isRest() bool { return f.rest > 0 }
+func (f finding) isRest() bool { return f.rest > 0 || f.muted }
 
 // id stays the same across refreshes.
 func (f finding) id() string {
@@ -99,6 +101,8 @@ func (f finding) trend() string {
 	switch e := f.evidence; {
 	case f.quiet != nil:
 		return "QUIET"
+	case f.muted:
+		return "muted"
 	case e == nil:
 		return ""
 	case e.Trend == investigate.New && e.Order > 0:

@@ -26,10 +26,13 @@ func (o *Screen) Layout(body widget.Rect) {
 	o.Focus = min(o.Focus, len(o.Panes)-1)
 	o.follow()
 	o.fillTimeline()
+	o.pins = body.CutTop(o.pinRows(body)).Inset(1, 0)
 	o.PlaceTimeline(&body)
 	o.placeStrip(body.CutTop(widget.When(changed && !wide, 1)).Inset(1, 0))
 
-	heights := o.divide(body)
+	// The leads first take all that they can get, and then give back what they cannot fill.
+	heights := o.divide(body, body.H)
+	heights = o.divide(body, o.leadsHeight(body.W-widget.Padding, heights[leadsRow]-frame)+frame)
 	leads, patterns, detail, suggested := body.CutTop(heights[leadsRow]), body.CutTop(heights[patternsRow]), body.CutTop(heights[detailRow]), body
 	changes := suggested.CutRight(widget.When(changed && wide, suggested.W*2/5))
 	traces := detail.CutLeft(detail.W / 2)
@@ -57,8 +60,7 @@ func (o *Screen) Layout(body widget.Rect) {
 
 // divide gives each row of panes its height. The leads come first. A short screen
 // cannot hold all panes, so there the one with the focus grows at the cost of the others.
-func (o *Screen) divide(body widget.Rect) []int {
-	leads := o.leadsHeight(body.W-widget.Padding) + frame
+func (o *Screen) divide(body widget.Rect, leads int) []int {
 	demands := []widget.Demand{
 		leadsRow:     {Least: frame + 1, Most: leads},
 		patternsRow:  {Least: frame + 2, Most: frame + 1 + len(o.findings)},
@@ -79,7 +81,7 @@ func (o *Screen) divide(body widget.Rect) []int {
 	case &o.patterns:
 		first, demands[detailRow].Least = patternsRow, frame+3
 		if len(o.evidence.Leads) == 0 {
-			demands[leadsRow].Least = min(leads, frame+4)
+			demands[leadsRow].Least = min(leads, body.H*2/5)
 		}
 	case &o.traces, &o.detail:
 		first = detailRow

@@ -20,10 +20,17 @@ import (
 type leadText struct {
 	page  *screen.Page
 	cells int
+	// indent is where the sentences begin, after the name of the kind.
+	indent int
 }
 
-// leadIndent is where a lead's sentences begin, after the longest name of a kind.
-const leadIndent = len(investigate.KindRestart) + 1
+func (o *Screen) leadText(cells int) leadText {
+	kinds := widget.Widest(o.evidence.Leads, len(investigate.KindRestart), func(l investigate.Lead) string { return string(l.Kind) })
+	return leadText{&o.Page, cells, kinds + 1}
+}
+
+// maxRelatedRows bounds a related change, whose whole title the Detail pane has.
+const maxRelatedRows = 4
 
 // leadID stays the same across refreshes, while the figures in a title move.
 func leadID(l *investigate.Lead) string {
@@ -52,7 +59,7 @@ func kindInk(kind investigate.Kind) widget.Style {
 // rows gives the whole title, then at most factRows rows of facts and at most
 // related of the changes that were folded into the lead.
 func (t leadText) rows(l *investigate.Lead, factRows, related int) []line {
-	room := t.cells - leadIndent
+	room := t.cells - t.indent
 	title := widget.Join(widget.Gap(2), line{t.service(l.Service, widget.Bold)}, show.Template(l.Title, widget.Bold))
 	if t.page.UI.Pins.Has(screen.Subject{Kind: "lead", Text: l.Title}) {
 		title = append(line{show.PinMark()}, title...)
@@ -60,14 +67,13 @@ func (t leadText) rows(l *investigate.Lead, factRows, related int) []line {
 	facts := widget.Flow(room, widget.Muted.Of(" · "), t.facts(l)...)
 	rows := slices.Concat(title.Wrap(room, 0), facts[:min(len(facts), factRows)])
 	for _, r := range l.Related[:min(len(l.Related), related)] {
-		change := append(line{widget.Muted.Of("↳ ")}, t.related(r)...).Wrap(room, 2)
-		rows = append(rows, change[:min(len(change), 3)]...)
+		rows = append(rows, append(line{widget.Muted.Of("↳ ")}, t.related(r)...).WrapTo(room, 2, maxRelatedRows)...)
 	}
 	for i := range rows {
-		margin := line{widget.Gap(leadIndent)}
+		margin := line{widget.Gap(t.indent)}
 		if i == 0 {
-			kind := show.Brief(strings.ToUpper(string(l.Kind)), leadIndent-1)
-			margin = line{(kindInk(l.Kind) | widget.Bold).Of(kind), widget.Gap(leadIndent - widget.Width(kind))}
+			kind := show.Brief(strings.ToUpper(string(l.Kind)), t.indent-1)
+			margin = line{(kindInk(l.Kind) | widget.Bold).Of(kind), widget.Gap(t.indent - widget.Width(kind))}
 		}
 		rows[i] = append(margin, rows[i]...)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/events"
 	"github.com/searchops-dev/searchops/tui/show"
@@ -61,24 +62,31 @@ func (o *Screen) followLeads(before []investigate.Lead, resting bool) {
 }
 
 func (o *Screen) leadRows(i, cells int, detail leadDetail) []line {
-	text, l := leadText{&o.Page, cells}, &o.evidence.Leads[i]
+	text, l := o.leadText(cells), &o.evidence.Leads[i]
 	if i == o.leads.Cursor {
 		return text.rows(l, allRows, detail.related)
 	}
 	return text.rows(l, detail.otherFacts, 0)
 }
 
-// leadsHeight is the number of rows that show every lead in full, whichever is selected.
-func (o *Screen) leadsHeight(cells int) int {
+// leadsHeight is the number of rows that the leads take at the fullest detail that
+// fits the room. It is the same whichever is selected, so that the panes stay put.
+func (o *Screen) leadsHeight(cells, room int) (rows int) {
 	if len(o.evidence.Leads) == 0 {
 		return max(len(o.verdict(cells)), 1)
 	}
-	text, rows, related := leadText{&o.Page, cells}, 0, 0
-	for i := range o.evidence.Leads {
-		own := len(text.rows(&o.evidence.Leads[i], allRows, 0))
-		rows, related = rows+own, max(related, len(text.rows(&o.evidence.Leads[i], allRows, leadDetails[0].related))-own)
+	text := o.leadText(cells)
+	for _, detail := range leadDetails {
+		others, selected := 0, 0
+		for i := range o.evidence.Leads {
+			own := len(text.rows(&o.evidence.Leads[i], detail.otherFacts, 0))
+			others, selected = others+own, max(selected, len(text.rows(&o.evidence.Leads[i], allRows, detail.related))-own)
+		}
+		if rows = others + selected; rows <= room {
+			break
+		}
 	}
-	return rows + related
+	return rows
 }
 
 func (o *Screen) fillLeads(cells, room int) {
@@ -139,7 +147,7 @@ func (o *Screen) coverage(cells int) []line {
 		rows = append(rows, append(line{ink.Of(fmt.Sprintf("%-*s", indent, name))}, text...).Wrap(cells, indent)...)
 	}
 	for _, r := range o.evidence.Recovered {
-		add(widget.Success, "Recovered", append(leadText{&o.Page, cells}.related(r), show.Muted(" · at "+o.Time(r.Since))))
+		add(widget.Success, "Recovered", append(o.leadText(cells).related(r), show.Muted(" · at "+o.Time(r.Since))))
 	}
 	examined := o.evidence.Summary.Examined
 	var signals []string
@@ -166,7 +174,7 @@ func (o *Screen) coverage(cells int) []line {
 
 // describeLead begins with the sample, as the Leads pane has said the rest in brief.
 func (o *Screen) describeLead(l *investigate.Lead, cells int) []line {
-	text, sample := leadText{&o.Page, cells}, &logs.Event{}
+	text, sample := o.leadText(cells), &logs.Event{}
 	var headline []line
 	if l.Sample != nil {
 		sample = sampleEvent(*l.Sample, l.Level, l.Service)
@@ -188,7 +196,7 @@ func (o *Screen) describeLead(l *investigate.Lead, cells int) []line {
 // leadSubject has the lead's sample as its event, and the scope of its events where it lists some.
 func (o *Screen) leadSubject(l *investigate.Lead) screen.Subject {
 	s := screen.Subject{Kind: "lead", Text: l.Title, Service: l.Service, Time: l.Since}
-	s.Note = show.Dotted(append([]line{{show.Plain(string(l.Kind) + " in " + l.Service)}}, leadText{page: &o.Page}.facts(l)...)...).String()
+	s.Note = show.Dotted(append([]line{{show.Plain(string(l.Kind) + " in " + l.Service)}}, o.leadText(0).facts(l)...)...).String()
 	if l.Sample != nil {
 		s.Event = sampleEvent(*l.Sample, l.Level, l.Service)
 	}
@@ -196,6 +204,15 @@ func (o *Screen) leadSubject(l *investigate.Lead) screen.Subject {
 		if in, err := core.Logs.Decode(l.Next.Args); err == nil {
 			s.Scope, s.Pattern = o.branch(in.Scope), in.Pattern
 		}
+	}
+	if s.Scope != nil && l.Kind != investigate.KindQuiet && l.Kind != investigate.KindRestart {
+		s.Comparison = &core.CompareInput{Scope: s.Scope.Pinned()}
+		return s
+	}
+	// What stopped has no events to compare, so the lead's time is compared with the rest.
+	s.Comparison = &core.CompareInput{Scope: o.Scope.AnyLevel().Pinned(), SelectFrom: query.FormatTime(l.Since)}
+	if s.Comparison.Service = query.JoinNames(l.Service); l.Until != nil {
+		s.Comparison.SelectTo = query.FormatTime(*l.Until)
 	}
 	return s
 }

@@ -41,6 +41,8 @@ type Screen struct {
 	previewed  []string
 	previewing screen.Request
 	excerpt    excerpt
+	// pins is the area of the pins that came with a saved package.
+	pins widget.Rect
 	// strip holds the state changes where their pane has no room.
 	strip     widget.Rect
 	stripText line
@@ -53,6 +55,7 @@ func New(ui *screen.Context, in *screen.Scope, input core.InvestigateInput) *Scr
 	o.suggested.Title, o.changes.Title = "Suggested queries", "State changes"
 	o.detail.Prose = true
 	o.Page = ui.NewPage("Overview", in, &o.leads, &o.patterns, &o.traces, &o.detail, &o.suggested, &o.changes)
+	in.Baseline = screen.Baseline{Name: input.Baseline, From: input.BaselineFrom, To: input.BaselineTo}
 	o.Scoped, o.Focus = true, slices.Index(o.Panes, o.home())
 	return o
 }
@@ -62,6 +65,7 @@ func (o *Screen) Load() {
 	input := o.input
 	input.Scope = o.Scope.Pinned()
 	input.Level = o.Scope.Level // only investigate's own default gives way on logs without levels
+	input.Baseline, input.BaselineFrom, input.BaselineTo = o.Scope.Baseline.Name, o.Scope.Baseline.From, o.Scope.Baseline.To
 	if o.Live {
 		// A pattern's first event ranks it last where there is no baseline.
 		input.MaxEvidence = investigate.MaxEvidence

@@ -13,6 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/screen/events"
+	"github.com/searchops-dev/searchops/tui/screen/habits"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -39,13 +40,17 @@ func (o *Screen) list() {
 		stale := func(f finding) int { return widget.When(!o.watch.fresh[f.id()], 1) }
 		slices.SortStableFunc(o.findings, func(a, b finding) int { return stale(a) - stale(b) })
 	}
-	if rest := o.evidence.Summary.OtherEvents; rest > 0 {
+	muted := o.muted()
+	if muted.Patterns > 0 {
+		o.findings = append(o.findings, finding{rest: muted.Events, muted: true})
+	}
+	if rest := o.evidence.Summary.OtherEvents - muted.Events; rest > 0 {
 		o.findings = append(o.findings, finding{rest: rest})
 	}
 	switch at := slices.IndexFunc(o.findings, func(f finding) bool { return f.id() == was.id() }); {
 	case at >= 0 && was.id() != "":
 		o.patterns.Shift(at)
-	case !was.isRest() && !o.Live:
+	case !was.isRest() && !o.Live && !was.isNoise():
 		o.patterns.Rewind()
 	}
 	o.patterns.Cursor = widget.Clamp(o.patterns.Cursor, 0, len(o.findings)-1)
@@ -80,7 +85,9 @@ func (o *Screen) fillPatterns(cells int, header bool) {
 	if o.hideNoise && len(o.evidence.Evidence) > 0 {
 		p.Blank = []line{{show.Strong("Nothing but steady noise")}, nil, show.KeyHint("n", "show it")}
 	}
-	p.Row = func(i int) line { return columns.Row(o.cells(o.findings[i], columns[3].Width, layout)...) }
+	p.Row = func(i int) line {
+		return columns.Row(o.cells(o.findings[i], columns[3].Width, cells-columns.Fixed(), layout)...)
+	}
 }
 
 // serviceWidth gives a narrow screen's room to the patterns where all rows have one service.
@@ -90,7 +97,7 @@ func (o *Screen) serviceWidth(cells int) int {
 	return widget.When(width > 0 && (mixed || cells >= 96), max(width, len("Service")))
 }
 
-func (o *Screen) cells(f finding, sparkWidth int, layout string) []line {
+func (o *Screen) cells(f finding, sparkWidth, textWidth int, layout string) []line {
 	var flag, shape, since, level, text line
 	ink := widget.Text
 	if f.isNoise() || f.isRest() {
@@ -98,19 +105,21 @@ func (o *Screen) cells(f finding, sparkWidth int, layout string) []line {
 	}
 	switch e, q := f.evidence, f.quiet; {
 	case e != nil:
-		shape, level, text = widget.Sparkline(e.Histogram, sparkWidth, f.ink()), line{show.Level(e.Level)}, show.Template(e.Pattern, ink)
+		shape, level, text = widget.Sparkline(e.Histogram, sparkWidth, f.ink()), line{show.Level(e.Level)}, show.Pattern(e.Pattern, ink, textWidth)
 		since = line{show.Muted("  " + o.UI.Clock.At(e.FirstSeen, layout))}
 		if e.Opens {
 			since = line{(widget.Warning | widget.Bold).Of("▲ " + o.UI.Clock.At(e.FirstSeen, layout))}
 		}
 	case q != nil:
-		shape, since, text = widget.Sparkline(q.Histogram, sparkWidth, f.ink()), line{show.Muted("  " + o.UI.Clock.At(q.Since, layout))}, show.Template(q.Pattern, ink)
+		shape, since, text = widget.Sparkline(q.Histogram, sparkWidth, f.ink()), line{show.Muted("  " + o.UI.Clock.At(q.Since, layout))}, show.Pattern(q.Pattern, ink, textWidth)
 		if q.WholeService {
 			text = line{widget.Quiet.Of("the whole service")}
 		}
+	case f.muted:
+		text = line{show.Muted("in " + doc.Counted(int64(o.muted().Patterns), "muted pattern"))}
 	default:
 		text = line{show.Muted("in other patterns")}
-		if more := o.evidence.Summary.DistinctPatterns - len(o.evidence.Evidence); more > 0 {
+		if more := o.evidence.Summary.DistinctPatterns - len(o.evidence.Evidence) - o.muted().Patterns; more > 0 {
 			text = line{show.Muted("in " + doc.Counted(int64(more), "more pattern"))}
 		}
 	}
@@ -134,7 +143,7 @@ func (o *Screen) patternsNote() line {
 	}
 	// A cut list that ends with a change may have more of them behind it.
 	all, more := o.evidence.Evidence, ""
-	if last := len(all) - 1; last >= 0 && o.evidence.Summary.OtherEvents > 0 && !(finding{evidence: &all[last]}).isNoise() {
+	if last := len(all) - 1; last >= 0 && o.evidence.Summary.OtherEvents > o.muted().Events && !(finding{evidence: &all[last]}).isNoise() {
 		more = "+"
 	}
 	tally := func(n int, ink widget.Style, word string) line {
@@ -147,6 +156,8 @@ func (o *Screen) patternsNote() line {
 		tally(len(o.evidence.Quiet), widget.Quiet, " quiet"))
 	switch {
 	case note != nil, len(o.evidence.Evidence) == 0:
+	case len(o.evidence.Leads) > 0:
+		note = line{show.Muted("none new or rising")}
 	case o.evidence.Summary.Baseline == nil:
 		note = line{show.Muted("no baseline to compare with")}
 	default:
@@ -177,7 +188,7 @@ func (o *Screen) subjectOf(f finding) screen.Subject {
 		s.Note = fmt.Sprintf("%s of %s expected in %s", doc.Count(q.Count), doc.Count(q.Expected), q.Service)
 		s.Scope = o.Scope.Branch(func(in *query.Scope) {
 			// What stopped may have no event in the window, so its lines reach back into the baseline.
-			in.Service, in.Level = cmp.Or(q.Service, in.Service), ""
+			in.Service, in.Level = cmp.Or(query.JoinNames(q.Service), in.Service), ""
 			if b := o.evidence.Summary.Baseline; b != nil && in.From != "" && b.Origin == investigate.Previous {
 				in.From = query.FormatTime(b.From)
 			}
@@ -196,6 +207,8 @@ func (o *Screen) openFinding() {
 		o.UI.Push(events.NewEvent(o.UI, o.Scope, *s.Event))
 	case o.Scope.Saved:
 		o.UI.Tell(o.UI.LacksSource())
+	case f.muted:
+		o.UI.Visit(habits.NewMutes(o.UI))
 	case f.isRest() && o.input.MaxEvidence < investigate.MaxEvidence:
 		o.input.MaxEvidence = investigate.MaxEvidence
 		o.Load()
@@ -205,3 +218,5 @@ func (o *Screen) openFinding() {
 		events.OpenLines(o.UI, s)
 	}
 }
+
+func (o *Screen) muted() investigate.Muted { return *cmp.Or(o.evidence.Muted, &investigate.Muted{}) }

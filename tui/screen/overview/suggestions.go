@@ -59,6 +59,13 @@ func (o *Screen) runSuggestion(suggestion investigate.Suggestion) {
 		})
 	case core.Aggregate.Tool:
 		next, err = decoded(core.Aggregate, suggestion, func(in core.AggregateInput) screen.Screen { return counts.NewBreakdown(ui, o.branch(in.Scope), "", in) })
+	case core.Compare.Tool:
+		next, err = decoded(core.Compare, suggestion, func(in core.CompareInput) screen.Screen {
+			in.Source = o.Scope.Source
+			return counts.NewComparison(ui, in)
+		})
+	case core.Services.Tool:
+		next = requests.NewServices(ui)
 	case core.Investigate.Tool:
 		next, err = decoded(core.Investigate, suggestion, func(in core.InvestigateInput) screen.Screen { return New(ui, o.branch(in.Scope), in) })
 	default:

@@ -20,14 +20,17 @@ import (
 
 const traceLines = 125
 
-// Trace shows one request as a waterfall: a bar for each service from its first
-// line to its last, above the lines themselves.
+// Trace shows one request. Without spans it draws a bar for each service above the
+// lines themselves: from the durations that they state, or else from its first line to its last.
 type Trace struct {
 	events.List
 	ref        screen.TraceRef
 	start, end time.Time
 	stays      []stay
-	waterfall  widget.Pane
+	bars       widget.Pane
+	// spans is set for a request that has spans, and inferred for one whose lines state durations.
+	spans    *spanView
+	inferred *waterfall
 	// cut says so when the trace has more events than are listed.
 	cut line
 }
@@ -45,7 +48,7 @@ func NewTrace(ui *screen.Context, in *screen.Scope, ref screen.TraceRef) *Trace 
 	t := &Trace{ref: ref}
 	t.Init(ui, "Trace", in)
 	t.Crumb, t.Pane.Title = "Trace "+show.Brief(ref.ID, 9), "Lines"
-	t.waterfall.Title, t.waterfall.Prose = "Trace "+doc.OneLine(ref.ID), true
+	t.bars.Title, t.bars.Prose = "Trace "+doc.OneLine(ref.ID), true
 	return t
 }
 
@@ -75,11 +78,20 @@ func (t *Trace) Load() {
 		input.SetRange(logs.Range{From: window.From.Add(-screen.ReachSeconds * time.Second), To: window.To.Add(screen.ReachSeconds * time.Second)})
 	}
 	command := core.Context.Command(t.UI.Session, input)
-	input.Detail = events.WholeEvents()
+	input.Detail, input.Rows = events.WholeEvents(), maxWaterfallRows
 	screen.Fetch(&t.Page, core.Context, input, func(result *core.ContextResult) {
 		t.Read(result.Reading)
 		t.Answer.Command = command
 		t.show(result.Events, result.Total)
+		t.spans, t.inferred = nil, nil
+		switch w := result.Waterfall; {
+		case w == nil:
+		case w.Inferred:
+			t.inferred = newWaterfall(w, t.UI.Inks)
+		default:
+			t.spans = newSpanView(&t.Page, t.ref, w)
+			t.Answer.Totals = []string{"took " + doc.Millis(w.Ms), doc.Counted(int64(w.Spans), "span"), doc.Counted(int64(len(result.Services)), "service")}
+		}
 	})
 }
 
@@ -117,15 +129,25 @@ func (t *Trace) show(events []logs.Event, total int64) {
 
 // Layout implements screen.Screen.
 func (t *Trace) Layout(body widget.Rect) {
+	if t.spans != nil {
+		t.spans.layout(body)
+		return
+	}
 	t.Pane.Blank = t.Blank("No event has this trace id")
 	if t.Scope.Saved {
 		t.Pane.Blank = []line{{show.Muted("The package holds only the id of this trace.")}}
 	}
-	t.placeWaterfall(body.CutTop(widget.When(len(t.stays) > 0 && !t.Maximized, min(len(t.stays)+3, body.H/2))))
+	if area := body.CutTop(widget.When(len(t.stays) > 0 && !t.Maximized, min(len(t.stays)+3, body.H/2))); t.inferred != nil {
+		t.inferred.fill(&t.bars, area.W-widget.Padding)
+		t.bars.Note = line{show.Muted("inferred from the lines")}
+		t.bars.Place(area)
+	} else {
+		t.placeBars(area)
+	}
 	t.PlaceList(body, t.cut, widget.Column{Title: "Offset", Width: 8, Right: true}, func(i int) line { return line{show.Muted(show.Offset(t.start, t.Rows[i].Time))} })
 }
 
-func (t *Trace) placeWaterfall(area widget.Rect) {
+func (t *Trace) placeBars(area widget.Rect) {
 	cells := area.W - widget.Padding
 	columns := widget.Columns{
 		{Width: widget.Widest(t.stays, cells/4, func(s stay) string { return s.service })},
@@ -133,10 +155,8 @@ func (t *Trace) placeWaterfall(area widget.Rect) {
 		{Width: widget.Rest},
 	}
 	track := max(cells-columns.Fixed(), 1)
-	whole := doc.Duration(t.end.Sub(t.start))
-	axis := line{show.Muted("0"), widget.Border.Of(" " + strings.Repeat("·", max(track-len(whole)-3, 0)) + " "), show.Muted(whole)}
-	w := &t.waterfall
-	w.Header, w.Note, w.Count = columns.Row(nil, nil, axis), line{show.Muted(t.UI.Clock.At(t.start, show.FullTime))}, len(t.stays)
+	w := &t.bars
+	w.Header, w.Note, w.Count = columns.Row(nil, nil, axis(doc.Duration(t.end.Sub(t.start)), track)), line{show.Muted(t.UI.Clock.At(t.start, show.FullTime))}, len(t.stays)
 	w.Row = func(i int) line {
 		s := t.stays[i]
 		length := "1 line"
@@ -182,17 +202,28 @@ func (t *Trace) track(s stay, cells int) line {
 
 // Draw implements screen.Screen.
 func (t *Trace) Draw(c *widget.Canvas) {
-	if !t.Filled() {
-		t.waterfall.Draw(c, false)
+	if t.spans == nil && !t.Filled() {
+		t.bars.Draw(c, false)
 	}
 	t.Page.Draw(c)
 }
 
 // Selected implements screen.Screen.
 func (t *Trace) Selected() screen.Subject {
+	if t.spans != nil {
+		return t.spans.selected()
+	}
 	s := t.List.Selected()
 	s.Trace = t.ref
 	return s
+}
+
+// Bindings implements screen.Screen.
+func (t *Trace) Bindings() []screen.Binding {
+	if t.spans != nil {
+		return t.spans.bindings()
+	}
+	return t.List.Bindings()
 }
 
 // OpenTrace opens the request of a selection.

@@ -13,7 +13,7 @@ import (
 // Bindings filter the scope, and pick its service, level and index.
 func Bindings(ui *screen.Context) []screen.Binding {
 	return []screen.Binding{
-		{Keys: "/", Help: "Filter by words and fields", Label: screen.LabelIf(ui.Page().Scoped, "filter"), Essential: true, Run: func() { PromptFilter(ui) }, Lacks: ui.LacksSource},
+		{Keys: "/", Help: "Filter by words, fields or DQL", Label: screen.LabelIf(ui.Page().Scoped, "filter"), Essential: true, Run: func() { PromptFilter(ui) }, Lacks: ui.LacksSource},
 		{Keys: "T", Help: "Time: presets, or a range of your own", Label: screen.LabelIf(ui.Page().Scoped, "time"), Run: func() { pickTime(ui) }, Lacks: ui.LacksSource},
 		{Keys: "x", Help: "Clear the filters", Run: func() { clearFilters(ui) },
 			Lacks: func() string {
@@ -28,7 +28,7 @@ func Bindings(ui *screen.Context) []screen.Binding {
 }
 
 func clearFilters(ui *screen.Context) {
-	ui.ChangeScope(func(s *query.Scope) { s.Service, s.Query, s.Where, s.Pattern = "", "", nil, "" })
+	ui.ChangeScope(func(s *query.Scope) { s.Service, s.Query, s.DQL, s.Where, s.Pattern = "", "", "", nil, "" })
 }
 
 // Narrow adds a condition to the scope, in place of its opposite.

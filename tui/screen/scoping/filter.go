@@ -1,14 +1,12 @@
 package scoping
 
 import (
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -16,10 +14,11 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
-// filterBar edits the scope's words and conditions as one line.
+// filterBar edits the scope's conditions, and its words or DQL, as one line.
 type filterBar struct {
-	ui    *screen.Context
-	scope *screen.Scope
+	ui     *screen.Context
+	scope  *screen.Scope
+	syntax syntax
 	// values holds the common values of the fields that were asked for.
 	values  map[string][]logs.Group
 	request screen.Request
@@ -28,111 +27,83 @@ type filterBar struct {
 // PromptFilter opens the filter bar.
 func PromptFilter(ui *screen.Context) {
 	bar := &filterBar{ui: ui, scope: ui.Owner().Scope, values: map[string][]logs.Group{}}
-	ui.WithFields(func() {})
-	p := dialog.NewPrompt(ui, "Filter", bar.text(), func(text string) {
+	p := dialog.NewPrompt(ui, "Filter", bar.text(), nil)
+	// What the scope holds must be read back as what it is.
+	ui.WithFields(func() {
+		switch was := bar.read(bar.text()); {
+		case bar.scope.DQL != "" && was.dql != bar.scope.DQL:
+			bar.syntax = asDQL
+		case bar.scope.DQL == "" && was.dql != "":
+			bar.syntax = asWords
+		}
+	})
+	p.Submit = func(text string) {
 		bar.request.Stop()
 		ui.WithFields(func() {
-			if ui.Owner().Scope == bar.scope {
-				ui.ChangeScope(func(s *query.Scope) { s.Where, s.Query = bar.read(text) })
+			if _, err := query.ParseDQL("DQL", bar.read(text).dql); err != nil {
+				ui.Overlay = p // the line under the text says what is wrong
+			} else if ui.Owner().Scope == bar.scope {
+				ui.ChangeScope(func(s *query.Scope) { bar.apply(text, s) })
 			}
 		})
-	})
-	p.Input.Placeholder = `words  "a phrase"  -without  field=value  field!=value  field>=500`
+	}
+	p.Input.Placeholder = `words  "a phrase"  -without  field=value  status:(502 or 503)`
 	p.History, p.Explain, p.Complete = "filter", bar.explain, bar.complete
-}
-
-func (f *filterBar) text() string {
-	text := ""
-	for _, where := range f.scope.Where {
-		if condition, err := query.ParseCondition(where); err == nil {
-			where = asTerm(condition)
-		}
-		text += where + " "
-	}
-	if f.scope.Query != "" {
-		text += f.scope.Query + " "
-	}
-	return text
-}
-
-// asTerm writes a condition as one term of the bar.
-func asTerm(c query.Condition) string {
-	if text := c.String(); !strings.ContainsAny(text, ` "`) {
-		return text
-	}
-	quoted := func(text string) string {
-		if strings.ContainsAny(text, ` "=!<>`) || strconv.Quote(text) != `"`+text+`"` {
-			return strconv.Quote(text)
-		}
-		return text
-	}
-	return quoted(c.Field) + c.Op + quoted(c.Value)
-}
-
-// terms splits text at the spaces outside double quotes. A quote with no partner is itself.
-func terms(text string) []string {
-	var out []string
-	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
-		end := 0
-		for end < len(text) && text[end] != ' ' {
-			quoted, err := strconv.QuotedPrefix(text[end:])
-			if err != nil || text[end] != '"' {
-				quoted = text[end : end+1]
-			}
-			end += len(quoted)
-		}
-		out, text = append(out, text[:end]), text[end:]
-	}
-	return out
-}
-
-// read takes as conditions the terms that name a field of the source. The rest
-// are words, so that pasted log text such as "retries=3" is searched for.
-func (f *filterBar) read(text string) (where []string, rest string) {
-	var words []string
-	for _, term := range terms(text) {
-		if condition, err := query.ParseCondition(term); err == nil && f.isField(condition.Field, term) {
-			where = append(where, condition.String())
+	p.More = []screen.Binding{{Keys: "ctrl+q", Help: "In the filter bar: read the text as DQL, or as words", Label: "DQL/words", Run: func() {
+		if bar.syntax == asDQL || bar.read(p.Input.Value()).dql != "" {
+			bar.syntax = asWords
 		} else {
-			words = append(words, term)
+			bar.syntax = asDQL
 		}
-	}
-	if len(where) == 0 {
-		return nil, strings.TrimSpace(text)
-	}
-	return where, strings.Join(words, " ")
+	}}}
 }
 
-func (f *filterBar) isField(name, term string) bool {
-	fields := f.ui.Fields.All
-	inUse := func(where string) bool {
-		condition, err := query.ParseCondition(where)
-		return err == nil && condition.Field == name
+// keptWords are those of a scope that has DQL too, which the bar does not show.
+func (f *filterBar) keptWords() string {
+	if f.scope.DQL == "" {
+		return ""
 	}
-	notInName := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._@", r)
-	}
-	switch {
-	case slices.ContainsFunc(fields, func(field logs.FieldType) bool { return field.Path == name }),
-		slices.ContainsFunc(f.scope.Where, inUse), strings.HasPrefix(term, strconv.Quote(name)):
-		return true
-	}
-	return len(fields) == 0 && !strings.ContainsFunc(name, notInName)
+	return f.scope.Query
 }
 
+func (f *filterBar) apply(text string, s *query.Scope) {
+	r := f.read(text)
+	s.Where, s.Query, s.DQL = r.where, strings.TrimSpace(f.keptWords()+" "+r.words), r.dql
+}
+
+// explain says how the text will be read.
 func (f *filterBar) explain(text string) line {
-	where, query := f.read(text)
+	r := f.read(text)
 	var parts []line
-	for _, condition := range where {
+	for _, condition := range r.where {
 		parts = append(parts, line{show.Muted("where "), show.Styled(widget.Slot, condition)})
 	}
-	if query != "" {
-		parts = append(parts, line{show.Muted("message has "), show.Plain(show.Brief(query, 120))})
+	if words := strings.TrimSpace(f.keptWords() + " " + r.words); words != "" {
+		parts = append(parts, line{show.Muted("message has "), show.Plain(show.Brief(words, 120))})
+	}
+	switch _, rest := f.leadingConditions(text); {
+	case f.syntax == asDQL || r.dql != "":
+		parts = append(parts, explainDQL(r.dql, widget.Error))
+	case f.syntax == byItsLook && f.looksLikeDQL(rest):
+		parts = append(parts, append(line{show.Muted("not yet ")}, explainDQL(rest, widget.Warning)...))
+	case query.ReadsAsDQL(r.words):
+		parts = append(parts, show.KeyHint("ctrl+q", "reads it as DQL"))
 	}
 	if parts == nil {
 		return line{show.Muted("no filter")}
 	}
 	return show.Dotted(parts...)
+}
+
+// explainDQL repeats a query. If it cannot be read, it marks the character at fault and says why.
+func explainDQL(dql string, ink widget.Style) line {
+	_, err := query.ParseDQL("it", dql)
+	if err == nil {
+		return line{show.Muted("DQL "), show.Styled(widget.Slot, show.Brief(dql, 120))}
+	}
+	failure, runes := op.Failure(err), []rune(dql+" ")
+	at := widget.Clamp(failure.Position-1, 0, len(runes)-1)
+	return line{show.Muted("DQL "), show.Plain(string(runes[max(at-20, 0):at])), show.Styled(ink|widget.Badge, string(runes[at])), show.Styled(ink, "  "+failure.Message)}
 }
 
 // complete offers field names for a bare word, and a field's values after its operator.
@@ -143,6 +114,13 @@ func (f *filterBar) complete(before string) []dialog.Completion {
 	}
 	head := strings.TrimSuffix(before, term)
 	var offers []dialog.Completion
+	if field, typed, found := strings.Cut(strings.TrimLeft(term, "("), ":"); found && f.ui.Fields.Has(field) {
+		for _, value := range f.matchingValues(field, typed) {
+			quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value.Key) + `"`
+			offers = append(offers, valueOffer(value, strings.TrimSuffix(before, typed)+quoted))
+		}
+		return offers
+	}
 	condition, err := query.ParseCondition(term)
 	if err != nil {
 		for _, field := range widget.Matching(f.ui.Fields.All, term, func(field logs.FieldType) string { return field.Path }) {
@@ -153,12 +131,19 @@ func (f *filterBar) complete(before string) []dialog.Completion {
 	if !f.isField(condition.Field, term) {
 		return nil
 	}
-	typed := strings.TrimPrefix(condition.Value, `"`)
-	for _, value := range widget.Matching(f.valuesOf(condition.Field), typed, func(g logs.Group) string { return g.Key }) {
+	for _, value := range f.matchingValues(condition.Field, condition.Value) {
 		condition.Value = value.Key
-		offers = append(offers, dialog.Completion{Label: value.Key, Note: doc.Counted(value.Count, "event"), Replacement: head + asTerm(condition) + " "})
+		offers = append(offers, valueOffer(value, head+asTerm(condition)))
 	}
 	return offers
+}
+
+func valueOffer(value logs.Group, text string) dialog.Completion {
+	return dialog.Completion{Label: value.Key, Note: doc.Counted(value.Count, "event"), Replacement: text + " "}
+}
+
+func (f *filterBar) matchingValues(field, typed string) []logs.Group {
+	return widget.Matching(f.valuesOf(field), strings.TrimPrefix(typed, `"`), func(g logs.Group) string { return g.Key })
 }
 
 // valuesOf asks once for a field's values, leaving out the filter that is being edited.
@@ -166,8 +151,8 @@ func (f *filterBar) valuesOf(field string) []logs.Group {
 	values, asked := f.values[field]
 	if !asked && !f.request.Running() {
 		f.values[field] = nil
-		in := core.AggregateInput{Scope: f.scope.Pinned(), GroupBy: field, Limit: screen.MaxGroups}
-		in.Where, in.Query = nil, ""
+		in := core.AggregateInput{Scope: f.scope.Pinned(), GroupBy: query.JoinNames(field), Limit: screen.MaxGroups}
+		in.Where, in.Query, in.DQL = nil, "", ""
 		screen.Run(f.ui, &f.request, core.Aggregate, in, func(result *core.AggregateResult) { f.values[field] = result.Groups })
 	}
 	return values

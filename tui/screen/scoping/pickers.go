@@ -16,7 +16,7 @@ import (
 
 func pickService(ui *screen.Context) {
 	in := ui.Owner().Scope
-	use := func(service string) { ui.ChangeScope(func(s *query.Scope) { s.Service = service }) }
+	use := func(service string) { ui.ChangeScope(func(s *query.Scope) { s.Service = query.JoinNames(service) }) }
 	choices := []widget.Choice{{Label: "All services", Pick: func() { use("") }}}
 	p := dialog.Pick(ui, "Service", choices)
 	p.Other = func(typed string) widget.Choice { return dialog.Named(typed, "as typed", use) }

@@ -30,11 +30,11 @@ func TestTermsAreConditionsOnlyOnFieldsOfTheSource(t *testing.T) {
 		{text: `"pod=a"`, query: `"pod=a"`},
 		{text: `"rare field"=1 it's "open`, query: `it's "open`, where: []string{"rare field=1"}},
 	} {
-		if where, query := barWith("pod", "status").read(c.text); query != c.query || !slices.Equal(where, c.where) {
+		if where, query := barWith("pod", "status").conditionsAndWords(c.text); query != c.query || !slices.Equal(where, c.where) {
 			t.Errorf("%s reads as %q and %q", c.text, where, query)
 		}
 	}
-	if where, _ := barWith().read("pod=a"); len(where) != 1 {
+	if where, _ := barWith().conditionsAndWords("pod=a"); len(where) != 1 {
 		t.Error("without a mapping, a condition has to be taken at its word")
 	}
 }
@@ -47,7 +47,8 @@ func TestEditingTheFilterLeavesItsConditionsAsTheyWere(t *testing.T) {
 			c := query.Condition{Field: text.Draw(t, "field"), Op: rapid.SampledFrom([]string{"=", "!=", ">="}).Draw(t, "op"), Value: text.Draw(t, "value")}
 			bar.scope.Where = append(bar.scope.Where, c.String())
 		}
-		where, query := bar.read(bar.text())
+		r := bar.read(bar.text())
+		where, query := r.where, r.words+r.dql
 		if diff := cmp.Diff(bar.scope.Where, where); diff != "" || query != "" {
 			t.Fatalf("%s leaves the words %q and\n%s", bar.text(), query, diff)
 		}
@@ -61,5 +62,26 @@ func TestIndicesOfOneFamilyGetAWildcard(t *testing.T) {
 	}
 	if got := families(indices); !slices.Equal(got, []string{"logs-*", "web_*"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTextIsDQLOnlyWhereItLooksLikeNoLogLine(t *testing.T) {
+	for text, want := range map[string]reading{
+		`status:(502 or 503) and not pod:a*`: {dql: `status:(502 or 503) and not pod:a*`},
+		`pod=a status > 499`:                 {where: []string{"pod=a"}, dql: `status > 499`},
+		`status>=500 or pod:b`:               {dql: `status>=500 or pod:b`},
+		`status>=500 or status<200`:          {dql: `status>=500 or status<200`},
+		`timeout OR refused`:                 {dql: `timeout OR refused`},
+		`timeout status>=500`:                {where: []string{"status>=500"}, words: `timeout`},
+		`status>=500 not found`:              {where: []string{"status>=500"}, words: `not found`},
+		`could not read or write`:            {words: `could not read or write`},
+		`error: connection refused`:          {words: `error: connection refused`},
+		`dial redis:6379`:                    {words: `dial redis:6379`},
+		`"saw status:503"`:                   {words: `"saw status:503"`},
+		`status:(502 or`:                     {words: `status:(502 or`},
+	} {
+		if got := barWith("pod", "status", "error").read(text); !cmp.Equal(got, want, cmp.AllowUnexported(reading{})) {
+			t.Errorf("%s reads as %+v", text, got)
+		}
 	}
 }

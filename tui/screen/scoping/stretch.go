@@ -5,9 +5,12 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
+	"github.com/searchops-dev/searchops/tui/screen/counts"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -20,7 +23,7 @@ func LacksTimeline(ui *screen.Context) string {
 type stretchPicker struct {
 	ui       *screen.Context
 	timeline *widget.Timeline
-	// anchored is set once the span's first end is fixed.
+	// anchored is set once the stretch's first end is fixed.
 	anchored bool
 }
 
@@ -45,7 +48,8 @@ func (s *stretchPicker) Bindings() []screen.Binding {
 		next = "zoom"
 	}
 	return []screen.Binding{
-		{Keys: "enter v space", Help: "Set the start; then zoom to the span", Label: next, Run: s.next},
+		{Keys: "enter v space", Help: "Set the start; then zoom to the stretch", Label: next, Run: s.next},
+		{Keys: "d", Help: "Compare the stretch with the rest of the window", Label: "compare", Run: s.compare},
 		{Keys: "left h", Help: "Earlier", Label: "earlier", Run: move(-1)},
 		{Keys: "right l", Help: "Later", Label: "later", Run: move(1)},
 		{Keys: "H shift+left", Help: "Much earlier", Run: move(-10)},
@@ -69,6 +73,19 @@ func (s *stretchPicker) next() {
 	s.close()
 	from, to := s.timeline.Picked()
 	setRange(s.ui, logs.Range{From: from, To: to})
+}
+
+// compare takes the stretch from the cursor to the end while no start is set, as
+// that is the usual question: what is different since then?
+func (s *stretchPicker) compare() {
+	s.close()
+	input := core.CompareInput{Scope: s.ui.Page().Scope.AnyLevel().Pinned()}
+	input.Pattern = s.ui.Page().Events().Pattern
+	from, to := s.timeline.Picked()
+	if input.SelectFrom = query.FormatTime(from); s.anchored {
+		input.SelectTo = query.FormatTime(to)
+	}
+	s.ui.Push(counts.NewComparison(s.ui, input))
 }
 
 func (s *stretchPicker) close() { s.timeline.Picking, s.ui.Overlay = false, nil }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/dialog"
@@ -31,9 +32,11 @@ func TimeBindings(ui *screen.Context) []screen.Binding {
 				return cmp.Or(bounded(), screen.Unless(!ui.Owner().Scope.Onset.IsZero(), "No onset was found in this window."))
 			}},
 		{Keys: "Z", Help: "Zoom out", Run: func() { zoomOut(ui) }, Lacks: bounded},
-		{Keys: "v", Help: "Pick a span on the timeline", Run: func() { PickStretch(ui, -1) }, Lacks: func() string { return LacksTimeline(ui) }},
+		{Keys: "v", Help: "Pick a stretch of the timeline, to zoom to or compare", Run: func() { PickStretch(ui, -1) }, Lacks: func() string { return LacksTimeline(ui) }},
 		{Keys: "[", Help: "Shift the window earlier", Run: shift(-1), Lacks: bounded},
 		{Keys: "]", Help: "Shift the window later", Run: shift(1), Lacks: bounded},
+		{Keys: "@", Help: "Baseline: compare with the time before, yesterday or last week", Run: func() { pickBaseline(ui) }, Lacks: bounded},
+		{Keys: "U", Help: "Show times in UTC or in local time", Run: func() { toggleLocalTime(ui) }},
 		{Keys: "J", Help: "Jump from an empty window to the nearest data", Run: func() { jumpToData(ui) },
 			Lacks: func() string {
 				return cmp.Or(bounded(), screen.Unless(!ui.Owner().NearestData().IsZero(), "This window is not empty, or no data is near."))
@@ -143,4 +146,28 @@ func promptRange(ui *screen.Context) {
 	p.Explain = func(string) line {
 		return line{show.Muted("FROM .. TO, each like 2h, now-15m, 2026-03-10T10:15:00Z or epoch seconds")}
 	}
+}
+
+func pickBaseline(ui *screen.Context) {
+	choice := func(label, name, note string) widget.Choice {
+		return widget.Choice{Label: label, Note: note, Pick: func() {
+			ui.PopTo(ui.OwnerDepth())
+			ui.Page().Scope.SetBaseline(screen.Baseline{Name: name})
+		}}
+	}
+	dialog.Pick(ui, "Baseline", []widget.Choice{
+		choice("Automatic", "", "whichever earlier period has data"),
+		choice("Before", core.BaselinePrevious, "the equally long period before the window"),
+		choice("Yesterday", core.BaselineYesterday, "the same hours a day before"),
+		choice("Last week", core.BaselineLastWeek, "the same hours a week before"),
+	})
+}
+
+func toggleLocalTime(ui *screen.Context) {
+	if ui.Clock.Zone == nil {
+		ui.Clock.Zone = ui.Local
+	} else {
+		ui.Clock.Zone = nil
+	}
+	ui.Tell("Times are in " + ui.Clock.At(ui.Session.Now(), "MST (-07:00)") + ". Reports and copied commands keep UTC.")
 }

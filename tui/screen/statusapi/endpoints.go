@@ -3,7 +3,6 @@ package statusapi
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -89,16 +88,13 @@ func readEndpoint(ui *screen.Context, e endpoint) {
 
 // takeSnapshot calls stored only if the user is still on the screen that asked.
 func takeSnapshot(ui *screen.Context, e endpoint, stored func()) {
-	from, session := ui.Top(), ui.Session
+	from := ui.Top()
 	withParams(ui, e, "store", func(input world.ReadInput) {
-		screen.Attempt(ui, func(ctx context.Context) (*world.Observation, error) {
-			return world.SnapshotOp.Run(ctx, session, input)
-		},
-			func(observation *world.Observation) {
-				if ui.Confirm("Stored " + observation.ID); ui.Top() == from {
-					stored()
-				}
-			})
+		screen.Do(ui, world.SnapshotOp, input, func(observation *world.Observation) {
+			if ui.Confirm("Stored " + observation.ID); ui.Top() == from {
+				stored()
+			}
+		})
 	})
 }
 

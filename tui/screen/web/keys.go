@@ -113,10 +113,7 @@ func (k *keyPool) replace(ref string) {
 }
 
 func (k *keyPool) remove(ref string) {
-	session := k.UI.Session
-	screen.Attempt(k.UI, func(ctx context.Context) (*websearch.KeysResult, error) {
-		return websearch.KeysRemoveOp.Run(ctx, session, websearch.KeyChangeInput{Name: ref, Confirmed: true})
-	}, k.show)
+	screen.Do(k.UI, websearch.KeysRemoveOp, websearch.KeyChangeInput{Name: ref, Confirmed: true}, k.show)
 }
 
 func enterKey[I any](k *keyPool, title string, operation *op.Op[I, *websearch.KeysResult], input func(secret string) I) {
