@@ -44,3 +44,22 @@ const (
 	// maxBatch events are emitted at a time.
 	maxBatch = 1000
 )
+
+// A source that is a command.
+const (
+	// commandTimeout and maxCommandBytes bound a run.
+	commandTimeout  = 2 * time.Minute
+	maxCommandBytes = 2 << 30
+	// commandStartup is what a command may take before it reads its own clock.
+	commandStartup = 2 * time.Second
+	// stderrBytes at the end of standard error go into the message of a failure.
+	stderrBytes = 1 << 10
+	// The last outputsKept outputs answer later calls for outputKept, and for outputFresh also those up to a later now.
+	outputsKept             = 2
+	outputKept, outputFresh = time.Minute, 2 * time.Second
+	// commandLookBack is the range of a call that names none.
+	commandLookBack = 15 * time.Minute
+	// Following runs the command every commandPollEvery, finds events up to commandLateness late, and takes maxPolled of a run.
+	commandPollEvery, commandLateness = 2 * time.Second, 30 * time.Second
+	maxPolled                         = 100_000
+)

@@ -395,3 +395,35 @@ func TestSchemaListsTheFields(t *testing.T) {
 		{Path: "ok", Type: "boolean", Groupable: true}, {Path: "ts", Type: "date", Groupable: true},
 	}, must(open(t, paths("app.log")).Schema(t.Context(), "")).Types)
 }
+
+func TestAnIndexSelectsFilesOrIsRefused(t *testing.T) {
+	inFolder(t, "logs/app.log", line(1, "info", "app"), "logs/app.log.1", line(0, "info", "old"), "logs/db.log", line(2, "info", "db"))
+	p := open(t, paths("logs"))
+	for index, want := range map[string][]string{"": {"old", "app", "db"}, "app.log": {"app"}, "app*": {"old", "app"}, "logs/db.log,app.log,none*": {"app", "db"}} {
+		query := logs.Query{Index: index}
+		equal(t, want, each(must(p.Search(t.Context(), logs.Search{Query: query, Limit: 5, OldestFirst: true})).Events, message))
+		equal(t, int64(len(want)), must(p.Aggregate(t.Context(), logs.Aggregation{Query: query})).Total)
+		equal(t, int64(len(want)), must(p.Census(t.Context(), logs.CensusRequest{Query: query})).Scanned)
+	}
+	for _, index := range []string{"nonsense", "logs-*", "app.log,nonsense"} {
+		_, searchErr := p.Search(t.Context(), logs.Search{Query: logs.Query{Index: index}})
+		_, schemaErr := p.Schema(t.Context(), index)
+		for _, err := range []error{searchErr, schemaErr, p.Follow(t.Context(), logs.Query{Index: index}, 0, nil)} {
+			if !fault.Is(err, fault.IndexNotFound) || !strings.Contains(fault.From(err).Hint, "logs/db.log") {
+				t.Errorf("%s: %v", index, err)
+			}
+		}
+	}
+}
+
+func TestAFileWithoutTimesSaysSoInEveryCall(t *testing.T) {
+	inFolder(t, "app.log", "ERROR no clock here\n")
+	p := open(t, paths("app.log"))
+	for _, c := range []logs.Coverage{
+		everything(t, p).Coverage, must(p.Aggregate(t.Context(), logs.Aggregation{})).Coverage,
+		must(p.Census(t.Context(), logs.CensusRequest{})).Coverage, must(p.Schema(t.Context(), "")).Coverage,
+	} {
+		warned(t, c, "no_time", "app.log")
+	}
+	warned(t, everything(t, p, logs.Exists{Field: "route"}).Coverage, "field_not_found", `"route"`)
+}

@@ -118,11 +118,11 @@ func (s *suite) events(t *testing.T) {
 			whole.DurationMs = &r.millis
 		}
 		same(t, "event", whole, event,
-			cmpopts.IgnoreFields(logs.Event{}, "ID", "Index", "Fields"))
+			cmpopts.IgnoreFields(logs.Event{}, "ID", "Index", "Source", "Fields"))
 		if event.Fields["version"].Text != r.version || event.Fields["message"].Text != "" || (event.Fields["http.status"].Text != "") != (r.status != 0) {
 			t.Errorf("the fields of %+v are %v", r, event.Fields)
 		}
-		ids[event.ID] = true
+		ids[event.Source+event.ID] = true
 	}
 	same(t, "distinct ids", len(want), len(ids))
 	for role, name := range map[logs.Role]string{
