@@ -208,7 +208,7 @@ func TestCensusUnderRestrictions(t *testing.T) {
 		})
 		cluster := at(t, proxy.URL)
 		got := take(t, cluster, errorsOf(index))
-		same(t, "searches", len(proxy.Requests())-1, got.Cost.Requests)
+		same(t, "searches", len(proxy.Requests())-2, got.Cost.Requests)
 		if got.Cost.Bytes == 0 || got.Cost.Bytes > int64(len(lines))/2 || got.Cost.Requests > 16 {
 			t.Errorf("the census cost %+v for %d bytes of events", got.Cost, len(lines))
 		}
@@ -225,7 +225,7 @@ func TestCensusUnderRestrictions(t *testing.T) {
 	t.Run("an event arrives between requests", func(t *testing.T) {
 		var once sync.Once
 		proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
-			if strings.Contains(bodyOf(r), `"cells"`) {
+			if strings.Contains(bodyOf(r), `"clauses"`) {
 				once.Do(func() { opensearchtest.Append(t, index, documents(`"log.level":"ERROR","message":"Out of the blue"`)) })
 			}
 			server.ServeHTTP(w, r)

@@ -1,4 +1,12 @@
 package opensearch
 
+import "github.com/searchops-dev/searchops/opensearch/internal/census"
+
 // ScaleDown lets a small index take the path of a large one, and a Follow poll ten times as often.
-func (p *Provider) ScaleDown() { p.wordsAbove, p.pollEvery = 0, pollEvery/10 }
+func (p *Provider) ScaleDown() {
+	b := &p.budget
+	b.Few, b.Exact, b.Whole, b.Lines, b.Requests, p.pollEvery = 3000, 3000, 3000, 600, 400, pollEvery/10
+}
+
+// Budget is for a test to change.
+func (p *Provider) Budget() *census.Budget { return &p.budget }

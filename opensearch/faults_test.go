@@ -41,14 +41,14 @@ func secret(t *testing.T, value string) *credential.Secret {
 func stageOf(r *http.Request) string {
 	body := bodyOf(r)
 	for _, stage := range [][2]string{
-		{`"cells"`, "count"}, {`"values":{"terms"`, "levels"}, {`"times"`, "traffic"}, {`"min_score"`, "profiles"},
-		{`"seed":1`, "sample"}, {`"seed":2`, "remainder"}, {`{"trace.id`, "traces"}, {`"ids"`, "first events"},
+		{`"clauses"`, "count"}, {`"l0"`, "levels"}, {`"times"`, "traffic"}, {`"min_score"`, "profiles"}, {`Traceback`, "stack lines"},
+		{`"seed":0`, "sample"}, {`"seed":1`, "remainder"}, {`{"trace.id`, "traces"}, {`"sort"`, "first events"},
 	} {
 		if strings.Contains(body, stage[0]) {
 			return stage[1]
 		}
 	}
-	return strings.TrimPrefix(r.URL.Path[strings.LastIndexByte(r.URL.Path, '/'):], "/_")
+	return strings.TrimPrefix(strings.Split(r.URL.Path, "/")[2], "_")
 }
 
 var bomb = sync.OnceValue(func() []byte {
@@ -145,7 +145,7 @@ func TestFaultsAtEachStageOfAnInvestigation(t *testing.T) {
 		t.Fatalf("without a fault: %+v, %v", whole, err)
 	}
 	stages = slices.Compact(slices.Sorted(slices.Values(stages)))
-	same(t, "stages", []string{"count", "field_caps", "first events", "levels", "profiles", "remainder", "sample", "traces", "traffic"}, stages)
+	same(t, "stages", []string{"count", "field_caps", "levels", "mapping", "remainder", "sample", "stack lines", "traces", "traffic"}, stages)
 
 	for name, injected := range faults() {
 		t.Run(name, func(t *testing.T) {
@@ -202,7 +202,7 @@ func TestTheServersOwnFailures(t *testing.T) {
 		"a breaker as 500":   {500, failed("circuit_breaking_exception", "[fielddata] Data too large"), fault.RateLimited, "short of memory", 1},
 		"a full queue":       {429, failed("rejected_execution_exception", "rejected"), fault.RateLimited, "queue is full", 3},
 		"too many buckets":   {503, failed("too_many_buckets_exception", "Must be less than"), fault.QueryRejected, "more buckets", 1},
-		"too many clauses":   {400, failed("too_many_nested_clauses", "maxClauseCount is set to 1024"), fault.QueryRejected, "more clauses", 1},
+		"too many clauses":   {400, failed("too_many_nested_clauses", "maxClauseCount is set to 1024"), fault.QueryRejected, "more clauses", 6},
 		"an unknown cause":   {500, failed("null_pointer_exception", "it broke"), fault.HTTPError, "it broke", 1},
 		"an error as a text": {405, `{"error":"Incorrect HTTP method"}`, fault.HTTPError, "Incorrect HTTP method", 1},
 	} {
@@ -210,7 +210,7 @@ func TestTheServersOwnFailures(t *testing.T) {
 			t.Parallel()
 			var tries atomic.Int64
 			proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
-				if r.Method == http.MethodGet {
+				if !strings.HasSuffix(r.URL.Path, "/_search") {
 					server.ServeHTTP(w, r)
 					return
 				}
@@ -260,9 +260,9 @@ func TestCancellingHangsUpOnEverySearch(t *testing.T) {
 	index := load(t, opensearchtest.Dynamic, `"level":"error","message":"a"`)
 	ctx, cancel := context.WithCancel(t.Context())
 	var begun atomic.Int64
-	hungUp := make(chan struct{}, 3)
+	hungUp := make(chan struct{}, 2)
 	proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if r.Method == http.MethodGet {
+		if !strings.HasSuffix(r.URL.Path, "/_search") {
 			server.ServeHTTP(w, r)
 			return
 		}

@@ -4,13 +4,15 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/opensearch/internal/compile"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/filter"
+	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
+	"github.com/searchops-dev/searchops/opensearch/internal/read"
 )
 
 // follower finds new events by comparing the server's counts over time with its
@@ -60,36 +62,72 @@ func (f *follower) watched() logs.Query {
 	return f.query.During(logs.Range{From: f.floor, To: time.Now().Add(lateness)})
 }
 
-// start emits the backlog, and notes the recent events before it, so that they are not taken for late ones.
+// candidates is the documents of one layout that may pass the filter. Nothing is surveyed
+// for it, so that a spelling of a level that was never seen before is read and decided too.
+type candidates struct {
+	read.Reader
+	*filter.Compiled
+}
+
+// watch runs work on the candidates of every layout.
+func (f *follower) watch(ctx context.Context, work func(context.Context, candidates) ([]*read.Doc, error)) ([]*read.Doc, error) {
+	watched := f.watched()
+	// Without an end, what was learnt of the mappings serves the next polls too.
+	return run(ctx, f.provider, ask{Query: watched.During(logs.Range{From: watched.Range.From}), noScopes: true}, func(op *operation) ([]*read.Doc, error) {
+		found := make([][]*read.Doc, len(op.layouts))
+		err := each(ctx, op.layouts, func(ctx context.Context, at int, l *mapping.Layout) error {
+			if l.Spans != nil {
+				return nil
+			}
+			compiled, err := filter.Compiler{Layout: l, Refusals: op.call.Refusals}.Compile(f.query.Filter)
+			if err == nil {
+				found[at], err = work(ctx, candidates{read.Reader{Call: op.call, Layout: l, Periods: []logs.Range{watched.Range}}, compiled})
+			}
+			return err
+		})
+		docs := slices.Concat(found...)
+		slices.SortStableFunc(docs, read.Compare)
+		return docs, err
+	})
+}
+
+// start emits the backlog, and notes the recent documents, so that they are not taken for late ones.
 func (f *follower) start(ctx context.Context, backlog int) error {
-	var shown, known []layout.Doc
-	_, err := run(ctx, f.provider, ask{Query: f.watched()}, func(op *operation) (_ struct{}, err error) {
-		if known, _, err = op.page(ctx, layout.Read{Size: max(maxPrimed, backlog), Detail: layout.Placing}, nil, false); err != nil {
-			return
+	known, err := f.watch(ctx, func(ctx context.Context, c candidates) ([]*read.Doc, error) {
+		return c.Walk(ctx, read.Request{Query: c.Possible, Size: maxPrimed, Bare: true}, maxPrimed, false)
+	})
+	if err != nil {
+		return err
+	}
+	shown, err := run(ctx, f.provider, ask{Query: f.watched()}, func(op *operation) ([]*read.Doc, error) {
+		selections, err := op.selectAll(ctx, false)
+		if err != nil {
+			return nil, err
 		}
-		shown, _, err = op.page(ctx, layout.Read{Size: backlog, Detail: layout.Everything}, nil, false)
-		return
+		docs, _, err := nextDocs(ctx, selections, read.Request{Size: backlog}, nil, false)
+		return docs, err
 	})
 	if err != nil {
 		return err
 	}
 	if len(known) >= maxPrimed {
-		f.floor = time.Unix(0, known[len(known)-1].At+1)
+		f.floor = time.Unix(0, known[len(known)-maxPrimed].At+1)
 	}
-	for i := range known {
-		f.seen[known[i].Ref()] = known[i].At
-	}
+	f.note(slices.Concat(known, shown))
 	slices.Reverse(shown)
 	return f.deliver(shown)
 }
 
-func (f *follower) deliver(docs []layout.Doc) error {
-	for i := range docs {
-		f.seen[docs[i].Ref()] = docs[i].At
+func (f *follower) note(docs []*read.Doc) {
+	for _, doc := range docs {
+		f.seen[doc.Ref] = doc.At
 	}
 	f.forget()
+}
+
+func (f *follower) deliver(docs []*read.Doc) error {
 	for batch := range slices.Chunk(docs, followPage) {
-		if err := f.emit(eventsOf(batch)); err != nil {
+		if err := f.emit(read.Events(batch, true)); err != nil {
 			return err
 		}
 	}
@@ -113,47 +151,47 @@ func (f *follower) forget() {
 }
 
 // poll gives the events that are new, oldest first.
-func (f *follower) poll(ctx context.Context) ([]layout.Doc, error) {
-	query := f.watched()
-	return run(ctx, f.provider, ask{Query: query}, func(op *operation) ([]layout.Doc, error) {
-		changed, err := f.changed(ctx, op, query.Range)
+func (f *follower) poll(ctx context.Context) ([]*read.Doc, error) {
+	var mu sync.Mutex
+	var fetched []*read.Doc
+	events, err := f.watch(ctx, func(ctx context.Context, c candidates) ([]*read.Doc, error) {
+		changed, err := f.changed(ctx, c)
 		if err != nil || len(changed) == 0 {
 			return nil, err
 		}
-		found := make([][]layout.Doc, len(op.scopes))
-		err = op.each(ctx, func(ctx context.Context, at int, scope *compile.Scope) (err error) {
-			found[at], err = f.unseen(ctx, op, scope, changed)
-			return err
-		})
-		docs := slices.Concat(found...)
-		slices.SortStableFunc(docs, layout.Compare)
-		return docs, err
+		docs, err := f.unseen(ctx, c, changed)
+		mu.Lock()
+		fetched = append(fetched, docs...)
+		mu.Unlock()
+		return read.Keep(read.Join(docs), c.Undecided, c.Layout.Zone), err
 	})
+	if err == nil {
+		f.note(fetched)
+	}
+	return events, err
 }
 
-// changed lists the stretches of time that hold more events than were seen.
-func (f *follower) changed(ctx context.Context, op *operation, watched logs.Range) ([]logs.Range, error) {
+// changed lists the stretches of time that hold more documents than were seen.
+func (f *follower) changed(ctx context.Context, c candidates) ([]logs.Range, error) {
+	watched := c.Periods[0]
 	if watched.From.IsZero() {
 		watched.From = time.Unix(0, 0)
 	}
 	step := logs.StepFor(watched)
-	replies := make([]struct {
-		Times layout.Histogram `json:"times"`
-	}, len(op.scopes))
-	if err := op.each(ctx, func(ctx context.Context, at int, scope *compile.Scope) error {
-		_, err := scope.Layout.Aggregate(ctx, op.call, scope.Query(), dsl.Object{"times": scope.Layout.Clock.Histogram(step)}, &replies[at])
-		return err
-	}); err != nil {
+	var reply struct {
+		Times mapping.Histogram `json:"times"`
+	}
+	if _, err := c.Aggregate(ctx, c.Possible, dsl.Object{"times": c.Layout.Clock.Histogram(step)}, &reply); err != nil {
 		return nil, err
 	}
 	surplus := map[int64]int64{}
-	for at, reply := range replies {
-		for _, bucket := range reply.Times.Buckets {
-			surplus[op.scopes[at].Layout.Clock.Bucket(bucket.Key, step)] += bucket.Count
-		}
+	for _, bucket := range reply.Times.Buckets {
+		surplus[c.Layout.Clock.Bucket(bucket.Key, step)] += bucket.Count
 	}
-	for _, at := range f.seen {
-		surplus[at-at%int64(step)]--
+	for ref, at := range f.seen {
+		if _, own := slices.BinarySearch(c.Layout.Indices, ref.Index); own || dsl.IsEverything(c.Layout.Own()) {
+			surplus[at-at%int64(step)]--
+		}
 	}
 	var changed []logs.Range
 	for _, start := range slices.Sorted(maps.Keys(surplus)) {
@@ -171,24 +209,23 @@ func (f *follower) changed(ctx context.Context, op *operation, watched logs.Rang
 
 // unseen lists the stretches by id alone, and fetches only the new documents.
 // It leaves what is past maxPrimed to the next poll.
-func (f *follower) unseen(ctx context.Context, op *operation, scope *compile.Scope, changed []logs.Range) ([]layout.Doc, error) {
-	l := scope.Layout
-	read := layout.Read{Query: dsl.All(scope.Query(), l.Clock.DuringAny(changed)), Size: maxPrimed, Detail: layout.Placing}
+func (f *follower) unseen(ctx context.Context, c candidates, changed []logs.Range) ([]*read.Doc, error) {
+	request := read.Request{Query: dsl.All(c.Possible, c.Layout.Clock.DuringAny(changed)), Size: maxPrimed, Bare: true}
 	var refs []dsl.Ref
-	for from := (*layout.Position)(nil); len(refs) < maxPrimed; {
-		batch, err := l.Page(ctx, op.call, read, from, true)
+	for from := (*read.Position)(nil); len(refs) < maxPrimed; {
+		batch, err := c.Page(ctx, request, from, true)
 		if err != nil {
 			return nil, err
 		}
-		for i := range batch.Docs {
-			if _, seen := f.seen[batch.Docs[i].Ref()]; !seen {
-				refs = append(refs, batch.Docs[i].Ref())
+		for _, doc := range batch.Docs {
+			if _, seen := f.seen[doc.Ref]; !seen {
+				refs = append(refs, doc.Ref)
 			}
 		}
-		if len(batch.Docs) < read.Size {
+		if len(batch.Docs) < request.Size {
 			break
 		}
 		from = from.After(batch.Docs)
 	}
-	return l.Fetch(ctx, op.call, refs, logs.Range{From: f.floor})
+	return c.Walk(ctx, read.Request{Query: dsl.Documents(refs), Size: min(len(refs)+1, followPage)}, len(refs), true)
 }

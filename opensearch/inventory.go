@@ -12,7 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/tasks"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
@@ -23,11 +23,11 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 		return nil, err
 	}
 	call := p.client.Begin()
-	catalog, err := p.resolver.Catalog(ctx, call, index)
+	catalog, err := p.resolver.Catalog(ctx, call, index, nil)
 	if err != nil {
 		return nil, err
 	}
-	layouts, err := p.resolver.Group(ctx, call, catalog, nil)
+	layouts, err := p.resolver.Group(ctx, call, catalog, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -37,10 +37,14 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 		schema.Types = append(schema.Types, logs.FieldType{Path: path, Type: strings.Join(types, "|"), Groupable: catalog.Groupable(path)})
 	}
 	for _, l := range layouts {
-		if stamp := l.Role(logs.RoleTimestamp); stamp.Kind == layout.Text || stamp.Kind == layout.Keyword {
+		if l.Spans != nil {
+			schema.Spans = append(schema.Spans, l.Indices...)
+		}
+		if stamp := l.Role(logs.RoleTimestamp); stamp.Kind == mapping.Text || stamp.Kind == mapping.Keyword {
 			call.Warn(fault.Warn("no_time", "No search will work: %s.", l.Timeless().Message))
 		}
 	}
+	slices.Sort(schema.Spans)
 	schema.Coverage = call.Coverage(p.bindings(layouts))
 	return schema, nil
 }
@@ -51,46 +55,72 @@ func (p *Provider) RawMapping(ctx context.Context, index string) (json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	return p.client.Begin().Mapping(ctx, index, "")
+	if rest.Local(index) != index {
+		return nil, fault.New(fault.Unsupported, "a cluster does not pass on the raw mapping of a remote one").WithHint("Leave out --raw to list the fields.")
+	}
+	return p.client.Begin().Mapping(ctx, index)
 }
 
-// Indices lists the indices, aliases and data streams that match a pattern, or
-// all if it is empty. An account without monitoring rights gets names alone.
+// Indices lists the indices, aliases and data streams that match a pattern, or all
+// if it is empty. An account that may not ask about all gets those of the source's index.
 func (p *Provider) Indices(ctx context.Context, pattern string) ([]logs.Index, error) {
-	pattern = cmp.Or(pattern, "*")
-	call := p.client.Begin()
+	indices, err := p.indices(ctx, cmp.Or(pattern, "*"))
+	if fault.Is(err, fault.PermissionDenied) && (pattern == "" || pattern == "*") && p.defaultIndex != "" {
+		return p.indices(ctx, p.defaultIndex)
+	}
+	return indices, err
+}
+
+// indices gives names alone to an account without monitoring rights, and for a remote cluster.
+func (p *Provider) indices(ctx context.Context, pattern string) ([]logs.Index, error) {
+	if err := rest.CheckIndex(pattern); err != nil {
+		return nil, err
+	}
+	call, local := p.client.Begin(), rest.Local(pattern)
 	var rows []rest.IndexRow
-	var resolved *rest.Resolved
-	var rowsErr, resolveErr error
+	var spans map[string]string
+	resolved := new(rest.Resolved)
+	var rowsErr, resolveErr, spansErr error
 	var running tasks.Group
+	if local != "" {
+		running.Go(func() error {
+			rows, rowsErr = call.CatIndices(ctx, local)
+			return required(rowsErr)
+		})
+		running.Go(func() error {
+			resolved, resolveErr = call.Resolve(ctx, local)
+			return required(resolveErr)
+		})
+	}
 	running.Go(func() error {
-		rows, rowsErr = call.CatIndices(ctx, pattern)
-		return required(rowsErr)
-	})
-	running.Go(func() error {
-		resolved, resolveErr = call.Resolve(ctx, pattern)
-		return required(resolveErr)
+		spans, spansErr = mapping.SpanLayouts(ctx, call, pattern)
+		return required(spansErr)
 	})
 	if err := running.Wait(); err != nil {
 		return nil, err
 	}
+	nameless := local == "" || rowsErr != nil && resolveErr != nil
+	if nameless && spansErr != nil && !fault.Is(spansErr, fault.IndexNotFound) {
+		return nil, spansErr
+	}
+	if spans == nil {
+		spans = map[string]string{}
+	}
 	byName := map[string]logs.Index{}
-	if rowsErr != nil && resolveErr != nil {
-		caps, err := call.FieldCaps(ctx, pattern, "_id")
-		if fault.Is(err, fault.IndexNotFound) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
-		for _, name := range caps.Indices {
+	for name := range spans {
+		if nameless || rest.Local(name) == "" {
 			byName[name] = logs.Index{Name: name, Kind: "index"}
 		}
 	}
 	for _, row := range rows {
 		byName[row.Name] = indexOf(row)
 	}
-	addResolved(byName, resolved)
-	return slices.SortedFunc(maps.Values(byName), func(a, b logs.Index) int { return strings.Compare(a.Name, b.Name) }), nil
+	addResolved(byName, resolved, spans)
+	listed := slices.SortedFunc(maps.Values(byName), func(a, b logs.Index) int { return strings.Compare(a.Name, b.Name) })
+	for i := range listed {
+		listed[i].Spans = spans[listed[i].Name]
+	}
+	return listed, nil
 }
 
 // required drops an error that only means that an endpoint is not on offer.
@@ -115,7 +145,7 @@ func indexOf(row rest.IndexRow) logs.Index {
 }
 
 // addResolved adds aliases, and puts each data stream in place of its backing indices.
-func addResolved(byName map[string]logs.Index, resolved *rest.Resolved) {
+func addResolved(byName map[string]logs.Index, resolved *rest.Resolved, spans map[string]string) {
 	for _, found := range resolved.Indices {
 		if _, listed := byName[found.Name]; !listed {
 			status := "open"
@@ -134,6 +164,7 @@ func addResolved(byName map[string]logs.Index, resolved *rest.Resolved) {
 		for _, name := range found.Backing {
 			backing := byName[name]
 			delete(byName, name)
+			spans[found.Name] = cmp.Or(spans[found.Name], spans[name])
 			stream.Documents, stream.Bytes = plus(stream.Documents, backing.Documents), plus(stream.Bytes, backing.Bytes)
 			stream.Health = healths[max(0, slices.Index(healths, stream.Health), slices.Index(healths, backing.Health))]
 		}
@@ -168,7 +199,7 @@ func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
 	}
 	if bannerErr != nil && healthErr != nil {
 		// Any web server would answer so. A cluster shows itself by what a search needs.
-		if _, err := call.FieldCaps(ctx, cmp.Or(p.defaultIndex, "*"), "_id"); err != nil && !fault.Is(err, fault.IndexNotFound) {
+		if _, err := call.FieldCaps(ctx, cmp.Or(p.defaultIndex, "*"), nil, "_id"); err != nil && !fault.Is(err, fault.IndexNotFound) {
 			if p.defaultIndex != "" || !fault.Is(err, fault.PermissionDenied) {
 				return nil, err
 			}
@@ -180,18 +211,18 @@ func (p *Provider) Status(ctx context.Context) (*logs.Status, error) {
 		status.Cluster, status.Node, status.Version = banner.Cluster, banner.Node, banner.Version.Number
 		status.Distribution = cmp.Or(banner.Version.Distribution, "elasticsearch")
 	} else {
-		call.Warn(unseen("the version", "cluster:monitor/main", bannerErr))
+		call.Warn(withheld("the version", "cluster:monitor/main", bannerErr))
 	}
 	if healthErr == nil {
 		status.Health = new(logs.Health(*health))
 	} else {
-		call.Warn(unseen("the cluster's health", "cluster:monitor/health", healthErr))
+		call.Warn(withheld("the cluster's health", "cluster:monitor/health", healthErr))
 	}
 	status.Warnings = call.Coverage(nil).Warnings
 	return status, nil
 }
 
-func unseen(what, permission string, err error) fault.Warning {
+func withheld(what, permission string, err error) fault.Warning {
 	if fault.Is(err, fault.PermissionDenied) {
 		return fault.Warn("permission_denied", "This account may not see %s: it lacks the permission %s, which searching does not need.", what, permission)
 	}

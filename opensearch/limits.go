@@ -3,11 +3,12 @@ package opensearch
 import "time"
 
 const (
-	// frugalFor is how long a refusal of expensive queries is remembered.
-	frugalFor = time.Minute
-
-	// wordsAbove events are read in about half a second, which buys exact counts on a message without a keyword.
-	wordsAbove = 50_000
+	// refusedFor is how long it is remembered that a cluster refuses a kind of query.
+	refusedFor = time.Minute
+	// minBudgetBytes is as far as the budget is lowered for documents that are larger than they seemed.
+	minBudgetBytes = 4 << 20
+	// spanPage is how many spans one request asks for.
+	spanPage = 5000
 
 	// feedsLifetime spares the mapping a request with every poll of a Follow.
 	feedsLifetime = 5 * time.Second
@@ -21,9 +22,14 @@ const (
 	shardGroups = 2000
 	// exactCardinality is the number of distinct values up to which the server's count is all but exact.
 	exactCardinality = 3000
-	// maxGroupedHere bounds the events that are read to group by a field that the server cannot.
-	maxGroupedHere = 50_000
-	groupingPage   = 5000
+	// maxBuckets is what one request aims to stay below; the server's default limit is 65,535.
+	maxBuckets = 50_000
+	// quantiles stand for a layout's numbers where percentiles must be merged.
+	quantiles = 200
+	// Up to exactMetrics events are read, since the server's percentiles and distinct counts are sketches.
+	exactMetrics = 5000
+	// valueProbe events show whether those that lack a field have its value elsewhere.
+	valueProbe = 1000
 	// fractionSample documents show whether an integer field dropped fractions.
 	fractionSample = 20
 

@@ -5,18 +5,20 @@ package opensearch
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/safehttp"
-	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/census"
-	"github.com/searchops-dev/searchops/opensearch/internal/compile"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
+	"github.com/searchops-dev/searchops/opensearch/internal/read"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
@@ -29,24 +31,23 @@ type Options struct {
 	DefaultIndex string
 }
 
-// Provider implements logs.Provider and logs.RawSearcher.
+// Provider implements logs.Provider, logs.RawSearcher and logs.SpanReader.
 type Provider struct {
 	client       *rest.Client
-	resolver     *layout.Resolver
+	resolver     *mapping.Resolver
 	defaultIndex string
-	// These start as the limits of the same names.
-	wordsAbove int64
-	pollEvery  time.Duration
-	// frugalUntil is when to try expensive queries again, in Unix nanoseconds.
-	frugalUntil atomic.Int64
-	feeds       atomic.Pointer[feeds]
+	surveys      census.Surveys
+	budget       census.Budget
+	pollEvery    time.Duration
+	refused      atomic.Pointer[refused]
+	feeds        atomic.Pointer[feeds]
 }
 
 // New returns a provider that owns the client. It does not connect.
 func New(client *safehttp.Client, options Options) *Provider {
 	return &Provider{
-		client: rest.New(client), defaultIndex: options.DefaultIndex, wordsAbove: wordsAbove, pollEvery: pollEvery,
-		resolver: &layout.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local)},
+		client: rest.New(client), defaultIndex: options.DefaultIndex, budget: census.DefaultBudget, pollEvery: pollEvery,
+		resolver: &mapping.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local)},
 	}
 }
 
@@ -70,133 +71,49 @@ func (p *Provider) index(named string) (string, error) {
 	return index, rest.CheckIndex(index)
 }
 
-// operation is a query that is ready to be sent: one scope for each layout of its index.
-type operation struct {
-	call   *rest.Call
-	index  string
-	scopes []*compile.Scope
-	fields logs.Bindings
-}
-
-func (o *operation) coverage() logs.Coverage { return o.call.Coverage(o.fields) }
-
-// each runs work for every scope at once.
-func (o *operation) each(ctx context.Context, work func(ctx context.Context, at int, scope *compile.Scope) error) error {
-	running, ctx := tasks.WithContext(ctx)
-	for at, scope := range o.scopes {
-		running.Go(func() error { return work(ctx, at, scope) })
-	}
-	return running.Wait()
-}
-
-// ask is a query with what else an operation needs to prepare.
-type ask struct {
-	logs.Query
-	// periods replaces the query's range, if set.
-	periods []logs.Range
-	// fields are named beside those of the filter, and raw by a raw query.
-	fields, raw []string
-}
-
-// run prepares an operation and does its work. If the cluster turns out to
-// refuse regexps, wildcards or phrases, it starts again without them.
-func run[T any](ctx context.Context, p *Provider, a ask, work func(*operation) (T, error)) (result T, err error) {
-	frugal, noPositions := time.Now().UnixNano() < p.frugalUntil.Load(), false
-	for {
-		op := &operation{call: p.client.Begin()}
-		op.call.Frugal, op.call.NoPositions, op.call.WordsAbove = frugal, noPositions, p.wordsAbove
-		if err = p.prepare(ctx, op, a); err == nil {
-			result, err = work(op)
-		}
-		switch {
-		case !noPositions && rest.Refused(err, rest.NoPositions):
-			noPositions = true
-		case !frugal && rest.NeedsFrugality(err):
-			if frugal = true; rest.Refused(err, rest.Expensive) {
-				p.frugalUntil.Store(time.Now().Add(frugalFor).UnixNano())
-			}
-		default:
-			return result, err
-		}
-	}
-}
-
-func (p *Provider) prepare(ctx context.Context, op *operation, a ask) (err error) {
-	if op.index, err = p.index(a.Index); err != nil {
-		return err
-	}
-	if a.periods == nil {
-		a.periods = []logs.Range{a.Range}
-	}
-	named := append(compile.Fields(a.Filter), a.fields...)
-	layouts, err := p.resolveOpen(ctx, op, named, a.raw)
-	if err != nil {
-		return err
-	}
-	op.fields = p.bindings(layouts)
-	warnOfFields(op, layouts, named)
-	op.call.Renew() // what resolving cost depends on what was remembered
-	op.scopes = make([]*compile.Scope, len(layouts))
-	return op.each(ctx, func(ctx context.Context, at int, _ *compile.Scope) (err error) {
-		op.scopes[at], err = compile.New(ctx, op.call, layouts[at], a.Filter, a.periods...)
-		return err
-	})
-}
-
-// bindings are those of the largest layout, filled up from the others.
-func (p *Provider) bindings(layouts []*layout.Layout) logs.Bindings {
-	bindings := parse.Bind(p.resolver.Profile, nil, nil)
-	for _, l := range slices.Backward(layouts) {
-		for role, binding := range l.Roles {
-			if binding.Origin != logs.ByConvention {
-				bindings[role] = binding
-			}
-		}
-	}
-	return bindings
-}
-
-// warnOfFields says where an empty answer would only mean that a field is missing.
-func warnOfFields(op *operation, layouts []*layout.Layout, named []string) {
-	if len(layouts) == 0 {
-		op.call.Warn(fault.Warn("empty_input", "The index %s holds no documents.", op.index))
-		return
-	}
-	for role, binding := range op.fields {
-		if binding.Origin == logs.FromProfile {
-			named = append(named, string(role))
-		}
-	}
-	for _, name := range named {
-		if name == string(logs.RoleLevel) || slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Field(name).Kind != layout.Absent }) {
-			continue
-		}
-		field, inside := layouts[0].Field(name), ""
-		if field.Carried {
-			inside = ", so only filters and groups find it, inside the messages that have it"
-		}
-		op.call.Warn(fault.Warn("field_not_found", "The index %s has no mapped field %q with values%s; `searchops mapping` lists the fields.", op.index, field.Path, inside))
-	}
-	for _, l := range layouts {
-		if l.Coarse() {
-			op.call.Warn(fault.Warn("coarse_time", "In %s the time is a 32-bit float, which the cluster keeps only to about two minutes; map %s as a date.", l.Name(), l.Clock.Path()))
-		}
-	}
-}
-
 // Census counts every event by pattern.
 func (p *Provider) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
 	periods := census.Periods(request)
 	if slices.ContainsFunc(periods, func(r logs.Range) bool { return !r.Bounded() }) {
 		return nil, unbounded("a census of a cluster")
 	}
-	return run(ctx, p, ask{Query: request.Query, periods: periods}, func(op *operation) (*logs.Census, error) {
-		taken, err := census.Take(ctx, op.call, op.scopes, request)
+	return run(ctx, p, ask{Query: request.Query, periods: periods, need: census.Counts}, func(op *operation) (*logs.Census, error) {
+		taken, err := census.Take(ctx, census.Job{CensusRequest: request, Call: op.call, Budget: op.budget, Scopes: op.scopes, Spans: op.spans})
 		if err != nil {
 			return nil, err
 		}
-		taken.Coverage = op.coverage()
-		return taken, nil
+		taken.Coverage, err = op.coverage(ctx, len(taken.Traffic) == 0)
+		return taken, err
+	})
+}
+
+// Spans lists the spans of some traces by their start.
+func (p *Provider) Spans(ctx context.Context, search logs.SpanSearch) (*logs.SpanPage, error) {
+	var ids []string
+	for _, id := range search.TraceIDs {
+		// Writers differ in letter case, and in whether they pad a 64-bit id.
+		short := strings.TrimPrefix(id, strings.Repeat("0", 16))
+		ids = append(ids, id, strings.ToLower(id), strings.ToUpper(id), strings.ToLower(short), fmt.Sprintf("%032s", strings.ToLower(id)))
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	return run(ctx, p, ask{Query: logs.Query{Index: search.Index, Range: search.Range}, noScopes: true}, func(op *operation) (*logs.SpanPage, error) {
+		page := new(logs.SpanPage)
+		for _, reader := range op.spans {
+			field := reader.Layout.Role(logs.RoleTraceID)
+			request := read.Request{Query: dsl.Terms(cmp.Or(field.Whole, field.Path), ids...), Size: min(search.Limit+1, spanPage)}
+			docs, err := reader.Walk(ctx, request, search.Limit+1, true)
+			total := int64(len(docs))
+			if err == nil && len(docs) > search.Limit {
+				total, err = reader.Aggregate(ctx, request.Query, nil, nil)
+			}
+			if err != nil {
+				return nil, err
+			}
+			page.Spans, page.Total = append(page.Spans, read.Spans(docs)...), page.Total+total
+		}
+		slices.SortFunc(page.Spans, func(a, b logs.Span) int { return count.CompareSpans(&a, &b) })
+		page.Spans, page.Coverage = page.Spans[:min(len(page.Spans), search.Limit)], op.call.Coverage(op.fields)
+		return page, nil
 	})
 }
 

@@ -7,9 +7,10 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/opensearch/internal/census"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/guard"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
@@ -29,10 +30,11 @@ func (p *Provider) RawSearch(ctx context.Context, search logs.RawSearch) (*logs.
 		sorted = append(sorted, key.Field)
 	}
 	return run(ctx, p, ask{Query: search.Query, fields: slices.Concat(sorted, checked.Aggregated), raw: checked.Fields}, func(op *operation) (*logs.RawResult, error) {
-		if len(op.scopes) == 0 {
-			return &logs.RawResult{Coverage: op.coverage()}, nil
+		selections, err := op.selectAll(ctx, false)
+		if err != nil || len(selections)+len(op.spans) == 0 {
+			return &logs.RawResult{Coverage: op.call.Coverage(op.fields)}, err
 		}
-		body, err := rawBody(op, search, checked)
+		body, err := rawBody(op, selections, search, checked)
 		if err != nil {
 			return nil, err
 		}
@@ -41,7 +43,7 @@ func (p *Provider) RawSearch(ctx context.Context, search logs.RawSearch) (*logs.
 			return nil, err
 		}
 		result := &logs.RawResult{
-			Coverage: op.coverage(), Total: reply.Hits.Total.Value, TotalIsLowerBound: reply.Hits.Total.Relation == "gte", Aggregations: reply.Aggregations,
+			Coverage: op.call.Coverage(op.fields), Total: reply.Hits.Total.Value, TotalIsLowerBound: reply.Hits.Total.Relation == "gte", Aggregations: reply.Aggregations,
 		}
 		for _, hit := range reply.Hits.Hits {
 			if hit.Source == nil {
@@ -53,14 +55,21 @@ func (p *Provider) RawSearch(ctx context.Context, search logs.RawSearch) (*logs.
 	})
 }
 
-func rawBody(op *operation, search logs.RawSearch, checked *guard.Checked) (dsl.Object, error) {
+func rawBody(op *operation, selections []*census.Selection, search logs.RawSearch, checked *guard.Checked) (dsl.Object, error) {
 	var scopes []dsl.Object
-	for _, scope := range op.scopes {
-		scopes = append(scopes, dsl.All(scope.Layout.Own(), scope.Query()))
+	for _, s := range selections {
+		scopes = append(scopes, dsl.All(s.Layout.Own(), s.During(s.Query())))
+	}
+	for _, reader := range op.spans {
+		if search.Filter == nil { // spans are no log events, so none passes a filter
+			scopes = append(scopes, dsl.All(reader.Layout.Own(), reader.During(nil)))
+		}
+	}
+	for _, l := range op.layouts {
 		for _, name := range checked.Timed {
 			// Only the field that the range holds can be trusted to stay within the buckets that were counted.
-			if name != scope.Layout.Clock.Path() {
-				return nil, fault.New(fault.InvalidParameter, "a date_histogram may use only the timestamp field %q", scope.Layout.Clock.Path()).
+			if name != l.Clock.Path() {
+				return nil, fault.New(fault.InvalidParameter, "a date_histogram may use only the timestamp field %q", l.Clock.Path()).
 					WithHint("Use date_range for another field.")
 			}
 		}
@@ -100,17 +109,17 @@ func rawBody(op *operation, search logs.RawSearch, checked *guard.Checked) (dsl.
 
 // commonField refuses a field whose types cannot be aggregated or sorted together,
 // and warns of indices that lack it, which the server leaves out in silence.
-func commonField(op *operation, name string) (layout.Field, error) {
-	var common layout.Field
+func commonField(op *operation, name string) (mapping.Field, error) {
+	var common mapping.Field
 	var types, lacking []string
 	conflict := false
-	for _, scope := range op.scopes {
-		field := scope.Layout.Field(name)
-		if field.Kind == layout.Absent {
-			lacking = append(lacking, scope.Layout.Name())
+	for _, l := range op.layouts {
+		field := l.Field(name)
+		if field.Kind == mapping.Absent {
+			lacking = append(lacking, l.Name())
 			continue
 		}
-		if types = append(types, field.Type+" in "+scope.Layout.Name()); common.Path == "" {
+		if types = append(types, field.Type+" in "+l.Name()); common.Path == "" {
 			common = field
 		}
 		conflict = conflict || field.Kind != common.Kind
@@ -138,10 +147,10 @@ func sortClause(op *operation, key guard.SortKey) (dsl.Object, error) {
 	}
 	options := dsl.Object{"order": key.Order, "unmapped_type": field.Type}
 	switch field.Kind {
-	case layout.Text, layout.Keyword:
+	case mapping.Text, mapping.Keyword:
 		options["unmapped_type"] = "keyword"
-	case layout.Date: // or milliseconds and nanoseconds would be compared as they stand
-		if len(op.scopes) > 1 {
+	case mapping.Date: // or milliseconds and nanoseconds would be compared as they stand
+		if len(op.layouts) > 1 {
 			options["numeric_type"] = "date_nanos"
 		}
 	}

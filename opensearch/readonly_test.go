@@ -51,7 +51,7 @@ func TestOnlyReadsAreSent(t *testing.T) {
 	if err := errors.Join(append(everyCall(t.Context(), cluster, index+"*"), status)...); err != nil {
 		t.Fatal(err)
 	}
-	reads := regexp.MustCompile(`^(POST /NAME/_search|GET /(NAME/(_field_caps|_mapping)|_resolve/index/NAME|_cat/indices/NAME|_cluster/health|))$`)
+	reads := regexp.MustCompile(`^(POST /NAME/(_search|_field_caps)|GET /(NAME/(_field_caps|_mapping|_mapping/field/\*)|_resolve/index/NAME|_cat/indices/NAME|_cluster/health|))$`)
 	kinds := map[string]bool{}
 	for _, request := range proxy.Requests() {
 		line := request.Method + " " + strings.ReplaceAll(request.URL.Path, index+"*", "NAME")
@@ -59,7 +59,7 @@ func TestOnlyReadsAreSent(t *testing.T) {
 			t.Errorf("%s?%s was sent with %.200s", line, request.URL.RawQuery, request.Body)
 		}
 	}
-	same(t, "kinds of request", 7, len(kinds))
+	same(t, "kinds of request", 9, len(kinds))
 }
 
 func TestAnIndexNameCannotChangeTheRequest(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAnIndexNameCannotChangeTheRequest(t *testing.T) {
 	cluster := untouched(t)
 	for _, index := range []string{
 		"x/_doc", "x/_delete_by_query?preference=", "x?y", "x#", "a%2Cb", "a b", `x\y`, "x\n", ".", "..", ",", "a,", "a,,b", "a,..", "_all", "a,_all", "_bulk",
-		"-a", "a,-", "<secrets>", "<logs-{now/d}>", "remote:a", "*:a", "a;b", strings.Repeat("a", 257), strings.Repeat("a,", 20) + "a",
+		"-a", "a,-", "<secrets>", "<logs-{now/d}>", ":a", "eu:", "eu:_all", "a:b:c", "_x:a", "a;b", strings.Repeat("a", 257), strings.Repeat("a,", 20) + "a",
 	} {
 		for _, err := range everyCall(t.Context(), cluster, index) {
 			fails(t, err, fault.InvalidParameter, "the index")

@@ -6,18 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/segmentio/encoding/json"
-
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/tasks"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
 )
 
 // resolveOpen finds the layouts, and refuses a field that would give a secret
 // away as a key, a sort value or a count.
-func (p *Provider) resolveOpen(ctx context.Context, op *operation, named, raw []string) (layouts []*layout.Layout, err error) {
+func (p *Provider) resolveOpen(ctx context.Context, op *operation, named, raw []string, periods []logs.Range) (layouts []*mapping.Layout, err error) {
 	fields := slices.DeleteFunc(slices.Concat(named, raw), func(name string) bool { return slices.Contains(logs.Roles, logs.Role(name)) })
 	if at := slices.IndexFunc(fields, redact.SecretKey); at >= 0 {
 		return nil, secretField(fields[at], "is a secret field")
@@ -27,7 +25,7 @@ func (p *Provider) resolveOpen(ctx context.Context, op *operation, named, raw []
 		running.Go(func() error { return p.refuseDisguised(ctx, op, fields) })
 	}
 	running.Go(func() (err error) {
-		layouts, err = p.resolver.Resolve(ctx, op.call, op.index, named)
+		layouts, err = p.resolver.Resolve(ctx, op.call, op.index, named, periods)
 		return err
 	})
 	return layouts, running.Wait()
@@ -35,13 +33,6 @@ func (p *Provider) resolveOpen(ctx context.Context, op *operation, named, raw []
 
 func secretField(name, reason string) error {
 	return fault.New(fault.InvalidParameter, "%.80q %s, so it cannot be filtered, grouped or sorted on", name, reason).WithHint("Use another field.")
-}
-
-// property is a node of a mapping, cut to what leads from one field to another.
-type property struct {
-	Path       string              `json:"path"`
-	CopyTo     []string            `json:"copy_to"`
-	Properties map[string]property `json:"properties"`
 }
 
 // feeds notes, for each field of an index, the fields whose values it holds.
@@ -68,37 +59,22 @@ func (p *Provider) refuseDisguised(ctx context.Context, op *operation, fields []
 	return nil
 }
 
-// fetchFeeds finds none for an account that may not read the mapping.
+// fetchFeeds finds none for an account that may not read the mappings of fields.
 func fetchFeeds(ctx context.Context, op *operation) (*feeds, error) {
 	found := &feeds{index: op.index, sources: map[string][]string{}, expires: time.Now().Add(feedsLifetime)}
-	raw, err := op.call.Mapping(ctx, op.index, "**.path,**.copy_to")
-	if err != nil {
-		return found, required(err)
-	}
-	var indices map[string]struct {
-		Mappings property `json:"mappings"`
-	}
-	if json.Unmarshal(raw, &indices) != nil {
-		return nil, fault.New(fault.InvalidJSON, "the mapping of %s cannot be read", op.index).WithHint("Look at it with `searchops mapping --raw`.")
-	}
-	for _, index := range indices {
-		index.Mappings.gather("", found.sources)
-	}
-	return found, nil
-}
-
-func (p property) gather(path string, sources map[string][]string) {
-	if p.Path != "" && !slices.Contains(sources[path], p.Path) {
-		sources[path] = append(sources[path], p.Path)
-	}
-	for _, target := range p.CopyTo {
-		if !slices.Contains(sources[target], path) {
-			sources[target] = append(sources[target], path)
+	mappings, err := op.call.FieldMappings(ctx, op.index, "*", "path", "copy_to")
+	add := func(target, source string) {
+		if source != "" && !slices.Contains(found.sources[target], source) {
+			found.sources[target] = append(found.sources[target], source)
 		}
 	}
-	for name, child := range p.Properties {
-		child.gather(strings.TrimPrefix(path+"."+name, "."), sources)
+	for _, m := range mappings {
+		add(m.Field, m.Path)
+		for _, target := range m.CopyTo {
+			add(target, m.Field)
+		}
 	}
+	return found, err
 }
 
 // fedBySecret follows an alias to a field and from there a copy_to, which the server does not chain.

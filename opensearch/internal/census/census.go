@@ -1,18 +1,18 @@
-// Package census counts a cluster's events by pattern, service and time.
 package census
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
+	"github.com/searchops-dev/searchops/core/count"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/tasks"
-	"github.com/searchops-dev/searchops/opensearch/internal/compile"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
-	"github.com/searchops-dev/searchops/opensearch/internal/peel"
+	"github.com/searchops-dev/searchops/opensearch/internal/filter"
+	"github.com/searchops-dev/searchops/opensearch/internal/read"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
@@ -24,198 +24,248 @@ func Periods(request logs.CensusRequest) []logs.Range {
 	return []logs.Range{request.Range, *request.Baseline}
 }
 
+// Job is a census of some layouts, whose scopes were opened for the request's Periods.
+type Job struct {
+	logs.CensusRequest
+	Call   *rest.Call
+	Budget Budget
+	Scopes []*Scope
+	// Spans read the layouts that hold spans.
+	Spans []read.Reader
+}
+
+// taker holds a census that is too large to read whole while it is taken.
 type taker struct {
-	request   logs.CensusRequest
-	readLimit int64
-	periods   []logs.Range
-	call      *rest.Call
-	scopes    []*compile.Scope
-	levels    map[*layout.Layout]*compile.Levels
+	Job
+	selections []*Selection
+	// problems accounts for the events that may be at the level, and background for the others.
+	problems, background *run
+	sample               *sampling
+	entries              entries
 
-	// mu guards the tallies, which several replies add to.
 	mu      sync.Mutex
-	traffic services
+	traffic count.Tallies
 }
 
-// stratum is the events at the requested level, or those below it, by pattern.
-type stratum struct {
-	entries    map[*peel.Group]*entry
-	byPattern  map[*logs.Pattern]*entry
-	patterns   []*logs.Pattern
-	unassigned logs.Periods
-	scanned    int64
-}
+// The classes of a census's runs.
+const (
+	atLevel = iota
+	belowLevel
+)
 
-// entry is a pattern while it is being counted.
-type entry struct {
-	*peel.Group
-	level    logs.Level
-	services services
-}
-
-// Take runs a census over scopes that were compiled for the request's Periods.
-// The caller fills in the coverage.
-func Take(ctx context.Context, call *rest.Call, scopes []*compile.Scope, request logs.CensusRequest) (*logs.Census, error) {
-	return take(ctx, call, scopes, request, readLimit)
-}
-
-func take(ctx context.Context, call *rest.Call, scopes []*compile.Scope, request logs.CensusRequest, readLimit int64) (*logs.Census, error) {
-	t := &taker{
-		request: request, readLimit: readLimit, periods: Periods(request), call: call, scopes: scopes,
-		levels: map[*layout.Layout]*compile.Levels{}, traffic: services{},
+// Take counts every event by pattern. The caller fills in the coverage.
+func Take(ctx context.Context, job Job) (census *logs.Census, err error) {
+	if job.fitsWhole() {
+		census, err = job.readWhole(ctx)
+	} else {
+		census, err = (&taker{Job: job, sample: new(sampling)}).take(ctx)
 	}
-	problems, background := new(stratum), new(stratum)
-	running, ctx := tasks.WithContext(ctx)
-	running.Go(func() error {
-		if err := t.surveyLevels(ctx); err != nil {
-			return err
-		}
-		if request.Background && request.Level != "" {
-			running.Go(func() error { return t.count(ctx, background, true) })
-		}
-		return t.count(ctx, problems, false)
-	})
-	for _, scope := range scopes {
-		for period := range t.periods {
-			running.Go(func() error { return t.countTraffic(ctx, scope, period) })
-		}
-	}
-	if err := running.Wait(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if call.Coverage(nil).Partial {
-		for _, pattern := range slices.Concat(problems.patterns, background.patterns) {
+	if job.Call.Lost() {
+		for _, pattern := range slices.Concat(census.Patterns, census.Background) {
 			pattern.Accuracy = logs.Estimated
 		}
 	}
-	cost := call.Cost()
-	return &logs.Census{
-		Patterns: problems.patterns, Unassigned: problems.unassigned, Background: background.patterns, Traffic: t.traffic.list(),
-		Scanned: problems.scanned + background.scanned, Cost: &cost,
-		Describe: func(ctx context.Context, patterns []*logs.Pattern, profiles bool) ([]logs.Description, error) {
-			return t.describe(ctx, problems, patterns, profiles)
-		},
-	}, nil
+	census.Cost = new(job.Call.Cost())
+	return census, nil
 }
 
-func (t *taker) surveyLevels(ctx context.Context) error {
-	running, ctx := tasks.WithContext(ctx)
-	for _, scope := range t.scopes {
-		running.Go(func() error {
-			levels, err := scope.Levels(ctx)
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.levels[scope.Layout] = levels
+// allLevels reports whether the events of every level are counted by pattern.
+func (j Job) allLevels() bool { return j.Background || j.Level == "" }
+
+func (j Job) fitsWhole() bool {
+	share := 0.0
+	for _, s := range j.Scopes {
+		share += float64(s.events) / float64(max(s.Budget.Whole, 1))
+	}
+	return share <= 1 && j.allLevels() || share <= 0.25
+}
+
+// readWhole counts as a file is counted.
+func (j Job) readWhole(ctx context.Context) (*logs.Census, error) {
+	byScope := make([][]*read.Doc, len(j.Scopes))
+	var spans *spanSample
+	running, reading := tasks.WithContext(ctx)
+	for i, s := range j.Scopes {
+		running.Go(func() (err error) {
+			byScope[i], err = s.readEvents(reading)
 			return err
+		})
+	}
+	running.Go(func() (err error) {
+		if spans, err = j.countSpans(reading); err != nil {
+			return err
+		}
+		return spans.read(reading, chooseTraces(spans.ids, spans.share))
+	})
+	if err := running.Wait(); err != nil {
+		return nil, err
+	}
+	stream := &read.Stream{Docs: slices.Concat(byScope...), Spans: spans.spans, Periods: Periods(j.CensusRequest)}
+	read.SortAsWritten(stream.Docs)
+	request := j.CensusRequest
+	request.Filter = nil // the documents have passed it
+	census, err := count.Engine{Stream: stream, Budget: count.DefaultBudget}.Census(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	j.Call.Warn(census.Warnings...)
+	if census.Sample != nil {
+		spans.choice.narrow(census.Sample)
+	}
+	return census, nil
+}
+
+func (s *Scope) readEvents(ctx context.Context) ([]*read.Doc, error) {
+	if s.onlyServices {
+		return s.readJoined(ctx, s.services)
+	}
+	selection, err := s.Select(ctx)
+	if err == nil {
+		err = selection.ReadOn(ctx, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	docs, err := s.ReadAll(ctx, selection.Counted, s.events)
+	return append(docs, selection.Docs...), err
+}
+
+func (t *taker) take(ctx context.Context) (*logs.Census, error) {
+	if err := t.selectAll(ctx); err != nil {
+		return nil, err
+	}
+	t.problems, t.background = t.newRuns()
+	running, counting := tasks.WithContext(ctx)
+	running.Go(func() error { return t.countProblems(counting) })
+	running.Go(func() error {
+		if err := t.countTraffic(counting); err != nil {
+			return err
+		}
+		if err := t.drawLines(counting); err != nil {
+			return err
+		}
+		running.Go(func() error { return t.drawRequests(counting) })
+		return t.countBackground(counting)
+	})
+	if err := running.Wait(); err != nil {
+		return nil, err
+	}
+	census := &logs.Census{Traffic: t.traffic.List(), Scanned: int64(len(t.problems.known) + len(t.background.known)), Describe: t.describe}
+	t.tally(census)
+	if t.Sample {
+		census.Sample = t.makeSample(census)
+	}
+	return census, nil
+}
+
+func (t *taker) selectAll(ctx context.Context) error {
+	t.selections = make([]*Selection, len(t.Scopes))
+	running, ctx := tasks.WithContext(ctx)
+	for i, s := range t.Scopes {
+		running.Go(func() (err error) {
+			if t.selections[i], err = s.Select(ctx); err != nil {
+				return err
+			}
+			return t.selections[i].ReadOn(ctx, false)
 		})
 	}
 	return running.Wait()
 }
 
-func (t *taker) atLevel(level logs.Level) bool { return level.Rank() >= t.request.Level.Rank() }
+func (t *taker) classOf(r *parse.Record) (class int, mustRead bool) {
+	if int(r.Level) < t.Level.Rank() {
+		return belowLevel, false
+	}
+	return atLevel, false
+}
 
-// candidates matches the events that are, or by their text may be, at the requested level.
-func (t *taker) candidates(l *layout.Layout) dsl.Object {
-	if t.request.Level == "" {
+// mayBeAtLevel matches the events that the server does not know to be below the level.
+func (t *taker) mayBeAtLevel(s *Scope) dsl.Object {
+	if t.Level == "" {
 		return dsl.Everything()
 	}
-	wanted := compile.AtLeast(t.request.Level)
-	return dsl.Any(t.levels[l].Stated(wanted...), t.levels[l].Doubtful(wanted...))
+	return s.levels.Bounds(s.Layout, filter.AtLeast(t.Level)...).Possible
 }
 
-// job describes the events at the requested level, or those below. Where only
-// its text tells an event's level, the events of the other side are class 1.
-func (t *taker) job(below bool) peel.Job {
-	job := peel.Job{Periods: t.periods, Rough: below, ReadLimit: t.readLimit}
-	if below {
-		job.ReadLimit = backgroundReadLimit
-	}
-	wanted := compile.AtLeast(t.request.Level)
-	for _, scope := range t.scopes {
-		levels, clause := t.levels[scope.Layout], t.candidates(scope.Layout)
-		expected := levels.Count(wanted...)
-		if below {
-			clause, expected = dsl.Not(levels.Stated(wanted...)), levels.Count(logs.Levels...)-expected
-		}
-		if query := dsl.All(scope.Query(), clause); !dsl.IsNothing(query) {
-			job.Parts = append(job.Parts, &peel.Part{Layout: scope.Layout, Scope: query, Expected: layout.Volume{Events: expected, Shards: levels.Shards}})
-		}
-		if t.request.Level == "" || dsl.IsNothing(levels.Doubtful(wanted...)) {
-			continue
-		}
-		job.Class = func(doc *layout.Doc) int {
-			if t.atLevel(doc.Level) == below {
-				return 1
+func (t *taker) mild() []logs.Level { return logs.Levels[:max(t.Level.Rank()-1, 0)] }
+
+func (t *taker) newRuns() (problems, background *run) {
+	problems, background = newRun(t.classOf), newRun(t.classOf)
+	problems.byLevel = true
+	for _, s := range t.selections {
+		p := &part{Scope: s.Scope, query: dsl.All(s.Counted, t.mayBeAtLevel(s.Scope)), room: t.Call.Refusals.Room()}
+		for _, level := range filter.AtLeast(t.Level) {
+			if s.levels.AllStated && s.onlyServices {
+				p.expected += s.byLevel[level]
 			}
-			return 0
+		}
+		problems.parts = append(problems.parts, p)
+		if t.Background {
+			background.parts = append(background.parts, &part{Scope: s.Scope, query: dsl.All(s.Counted, s.levels.Known(s.Layout, t.mild()...)), room: p.room})
 		}
 	}
-	return job
+	return problems, background
 }
 
-func (t *taker) count(ctx context.Context, s *stratum, below bool) error {
-	job := t.job(below)
-	result, err := peel.Run(ctx, t.call, job)
+func (t *taker) countProblems(ctx context.Context) error {
+	r := t.problems
+	for i, p := range r.parts {
+		p.selected = r.admit(p, t.selections[i].Docs, false)
+	}
+	if err := r.account(ctx); err != nil {
+		return err
+	}
+	if err := r.nominate(ctx, r.readWorst); err != nil {
+		return err
+	}
+	for _, p := range r.parts {
+		if blind := p.plan.Blind(); blind != "" && !p.gaveUp {
+			t.Call.Unsure(fault.Warn("look_alikes",
+				"In %s, %d events were too many to read, and the server cannot see %s, so a rare error may hide in the count of a frequent one. Narrow the time range or name a service.",
+				p.Layout.Name(), p.progress.Total, blind))
+		}
+	}
+	return t.countClauses(ctx, r, filter.AtLeast(t.Level))
+}
+
+// countBackground never tries to account for every event. It reads the small services, and nominates from the sample.
+func (t *taker) countBackground(ctx context.Context) error {
+	r := t.background
+	var shares []share
+	for _, service := range t.traffic.List() {
+		shares = append(shares, share{service: service.Service, events: service.Window.Count + service.Baseline.Count})
+	}
+	for _, p := range r.parts {
+		p.gaveUp = !dsl.IsNothing(p.query)
+	}
+	err := r.nominate(ctx, func(ctx context.Context, p *part) error {
+		if err := r.prepare(ctx, p); err != nil {
+			return err
+		}
+		r.admit(p, t.sample.below(p.Layout, t.Level), true)
+		if p.Layout.Role(logs.RoleService).Group == "" {
+			p.apart = dsl.Nothing()
+			return nil
+		}
+		return r.readApart(ctx, p, p.setApart(slices.Clone(shares), []dsl.Object{dsl.Everything()}, p.Budget.Few/3))
+	})
 	if err != nil {
 		return err
 	}
-	s.scanned, s.entries, s.byPattern = result.Scanned, map[*peel.Group]*entry{}, map[*logs.Pattern]*entry{}
-	for _, group := range result.Groups {
-		if group.Class == 0 {
-			s.entries[group] = &entry{Group: group, services: services{}}
-		}
-	}
-	if err := t.addRows(ctx, s, result.Groups, job.Parts); err != nil {
-		return err
-	}
-	if !below {
-		t.warnOfGaps(result.Groups, job.Parts)
-	}
+	return t.countClauses(ctx, r, t.mild())
+}
+
+func (t *taker) countClauses(ctx context.Context, r *run, levels []logs.Level) error {
 	logs.Report(ctx, logs.Progress{Stage: "counting patterns"})
 	running, ctx := tasks.WithContext(ctx)
-	for _, part := range job.Parts {
-		for _, c := range t.countings(part, below) {
-			running.Go(func() error { return c.run(ctx, s) })
+	for _, p := range r.parts {
+		if len(p.plan.Clauses) > 0 || p.gaveUp && r == t.problems {
+			p.counting = r.newCounting(p, levels, r == t.background)
+			running.Go(func() error { return p.counting.ask(ctx) })
 		}
 	}
-	if err := running.Wait(); err != nil {
-		return err
-	}
-	for _, group := range result.Groups {
-		e := s.entries[group]
-		if e == nil || len(e.services) == 0 {
-			continue
-		}
-		pattern := &logs.Pattern{Template: group.Template, Level: e.level, Accuracy: e.Accuracy, Services: e.services.list()}
-		if total := pattern.Total(); group.Template == nil {
-			s.unassigned.Merge(&total)
-		} else {
-			s.patterns, s.byPattern[pattern] = append(s.patterns, pattern), e
-		}
-	}
-	return nil
-}
-
-func (e *entry) raise(level logs.Level) {
-	if level.Rank() > e.level.Rank() {
-		e.level = level
-	}
-}
-
-// services holds tallies by service name.
-type services map[string]*logs.Periods
-
-func (s services) of(name string) *logs.Periods {
-	if s[name] == nil {
-		s[name] = new(logs.Periods)
-	}
-	return s[name]
-}
-
-func (s services) list() []logs.ServiceTally {
-	var list []logs.ServiceTally
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		list = append(list, logs.ServiceTally{Service: name, Periods: *s[name]})
-	}
-	return list
+	return running.Wait()
 }

@@ -1,129 +1,132 @@
 package census
 
 import (
-	"time"
+	"maps"
+	"slices"
 
-	"github.com/segmentio/encoding/json"
-
+	"github.com/searchops-dev/searchops/core/count"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/plan"
 )
 
-// side picks the window's tally for period 0, and the baseline's for 1.
-func side(periods *logs.Periods, period int) *logs.Tally {
-	if period == 0 {
-		return &periods.Window
-	}
-	return &periods.Baseline
+// entry is a pattern while it is being counted.
+type entry struct {
+	pattern *logs.Pattern
+	class   int
+	tallies count.Tallies
+	// read are the events that were counted here, and sampled those that stand for what the server counted.
+	read, sampled []*event
+	clauses       map[*part][]*plan.Clause
 }
 
-// add counts n events at one time in a period.
-func (t *taker) add(periods *logs.Periods, period int, at, n int64) {
-	if n == 0 {
-		return
+// entries holds those of each class by template text. Events without a template are under "".
+type entries [2]map[string]*entry
+
+func (es *entries) of(group *plan.Group) *entry {
+	text := ""
+	if group.Template != nil {
+		text = group.Template.String()
 	}
-	tally := side(periods, period)
-	if tally.Count == 0 {
-		tally.Series.Step = logs.StepFor(t.periods[period])
+	if es[group.Class] == nil {
+		es[group.Class] = map[string]*entry{}
 	}
-	tally.Add(at)
-	tally.Count += n - 1
-	tally.Series.Add(at, uint32(n-1))
+	if es[group.Class][text] == nil {
+		es[group.Class][text] = &entry{class: group.Class, pattern: &logs.Pattern{Template: group.Template, Accuracy: logs.Exact}, clauses: map[*part][]*plan.Clause{}}
+	}
+	return es[group.Class][text]
 }
 
-// grid is how a bucket's events in one period are split by service and time.
-type grid struct {
-	layout *layout.Layout
-	period logs.Range
-	// services is how many are expected at most; 0 does not split by service.
-	services int
-	// coarseness widens the steps by about this factor.
-	coarseness int
-	// edges asks for the exact first and last times.
-	edges bool
-}
-
-func (g grid) step() time.Duration {
-	return logs.StepFor(logs.Range{From: g.period.From, To: g.period.From.Add(g.period.Length() * time.Duration(g.coarseness))})
-}
-
-func (g grid) aggs() dsl.Object {
-	clock := g.layout.Clock
-	aggs := dsl.Object{"times": clock.Histogram(g.step())}
-	if g.edges && clock.Precise() {
-		aggs["extremes"] = clock.Extremes()
-	} else if g.edges {
-		aggs["first"], aggs["last"] = clock.Edge("asc"), clock.Edge("desc")
-	}
-	if g.services == 0 {
-		return aggs
-	}
-	service := g.layout.Role(logs.RoleService)
-	terms := dsl.Object{"field": service.Group, "size": g.services, "shard_size": g.services}
-	if service.Kind == layout.Keyword || service.Kind == layout.Text {
-		terms["missing"] = ""
-	}
-	return dsl.Object{"services": dsl.Object{"terms": terms, "aggs": aggs}}
-}
-
-// tallied is a bucket with the reply to a grid's aggregations.
-type tallied struct {
-	Key      layout.Key `json:"key"`
-	Count    int64      `json:"doc_count"`
-	Services struct {
-		Buckets []tallied `json:"buckets"`
-	} `json:"services"`
-	Times    layout.Histogram `json:"times"`
-	Extremes *layout.Extremes `json:"extremes"`
-	First    edge             `json:"first"`
-	Last     edge             `json:"last"`
-}
-
-type edge struct {
-	Hits struct {
-		Hits []struct {
-			Sort []json.RawMessage `json:"sort"`
-		} `json:"hits"`
-	} `json:"hits"`
-}
-
-// addsUp is false when there are more services than were asked for, or events with several.
-func (g grid) addsUp(bucket *tallied) bool {
-	sum := int64(0)
-	for i := range bucket.Services.Buckets {
-		sum += bucket.Services.Buckets[i].Count
-	}
-	return g.services == 0 || sum == bucket.Count
-}
-
-// addTo counts a bucket's events; unsplit ones go to the fallback service.
-func (g grid) addTo(into services, period int, bucket *tallied, fallback string) {
-	if g.services == 0 && bucket.Count > 0 {
-		side(into.of(fallback), period).Merge(g.tally(bucket))
-	}
-	for i := range bucket.Services.Buckets {
-		service := &bucket.Services.Buckets[i]
-		side(into.of(string(service.Key)), period).Merge(g.tally(service))
-	}
-}
-
-func (g grid) tally(bucket *tallied) *logs.Tally {
-	clock, step := g.layout.Clock, g.step()
-	from, to := g.period.From.UnixNano(), g.period.To.UnixNano()-1
-	tally := &logs.Tally{Count: bucket.Count, First: to, Last: from, Series: logs.Series{Step: step}}
-	for _, counted := range bucket.Times.Buckets {
-		// A document with several times also has buckets outside the period.
-		if at := clock.Bucket(counted.Key, step); at+int64(step) > from && at <= to {
-			tally.Series.Add(at, uint32(counted.Count))
-			tally.First, tally.Last = min(tally.First, at), max(tally.Last, at+int64(step)-1)
+// tally adds up what was read and what the server counted.
+func (t *taker) tally(census *logs.Census) {
+	for _, r := range []*run{t.problems, t.background} {
+		for _, p := range r.parts {
+			t.addPart(r, p, census)
 		}
 	}
-	if bucket.Extremes != nil {
-		tally.First, tally.Last = clock.Aggregated(bucket.Extremes.Min), clock.Aggregated(bucket.Extremes.Max)
-	} else if first, last := bucket.First.Hits.Hits, bucket.Last.Hits.Hits; len(first) > 0 && len(last) > 0 && len(first[0].Sort) > 0 && len(last[0].Sort) > 0 {
-		tally.First, tally.Last = clock.Sorted(string(first[0].Sort[0])), clock.Sorted(string(last[0].Sort[0]))
+	if overflow := t.entries[atLevel][""]; overflow != nil && len(overflow.read) > 0 {
+		t.Call.Warn(fault.Warn("too_many_patterns", "%d events differ too much from all others to be grouped.", len(overflow.read)))
+		total := (&logs.Pattern{Services: overflow.tallies.List()}).Total()
+		census.Unassigned.Merge(&total)
 	}
-	tally.First, tally.Last = max(tally.First, from), min(tally.Last, to)
-	return tally
+	if census.Patterns = t.entries.patterns(atLevel); t.Background {
+		census.Background = t.entries.patterns(belowLevel)
+	}
+}
+
+func (t *taker) addPart(r *run, p *part, census *logs.Census) {
+	counted := map[*event]bool{}
+	for _, e := range slices.Concat(p.selected, p.read) {
+		entry := t.entries.of(e.group)
+		addEvent(entry.tallies.Of(e.service, e.level), p.Periods, e.At)
+		entry.read, counted[e] = append(entry.read, e), true
+	}
+	for _, group := range r.groups {
+		pattern := t.entries.of(group).pattern
+		pattern.Accuracy = plan.Worse(pattern.Accuracy, p.accuracy(group))
+	}
+	if p.counting == nil {
+		return
+	}
+	for _, clause := range p.plan.Clauses {
+		entry := t.entries.of(clause.Group())
+		entry.clauses[p] = append(entry.clauses[p], clause)
+	}
+	for _, e := range r.known {
+		if e.sampled != nil && e.Layout == p.Layout && !counted[e] {
+			t.entries.of(e.group).sampled = append(t.entries.of(e.group).sampled, e)
+		}
+	}
+	t.addCounts(p.counting, census)
+}
+
+func (t *taker) addCounts(c *counting, census *logs.Census) {
+	left := int64(0)
+	c.eachBucket(func(clause int, level logs.Level, period int, bucket *tallied) {
+		if clause >= len(c.plan.Clauses) {
+			left += bucket.Count
+			c.gridFor(period).each(bucket, "", func(_ string, tally *logs.Tally) { side(&census.Unassigned, period).Merge(tally) })
+			return
+		}
+		entry := t.entries.of(c.plan.Clauses[clause].Group())
+		c.gridFor(period).each(bucket, c.fallbacks[clause], func(service string, tally *logs.Tally) {
+			side(entry.tallies.Of(service, level), period).Merge(tally)
+		})
+	})
+	switch {
+	case c.gaveUp && !c.background:
+		t.Call.Unsure(fault.Warn("budget",
+			"The %d events of %s are too many and too varied to read. Small services were read and the frequent or changed patterns counted; %d events are left without a pattern, and a rare error may be among them. Narrow the time range or name a service.",
+			c.progress.Total, c.Layout.Name(), left))
+	case left > 0:
+		t.Call.Warn(fault.Warn("late_events", "Events arrived during the census, and some of them are counted without a pattern."))
+	}
+}
+
+// accuracy says how far a part's count of a group can be trusted.
+func (p *part) accuracy(group *plan.Group) logs.Accuracy {
+	switch {
+	case p.complete[group]:
+		return logs.Matched
+	case p.gaveUp && !dsl.IsNothing(p.unread()):
+		return logs.Estimated
+	case p.counting == nil:
+		return logs.Exact
+	}
+	return plan.Worse(p.plan.Accuracy(group, p.input.Fields), p.counting.ceiling())
+}
+
+// patterns lists those of a class that have events, by template text.
+func (es *entries) patterns(class int) (patterns []*logs.Pattern) {
+	for _, text := range slices.Sorted(maps.Keys(es[class])) {
+		entry := es[class][text]
+		pattern := entry.pattern
+		if pattern.Services = entry.tallies.List(); text == "" || len(pattern.Services) == 0 {
+			continue
+		}
+		pattern.Level = slices.MaxFunc(pattern.Services, func(a, b logs.ServiceTally) int { return a.Level.Rank() - b.Level.Rank() }).Level
+		patterns = append(patterns, pattern)
+	}
+	return patterns
 }

@@ -5,59 +5,64 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/opensearch/internal/compile"
+	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/layout"
+	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
+	"github.com/searchops-dev/searchops/opensearch/internal/read"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
-// countTraffic counts the events of one period at every level, in the finest grid that holds them.
-func (t *taker) countTraffic(ctx context.Context, scope *compile.Scope, period int) error {
-	l := scope.Layout
-	service := l.Role(logs.RoleService)
+// countTraffic counts the events at every level, by service.
+func (t *taker) countTraffic(ctx context.Context) error {
+	running, ctx := tasks.WithContext(ctx)
+	for _, s := range t.selections {
+		for period := range s.Periods {
+			running.Go(func() error { return t.countPeriod(ctx, s, period) })
+		}
+	}
+	err := running.Wait()
+	var p read.Parser
+	for _, s := range t.selections {
+		for _, doc := range s.Docs {
+			p.Visit(doc, func(r *parse.Record) { addEvent(t.traffic.Of(string(r.Service), ""), s.Periods, doc.At) })
+		}
+	}
+	return err
+}
+
+// countPeriod uses the finest grid that holds the services.
+func (t *taker) countPeriod(ctx context.Context, s *Selection, period int) error {
+	l := s.Layout
 	grids := []grid{{services: fewServices, coarseness: 1}, {services: maxServices, coarseness: 16}, {coarseness: 1}}
-	if service.Group == "" {
+	if l.Role(logs.RoleService).Group == "" {
 		grids = grids[2:]
 	}
-	query := dsl.All(l.Clock.During(t.periods[period]), scope.Filter)
 	for _, g := range grids {
-		g.layout, g.period = l, t.periods[period]
+		g.layout, g.period = l, s.Periods[period]
 		var reply tallied
 		var err error
-		reply.Count, err = l.Aggregate(ctx, t.call, query, g.aggs(), &reply)
+		reply.Count, err = l.Aggregate(ctx, s.Call, dsl.All(l.Clock.During(g.period), s.Counted), g.aggs(), &reply)
 		switch {
 		case g.services > 0 && rest.Refused(err, rest.TooManyBuckets), err == nil && !g.addsUp(&reply):
 			continue
 		case err != nil, reply.Count == 0:
 			return err
-		case g.services == 0 && service.Kind != layout.Absent && reply.Count <= maxTrafficRead:
-			return t.readTraffic(ctx, l, query, period)
 		case g.services == 0:
-			t.warnUnsplit(l)
+			s.warnUnsplit()
 		}
 		t.mu.Lock()
-		g.addTo(t.traffic, period, &reply, "")
-		t.mu.Unlock()
+		defer t.mu.Unlock()
+		g.each(&reply, "", func(service string, tally *logs.Tally) { side(t.traffic.Of(service, ""), period).Merge(tally) })
 		break
 	}
 	return nil
 }
 
-func (t *taker) readTraffic(ctx context.Context, l *layout.Layout, query dsl.Object, period int) error {
-	read := layout.Read{Query: query, Size: trafficPage, Within: t.periods[period : period+1]}
-	return l.Walk(ctx, t.call, read, func(docs []layout.Doc) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		for i := range docs {
-			t.add(t.traffic.of(docs[i].Service), period, docs[i].At, 1)
-		}
-	})
-}
-
-func (t *taker) warnUnsplit(l *layout.Layout) {
-	if service := l.Role(logs.RoleService); service.Kind != layout.Absent {
-		t.call.Warn(fault.Warn("service_not_groupable",
+func (s *Scope) warnUnsplit() {
+	if service := s.Layout.Role(logs.RoleService); service.Kind != mapping.Absent {
+		s.Call.Warn(fault.Warn("service_not_groupable",
 			"The field %s cannot split the events of %s (it has no keyword, or too many or several values), so traffic has no service and a frequent pattern goes to the service seen most in it.",
-			service.Path, l.Name()))
+			service.Path, s.Layout.Name()))
 	}
 }

@@ -2,7 +2,11 @@
 // text never becomes syntax.
 package dsl
 
-import "strings"
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
 
 // Object is a JSON object of a request: a clause, an aggregation or a body.
 type Object map[string]any
@@ -64,6 +68,15 @@ func AtLeast(n int, clauses ...Object) Object {
 	return Object{"bool": Object{"should": clauses, "minimum_should_match": n}}
 }
 
+// Map gives the clause of each item.
+func Map[T any](items []T, clause func(T) Object) []Object {
+	clauses := make([]Object, len(items))
+	for i, item := range items {
+		clauses[i] = clause(item)
+	}
+	return clauses
+}
+
 // Not matches what the clause does not.
 func Not(clause Object) Object { return Without(Everything(), clause) }
 
@@ -74,6 +87,8 @@ func Without(keep, drop Object) Object {
 		return Nothing()
 	case IsNothing(drop):
 		return keep
+	case reflect.DeepEqual(keep, drop):
+		return Nothing()
 	}
 	return Object{"bool": Object{"filter": []Object{keep}, "must_not": []Object{drop}}}
 }
@@ -115,10 +130,14 @@ func AnyWord(field, text string) Object {
 	return Object{"match": Object{field: Object{"query": text}}}
 }
 
-// Contains matches the documents with a term that holds the text, in any ASCII letter case.
-func Contains(field, text string) Object {
-	escaped := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`).Replace(text)
-	return Object{"wildcard": Object{field: Object{"value": "*" + escaped + "*", "case_insensitive": true}}}
+// Wildcard matches the documents with a term that is these parts in their order,
+// with any text between them, in any ASCII letter case.
+func Wildcard(field string, parts ...string) Object {
+	escaped := make([]string, len(parts))
+	for i, part := range parts {
+		escaped[i] = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`).Replace(part)
+	}
+	return Object{"wildcard": Object{field: Object{"value": strings.Join(escaped, "*"), "case_insensitive": true}}}
 }
 
 // Regexp matches whole terms. Flags names Lucene's optional operators, or is "NONE".
@@ -139,19 +158,44 @@ func Documents(refs []Ref) Object {
 		}
 		ids[ref.Index] = append(ids[ref.Index], ref.ID)
 	}
-	clauses := make([]Object, len(indices))
-	for i, index := range indices {
-		clauses[i] = All(Terms("_index", index), Object{"ids": Object{"values": ids[index]}})
+	slices.Sort(indices)
+	var clauses []Object
+	for _, index := range indices {
+		slices.Sort(ids[index])
+		for some := range slices.Chunk(ids[index], MaxHits) {
+			clauses = append(clauses, All(Terms("_index", index), Object{"ids": Object{"values": some}}))
+		}
 	}
 	return Any(clauses...)
 }
 
 // Shuffled adds to each document's score a number in [0, 1) that depends only on
-// the seed and on the document's place in its shard, which replicas share.
-func Shuffled(query Object, seed int) Object {
+// the seed, the shard and the document's value of a numeric field.
+func Shuffled(query Object, seed int, field string) Object {
 	return Object{"function_score": Object{
-		"query": query, "boost_mode": "sum", "random_score": Object{"seed": seed, "field": "_seq_no"},
+		"query": query, "boost_mode": "sum", "random_score": Object{"seed": seed, "field": field},
 	}}
+}
+
+// Best matches what the filter and one of the scored clauses do, with the highest of their scores.
+func Best(filter Object, scored ...Object) Object {
+	return Object{"bool": Object{"filter": filter, "must": Object{"dis_max": Object{"queries": scored}}}}
+}
+
+// Filters is the aggregation with a bucket for each clause, in their order.
+func Filters(clauses []Object) Object { return Object{"filters": Object{"filters": clauses}} }
+
+// Values is the aggregation with a bucket for each of the most common values.
+func Values(field string, size int) Object {
+	return Object{"terms": Object{"field": field, "size": size, "shard_size": size}}
+}
+
+// With gives an aggregation its sub-aggregations.
+func With(aggregation, inner Object) Object {
+	if len(inner) > 0 {
+		aggregation["aggs"] = inner
+	}
+	return aggregation
 }
 
 // Scored gives every match of the clause one score.
@@ -165,11 +209,14 @@ func Leaves(clause Object) int {
 	if match, ok := clause["match"].(Object); ok {
 		for _, options := range match {
 			text, _ := options.(Object)["query"].(string)
-			return strings.Count(text, " ") + 1
+			return max(len(Words(text)), 1)
 		}
 	}
 	if nested, ok := clause["nested"].(Object); ok {
 		return Leaves(nested["query"].(Object))
+	}
+	if scored, ok := clause["constant_score"].(Object); ok {
+		return Leaves(scored["filter"].(Object))
 	}
 	parts, ok := clause["bool"].(Object)
 	if !ok {

@@ -13,12 +13,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/segmentio/encoding/json"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/safehttp"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 )
 
 // Client shares a few request slots among all its calls.
@@ -37,19 +39,17 @@ func (c *Client) Close() { c.http.Close() }
 
 // Call gathers the cost and the caveats of one operation. It is safe for concurrent use.
 type Call struct {
-	// Frugal is set where the cluster refuses regexp and wildcard queries.
-	Frugal bool
-	// NoPositions is set once a text field has turned out to keep none, which its type does not show.
-	NoPositions bool
-	// WordsAbove is the number of events up to which reading is preferred to counting by words.
-	WordsAbove int64
+	// Refusals is what the requests must do without. It is set before the first is sent.
+	Refusals dsl.Refusals
 
 	client *Client
 
-	mu       sync.Mutex
-	cost     logs.Cost
-	warnings []fault.Warning
-	partial  bool
+	searches atomic.Int64
+
+	mu            sync.Mutex
+	cost          logs.Cost
+	warnings      []fault.Warning
+	partial, lost bool
 }
 
 // Begin starts an operation with a full budget.
@@ -68,7 +68,21 @@ func (c *Call) Warn(warnings ...fault.Warning) {
 func (c *Call) LeftOut(warning fault.Warning) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.warnings, c.partial, c.lost = append(c.warnings, warning), true, true
+}
+
+// Unsure notes that an answer which counts every event may not have told them all apart.
+func (c *Call) Unsure(warning fault.Warning) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.warnings, c.partial = append(c.warnings, warning), true
+}
+
+// Lost reports whether any events were left out.
+func (c *Call) Lost() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lost
 }
 
 // Coverage gives the caveats so far, in an order that does not depend on timing.
@@ -88,10 +102,13 @@ func (c *Call) Cost() logs.Cost {
 	return c.cost
 }
 
+// Searches counts the requests that looked at documents.
+func (c *Call) Searches() int64 { return c.searches.Load() }
+
 // Sequel starts another operation on the same terms.
 func (c *Call) Sequel() *Call {
 	sequel := c.client.Begin()
-	sequel.Frugal = c.Frugal
+	sequel.Refusals = c.Refusals
 	return sequel
 }
 
@@ -106,8 +123,8 @@ func (c *Call) spend(requests, bytes int) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if requests > 0 && (c.cost.Requests >= requestBudget || c.cost.Bytes >= byteBudget) {
-		return fault.New(fault.QueryRejected, "the call used up its budget of %d requests and %d MiB", requestBudget, byteBudget>>20).
-			WithHint("Narrow the time range, the index or the filter.")
+		return &refusal{text: string(OverBudget), fault: fault.New(fault.QueryRejected, "the call used up its budget of %d requests and %d MiB", requestBudget, byteBudget>>20).
+			WithHint("Narrow the time range, the index or the filter.")}
 	}
 	c.cost.Requests += requests
 	c.cost.Bytes += int64(bytes)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/safehttp"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 )
 
 // Reason is a refusal that a caller can work around. Its value is what the server's error says.
@@ -24,6 +25,10 @@ const (
 	RegexpTooLong  Reason = "index.max_regex_length"
 	NoSource       Reason = "_source is disabled"
 	NoPositions    Reason = "without position data"
+	NoSeqNo        Reason = "_seq_no"
+	TooManyClauses Reason = "too_many_clauses"
+	// OverBudget is our own refusal to send more.
+	OverBudget Reason = "over budget"
 )
 
 // refusal is a fault that the server's own error explains.
@@ -45,10 +50,28 @@ func Refused(err error, reason Reason) bool {
 	return ok && strings.Contains(refusal.text, string(reason))
 }
 
-// NeedsFrugality reports the refusal of a regexp or a wildcard.
-func NeedsFrugality(err error) bool {
-	return Refused(err, Expensive) || Refused(err, TooComplex) || Refused(err, RegexpTooLong)
+// Learn adds to the refusals what an error shows, and reports whether that is
+// news, so that asking again in another way can succeed.
+func Learn(refusals *dsl.Refusals, err error) bool {
+	before := *refusals
+	switch {
+	case Refused(err, Expensive), Refused(err, TooComplex), Refused(err, RegexpTooLong):
+		refusals.Expensive = true
+	case Refused(err, NoPositions):
+		refusals.Phrases = true
+	case Refused(err, NoSeqNo):
+		refusals.SeqNo = true
+	case Refused(err, TooManyClauses) && refusals.Room() > 0:
+		refusals.Clauses++
+	}
+	return *refusals != before
 }
+
+// sameReason gives one wording to the refusals that servers and versions word differently.
+var sameReason = strings.NewReplacer(
+	"_source field is", "_source is", "too_many_nested_clauses", string(TooManyClauses), "maxClauseCount", string(TooManyClauses),
+	"too_complex_to_determinize", string(TooComplex), "positions not enabled", string(NoPositions), "does not support positional queries", string(NoPositions),
+)
 
 // cause is the server's account of a failure.
 type cause struct {
@@ -71,7 +94,7 @@ func (c *cause) deepest() *cause {
 }
 
 func (c *cause) text() string {
-	text := c.Type + " " + strings.ReplaceAll(c.Reason, "_source field is", "_source is")
+	text := sameReason.Replace(c.Type + " " + c.Reason)
 	for i := range c.RootCause {
 		text += " " + c.RootCause[i].text()
 	}
@@ -134,6 +157,8 @@ func classify(index string, why *cause) *fault.Error {
 	switch {
 	case says("index_not_found_exception"):
 		return NoIndex(index)
+	case says("no_such_remote_cluster_exception"):
+		return fault.New(fault.IndexNotFound, "%q names a remote cluster that this one does not know", index).WithHint("Use a name from the cluster's setting cluster.remote.")
 	case says("index_closed_exception"):
 		return fault.New(fault.IndexNotFound, "%q names a closed index", index).WithHint("Open it, or name another; `searchops indices` shows which are closed.")
 	case says(string(Expensive)):
@@ -141,7 +166,7 @@ func classify(index string, why *cause) *fault.Error {
 			WithHint("Use whole words and exact values in place of wildcards, regexps and ranges over text.")
 	case says(string(TooManyBuckets)):
 		return fault.New(fault.QueryRejected, "the answer has more buckets than the cluster allows").WithHint("Widen the interval, or ask for fewer groups.")
-	case says("too_many_clauses", "too_many_nested_clauses", "maxClauseCount"):
+	case says(string(TooManyClauses)):
 		return fault.New(fault.QueryRejected, "the query has more clauses than the cluster allows").WithHint("Search for fewer words.")
 	case says("circuit_breaking_exception"):
 		return fault.New(fault.RateLimited, "the cluster is short of memory: %s", detail).WithHint("Wait a little, or narrow the time range.")

@@ -2,15 +2,17 @@ package rest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/searchops-dev/searchops/core/fault"
 )
 
-// CheckIndex accepts a comma-separated list of names, wildcards and -exclusions.
-// It refuses what could change a request's path, and what the server would read
-// as something other than a name: _all, date math and remote clusters.
+// CheckIndex accepts a comma-separated list of names, wildcards and -exclusions,
+// each of which may follow the name of a remote cluster and a colon. It refuses
+// what could change a request's path, and what the server would read as something
+// other than a name: _all and date math.
 func CheckIndex(index string) error {
 	refuse := func(reason string) error {
 		return fault.New(fault.InvalidParameter, "the index %.80q %s", index, reason).
@@ -21,14 +23,19 @@ func CheckIndex(index string) error {
 		return refuse(fmt.Sprintf("has more than %d characters or %d parts", maxIndexLength, maxIndexParts))
 	}
 	for _, r := range index {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.*-,+@", r) {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.*-,+@:", r) {
 			return refuse(fmt.Sprintf("holds the character %q", r))
 		}
 	}
 	for i, part := range parts {
-		name := part
+		cluster, name, remote := strings.Cut(part, ":")
+		if !remote {
+			name = part
+		} else if cluster == "" || strings.ContainsRune("_-+.", rune(cluster[0])) || strings.Contains(name, ":") {
+			return refuse("has a part that is not cluster:index")
+		}
 		if i > 0 {
-			name = strings.TrimPrefix(part, "-")
+			name = strings.TrimPrefix(name, "-")
 		}
 		if strings.Trim(name, ".") == "" {
 			return refuse("has a part without a name")
@@ -38,6 +45,12 @@ func CheckIndex(index string) error {
 		}
 	}
 	return nil
+}
+
+// Local leaves out the parts of an index that name a remote cluster. Only
+// searches and field lists reach those.
+func Local(index string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(index, ","), func(part string) bool { return strings.Contains(part, ":") }), ",")
 }
 
 // Names lists a few of the names for a message, and says how many more there are.

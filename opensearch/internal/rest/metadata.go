@@ -9,6 +9,7 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"github.com/searchops-dev/searchops/core/safehttp"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 )
 
 // Capabilities is what _field_caps says. Search rights are enough for it.
@@ -28,15 +29,25 @@ type Capability struct {
 	NonAggregatable []string `json:"non_aggregatable_indices"`
 }
 
-// FieldCaps describes every field, or the named ones together with the indices that lack them.
-func (c *Call) FieldCaps(ctx context.Context, index string, fields ...string) (*Capabilities, error) {
-	query := url.Values{"fields": {"*"}, "allow_no_indices": {"false"}}
+// FieldCaps describes every field, or the named ones together with the indices
+// that lack them. A filter leaves out the indices in which it cannot match.
+func (c *Call) FieldCaps(ctx context.Context, index string, filter dsl.Object, fields ...string) (*Capabilities, error) {
+	if err := CheckIndex(index); err != nil {
+		return nil, err
+	}
+	request := safehttp.Request{
+		Method: http.MethodGet, Path: []string{index, "_field_caps"}, Query: url.Values{"fields": {"*"}, "allow_no_indices": {"false"}}, MaxBytes: maxBulkReply,
+	}
 	if len(fields) > 0 {
-		query.Set("fields", strings.Join(fields, ","))
-		query.Set("include_unmapped", "true")
+		request.Query.Set("fields", strings.Join(fields, ","))
+		request.Query.Set("include_unmapped", "true")
+	}
+	if filter != nil {
+		request.Method = http.MethodPost
+		request.Body, _ = json.Marshal(dsl.Object{"index_filter": filter}) // a clause holds only plain values
 	}
 	caps := new(Capabilities)
-	if err := c.describe(ctx, index, []string{index, "_field_caps"}, query, caps); err != nil {
+	if _, err := c.send(ctx, index, request, caps); err != nil {
 		return nil, err
 	}
 	if caps.Fields == nil {
@@ -45,15 +56,50 @@ func (c *Call) FieldCaps(ctx context.Context, index string, fields ...string) (*
 	return caps, nil
 }
 
-// Mapping gives the mappings by index, cut to the keys that filterPath names, if any.
-func (c *Call) Mapping(ctx context.Context, index, filterPath string) (json.RawMessage, error) {
-	query := url.Values{"allow_no_indices": {"false"}}
-	if filterPath != "" {
-		query.Set("filter_path", filterPath)
-	}
+// Mapping gives the mappings by index.
+func (c *Call) Mapping(ctx context.Context, index string) (json.RawMessage, error) {
 	var mapping json.RawMessage
-	err := c.describe(ctx, index, []string{index, "_mapping"}, query, &mapping)
+	err := c.describe(ctx, index, []string{index, "_mapping"}, url.Values{"allow_no_indices": {"false"}}, &mapping)
 	return mapping, err
+}
+
+// FieldMapping is how one index maps one field, where _field_caps does not tell.
+type FieldMapping struct {
+	Field string `json:"-"`
+	Type  string `json:"type"`
+	// Path is the target of an alias.
+	Path   string   `json:"path"`
+	CopyTo []string `json:"copy_to"`
+}
+
+// FieldMappings gives the mappings, cut to some keys, of the fields that match a
+// name. An ordinary reader may ask this, but not for the whole mapping. It gives
+// none where that is refused too, and none for remote clusters.
+func (c *Call) FieldMappings(ctx context.Context, index, fields string, keys ...string) ([]FieldMapping, error) {
+	if index = Local(index); index == "" {
+		return nil, nil
+	}
+	var reply map[string]struct {
+		Fields map[string]struct {
+			Mapping map[string]FieldMapping `json:"mapping"`
+		} `json:"mappings"`
+	}
+	query := url.Values{"filter_path": {"**." + strings.Join(keys, ",**.")}}
+	if err := c.describe(ctx, index, []string{index, "_mapping", "field", fields}, query, &reply); Optional(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var found []FieldMapping
+	for _, index := range reply {
+		for name, field := range index.Fields {
+			for _, mapping := range field.Mapping {
+				mapping.Field = name
+				found = append(found, mapping)
+			}
+		}
+	}
+	return found, nil
 }
 
 // Resolved is what a wildcard stands for.

@@ -32,7 +32,13 @@ type Search struct {
 type Reply struct {
 	TimedOut bool    `json:"timed_out"`
 	Shards   *shards `json:"_shards"`
-	Hits     struct {
+	Clusters struct {
+		Total   int `json:"total"`
+		Skipped int `json:"skipped"`
+		// Only Elasticsearch counts these apart.
+		Failed int `json:"failed"`
+	} `json:"_clusters"`
+	Hits struct {
 		Total struct {
 			Value    int64  `json:"value"`
 			Relation string `json:"relation"`
@@ -50,6 +56,17 @@ func (r *Reply) Searched() int {
 		return 0
 	}
 	return r.Shards.Successful - r.Shards.Skipped
+}
+
+// Unanswered explains why a name that the server accepts has no fields.
+func (r *Reply) Unanswered(index string) error {
+	switch {
+	case r.Clusters.Skipped+r.Clusters.Failed > 0:
+		return fault.New(fault.ConnectionFailed, "no remote cluster behind %q answered", index).WithHint("See the connections with GET /_remote/info on the cluster.")
+	case r.Shards == nil || r.Shards.Total == 0:
+		return NoIndex(index)
+	}
+	return Unavailable(index)
 }
 
 // Hit is a document. Sort values stay raw, as nanoseconds do not fit a float.
@@ -97,6 +114,7 @@ func (c *Call) Search(ctx context.Context, search Search, aggs any) (*Reply, err
 	if !search.ClientCap {
 		request.MaxBytes = maxBulkReply
 	}
+	c.searches.Add(1)
 	reply := new(Reply)
 	reply.Bytes, err = c.send(ctx, search.Index, request, reply)
 	if refused, ok := errors.AsType[*refusal](err); ok && len(refused.indices) > 0 &&
@@ -117,6 +135,9 @@ func (c *Call) Search(ctx context.Context, search Search, aggs any) (*Reply, err
 func (c *Call) audit(search Search, reply *Reply) error {
 	if reply.TimedOut {
 		c.LeftOut(fault.Warn("timed_out", "The cluster stopped a search at its time limit, so counts are lower bounds."))
+	}
+	if lost := reply.Clusters.Skipped + reply.Clusters.Failed; lost > 0 {
+		c.LeftOut(fault.Warn("clusters_skipped", "%d of the %d clusters behind %s did not answer, and their events are left out.", lost, reply.Clusters.Total, search.Index))
 	}
 	shards := reply.Shards
 	if missing := shards.Total - shards.Successful - shards.Failed; missing > 0 {
@@ -152,7 +173,7 @@ func (c *Call) audit(search Search, reply *Reply) error {
 // workable reports a shard's failure that the caller can avoid by asking otherwise.
 func workable(text string) bool {
 	err := &refusal{text: text}
-	return NeedsFrugality(err) || Refused(err, NoSource) || Refused(err, NoPositions)
+	return Learn(new(dsl.Refusals), err) || Refused(err, NoSource)
 }
 
 func shardRefusal(index string, why *cause) error {

@@ -1,0 +1,145 @@
+// Package mapping learns how the indices behind a name are mapped. Indices whose
+// mappings agree on what a call needs share a Layout. Each Layout gets requests of
+// its own, since one clause or aggregation over differing types fails or silently
+// counts a part.
+package mapping
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/parse/spans"
+	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/rest"
+)
+
+// Layout is a group of indices that are mapped alike.
+type Layout struct {
+	// Index is the name that the user gave, and Indices the group's share of it.
+	Index   string
+	Indices []string
+	Roles   logs.Bindings
+	Clock   Clock
+	// Spans is set when the indices hold spans, and no log events.
+	Spans *spans.Layout
+	// Causes hold an error or a stack trace beside the message.
+	Causes []Field
+	// Levels may state a level, and SpareMessages stand in for a missing message. The best come first.
+	Levels, SpareMessages []Field
+	// Searchable lists every field behind Index that a query can look at.
+	Searchable func() []Field
+	// Zone is that of a time that names none.
+	Zone *time.Location
+	// Source says where documents keep their values. It only rises, as they show that a cheaper way misses some.
+	Source atomic.Int32
+
+	fields map[string]Field
+	// shared is set when Index has other layouts too, and several when it has more than one index.
+	shared, several bool
+}
+
+// Role gives the field that plays one of logs.Roles.
+func (l *Layout) Role(role logs.Role) Field { return l.fields[l.Roles[role].Name] }
+
+// Message gives the field of the message.
+func (l *Layout) Message() Field { return l.Role(logs.RoleMessage) }
+
+// Field looks up one of logs.Roles, or a name that was given when the layout was resolved.
+func (l *Layout) Field(name string) Field {
+	if slices.Contains(logs.Roles, logs.Role(name)) {
+		return l.Role(logs.Role(name))
+	}
+	return l.fields[name]
+}
+
+// Texts gives the fields that patterns are made from: the message, then the causes.
+func (l *Layout) Texts() []Field { return append([]Field{l.Message()}, l.Causes...) }
+
+// Hidden matches the events whose message may be in a spare field, where no clause looks for it.
+func (l *Layout) Hidden() dsl.Object {
+	return dsl.Without(dsl.Any(dsl.Map(l.SpareMessages, Field.Exists)...), l.Message().Exists())
+}
+
+// Wrapped matches the events whose message field may hold an application's whole
+// line, be it JSON or text with a header. As in a file, those are the events of
+// a shipper's carrier field, and those that state no level.
+func (l *Layout) Wrapped() dsl.Object {
+	switch {
+	case l.Message().Kind == Absent, l.OmitsInfo():
+		return dsl.Nothing()
+	case parse.Carries(l.Message().Path):
+		return dsl.Everything()
+	}
+	return dsl.Not(l.Role(logs.RoleLevel).Exists())
+}
+
+// Elsewhere matches the events that may have a value for a field which the server
+// does not find under that name: inside their line, or in another field of the same role.
+func (l *Layout) Elsewhere(field Field) dsl.Object {
+	switch {
+	case field.Role != "":
+		return dsl.Not(field.Exists())
+	case field.Path == "_index", field.Path == l.Clock.Path(), field.Kind != Absent && field == l.Role(logs.RoleService):
+		return dsl.Nothing()
+	case field == l.Message():
+		return l.Hidden()
+	}
+	return dsl.Without(l.Wrapped(), field.Exists())
+}
+
+// OmitsInfo reports Serilog's compact format, which writes no level for its default one.
+func (l *Layout) OmitsInfo() bool { return l.Roles[logs.RoleLevel].Name == "@l" }
+
+// Own matches the layout's indices.
+func (l *Layout) Own() dsl.Object {
+	if !l.shared {
+		return dsl.Everything()
+	}
+	return dsl.Terms("_index", l.Indices...)
+}
+
+// Name is how a message refers to the layout.
+func (l *Layout) Name() string {
+	if !l.shared {
+		return l.Index
+	}
+	return rest.Names(l.Indices)
+}
+
+// Aggregate runs aggregations, if any, over a query and decodes them into reply.
+// It gives the number of matches.
+func (l *Layout) Aggregate(ctx context.Context, call *rest.Call, query, aggs dsl.Object, reply any) (int64, error) {
+	if dsl.IsNothing(query) {
+		return 0, nil
+	}
+	answer, err := l.Search(ctx, call, dsl.Filtered(query), dsl.With(dsl.Object{"size": 0, "track_total_hits": true}, aggs), reply)
+	if err != nil {
+		return 0, err
+	}
+	return answer.Hits.Total.Value, nil
+}
+
+// Search sends a request that is held to the layout's indices.
+func (l *Layout) Search(ctx context.Context, call *rest.Call, query, body dsl.Object, aggs any) (*rest.Reply, error) {
+	search := rest.Search{Index: l.Index, Prune: l.several, Body: body}
+	body["query"] = query
+	if l.shared {
+		search.Only = l.Indices
+		body["query"] = dsl.Object{"bool": dsl.Object{"filter": l.Own(), "must": query}}
+	}
+	return call.Search(ctx, search, aggs)
+}
+
+// HasPositions reports whether phrases are cheap on the message. Elasticsearch's
+// _field_caps calls match_only_text plain text, so the mapping is asked.
+func (l *Layout) HasPositions(ctx context.Context, call *rest.Call) (bool, error) {
+	if !l.Message().Phrases || call.Refusals.Phrases {
+		return false, nil
+	}
+	mappings, err := call.FieldMappings(ctx, l.Index, l.Message().Words, "type")
+	return !slices.ContainsFunc(mappings, func(m rest.FieldMapping) bool { return KindOf(m.Type) == Text && m.Type != "text" && !l.shared }), err
+}

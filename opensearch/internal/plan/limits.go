@@ -1,0 +1,31 @@
+package plan
+
+const (
+	maxRounds = 4
+	// Reading readPerShard events takes about as long as one shard needs to build a round's regexps.
+	readPerShard = 2000
+	// minGain is the share of a remainder that another round must promise to take off.
+	minGain = 0.3
+
+	// A template is counted on the server if it has minSampled events in the samples.
+	minSampled = 3
+	maxClauses = 150
+	// maxRegexpTemplate: the automaton of a longer template may take more effort than the server allows.
+	maxRegexpTemplate = 400
+	// maxRequired bounds the words that a clause asks for in one field, and
+	// maxSlotWords those that it tolerates beside its literals.
+	maxRequired  = 32
+	maxSlotWords = 100
+	// maxPhrases bounds the phrases that a clause asks for in one field.
+	maxPhrases = 4
+	// minTelling words are taken to single out most of a template's events.
+	minTelling = 2
+
+	// Past the budget, the server counts the mostFrequent templates and up to maxNominees in all.
+	mostFrequent = 30
+	maxNominees  = 80
+	// maxLineScans bounds the regexps over whole stored lines, each of which costs a pass over all of them.
+	maxLineScans = 6
+	// maxVocabulary words of a sample are enough to find the events with a word that is rare.
+	maxVocabulary = 500
+)
