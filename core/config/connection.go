@@ -2,11 +2,13 @@ package config
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/credential"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/safehttp"
 )
 
@@ -37,6 +39,7 @@ type Connection struct {
 	CAFile            string        `toml:"ca_file,omitempty"`
 	CertFile          string        `toml:"cert_file,omitempty"`
 	KeyFile           string        `toml:"key_file,omitempty"`
+	TLSServerName     string        `toml:"tls_server_name,omitempty"`
 	Proxy             string        `toml:"proxy,omitempty"`
 	AllowInsecureHTTP bool          `toml:"allow_insecure_http,omitempty"`
 	Timeout           time.Duration `toml:"timeout,omitzero"`
@@ -50,7 +53,7 @@ type Connection struct {
 func (c *Connection) Options(url string) safehttp.Options {
 	return safehttp.Options{
 		BaseURL: url, AllowInsecureHTTP: c.AllowInsecureHTTP, Timeout: c.Timeout, MaxBytes: c.MaxResponseBytes,
-		Proxy: c.Proxy, CAFile: c.CAFile, CertFile: c.CertFile, KeyFile: c.KeyFile, Auth: c.auth,
+		Proxy: c.Proxy, CAFile: c.CAFile, CertFile: c.CertFile, KeyFile: c.KeyFile, ServerName: c.TLSServerName, Auth: c.auth,
 	}
 }
 
@@ -93,6 +96,10 @@ func (c *Connection) settle(o owner, config *Config, check *checker) {
 	if c.Proxy != "" {
 		_, err := safehttp.ParseProxy(c.Proxy)
 		check.passes("proxy", err)
+	}
+	if c.TLSServerName != "" {
+		_, err := safehttp.ParseServerName(c.TLSServerName, o.url)
+		check.passes("tls_server_name", err)
 	}
 	if c.KeyFile != "" && c.CertFile == "" {
 		check.refuse("key_file", "is set without cert_file", "Add the certificate that belongs to the key.")
@@ -149,10 +156,8 @@ func (c *Connection) settleAuth(o owner, config *Config, check *checker) {
 		}
 		c.auth = safehttp.Token{Header: c.Header, Secret: secret("token", &c.TokenRef, o.keyKind, c.TokenCommand)}
 	case AuthSigV4:
-		region, service := amazonHost(o.url)
-		c.AWSRegion, c.AWSService = cmp.Or(c.AWSRegion, region), cmp.Or(c.AWSService, service)
-		check.oneOf("aws_service", c.AWSService, "es", "aoss", "execute-api")
-		c.auth = &safehttp.SigV4{Service: c.AWSService, Region: c.AWSRegion, Profile: c.AWSProfile}
+		c.signFor(o.url)
+		check.oneOf("aws_service", c.AWSService, awsServices...)
 	}
 }
 
@@ -171,14 +176,57 @@ func (c *Connection) impliedAuth() string {
 	return AuthNone
 }
 
-// amazonHost reads NAME.REGION.SERVICE.amazonaws.com.
-func amazonHost(url string) (region, service string) {
-	for _, service := range []string{"es", "aoss"} {
-		if before, _, found := strings.Cut(url, "."+service+".amazonaws.com"); found {
-			return before[strings.LastIndexByte(before, '.')+1:], service
-		}
+var awsServices = []string{"es", "aoss", "execute-api"}
+
+// signFor sets up SigV4, with the region and the service that the host names unless they are given.
+func (c *Connection) signFor(url string) {
+	host := c.TLSServerName
+	if base, err := safehttp.ParseBase(url, true); err == nil && host == "" {
+		host = base.Host
 	}
-	return "", "es"
+	region, service := safehttp.AmazonHost(host)
+	c.AWSRegion, c.AWSService = cmp.Or(c.AWSRegion, region), cmp.Or(c.AWSService, service, "es")
+	c.auth = &safehttp.SigV4{Service: c.AWSService, Region: c.AWSRegion, Profile: c.AWSProfile}
+}
+
+// Access is what may be said beside --url. It holds no secret.
+type Access struct {
+	// Auth is none, basic, bearer, api-key or sigv4. If empty, it follows from which variables are set.
+	Auth                  string
+	CAFile, TLSServerName string
+}
+
+// connection takes a login from SEARCHOPS_TOKEN, or SEARCHOPS_USERNAME and
+// SEARCHOPS_PASSWORD, and from AWS only when asked to: a stored secret never
+// goes to a URL that was not configured.
+func (a Access) connection(url string) (Connection, error) {
+	c := Connection{Auth: a.Auth, CAFile: a.CAFile, TLSServerName: a.TLSServerName, Timeout: logTimeout.preset, MaxResponseBytes: logBytes.preset}
+	username, password, token := &credential.Secret{Ref: "SEARCHOPS_USERNAME"}, &credential.Secret{Ref: "SEARCHOPS_PASSWORD"}, &credential.Secret{Ref: "SEARCHOPS_TOKEN"}
+	switch {
+	case c.Auth != "":
+	case strings.HasPrefix(os.Getenv(token.Ref), "ApiKey "):
+		c.Auth = AuthAPIKey
+	case os.Getenv(token.Ref) != "":
+		c.Auth = AuthBearer
+	case os.Getenv(username.Ref)+os.Getenv(password.Ref) != "":
+		c.Auth = AuthBasic
+	default:
+		c.Auth = AuthNone
+	}
+	switch c.Auth {
+	case AuthNone:
+	case AuthBasic:
+		c.auth, c.secrets = safehttp.Basic{UsernameRef: username, Password: password}, []*credential.Secret{username, password}
+	case AuthBearer:
+		c.auth, c.secrets = safehttp.Bearer(token), []*credential.Secret{token}
+	case AuthAPIKey:
+		c.auth, c.secrets = safehttp.APIKey(token), []*credential.Secret{token}
+	case AuthSigV4:
+		c.signFor(url)
+	default:
+		return c, fault.Invalid("--auth has an unknown value").WithHint("Use one of: none, basic, bearer, api-key, sigv4. The secret itself goes in SEARCHOPS_TOKEN or SEARCHOPS_PASSWORD.")
+	}
+	return c, nil
 }
 
 // claim refuses a default reference that two sources would share by accident,

@@ -35,12 +35,18 @@ func MayBeSecretKey(name string) bool { return kindOfPath(name) > keyPlain }
 
 // Field gives a value that is shown apart from its name, such as a group's key:
 // Mask if the name and the value make it a secret, and otherwise Text(value).
+// One argument of a command, or the value of a pair, has lost the neighbour that
+// would tell, so there anything random is hidden.
 func Field(name, value string) string {
-	if hidesField(name, value) {
+	_, last := lastWord(strings.TrimSuffix(name, ".keyword"))
+	alone := (valueLabels.has(last) || argumentLabels.has(last)) && !strings.Contains(value, " ")
+	if hidesField(name, value) || alone && random(value, shortestPassword+2) {
 		return Mask
 	}
 	return Text(value)
 }
+
+var argumentLabels = setOf("args argv arguments cmd command")
 
 func hidesField(name, value string) bool {
 	kind := kindOfPath(name)

@@ -79,6 +79,7 @@ func TestField(t *testing.T) {
 	const key = "Zk3fQ9x1LkD0aBcdEf77"
 	for _, test := range [][3]string{
 		{"env.STRIPE_KEY", key, Mask}, {"sessionid.keyword", key, Mask}, {"DB_PASSWORD_PROD", "swordfish", Mask}, {"note", "token=" + key, "token=" + Mask},
+		{"env.value", key, Mask}, {"process.args", key, Mask}, {"process.args", "python3", "python3"},
 		{"cache_key", key, key}, {"label_key", "team", "team"}, {"token", "expired", "expired"}, {"trace_id", key, key},
 	} {
 		if got := Field(test[0], test[1]); got != test[2] {

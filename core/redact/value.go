@@ -86,11 +86,14 @@ func walkMap(v reflect.Value) (changed bool) {
 func holdsSecret(entries, key reflect.Value) bool {
 	name := key.String()
 	text, isText := textOf(entries.MapIndex(key))
-	if label := strings.LastIndexByte(name, '.') + 1; valueLabels.has(name[label:]) && !SecretKey(name) {
+	if label := strings.LastIndexByte(name, '.') + 1; valueLabels.has(name[label:]) {
 		for _, sibling := range [...]string{"name", "key", "Name", "Key"} {
-			if given, ok := textOf(entries.MapIndex(reflect.ValueOf(name[:label] + sibling).Convert(key.Type()))); ok {
-				name = given
-				break
+			// The names and the values of a list of pairs come joined by commas, so any name counts.
+			names, _ := textOf(entries.MapIndex(reflect.ValueOf(name[:label] + sibling).Convert(key.Type())))
+			for given := range strings.SplitSeq(names, ", ") {
+				if kind := kindOfPath(given); kind > keyUnsure || kind == keyUnsure && random(text, shortestToken) {
+					return true
+				}
 			}
 		}
 	}

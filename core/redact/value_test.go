@@ -50,7 +50,7 @@ func TestValueWalksAResult(t *testing.T) {
 		text := "token=" + secret
 		return result{
 			inner: inner{text}, Cursor: "token=kept", List: []*inner{{text}, nil},
-			Fields: map[string]string{"db.password": secret, "note": text, "env.0.name": "TOKEN", "env.0.value": secret, "env.1.value": "80", text: "key"},
+			Fields: map[string]string{"db.password": secret, "note": text, "env.name": "PORT, TOKEN", "env.value": secret, "port.value": "80", text: "key"},
 			Args:   map[string]any{"apiKey": secret, "list": []any{text, 1, inner{text}, nil}},
 			Raw:    json.RawMessage(`{"secret":"` + secret + `"}`),
 		}

@@ -12,9 +12,9 @@ import (
 // Auth puts credentials on each request, looking them up at that moment.
 type Auth interface {
 	authorize(request *http.Request, body []byte) error
-	// refused is told of a 401.
-	refused()
-	// describe names what to check after a 401.
+	// refused is told of a 401 or a 403, and reports whether the request may now succeed with new credentials.
+	refused(request *http.Request, response *Response) (renewed bool)
+	// describe names what to check when a login fails.
 	describe() string
 }
 
@@ -37,7 +37,16 @@ func (b Basic) authorize(request *http.Request, _ []byte) error {
 	return nil
 }
 
-func (b Basic) refused()         { b.Password.Forget() }
+func (b Basic) refused(_ *http.Request, response *Response) bool { return forget(b.Password, response) }
+
+// forget has the next request look the secret up again, if it was the secret that failed.
+func forget(secret *credential.Secret, response *Response) bool {
+	if response.Status == http.StatusUnauthorized {
+		secret.Forget()
+	}
+	return false
+}
+
 func (b Basic) describe() string { return "the user name, and the password in " + b.Password.Name() }
 
 // Token sends a secret in a header, after Scheme if there is one.
@@ -68,5 +77,6 @@ func (t Token) authorize(request *http.Request, _ []byte) error {
 	return nil
 }
 
-func (t Token) refused()         { t.Secret.Forget() }
+func (t Token) refused(_ *http.Request, response *Response) bool { return forget(t.Secret, response) }
+
 func (t Token) describe() string { return "the token in " + t.Secret.Name() + "; it may have expired" }

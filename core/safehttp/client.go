@@ -31,6 +31,10 @@ type Options struct {
 	CAFile string
 	// CertFile and KeyFile hold a client certificate.
 	CertFile, KeyFile string
+	// ServerName is the server's own host, with a port if it is not 443, where
+	// BaseURL leads through a tunnel. The certificate must list it, and requests
+	// are addressed to it and signed for it.
+	ServerName string
 	// Auth is nil for none.
 	Auth Auth
 }
@@ -143,11 +147,25 @@ func retryable(request Request, response *Response) bool {
 	return false
 }
 
+// attempt sends the request a second time if it was refused and there are new
+// credentials. That is safe under NoRetry too, as a refused request did not run.
 func (c *Client) attempt(ctx context.Context, target string, request Request) (*Response, error) {
-	outgoing, err := c.prepare(ctx, target, request)
-	if err != nil {
-		return nil, err
+	for first := true; ; first = false {
+		outgoing, err := c.prepare(ctx, target, request)
+		if err != nil {
+			return nil, err
+		}
+		response, err := c.exchange(ctx, outgoing, request)
+		if err != nil || c.options.Auth == nil || response.Status != http.StatusUnauthorized && response.Status != http.StatusForbidden {
+			return response, err
+		}
+		if !first || !c.options.Auth.refused(outgoing, response) {
+			return response, nil
+		}
 	}
+}
+
+func (c *Client) exchange(ctx context.Context, outgoing *http.Request, request Request) (*Response, error) {
 	limited, cancel := context.WithTimeout(ctx, request.Timeout)
 	defer cancel()
 	// A transport, unlike an http.Client, has no way to follow a redirect.
@@ -165,9 +183,6 @@ func (c *Client) attempt(ctx context.Context, target string, request Request) (*
 		// The status says enough when its explanation is cut or endless.
 		response.Body, _ = readBody(incoming, min(request.MaxBytes, maxErrorBytes))
 	}
-	if response.Status == http.StatusUnauthorized && c.options.Auth != nil {
-		c.options.Auth.refused()
-	}
 	return response, cmp.Or(ctx.Err(), c.misdirected(response))
 }
 
@@ -176,6 +191,7 @@ func (c *Client) prepare(ctx context.Context, target string, request Request) (*
 	if err != nil {
 		return nil, err
 	}
+	outgoing.Host = cmp.Or(c.options.ServerName, outgoing.Host)
 	outgoing.Header.Set("User-Agent", "searchops")
 	outgoing.Header.Set("Accept", "application/json")
 	if len(request.Body) > 0 {
@@ -188,7 +204,7 @@ func (c *Client) prepare(ctx context.Context, target string, request Request) (*
 		}
 	}
 	// These two come after signing, since proxies change the first and the second is never sent.
-	if !loopback(c.base) {
+	if !loopback(c.base) || c.options.ServerName != "" {
 		outgoing.Header.Set("Accept-Encoding", "gzip")
 	}
 	if !request.NoRetry {

@@ -36,9 +36,17 @@ func Excerpt(text string) string {
 // server's reason, where the caller can pick one out; else the body is quoted.
 func (c *Client) StatusError(response *Response, detail string) *fault.Error {
 	code, hint := fault.HTTPError, "Check that the URL is the base of the API."
+	_, signs := c.options.Auth.(*SigV4)
+	_, amazonService := AmazonHost(cmp.Or(c.options.ServerName, c.base.Host))
 	switch status := response.Status; {
+	case status == http.StatusForbidden && signs && rejectsAWSKeys(response):
+		code, hint = fault.AuthenticationFailed, "The AWS credentials have expired or are unknown. Log in again; those from the environment also need a restart."
+	case status == http.StatusForbidden && signs && bytes.Contains(response.Body, []byte("signature we calculated")):
+		code, hint = fault.AuthenticationFailed, "Check "+c.options.Auth.describe()+". Through a tunnel, set tls_server_name or --tls-server-name to the domain's own host."
+	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && c.options.Auth == nil && amazonService != "":
+		code, hint = fault.AuthenticationFailed, `To sign in with AWS credentials, set auth = "sigv4" on the source, or add --auth sigv4 to --url.`
 	case status == http.StatusUnauthorized && c.options.Auth == nil:
-		code, hint = fault.AuthenticationFailed, "The server wants a login. Set auth on the source; with --url, export SEARCHOPS_USERNAME and SEARCHOPS_PASSWORD, or SEARCHOPS_TOKEN."
+		code, hint = fault.AuthenticationFailed, "The server wants a login. Set auth on the source; with --url, export SEARCHOPS_USERNAME and SEARCHOPS_PASSWORD, or SEARCHOPS_TOKEN (for an API key, add --auth api-key)."
 	case status == http.StatusUnauthorized:
 		code, hint = fault.AuthenticationFailed, "Check "+c.options.Auth.describe()+"."
 	case status == http.StatusForbidden:
@@ -129,9 +137,9 @@ func (c *Client) tlsError(err error, reason string) *fault.Error {
 		return fault.New(fault.TLSFailed, "%s does not speak HTTPS", c.base.Host).
 			WithHint("Check the port, or start the URL with http:// (another machine also needs allow_insecure_http).")
 	case is[x509.UnknownAuthorityError](err):
-		return failure.WithHint("Set ca_file on the source to the certificate of the authority that signed the server's.")
+		return failure.WithHint("Set ca_file on the source, or --ca-file, to the certificate of the authority that signed the server's.")
 	case is[x509.HostnameError](err):
-		return failure.WithHint("Use a host name that the server's certificate lists.")
+		return failure.WithHint("Use a host name that the server's certificate lists. Through a tunnel, give that name in tls_server_name or --tls-server-name.")
 	case is[*tls.CertificateVerificationError](err):
 		return failure.WithHint("Check the server's certificate and this machine's clock.")
 	case strings.Contains(reason, "remote error: tls:"): // the type of an alert is not exported

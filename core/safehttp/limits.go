@@ -18,6 +18,9 @@ const (
 	maxErrorBytes  = 256 << 10
 	maxDetailRunes = 300
 
+	// reloadInterval is the least time between two readings of AWS credentials that may still be good.
+	reloadInterval = 10 * time.Second
+
 	firstBackoff = 200 * time.Millisecond
 	// maxRetryWait: a server that asks for more patience is reported instead.
 	maxRetryWait = 3 * time.Second

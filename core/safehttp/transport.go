@@ -55,8 +55,14 @@ func ParseProxy(raw string) (*url.URL, error) {
 
 func newTLSConfig(options Options) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if options.ServerName != "" {
+		var err error
+		if config.ServerName, err = ParseServerName(options.ServerName, options.BaseURL); err != nil {
+			return nil, err
+		}
+	}
 	if options.CAFile != "" {
-		const hint = "Point ca_file at the authority's certificate in PEM form."
+		const hint = "Point ca_file or --ca-file at the authority's certificate in PEM form."
 		pem, err := os.ReadFile(options.CAFile)
 		if err != nil {
 			return nil, fault.New(fault.ConfigurationInvalid, "cannot read ca_file: %v", err).WithHint(hint)

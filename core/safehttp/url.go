@@ -33,6 +33,19 @@ func ParseBase(raw string, allowInsecureHTTP bool) (*url.URL, error) {
 	return base, nil
 }
 
+// ParseServerName checks a ServerName for a base URL, and gives its host without the port.
+func ParseServerName(name, baseURL string) (host string, err error) {
+	server, err := url.Parse("https://" + name)
+	if err != nil || server.Host != name || server.Hostname() == "" || !validPort(server.Port()) {
+		return "", fault.New(fault.ConfigurationInvalid, "the TLS server name is not a host").
+			WithHint("Give the name in the server's certificate, without https:// or a path, like search.example.com.")
+	}
+	if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(baseURL)), "https://") {
+		return "", fault.New(fault.ConfigurationInvalid, "a TLS server name is set for a URL without TLS").WithHint(useHTTPSHint)
+	}
+	return server.Hostname(), nil
+}
+
 func validPort(port string) bool {
 	n, err := strconv.ParseUint(port, 10, 16)
 	return port == "" || err == nil && n > 0
