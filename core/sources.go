@@ -37,8 +37,10 @@ type SourceInfo struct {
 	Provider    string   `json:"provider"`
 	URL         string   `json:"url,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
-	Index       string   `json:"index,omitempty"`
-	Auth        string   `json:"auth,omitempty"`
+	// Command is the program of a source that is one. Its arguments are not shown, as they may hold a secret.
+	Command string `json:"command,omitempty"`
+	Index   string `json:"index,omitempty"`
+	Auth    string `json:"auth,omitempty"`
 	// Credentials is none, configured, missing, or aws where the AWS SDK finds them.
 	Credentials string `json:"credentials"`
 	Profile     string `json:"profile,omitempty"`
@@ -56,6 +58,9 @@ func listSources(_ context.Context, s *session.Session, _ struct{}) (*SourcesRes
 		info := SourceInfo{
 			Name: name, Description: c.Description, Provider: c.Provider, URL: c.URL, Index: c.Index,
 			Auth: c.Auth, Credentials: c.CredentialState(), Profile: c.Profile, Default: name == result.DefaultSource,
+		}
+		if len(c.Command) > 0 {
+			info.Command = c.Command[0]
 		}
 		if info.Paths = append(info.Paths, c.Paths...); len(info.Paths) > maxListedPaths {
 			info.Paths = append(info.Paths[:maxListedPaths], "and "+doc.Count(int64(len(c.Paths)-maxListedPaths))+" more")
@@ -79,7 +84,7 @@ func (r *SourcesResult) Document() *doc.Doc {
 		if s.Default {
 			s.Name += " (default)"
 		}
-		rows[i] = []string{s.Name, s.URL + strings.Join(s.Paths, " "), s.Index, s.Auth, s.Credentials, s.Profile, s.Description}
+		rows[i] = []string{s.Name, s.URL + s.Command + strings.Join(s.Paths, " "), s.Index, s.Auth, s.Credentials, s.Profile, s.Description}
 	}
 	d := &doc.Doc{}
 	d.Title(doc.Counted(int64(len(rows)), "source"))

@@ -18,6 +18,7 @@ import (
 const (
 	ProviderOpenSearch = "opensearch"
 	ProviderFiles      = "files"
+	ProviderCommand    = "command"
 )
 
 // Source is a place that holds logs.
@@ -28,6 +29,8 @@ type Source struct {
 	URL         string   `toml:"url,omitempty"`
 	Index       string   `toml:"index,omitempty"`
 	Paths       []string `toml:"paths,omitempty"`
+	// Command is a program and its arguments, which prints the logs of a window.
+	Command []string `toml:"command,omitempty"`
 	Connection
 	// Fields holds the roles that the profile named by Profile binds.
 	Profile string       `toml:"profile,omitempty"`
@@ -49,13 +52,23 @@ type Profile struct {
 	Service   string `toml:"service_field"`
 	Level     string `toml:"level_field"`
 	TraceID   string `toml:"trace_id_field"`
+	Error     string `toml:"error_field"`
+	Stack     string `toml:"stack_field"`
+	Instance  string `toml:"instance_field"`
+	Version   string `toml:"version_field"`
+	Route     string `toml:"route_field"`
+	Status    string `toml:"status_field"`
+	SpanID    string `toml:"span_id_field"`
+	Duration  string `toml:"duration_field"`
 }
 
 // Roles returns the roles that the profile binds.
 func (p Profile) Roles() logs.Profile {
 	roles := logs.Profile{
 		logs.RoleTimestamp: p.Timestamp, logs.RoleMessage: p.Message, logs.RoleService: p.Service,
-		logs.RoleLevel: p.Level, logs.RoleTraceID: p.TraceID,
+		logs.RoleLevel: p.Level, logs.RoleTraceID: p.TraceID, logs.RoleError: p.Error, logs.RoleStack: p.Stack,
+		logs.RoleInstance: p.Instance, logs.RoleVersion: p.Version, logs.RoleRoute: p.Route, logs.RoleStatus: p.Status,
+		logs.RoleSpanID: p.SpanID, logs.RoleDuration: p.Duration,
 	}
 	maps.DeleteFunc(roles, func(_ logs.Role, field string) bool { return field == "" })
 	return roles
@@ -90,26 +103,7 @@ func (s *Source) settle(name string, config *Config, check *checker) {
 		check.refuse("", "has a name that is empty or has outer spaces", "Name it like [sources.prod].")
 	}
 	check.text("description", s.Description, maxDescriptionRunes)
-	if s.Provider == "" && len(s.Paths) > 0 {
-		s.Provider = ProviderFiles
-	}
-	s.Provider = cmp.Or(s.Provider, ProviderOpenSearch)
-	check.oneOf("provider", s.Provider, ProviderOpenSearch, ProviderFiles)
-	const either = `A source has either a url, or provider = "files" and paths = ["/var/log/app/*.log"].`
-	switch {
-	case s.URL != "" && len(s.Paths) > 0:
-		check.refuse("", "has both url and paths", either)
-	case s.Provider == ProviderOpenSearch:
-		s.Connection.settle(owner{name, "url", s.URL, "SEARCHOPS", "TOKEN", logTimeout, logBytes}, config, check)
-	case len(s.Paths) == 0:
-		check.refuse("paths", "is missing", either)
-	}
-	for i, path := range s.Paths {
-		if path == "" {
-			check.refuse("paths", "holds an empty path", either)
-		}
-		s.Paths[i] = absolute(path, filepath.Dir(config.Path))
-	}
+	s.settleProvider(config, check)
 	if profile, ok := config.Profiles[s.Profile]; ok {
 		s.Fields = profile.Roles()
 	} else if s.Profile != "" {
@@ -125,6 +119,40 @@ func (s *Source) settle(name string, config *Config, check *checker) {
 		check.refuse("date_order", "is not a known order", parse.DateOrderHint)
 	}
 	s.settleRelated(config, check)
+}
+
+// settleProvider checks the one key that says where the logs are.
+func (s *Source) settleProvider(config *Config, check *checker) {
+	const either = `A source has one of url = "https://…", paths = ["/var/log/app/*.log"] and command = ["journalctl", "--since=@{from_epoch}"].`
+	switch {
+	case s.URL != "" && len(s.Paths) > 0:
+		check.refuse("", "has both url and paths", either)
+	case len(s.Command) > 0 && (s.URL != "" || len(s.Paths) > 0):
+		check.refuse("command", "is set together with url or paths", either)
+	case len(s.Command) > 0:
+		s.Provider = cmp.Or(s.Provider, ProviderCommand)
+	case len(s.Paths) > 0:
+		s.Provider = cmp.Or(s.Provider, ProviderFiles)
+	}
+	s.Provider = cmp.Or(s.Provider, ProviderOpenSearch)
+	check.oneOf("provider", s.Provider, ProviderOpenSearch, ProviderFiles, ProviderCommand)
+	folder := filepath.Dir(config.Path)
+	switch {
+	case s.Provider == ProviderOpenSearch:
+		s.Connection.settle(owner{s.Name, "url", s.URL, "SEARCHOPS", "TOKEN", logTimeout, logBytes}, config, check)
+	case s.Provider == ProviderFiles && len(s.Paths) == 0:
+		check.refuse("paths", "is missing", either)
+	case s.Provider == ProviderCommand && (len(s.Command) == 0 || s.Command[0] == ""):
+		check.refuse("command", "is missing", either)
+	case s.Provider == ProviderCommand && strings.Contains(s.Command[0], "/"):
+		s.Command[0] = absolute(s.Command[0], folder)
+	}
+	for i, path := range s.Paths {
+		if path == "" {
+			check.refuse("paths", "holds an empty path", either)
+		}
+		s.Paths[i] = absolute(path, folder)
+	}
 }
 
 func (s *Source) settleRelated(config *Config, check *checker) {

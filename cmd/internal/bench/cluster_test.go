@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"sync"
@@ -12,7 +13,7 @@ import (
 )
 
 // load makes an index of the incident, and waits until it is merged and at rest.
-func load(b *testing.B, mapping string, events int) string {
+func load(b *testing.B, mapping string, events int, write func(io.Writer, *event)) string {
 	const batchBytes = 8 << 20
 	index := opensearchtest.Name()
 	opensearchtest.Create(b, index, mapping)
@@ -22,7 +23,7 @@ func load(b *testing.B, mapping string, events int) string {
 			opensearchtest.Append(b, index, batch.Bytes())
 			batch.Reset()
 		}
-		writeJSON(&batch, e)
+		write(&batch, e)
 	})
 	opensearchtest.Append(b, index, batch.Bytes())
 	opensearchtest.Do(b, http.MethodPost, "/"+index+"/_forcemerge?max_num_segments=5", "")
@@ -54,7 +55,7 @@ func BenchmarkClusterAgainstScroll(b *testing.B) {
 		{"dynamic", opensearchtest.Dynamic, "log.level.keyword"}, {"ecs", opensearchtest.ECS, "log.level"},
 	} {
 		b.Run(layout.name, func(b *testing.B) {
-			index := load(b, layout.mapping, largeEvents)
+			index := load(b, layout.mapping, *largeEvents, writeJSON)
 			ours := l.job(b, l.binary, "investigate", "--url", url, "--index", index, "--from", windowFrom, "--to", windowTo, "--level", "error")
 			race(b, index, ours, func() { scroll(b, index, layout.levelField) })
 		})

@@ -13,7 +13,7 @@ const groupErrors = `select regexp_replace(message, '[0-9a-f-]{16,}|[0-9][0-9.:]
 
 func BenchmarkJSONAgainstDuckDB(b *testing.B) {
 	l := newLab(b)
-	path := l.file(b, "large.log", largeEvents, writeJSON)
+	path := l.file(b, "large.log", *largeEvents, writeJSON)
 	for _, level := range []string{"error", "warn"} {
 		b.Run(level, func(b *testing.B) {
 			peer := l.job(b, "duckdb", "-c", fmt.Sprintf(groupErrors, path, windowFrom))

@@ -48,6 +48,7 @@ var messages = []message{
 type event struct {
 	at                         time.Time
 	level, service, text, host string
+	tookMs                     int
 	version, trace             string
 }
 
@@ -67,6 +68,9 @@ func incident(count int, visit func(*event)) {
 		e.host, e.version = m.service+"-"+strconv.Itoa(random.IntN(12)), "5.1.3"
 		if m.before == 0 {
 			e.version = "5.2.0"
+		}
+		if e.tookMs = 5 + i*7919%40; offset >= brokenAt && e.host == "tracking-3" {
+			e.tookMs *= 100
 		}
 		visit(&e)
 	}
@@ -114,6 +118,13 @@ func fill(random *rand.Rand, m message) string {
 func writeJSON(out io.Writer, e *event) {
 	fmt.Fprintf(out, `{"@timestamp":"%s","log":{"level":"%s"},"service":{"name":"%s","version":"%s"},"host":{"name":"%s"},"trace":{"id":"%s"},"message":"%s"}`+"\n",
 		e.at.Format("2006-01-02T15:04:05.000Z"), e.level, e.service, e.version, e.host, e.trace, e.text)
+}
+
+// writeTimedJSON adds a duration, which rises on one host, for the operations that need one.
+func writeTimedJSON(out io.Writer, e *event) {
+	var line strings.Builder
+	writeJSON(&line, e)
+	fmt.Fprintf(out, `%s,"duration_ms":%d}`+"\n", strings.TrimSuffix(line.String(), "}\n"), e.tookMs)
 }
 
 func writeText(out io.Writer, e *event) {

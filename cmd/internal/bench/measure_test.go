@@ -2,12 +2,14 @@ package bench
 
 import (
 	"errors"
+	"flag"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,9 +19,10 @@ import (
 // The sizes of the inputs, in events. Large ones are about 500 MB as JSON and 200 MB as text.
 const (
 	smallEvents = 2_000
-	largeEvents = 2_000_000
 	textEvents  = 1_560_000
 )
+
+var largeEvents = flag.Int("large", 2_000_000, "events in a large JSON input")
 
 // lab is a built program and a folder for its inputs.
 type lab struct{ binary, folder string }
@@ -56,11 +59,20 @@ func (l lab) job(b *testing.B, name string, args ...string) func() {
 	if _, err := exec.LookPath(name); err != nil {
 		b.Skipf("%s is not on PATH", name)
 	}
-	return func() {
-		if output, err := l.command(b, name, args...).CombinedOutput(); err != nil {
-			b.Fatalf("%s: %v: %.300s", name, err, output)
-		}
+	return func() { l.run(b, "", name, args...) }
+}
+
+// run runs a program to its end and gives what it printed.
+func (l lab) run(b *testing.B, input, name string, args ...string) string {
+	command := l.command(b, name, args...)
+	if input != "" {
+		command.Stdin = strings.NewReader(input)
 	}
+	output, err := command.CombinedOutput()
+	if err != nil {
+		b.Fatalf("%s %q: %v: %.300s", name, args, err, output)
+	}
+	return string(output)
 }
 
 // timeInTurns reports the median milliseconds of each job, after a round that

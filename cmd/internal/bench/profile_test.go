@@ -14,7 +14,7 @@ import (
 // compiler optimises the program by the one in cmd/searchops/default.pgo.
 func BenchmarkProfile(b *testing.B) {
 	l := lab{folder: b.TempDir()}
-	structured, text := l.file(b, "events.log", largeEvents/4, writeJSON), l.file(b, "events.txt", textEvents/8, writeText)
+	structured, text := l.file(b, "events.log", *largeEvents/4, writeJSON), l.file(b, "events.txt", textEvents/8, writeText)
 	for b.Loop() {
 		for _, call := range []struct{ path, level string }{{structured, "error"}, {structured, "error"}, {structured, "warn"}, {text, "warn"}} {
 			s := session.New(config.Empty(l.folder), providers.Connect)
