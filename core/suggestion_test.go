@@ -71,7 +71,7 @@ var promises = map[string]kept{
 	},
 	`Count the ([\d,]+) events by service and over time`: func(_ *investigate.Package, words []string, result op.Result) bool {
 		counted := result.(*core.AggregateResult)
-		return doc.Count(counted.Total) == words[0] && len(counted.Groups) > 1 && len(counted.Histogram) > 1
+		return doc.Count(counted.Total) == words[0] && len(counted.Groups) > 1 && len(counted.Histogram) > 1 && len(counted.Groups[1].Histogram) == len(counted.Histogram)
 	},
 	`Investigate the ([\d,]+) events at every level`: func(_ *investigate.Package, words []string, result op.Result) bool {
 		return doc.Count(result.(*investigate.Package).Summary.TotalMatches) == words[0]
