@@ -9,10 +9,10 @@ import (
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
 	"github.com/searchops-dev/searchops/core/query"
-	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // contrast fills the lists from a sample of each group, leaving out the fields that divide the groups.
@@ -73,7 +73,7 @@ func valueRows(found []detect.Difference, leftOut []string) (rows []Difference) 
 		if d.Field != same[own] || slices.ContainsFunc(same, func(field string) bool { return slices.Contains(leftOut, field) }) {
 			continue
 		}
-		if slices.Contains(comparedRoles, d.Field) || !redact.SecretKey(d.Field) {
+		if slices.Contains(comparedRoles, d.Field) || investigate.Telling(d.Field, d.Value) {
 			rows = append(rows, Difference{Field: d.Field, Value: shorten(d.Value, maxValueChars), Share: d.Share, BackgroundShare: d.OtherShare})
 		}
 	}

@@ -46,7 +46,10 @@ func examine(ctx context.Context, s *session.Session, in Place) (*DoctorResult, 
 	if src, err := s.Source(in.Source); in.Source != "" && err != nil {
 		return nil, err
 	} else if err == nil && (in.Source != "" || src.AdHoc) {
-		names = []string{src.Name}
+		names = nil
+		for _, member := range src.Members() {
+			names = append(names, member.Name)
+		}
 	}
 	exams := make([]exam, len(names))
 	var group tasks.Group

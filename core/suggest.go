@@ -33,9 +33,6 @@ func (s suggester) suggest(step investigate.Step) investigate.Suggestion {
 	if step.Field != "" {
 		scope.Where = append(scope.Where, query.Condition{Field: step.Field, Op: "=", Value: step.Value}.String())
 	}
-	if step.Phrase != "" {
-		scope.Query = query.WithPhrase(scope.Query, step.Phrase)
-	}
 	about, input := operationOf(step, scope)
 	command := op.CommandLine(s.session, about, input)
 	if s.target.source.AdHoc {

@@ -126,6 +126,14 @@ func (c *Config) Source(name string) (*Source, error) {
 	return nil, fault.New(fault.SourceNotFound, "there is no source %q", name).WithHint("%s", choices("sources", c.SourceNames()))
 }
 
+// FormatsDir is the folder of the user's own log formats, beside the file. It is empty when no file was looked for.
+func (c *Config) FormatsDir() string {
+	if c.Path == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(c.Path), "formats")
+}
+
 // Credentials returns the owner-only credential store.
 func (c *Config) Credentials() *credential.Store { return credential.NewStore(c.DataDir) }
 

@@ -40,6 +40,9 @@ type Source struct {
 	Location *time.Location `toml:"-"`
 	// DateOrder is for files whose dates can be read in two ways.
 	DateOrder parse.DateOrder `toml:"date_order,omitempty"`
+	// InputFormat is the one layout to read lines with; empty to detect it. The user's own layouts are in FormatsDir.
+	InputFormat string `toml:"input_format,omitempty"`
+	FormatsDir  string `toml:"-"`
 	// Endpoints holds the world endpoints that Related names.
 	Related   []string    `toml:"related,omitempty"`
 	Endpoints []*Endpoint `toml:"-"`

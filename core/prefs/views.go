@@ -17,8 +17,11 @@ type View struct {
 	// Paths and URL name logs that are not configured. They are read along with Scope.Source.
 	Paths []string `json:"paths,omitempty"`
 	URL   string   `json:"url,omitempty"`
-	// Profile is the field profile of Paths and URL.
-	Profile string `json:"profile,omitempty"`
+	// The rest says how those are read, as the flags of these names do.
+	Profile     string `json:"profile,omitempty"`
+	Timezone    string `json:"timezone,omitempty"`
+	DateOrder   string `json:"dateOrder,omitempty"`
+	InputFormat string `json:"inputFormat,omitempty"`
 }
 
 func (v View) complete() bool { return v.Name != "" }

@@ -91,12 +91,3 @@ func cutPhrase(text string) (phrase, rest string, ok bool) {
 	}
 	return "", "", false
 }
-
-// WithPhrase narrows a search to a phrase. It goes first, where a stray quote
-// in the search cannot pair with one of its own.
-func WithPhrase(search, phrase string) string {
-	if strings.Contains(phrase, `"`) {
-		return strings.TrimSpace("“" + phrase + "” " + search)
-	}
-	return strings.TrimSpace(`"` + phrase + `" ` + search)
-}

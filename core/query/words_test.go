@@ -42,15 +42,6 @@ func TestTooManyWordsAreRefused(t *testing.T) {
 	}
 }
 
-func TestAnAddedPhraseStaysWhole(t *testing.T) {
-	for _, phrase := range []string{"-req 17", `say "hi" twice`} {
-		got, _ := ParseWords(WithPhrase(`stray "quote`, phrase))
-		if first := got.(logs.All)[0]; first != (logs.Text{Phrase: phrase}) {
-			t.Errorf("%q became %v", phrase, first)
-		}
-	}
-}
-
 func FuzzWords(f *testing.F) {
 	for _, seed := range []string{`a "b c" -d`, `-"`, "\f", "a[redacted]…", "“x” -“y", "\xff -\xc3"} {
 		f.Add(seed)

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/fault"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/prefs"
 	"github.com/searchops-dev/searchops/core/query"
 )
@@ -67,6 +69,12 @@ func (s *Session) NewView(name string, scope query.Scope) (prefs.View, error) {
 			view.Paths, view.Profile = append(view.Paths, pathWords(member.Config.Paths)...), member.Config.Profile
 		}
 	}
+	if len(view.Paths) > 0 || view.URL != "" {
+		view.DateOrder, view.InputFormat = string(s.DateOrder), s.InputFormat
+		if s.Zone != nil {
+			view.Timezone = s.Zone.String()
+		}
+	}
 	view.Scope.Source = query.JoinNames(configured...)
 	return view, nil
 }
@@ -99,7 +107,30 @@ func (s *Session) viewSource(name string) (*Source, error) {
 	if len(sources) == 0 {
 		return nil, fault.New(fault.SourceNotFound, "the view %q has no files or URL of its own", view.Name).WithHint("Give it as view (--view).")
 	}
+	for _, src := range sources {
+		if err := s.readAsSaved(src, view); err != nil {
+			return nil, err
+		}
+	}
 	combined := combine(sources)
 	combined.Name, combined.AdHoc = name, false
 	return combined, nil
+}
+
+// readAsSaved gives a source that has not connected yet the settings of a view, unless the session has its own.
+func (s *Session) readAsSaved(src *Source, view prefs.View) error {
+	if view.Timezone != "" && s.Zone == nil {
+		var known bool
+		if src.Config.Location, known = config.ParseZone(view.Timezone); !known {
+			return fault.Invalid("the view %q has the unknown zone %q", view.Name, fault.Echo(view.Timezone)).WithHint(config.ZoneHint)
+		}
+		src.Words = append(src.Words, "--timezone", view.Timezone)
+	}
+	if view.DateOrder != "" && s.DateOrder == "" {
+		src.Config.DateOrder, src.Words = parse.DateOrder(view.DateOrder), append(src.Words, "--date-order", view.DateOrder)
+	}
+	if view.InputFormat != "" && s.InputFormat == "" {
+		src.Config.InputFormat, src.Words = view.InputFormat, append(src.Words, "--input-format", view.InputFormat)
+	}
+	return nil
 }

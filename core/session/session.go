@@ -43,6 +43,8 @@ type Session struct {
 	Zone *time.Location
 	// DateOrder, if set, overrides that of each source.
 	DateOrder parse.DateOrder
+	// InputFormat, if set, overrides that of each source.
+	InputFormat string
 	// Stdin is read by a source that names StreamPath.
 	Stdin Stream
 	// Flags go into every command line that the session writes.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/config"
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/multi"
 	"github.com/searchops-dev/searchops/core/query"
 )
 
@@ -52,7 +52,14 @@ func combine(sources []*Source) *Source {
 	combined.Name = query.JoinNames(names...)
 	combined.Config.Name = combined.Name
 	combined.open = func() (logs.Provider, error) {
-		return nil, fault.New(fault.Unsupported, "several sources cannot be read as one").WithHint("Name one.")
+		members := make([]multi.Member, len(combined.members))
+		for i, member := range combined.members {
+			members[i].Name = member.Name
+			if members[i].Provider, members[i].Err = member.Provider(); members[i].Err == nil && members[i].Provider.Traits().NeedsIndex {
+				members[i].Index = member.Config.Index
+			}
+		}
+		return multi.New(members), nil
 	}
 	return combined
 }

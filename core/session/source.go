@@ -36,6 +36,7 @@ func (s *Session) newSource(configured *config.Source, words ...string) *Source 
 	settled := *configured
 	settled.Location = cmp.Or(s.Zone, configured.Location, time.Local)
 	settled.DateOrder = cmp.Or(s.DateOrder, configured.DateOrder)
+	settled.InputFormat, settled.FormatsDir = cmp.Or(s.InputFormat, configured.InputFormat), s.Config().FormatsDir()
 	return &Source{Name: settled.Name, Config: &settled, Words: words, open: func() (logs.Provider, error) {
 		return s.connect(&settled, s.Stdin)
 	}}

@@ -27,8 +27,8 @@ type Program struct {
 // app is one run of the program.
 type app struct {
 	Program
-	configPath, timezone, dateOrder, format string
-	json                                    bool
+	configPath, timezone, dateOrder, inputFormat, format string
+	json                                                 bool
 	// session is nil until a command asks for it.
 	session *session.Session
 	// status is the exit status of a command that printed its result.
@@ -86,9 +86,11 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.configPath, "config", "", "Configuration `file` (default $SEARCHOPS_CONFIG, else searchops/config.toml in the user's config folder)")
 	flags.StringVar(&a.timezone, "timezone", "", "The `zone` of times that state none, such as UTC, Europe/Berlin or +05:30 (default local)")
 	flags.StringVar(&a.dateOrder, "date-order", "", "The `order` of dates such as 03/04/2026 in a file that does not show it: dmy, mdy or ymd")
+	flags.StringVar(&a.inputFormat, "input-format", "", "Read lines with the log format of this `name`, in place of detecting one")
 	flags.StringVar(&a.format, "format", "", "Output `format`: json, text or markdown (default text on a terminal, json on a pipe)")
 	flags.BoolVar(&a.json, "json", false, "Short for --format json")
 	completeWith(root, "format", func() []string { return formats })
+	completeWith(root, "input-format", a.formatNames)
 	root.PersistentPreRunE = func(*cobra.Command, []string) error { return a.settleFormat() }
 
 	root.AddGroup(&cobra.Group{ID: logsGroup, Title: "Logs:"}, &cobra.Group{ID: beyondGroup, Title: "Beyond logs:"}, &cobra.Group{ID: setupGroup, Title: "Set-up:"})

@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // completeWith offers values for a flag, and never file names.
@@ -43,4 +46,13 @@ func (a *app) sourceNames() []string {
 		return nil
 	}
 	return s.SourceNames()
+}
+
+func (a *app) formatNames() []string {
+	s, err := a.openSession()
+	if err != nil {
+		return nil
+	}
+	formats, _ := parse.LoadFormats(os.DirFS(s.Config().FormatsDir())) // a completion has nowhere to report to
+	return formats.Names()
 }

@@ -49,6 +49,9 @@ func (a *app) openSession() (*session.Session, error) {
 	} else if a.dateOrder != "" {
 		s.Flags = append(s.Flags, "--date-order", a.dateOrder)
 	}
+	if s.InputFormat = a.inputFormat; s.InputFormat != "" {
+		s.Flags = append(s.Flags, "--input-format", s.InputFormat)
+	}
 	a.session = s
 	return s, nil
 }
