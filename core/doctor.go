@@ -157,6 +157,7 @@ func (e *exam) run(ctx context.Context) {
 	}
 	e.checkRoles(mapping.Fields)
 	e.warned("fields", mapping.Warnings)
+	e.checkSpans(ctx, mapping)
 	found, err := Logs.Run(ctx, e.session, LogsInput{Scope: query.Scope{Source: e.place.Source, Index: e.place.Index}, Limit: 1})
 	if e.failed("search", err) {
 		return
@@ -172,13 +173,36 @@ func (e *exam) run(ctx context.Context) {
 var profileKeys = map[logs.Role]string{logs.RoleTraceID: "trace_id"}
 
 func (e *exam) checkRoles(fields logs.Bindings) {
-	for _, role := range logs.Roles {
+	for _, role := range boundRoles(fields) {
 		if binding := fields[role]; binding.Origin != logs.ByConvention {
 			e.add("fields", op.CheckOK, fmt.Sprintf("%s is %s (%s)", role, binding.Name, binding.Origin), "")
 			continue
 		}
 		e.add("fields", op.CheckWarning, fmt.Sprintf("no field was found for %s", role),
 			fmt.Sprintf("If there is one, name it as %s_field in the source's profile; the mapping command lists the fields.", cmp.Or(profileKeys[role], string(role))))
+	}
+}
+
+// checkSpans says whether spans are read, and points at those of a cluster that the index leaves out.
+func (e *exam) checkSpans(ctx context.Context, mapping *MappingResult) {
+	if len(mapping.Spans) > 0 {
+		e.add("spans", op.CheckOK, "spans are read from "+strings.Join(firstFew(mapping.Spans), ", "), "")
+		return
+	}
+	_, provider, err := e.session.Provider(e.place.Source)
+	if err != nil || !provider.Traits().NeedsIndex {
+		return
+	}
+	indices, _ := provider.Indices(ctx, "*") // an account need not be allowed to list them
+	var unread []string
+	for _, index := range indices {
+		if index.Spans != "" {
+			unread = append(unread, index.Name)
+		}
+	}
+	if len(unread) > 0 {
+		e.add("spans", op.CheckWarning, "the cluster has spans that are not read, in "+strings.Join(firstFew(unread), ", "),
+			fmt.Sprintf("To follow requests through them, name them with the logs, as in --index %s. A * covers the daily indices.", op.ShellLine(mapping.Index+","+unread[len(unread)-1])))
 	}
 }
 

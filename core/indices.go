@@ -16,14 +16,14 @@ import (
 var Indices = op.New(op.About{
 	Path: "indices", Tool: "searchops_indices", ReadsLogs: true, Timeout: callTimeout,
 	Summary:  "List the indices, aliases and data streams of a cluster, or the files of a source",
-	Details:  "Sorted by name, with document counts and sizes where the account may see them.",
+	Details:  "With counts and sizes, and which hold spans.",
 	Examples: []string{"searchops indices", "searchops indices --pattern 'logs-*' --page 2"},
 }, listIndices)
 
 // IndicesInput asks for a page of indices.
 type IndicesInput struct {
 	Source  string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source"`
-	Pattern string `json:"pattern,omitempty" max:"256" help:"Only names that match this wildcard pattern"`
+	Pattern string `json:"pattern,omitempty" max:"256" help:"Wildcard pattern of names"`
 	Index   string `json:"index,omitempty" max:"256" help:"Another name for pattern"`
 	Limit   int    `json:"limit,omitempty" default:"50" min:"1" max:"500" help:"Indices on a page"`
 	Page    int    `json:"page,omitempty" default:"1" min:"1" max:"100000" help:"Number of the page"`
@@ -82,12 +82,12 @@ func (r *IndicesResult) Document() *doc.Doc {
 		if index.Primaries > 0 {
 			shards = strconv.Itoa(index.Primaries) + "×" + strconv.Itoa(1+index.Replicas)
 		}
-		rows[i] = []string{index.Name, index.Kind, index.Health, index.Status, documents, size, shards}
+		rows[i] = []string{index.Name, index.Kind, index.Spans, index.Health, index.Status, documents, size, shards}
 	}
 	d := &doc.Doc{}
 	d.Title(someOf(r.Returned, int64(r.Total), "name") + " in " + r.Source)
 	d.Table([]doc.Column{
-		{Name: "Name"}, {Name: "Kind"}, {Name: "Health", Tones: healthTones}, {Name: "Status"},
+		{Name: "Name"}, {Name: "Kind"}, {Name: "Spans"}, {Name: "Health", Tones: healthTones}, {Name: "Status"},
 		{Name: "Documents", Right: true}, {Name: "Size", Right: true}, {Name: "Shards", Right: true},
 	}, rows)
 	if r.Truncated {

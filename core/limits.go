@@ -16,7 +16,7 @@ const (
 	// defaultWindow is that of a source that needs a range; files default to all that they hold.
 	defaultWindow = time.Hour
 
-	maxListedPaths = 3
+	maxListedNames = 3
 	maxValueChars  = 512
 
 	maxPageEvents    = 500

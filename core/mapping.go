@@ -3,6 +3,8 @@ package core
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -18,16 +20,16 @@ import (
 var Mapping = op.New(op.About{
 	Path: "mapping", Tool: "searchops_mapping", ReadsLogs: true, Timeout: callTimeout,
 	Summary:  "List the fields, their types, and the roles that they play",
-	Details:  "Shows what where and groupBy can name, and which fields were taken for the time, message, service, level and trace id.",
+	Details:  "Shows what where, dql and groupBy can name.",
 	Examples: []string{"searchops mapping --index 'logs-*'", "searchops mapping --match kubernetes", "searchops mapping app.log"},
 }, listFields)
 
 // MappingInput asks for fields.
 type MappingInput struct {
 	Place
-	Match string `json:"match,omitempty" max:"256" help:"Only fields whose path contains this text"`
+	Match string `json:"match,omitempty" max:"256" help:"Only paths that contain this"`
 	Limit int    `json:"limit,omitempty" default:"400" min:"1" max:"5000" shrink:"true" help:"Fields to list"`
-	Raw   bool   `json:"raw,omitempty" help:"Add the mapping as the server states it, up to 256 KiB; clusters only"`
+	Raw   bool   `json:"raw,omitempty" help:"Add the server's own mapping, up to 256 KiB"`
 }
 
 // MappingResult lists fields by path.
@@ -36,7 +38,11 @@ type MappingResult struct {
 	Returned  int              `json:"returned"`
 	Truncated bool             `json:"truncated"`
 	Mapping   []logs.FieldType `json:"mapping"`
-	Raw       json.RawMessage  `json:"raw,omitempty"`
+	// Formats names the log format of each file that has one.
+	Formats map[string]string `json:"formats,omitempty"`
+	// Spans lists the indices or files that hold spans.
+	Spans []string        `json:"spans,omitempty"`
+	Raw   json.RawMessage `json:"raw,omitempty"`
 	Reading
 }
 
@@ -58,7 +64,10 @@ func listFields(ctx context.Context, s *session.Session, in MappingInput) (*Mapp
 		}
 	}
 	shown := fields[:min(len(fields), in.Limit)]
-	result := &MappingResult{Total: len(fields), Returned: len(shown), Truncated: len(shown) < len(fields), Mapping: shown, Reading: t.read(schema.Coverage)}
+	result := &MappingResult{
+		Total: len(fields), Returned: len(shown), Truncated: len(shown) < len(fields),
+		Mapping: shown, Formats: maps.Clone(schema.Formats), Spans: slices.Clone(schema.Spans), Reading: t.read(schema.Coverage),
+	}
 	if !in.Raw {
 		return result, nil
 	}
@@ -78,20 +87,31 @@ func listFields(ctx context.Context, s *session.Session, in MappingInput) (*Mapp
 
 // Document lists the roles, then the fields.
 func (r *MappingResult) Document() *doc.Doc {
-	var roles, fields [][]string
-	for _, role := range logs.Roles {
+	var formats, roles, fields [][]string
+	for _, file := range slices.Sorted(maps.Keys(r.Formats)) {
+		formats = append(formats, []string{file, r.Formats[file]})
+	}
+	for _, role := range boundRoles(r.Fields) {
 		roles = append(roles, []string{string(role), r.Fields[role].Name, string(r.Fields[role].Origin)})
 	}
 	for _, field := range r.Mapping {
 		fields = append(fields, []string{field.Path, field.Type, yesNo(field.Groupable)})
 	}
 	return r.document(someOf(r.Returned, int64(r.Total), "field"), func(d *doc.Doc) {
+		d.Table([]doc.Column{{Name: "File"}, {Name: "Format"}}, formats)
+		d.Facts([2]string{"Spans", strings.Join(r.Spans, ", ")})
 		d.Table([]doc.Column{{Name: "Role"}, {Name: "Field"}, {Name: "Origin", Tones: map[string]doc.Tone{string(logs.ByConvention): doc.Alert}}}, roles)
 		d.Table([]doc.Column{{Name: "Field"}, {Name: "Type"}, {Name: "Groupable"}}, fields)
 		if len(r.Raw) > 0 {
 			d.JSON(r.Raw)
 		}
 	})
+}
+
+// boundRoles lists the roles that every source has, and then the others that this one has.
+func boundRoles(fields logs.Bindings) []logs.Role {
+	others := slices.DeleteFunc(slices.Clone(logs.OptionalRoles), func(role logs.Role) bool { return fields[role].Name == "" })
+	return slices.Concat(logs.Roles, others)
 }
 
 func yesNo(yes bool) string {

@@ -20,7 +20,7 @@ import (
 var Query = op.New(op.About{
 	Path: "query", Tool: "searchops_query", ReadsLogs: true, Timeout: callTimeout,
 	Summary: "Run a bounded query DSL search on a cluster",
-	Details: "For what logs and aggregate cannot express. The query passes an allow-list (no scripts, look-ups or unbounded buckets) and is held to the scope, which defaults to the last hour. Hits are the stored documents.",
+	Details: "For what logs and aggregate cannot express. No scripts, look-ups or unbounded buckets.",
 	Examples: []string{
 		`searchops query --dsl '{"range":{"http.response.status_code":{"gte":500}}}' --sort @timestamp:desc`,
 		`searchops query --size 0 --aggs '{"slow":{"percentiles":{"field":"event.duration"}}}'`,
@@ -30,13 +30,13 @@ var Query = op.New(op.About{
 // QueryInput is a raw search within a scope.
 type QueryInput struct {
 	query.Scope
-	DSL            json.RawMessage `json:"dsl,omitempty" max:"32768" help:"A query clause, or a search body with query, aggs and size; matches everything if omitted"`
+	DSL            json.RawMessage `json:"dsl,omitempty" max:"32768" help:"Query clause, or a search body"`
 	Aggs           json.RawMessage `json:"aggs,omitempty" max:"32768" help:"Named aggregations"`
 	Size           *int            `json:"size,omitempty" default:"20" min:"0" max:"200" shrink:"true" help:"Hits to return"`
-	Offset         int             `json:"offset,omitempty" min:"0" max:"10000" help:"Hits to skip; logs pages without this limit"`
-	Sort           []string        `json:"sort,omitempty" max:"8" help:"Order of the hits: field, field:asc or field:desc"`
+	Offset         int             `json:"offset,omitempty" min:"0" max:"10000" help:"Hits to skip"`
+	Sort           []string        `json:"sort,omitempty" max:"8" help:"field, field:asc or field:desc"`
 	Fields         []string        `json:"fields,omitempty" max:"100" help:"Fields of each hit; all if omitted"`
-	TrackTotalHits bool            `json:"trackTotalHits,omitempty" help:"Count every match instead of stopping at a lower bound"`
+	TrackTotalHits bool            `json:"trackTotalHits,omitempty" help:"Count every match"`
 
 	// pasted is what Normalize could not take from a pasted search body.
 	pasted error
@@ -132,8 +132,8 @@ func (r *QueryResult) cutLongHits() (err error) {
 func (t *target) raw(use string) (logs.RawSearcher, error) {
 	raw, ok := t.Provider.(logs.RawSearcher)
 	if !ok {
-		return nil, fault.New(fault.Unsupported, "%s needs a cluster, and the source %q is files", use, t.source.Name).
-			WithHint("On files, use logs and aggregate with --where and --query.")
+		return nil, fault.New(fault.Unsupported, "%s needs a single cluster, and the source %q is not one", use, t.source.Name).
+			WithHint("Use logs and aggregate with --dql.")
 	}
 	return raw, nil
 }

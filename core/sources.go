@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
@@ -56,14 +57,11 @@ func listSources(_ context.Context, s *session.Session, _ struct{}) (*SourcesRes
 		}
 		c := src.Config
 		info := SourceInfo{
-			Name: name, Description: c.Description, Provider: c.Provider, URL: c.URL, Index: c.Index,
+			Name: name, Description: c.Description, Provider: c.Provider, URL: c.URL, Paths: firstFew(c.Paths), Index: c.Index,
 			Auth: c.Auth, Credentials: c.CredentialState(), Profile: c.Profile, Default: name == result.DefaultSource,
 		}
 		if len(c.Command) > 0 {
 			info.Command = c.Command[0]
-		}
-		if info.Paths = append(info.Paths, c.Paths...); len(info.Paths) > maxListedPaths {
-			info.Paths = append(info.Paths[:maxListedPaths], "and "+doc.Count(int64(len(c.Paths)-maxListedPaths))+" more")
 		}
 		result.Sources = append(result.Sources, info)
 	}
@@ -75,6 +73,15 @@ func listSources(_ context.Context, s *session.Session, _ struct{}) (*SourcesRes
 		result.Views = append(result.Views, view.Name)
 	}
 	return result, nil
+}
+
+// firstFew copies the start of a list of names, and counts the rest.
+func firstFew(names []string) []string {
+	few := slices.Clone(names[:min(len(names), maxListedNames)])
+	if len(few) < len(names) {
+		few = append(few, "and "+doc.Count(int64(len(names)-len(few)))+" more")
+	}
+	return few
 }
 
 // Document lists the sources, with the default one marked.

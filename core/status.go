@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/config"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -16,7 +17,7 @@ import (
 var Status = op.New(op.About{
 	Path: "status", Tool: "searchops_status", ReadsLogs: true, Timeout: callTimeout,
 	Summary:  "Check that a source answers, and report its version and health",
-	Details:  "A part that the account may not see is a warning that names the permission. With index, it also checks that the index can be searched.",
+	Details:  "With index, it also checks that the index can be searched.",
 	Examples: []string{"searchops status", "searchops status --url https://search.example.com:9200"},
 }, reportStatus)
 
@@ -49,7 +50,10 @@ func reportStatus(ctx context.Context, s *session.Session, in Place) (*StatusRes
 
 // brief says in a few words what answered.
 func (r *StatusResult) brief() string {
-	if r.URL == "" {
+	switch {
+	case r.Provider == config.ProviderCommand:
+		return "the command was found"
+	case r.URL == "":
 		return doc.Counted(int64(r.Files), "file") + ", " + doc.Bytes(r.Bytes)
 	}
 	words := strings.Join(strings.Fields(r.Distribution+" "+r.Version+" answers at "+r.URL), " ")

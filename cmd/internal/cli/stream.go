@@ -11,6 +11,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/op"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/session"
 )
 
@@ -36,6 +37,7 @@ func addFollow(c *operation) {
 	const help = "Print the newest events and then each new one until interrupted; JSON is one event a line"
 	divert(c, core.Logs, "follow", "f", help, func(ctx context.Context, s *session.Session, input core.LogsInput) error {
 		asJSON, terminal := c.app.wantsJSON(), terminalOf(c.app.Stdout)
+		ctx = logs.WithWarnings(ctx, func(warning fault.Warning) { c.app.note(doc.Alert, redact.Text(warning.Message)) })
 		var batch bytes.Buffer
 		return core.Follow(ctx, s, input, func(events []logs.Event) error {
 			for _, event := range events {
