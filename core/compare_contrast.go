@@ -11,6 +11,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/multi"
 	"github.com/searchops-dev/searchops/core/pattern"
 	"github.com/searchops-dev/searchops/core/query"
 )
@@ -82,7 +83,7 @@ func valueRows(found []detect.Difference, leftOut []string) (rows []Difference) 
 
 // comparedRoles names the values that rolesOf gives, in their order.
 var comparedRoles = []string{
-	"source", string(logs.RoleService), string(logs.RoleLevel), string(logs.RoleInstance), string(logs.RoleVersion), string(logs.RoleRoute), string(logs.RoleStatus),
+	multi.SourceField, string(logs.RoleService), string(logs.RoleLevel), string(logs.RoleInstance), string(logs.RoleVersion), string(logs.RoleRoute), string(logs.RoleStatus),
 }
 
 func rolesOf(event logs.Event) []string {

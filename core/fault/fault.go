@@ -48,6 +48,7 @@ const (
 	InvalidJSON      Code = "invalid_json"
 	HTTPError        Code = "http_error"
 	StorageFailed    Code = "storage_failed"
+	SourceFailed     Code = "source_failed"
 	Interrupted      Code = "interrupted"
 	Internal         Code = "internal"
 )
