@@ -23,7 +23,7 @@ func TestAWindowInsideAnOutageLooksFurtherBack(t *testing.T) {
 	b := busyLogbook()
 	b.flow(75, 120, 40, "api", "error", "Connection refused")
 	request := secondHour()
-	request.Range = during(105, 120)
+	request.Range = minutes(105, 120)
 	p := b.investigate(t, request)
 	if wantCalm(t, p); p.warning("steady_problems") == "" {
 		t.Errorf("warnings: %v", p.Warnings)
@@ -35,7 +35,7 @@ func TestAnEmptyWindowLeadsToTheNearestData(t *testing.T) {
 	b := busyLogbook()
 	for _, from := range []float64{-600, 600} {
 		request := secondHour()
-		request.Range = during(from, from+15)
+		request.Range = minutes(from, from+15)
 		if p := follow(t, b, b.investigate(t, request)); p.Summary.TotalMatches < 20 || p.Summary.Window().Length() != 15*time.Minute {
 			t.Errorf("from minute %v: %+v", from, p.Summary)
 		}

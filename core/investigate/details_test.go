@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -37,11 +38,11 @@ func TestSharedFields(t *testing.T) {
 }
 
 func TestAFewEventsOnOneHostAreChance(t *testing.T) {
-	profile := func(events, onHost int64) logs.FieldProfile {
-		return logs.FieldProfile{Events: events, Values: map[string]map[string]int64{"host": {"web-1": onHost}}}
+	profile := func(events, onHost int64) detect.Group {
+		return detect.Group{Events: events, Values: map[string]map[string]int64{"host": {"web-1": onHost}}}
 	}
 	for events, want := range map[int64]int{1: 0, 3: 0, 8: 1} {
-		if got := sharedFields(&logs.Description{Inside: profile(events, events), Outside: profile(200, 40)}, ""); len(got) != want {
+		if got := sharedFields(profile(events, events), profile(200, 40), ""); len(got) != want {
 			t.Errorf("%d events share %v", events, got)
 		}
 	}
@@ -53,12 +54,12 @@ func TestTellingFields(t *testing.T) {
 		false: "span_id spanId parent.id http.request.id correlationid id db_password log.logger code.function error.type severityNumber caller",
 	} {
 		for field := range strings.FieldsSeq(fields) {
-			if telling(field, "value", "A message") != want {
+			if Telling(field, "value") != want {
 				t.Errorf("%s: want %t", field, want)
 			}
 		}
 	}
-	if telling("status", "502", `"GET <path>" 502`) || !telling("zone", "a", "Call failed") {
+	if !restates(`"GET <path>" 502`, "502") || restates("Call failed", "a") {
 		t.Error("a short value is trivial only as a whole word of the pattern")
 	}
 }
@@ -97,7 +98,7 @@ func TestCorrelations(t *testing.T) {
 		}
 		got := p.Correlations[0]
 		want := Correlation{
-			TraceID: "a0000180", InText: inText, PatternID: p.find(t, "Lock").ID, Events: 4, Services: []string{"edge", "cart", "stock"},
+			TraceID: "a0000180", PatternID: p.find(t, "Lock").ID, Events: 4, Services: []string{"edge", "cart", "stock"},
 			DurationMs: 412, FirstError: &FirstError{"stock", logs.Error, 25}, Sample: got.Sample,
 		}
 		if diff := cmp.Diff(want, got); diff != "" || len(got.Sample) != 4 {
@@ -117,23 +118,6 @@ func TestALongTraceDoesNotCrowdOutTheOthers(t *testing.T) {
 	}
 	if p.Correlations[0].FirstError == nil {
 		t.Error("the long trace lacks the failure that led to it")
-	}
-}
-
-func TestRequestID(t *testing.T) {
-	const uuid = "3f2b8c1e-9d4a-4e7b-a1c5-0b6d2e8f9a10"
-	for message, want := range map[string]string{
-		"order " + uuid + " failed request_id=ab12cd": "ab12cd",
-		`failed {"correlationId": "c-9931"}`:          "c-9931",
-		"[req-7f3a9c] upstream closed":                "req-7f3a9c",
-		"job " + uuid + " failed":                     uuid,
-		"request timeout after 3000 ms":               "",
-		"bad token=" + uuid:                           "",
-		"trace_id=00000000000000000000000000000000":   "",
-	} {
-		if got := requestID(message); got != want {
-			t.Errorf("%q: got %q, want %q", message, got, want)
-		}
 	}
 }
 

@@ -28,9 +28,9 @@ func TestExplainEmpty(t *testing.T) {
 		"no such field":      {calm, where("hots", "web-1"), "field_not_found", `"hots"`},
 		"no such service":    {calm, where("service", "apu"), "unknown_service", "api, jobs"},
 		"no levels":          {plain, logs.Query{}, "no_level_field", "level_field"},
-		"between the data":   {calm, logs.Query{Range: during(20, 30)}, "no_data_in_window", "08:10:00.000Z, and the first one after it is at 2026-04-01T08:50"},
-		"after the data":     {calm, where("service", "api").During(during(60, 70)), "no_data_in_window", "before it is at 2026-04-01T08:50"},
-		"events lack a time": {timeless, logs.Query{Range: during(0, 60)}, "no_time", "timestamp_field"},
+		"between the data":   {calm, logs.Query{Range: minutes(20, 30)}, "no_data_in_window", "08:10:00.000Z, and the first one after it is at 2026-04-01T08:50"},
+		"after the data":     {calm, where("service", "api").During(minutes(60, 70)), "no_data_in_window", "before it is at 2026-04-01T08:50"},
+		"events lack a time": {timeless, logs.Query{Range: minutes(0, 60)}, "no_time", "timestamp_field"},
 		"nothing at all":     {newLogbook(), logs.Query{}, "empty_input", "no events"},
 	} {
 		t.Run(name, func(t *testing.T) {

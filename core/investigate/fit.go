@@ -59,6 +59,7 @@ func cuts() []cut {
 		{loses: "marks", apply: func(p *Package) { p.Marks, p.Recovered = nil, first(p.Recovered, 1) }},
 		{loses: "later leads", apply: func(p *Package) { p.Leads = first(p.Leads, 1) }},
 		{loses: "details of the lead", apply: func(p *Package) { p.trimLeads(0) }},
+		{loses: "details of the lead", apply: (*Package).bareLeads},
 	}
 }
 
@@ -149,10 +150,21 @@ func (p *Package) dropSteadyRow() {
 func (p *Package) trimLeads(keep int) {
 	for i := keep; i < len(p.Leads); i++ {
 		lead := &p.Leads[i]
-		lead.Chart, lead.Sample, lead.Related = nil, nil, first(lead.Related, 0)
+		lead.Chart, lead.Sample, lead.Related, lead.SeenIn = nil, nil, first(lead.Related, 0), first(lead.SeenIn, maxRoutes)
+		if lead.Impact != nil {
+			lead.Impact.Routes = first(lead.Impact.Routes, 1)
+		}
 		if lead.Next != nil && len(lead.Next.Command) > 2*maxLineChars {
 			lead.Next = nil
 		}
+	}
+}
+
+// bareLeads is the last resort, for names and values made of characters that JSON must escape.
+func (p *Package) bareLeads() {
+	for i := range p.Leads {
+		lead := &p.Leads[i]
+		lead.SharedFields, lead.SeenIn, lead.After, lead.Next = first(lead.SharedFields, 1), first(lead.SeenIn, 0), nil, nil
 	}
 }
 
@@ -219,6 +231,17 @@ func (p *Package) shortenNames() {
 	for i := range p.Leads {
 		lead := &p.Leads[i]
 		names = append(names, &lead.Service)
+		for s := range lead.SharedFields {
+			names = append(names, &lead.SharedFields[s].Field)
+		}
+		if lead.Impact != nil {
+			for s := range lead.Impact.Routes {
+				names = append(names, &lead.Impact.Routes[s])
+			}
+		}
+		if mark := lead.After; mark != nil {
+			names = append(names, &mark.Service, &mark.Instance, &mark.From, &mark.To)
+		}
 		for s := range lead.SeenIn {
 			names = append(names, &lead.SeenIn[s])
 		}

@@ -33,6 +33,18 @@ func bloated(random *rand.Rand) *Package {
 		})
 		p.Summary.TotalMatches, p.Summary.DistinctPatterns = p.Summary.TotalMatches+1000, i+1
 	}
+	for i := range count(maxLeads) {
+		p.Summary.Onset = new(at(0))
+		p.Leads = append(p.Leads, Lead{
+			Rank: i + 1, Service: services[0], Title: text(maxHeadlineChars), SeenIn: slices.Clone(services), PatternIDs: []string{}, TraceIDs: []string{},
+			SharedFields: slices.Repeat([]SharedField{{Field: path, Value: text(maxValueChars)}}, maxLeadFields),
+			Related:      slices.Repeat([]Related{{Service: services[0], Title: text(maxHeadlineChars)}}, maxRelated),
+			Impact:       &Impact{Routes: slices.Repeat([]string{path}, maxRoutes)}, After: &Mark{Instance: path, From: path, To: path},
+			Sample: &Sample{ID: path, Message: message, Error: message, Stack: text(maxStackChars)},
+			Next:   &Suggestion{Command: template + path, Args: json.RawMessage("{}")},
+		})
+		p.Marks = append(p.Marks, Mark{Instance: path})
+	}
 	for range count(6) {
 		p.Quiet = append(p.Quiet, Quiet{Pattern: template, Companion: message, Service: services[0], Histogram: []int64{}})
 		p.Correlations = append(p.Correlations, Correlation{PatternID: "0", Services: slices.Clone(services), Sample: slices.Repeat([]logs.Event{{ID: path, Message: message}}, 6)})

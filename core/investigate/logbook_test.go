@@ -19,11 +19,11 @@ func at(minutes float64) time.Time {
 	return time.Date(2026, 4, 1, 8, 0, 0, 0, time.UTC).Add(time.Duration(minutes * float64(time.Minute))).Round(time.Millisecond)
 }
 
-func during(from, to float64) logs.Range { return logs.Range{From: at(from), To: at(to)} }
+func minutes(from, to float64) logs.Range { return logs.Range{From: at(from), To: at(to)} }
 
 // secondHour asks about minutes 60 to 120.
 func secondHour() Request {
-	return Request{Query: logs.Query{Range: during(60, 120)}, Level: logs.Warn, LevelIsDefault: true}
+	return Request{Query: logs.Query{Range: minutes(60, 120)}, Level: logs.Warn, LevelIsDefault: true}
 }
 
 func wholeFile() Request { return Request{Level: logs.Warn, LevelIsDefault: true} }

@@ -204,7 +204,7 @@ func TestGapsAndUnequalPeriods(t *testing.T) {
 		b.flow(from, from+10, 10, "api", "error", "Client hung up")
 	}
 	request := secondHour()
-	request.Baseline = new(during(-1440, -1000))
+	request.Baseline = new(minutes(-1440, -1000))
 	p := b.investigate(t, request)
 	wantCalm(t, p)
 	wantTrends(t, p, map[string]Trend{"hung up": Steady})
@@ -215,7 +215,7 @@ func TestGapsAndUnequalPeriods(t *testing.T) {
 
 func TestAnEmptyGivenBaselineIsNotUsed(t *testing.T) {
 	request := secondHour()
-	request.Baseline = new(during(-500, -400))
+	request.Baseline = new(minutes(-500, -400))
 	if p := outage().investigate(t, request); p.warning("empty_baseline") == "" || p.Summary.Baseline.Origin != BeforeOnset {
 		t.Errorf("baseline %+v, warnings %v", p.Summary.Baseline, p.Warnings)
 	}

@@ -94,7 +94,7 @@ func TestAFloodDoesNotMakeOtherLinesQuiet(t *testing.T) {
 func TestLinesThatStopWithAllOthersAreAGap(t *testing.T) {
 	b := busyLogbook()
 	request := secondHour()
-	request.Range = during(90, 180)
+	request.Range = minutes(90, 180)
 	p := b.investigate(t, request)
 	if wantCalm(t, p); p.warning("data_gap") == "" {
 		t.Errorf("warnings: %v", p.Warnings)

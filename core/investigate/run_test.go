@@ -58,7 +58,7 @@ func TestHistogramsAddUp(t *testing.T) {
 		}
 		return total
 	}
-	for _, window := range []logs.Range{{}, during(60, 120), during(89.123, 90.7), during(-1e6, 1e6)} {
+	for _, window := range []logs.Range{{}, minutes(60, 120), minutes(89.123, 90.7), minutes(-1e6, 1e6)} {
 		p := outage().investigate(t, Request{Query: logs.Query{Range: window}, Level: logs.Warn})
 		if timeline := p.Summary.Timeline; sum(timeline.Counts) != p.Summary.TotalMatches || len(timeline.Counts) > timelineBuckets {
 			t.Errorf("%v: timeline %v", window, timeline)
@@ -102,7 +102,7 @@ func TestAnyLogsAndWindowsGiveASoundPackage(t *testing.T) {
 		}
 		period := func(name string) logs.Range {
 			from := minute.Draw(rt, name)
-			return during(from, from+rapid.SampledFrom([]float64{0.0001, 2, 10, 1e6}).Draw(rt, "length"))
+			return minutes(from, from+rapid.SampledFrom([]float64{0.0001, 2, 10, 1e6}).Draw(rt, "length"))
 		}
 		window := period("window")
 		request := Request{Level: rapid.SampledFrom([]logs.Level{"", logs.Warn, logs.Error}).Draw(rt, "level"), LevelIsDefault: true}
