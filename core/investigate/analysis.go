@@ -127,8 +127,8 @@ func (a *analysis) seriesOf(p *part) detect.Series {
 // scan looks for a change of some kind in a series, and gives nil for none.
 func (a *analysis) scan(kind Kind, of selection, series detect.Series) *change {
 	c := &change{kind: kind, selection: of, series: series}
-	if kind == KindQuiet && a.baseline.len() == 0 {
-		// Only what went on for a good while can be missed.
+	if (kind == KindQuiet || kind == KindSurge) && a.baseline.len() == 0 {
+		// Traffic begins some time after a start, and only what went on for a good while can be missed.
 		c.series.Earliest = a.cellAfter(leadIn * a.clock.total())
 	}
 	found, changed := detect.Scan(c.series, c.way(), a.threshold)

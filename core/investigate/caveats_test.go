@@ -49,19 +49,19 @@ func TestAnEarlierIncidentIsNotSteady(t *testing.T) {
 	p := b.investigate(t, wholeFile())
 	wantOnset(t, p, at(90), 0)
 	wantTrends(t, p, map[string]Trend{"Relay": Falling, "Database": New, "hung up": Steady})
-	if !strings.Contains(p.warning("earlier_change"), `"Relay refused" rose from 2026-04-01T08:30`) {
-		t.Errorf("warnings: %v", p.Warnings)
+	if len(p.Leads) != 2 || !strings.HasPrefix(p.Leads[1].Title, "Relay refused") || p.Leads[1].Until == nil || p.Leads[1].Until.Sub(at(40)).Abs() > 30*time.Second {
+		t.Errorf("leads: %+v", p.Leads)
 	}
 }
 
-func TestRetriesThatMultiplyEverythingAreNoted(t *testing.T) {
+func TestRetriesThatMultiplyEverythingAreASurge(t *testing.T) {
 	b := busyLogbook()
 	if p := b.investigate(t, secondHour()); len(p.Warnings) > 0 {
 		t.Errorf("warnings when calm: %v", p.Warnings)
 	}
 	b.flow(90, 120, 150, "api", "info", "Served a page")
 	b.flow(90, 120, 15, "api", "error", "Client hung up")
-	if p := b.investigate(t, secondHour()); !strings.Contains(p.warning("traffic_rose"), "api") {
-		t.Errorf("warnings: %v", p.Warnings)
+	if p := b.investigate(t, secondHour()); len(p.Leads) != 1 || p.Leads[0].Kind != KindSurge || p.Leads[0].Service != "api" {
+		t.Errorf("leads: %+v", p.Leads)
 	}
 }

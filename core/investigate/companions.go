@@ -10,7 +10,7 @@ import (
 // findFallenBehind looks for lines that no longer keep step with another. Two lines of one
 // code path, such as "payment requested" and "payment captured", are far more alike than two
 // rates ever are, so the loss of a few stands out: the missing ones are a count that rises.
-func (a *analysis) findFallenBehind(quiet map[selection]*change) {
+func (a *analysis) findFallenBehind(quiet map[selection]*change, silent map[string]bool) {
 	known := a.baseline.cells
 	if known.len() == 0 {
 		known = cells{0, a.cellAfter(detect.Factor * leadIn * a.clock.total())}
@@ -21,7 +21,7 @@ func (a *analysis) findFallenBehind(quiet map[selection]*change) {
 	}
 	var lines []line
 	for _, p := range a.parts {
-		if before := p.counts.sum(known); before >= fewestAsLoad/2 && p.level.Rank() >= a.mildest.Rank() {
+		if before := p.counts.sum(known); before >= fewestAsLoad/2 && !silent[p.service] && p.level.Rank() >= a.mildest.Rank() {
 			lines = append(lines, line{p, before, p.counts.total() - before})
 		}
 	}
@@ -36,7 +36,7 @@ func (a *analysis) findFallenBehind(quiet map[selection]*change) {
 				continue
 			}
 			// A companion in the same service shows that the line was lost there, and not before.
-			lost := missing(own.counts[:known.to], other.counts[:known.to], ratio).total() / own.before
+			lost := lostShare(own.counts[:known.to], other.counts[:known.to], ratio)
 			if other.service != own.service {
 				lost = (lost + inStep) / 2
 			}
@@ -48,6 +48,19 @@ func (a *analysis) findFallenBehind(quiet map[selection]*change) {
 			a.compareWithCompanion(own.part, companion, known, quiet[own.selection])
 		}
 	}
+}
+
+// lostShare is the share of a line's events that are missing beside another's, or 1 if the two
+// agree little better than they do when one is moved in time, as any two frequent lines would.
+func lostShare(own, other curve, ratio float64) float64 {
+	lost := missing(own, other, ratio).total() / own.total()
+	if lost <= inStep/silentFactor || len(own) <= fewestCells || lost > inStep {
+		return lost
+	}
+	if moved := missing(own[fewestCells:], other[:len(other)-fewestCells], ratio).total() / own.total(); lost*detect.Factor > moved {
+		return 1
+	}
+	return lost
 }
 
 // missing gives, for each cell, how many events a line lacks beside its companion's

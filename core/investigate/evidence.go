@@ -19,6 +19,9 @@ func (r *run) summarise(window logs.Range) {
 	}
 	ranked := r.rank()
 	r.shown = r.unmuted(ranked)
+	if opener := slices.IndexFunc(r.shown, func(w *row) bool { return w.opens }); opener >= r.MaxEvidence {
+		r.shown[r.MaxEvidence-1] = r.shown[opener]
+	}
 	r.shown = first(r.shown, r.MaxEvidence)
 	quiet := a.quietRows(r.leadingService())
 	r.quiet = varied(quiet, max(fewestQuiet, r.MaxEvidence/2))

@@ -259,7 +259,9 @@ func TestOnsetSoonAfterTheStartOfALog(t *testing.T) {
 	b.flow(4, 120, 0.3, "jobs", "warn", "Job was slow")
 	p := b.investigate(t, wholeFile())
 	wantOnset(t, p, at(3), 0)
-	wantTrends(t, p, map[string]Trend{"Database": New, "slow": Steady})
+	if wantTrends(t, p, map[string]Trend{"Database": New}); len(p.Leads) != 1 || len(p.Leads[0].PatternIDs) != 1 {
+		t.Errorf("a chronic warning that the first minutes lack is no change: %+v", p.Leads)
+	}
 }
 
 func TestTheOpenerLeadsAmongEquals(t *testing.T) {

@@ -34,7 +34,7 @@ func (a *analysis) findQuiet() {
 			}
 		}
 	}
-	a.findFallenBehind(quiet)
+	a.findFallenBehind(quiet, silent)
 }
 
 // endsWithProblem reports whether something went quiet just as a problem ended, as the lines of its retries do.

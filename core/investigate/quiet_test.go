@@ -79,7 +79,7 @@ func TestAServiceFallsSilent(t *testing.T) {
 	wantOnset(t, p, at(85), 15*time.Second)
 
 	request := secondHour()
-	request.Level = logs.Error
+	request.Level, request.LevelIsDefault = logs.Error, false
 	wantCalm(t, b.investigate(t, request))
 }
 

@@ -13,7 +13,7 @@ func (a *analysis) findRises() {
 	arrivals := a.newArrivals()
 	risen, rest := map[*logs.Pattern]bool{}, map[string]curve{}
 	for _, p := range a.parts {
-		if p.tally.Window.Count == 0 || p.level.Rank() < a.mildest.Rank() {
+		if p.counts.sum(a.window.cells) == 0 || p.level.Rank() < a.mildest.Rank() {
 			continue
 		}
 		c := a.riseOf(p, arrivals)
@@ -71,7 +71,7 @@ func (a *analysis) mayBeAJob(c *change) bool {
 // outnumber all that their service usually logs.
 func (a *analysis) surge(of selection, series detect.Series) *change {
 	c := a.scan(KindSurge, of, series)
-	if c == nil || !lasts(c.Change) || a.mayBeAJob(c) {
+	if c == nil || !lasts(c.Change) || a.mayBeAJob(c) || a.baseline.len() == 0 && c.From <= c.series.Earliest {
 		return nil
 	}
 	share := 1.0
@@ -116,6 +116,8 @@ func (a *analysis) findServiceSurges() {
 	for _, service := range a.services() {
 		if series := a.series(a.load[service], a.systemLoad.minus(a.load[service])); len(series.Loads) > 0 {
 			if c := a.surge(selection{service: service}, series); c != nil {
+				// One service's users may well double while the others' do not.
+				c.minor = c.minor || c.Count < detect.Factor*detect.Factor*c.Expected
 				a.keep(c)
 			}
 		}

@@ -49,7 +49,7 @@ func (r *run) rank() (rows []*row) {
 			}
 		}
 	}
-	if r.baseline != nil {
+	if r.baseline != nil && a.grid != nil {
 		r.settleTrends(rows)
 	}
 	return ordered(rows, r.incidents)
