@@ -23,6 +23,7 @@ type Scenario struct {
 var Scenarios = []Scenario{
 	{Name: "outage", Summary: "bookings start to fail across three services", service: "seats", from: "3.7.2", to: "3.8.0"},
 	{Name: "silent", Summary: "tickets stop going out, and nothing logs an error", service: "notifier", from: "1.18.4", to: "1.19.0"},
+	{Name: "slow", Summary: "seat maps get slow on two of six replicas, and nothing logs an error", service: "catalog", from: "2.4.1", to: "2.5.0"},
 }
 
 // The course of every scenario, from the start of its logs.
@@ -42,7 +43,7 @@ func Find(name string) (Scenario, error) {
 		}
 	}
 	return Scenario{}, fault.New(fault.InvalidParameter, "there is no demo scenario named %q", name).
-		WithHint("Choose %s or %s.", Scenarios[0].Name, Scenarios[1].Name)
+		WithHint("Choose %s, %s or %s.", Scenarios[0].Name, Scenarios[1].Name, Scenarios[2].Name)
 }
 
 // Write writes a scenario's logs as JSON lines in time order.

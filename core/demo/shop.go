@@ -9,7 +9,7 @@ import (
 
 const (
 	replicas = 6
-	// canaries is the number of replicas that get the release in the outage.
+	// canaries is the number of replicas that get the release, unless all do.
 	canaries = 2
 )
 
@@ -71,7 +71,7 @@ func (s *shop) replica(service string, number int) instance {
 			version = scenario.from
 		}
 	}
-	if service == s.service && s.now >= releasedAt && (number < canaries || service != "seats") {
+	if service == s.service && s.now >= releasedAt && (number < canaries || service == "notifier") {
 		version = s.to
 	}
 	return instance{service: service, version: version, replica: number}
@@ -90,11 +90,22 @@ func (s *shop) browse() {
 		s.log(edge, "WARN", "Rate limit reached for client 203.0.113.%d", s.between(2, 250))
 		return
 	}
+	began := s.now
 	s.log(edge, "INFO", "Accepted GET /v2/shows/%d from 198.51.100.%d", show, s.between(2, 250))
 	if s.chance(0.09) {
 		s.log(catalog, "WARN", "Poster image missing at /assets/shows/%d/wide.webp", show)
 	}
-	s.log(catalog, "INFO", "Rendered seat map for show %d in %dms", show, s.between(8, 90))
+	took := s.between(8, 90)
+	if s.service != "catalog" {
+		s.log(catalog, "INFO", "Rendered seat map for show %d in %dms", show, took)
+		return
+	}
+	if catalog.replica < canaries && s.broken("catalog", 0) {
+		took = s.between(1100, 1900)
+	}
+	s.now += time.Duration(took) * time.Millisecond
+	s.log(catalog, "INFO", "Rendered seat map for show %d in %dms", show, took)
+	s.log(edge, "INFO", "Answered GET /v2/shows/%d with status 200 in %dms", show, (s.now - began).Milliseconds())
 }
 
 func (s *shop) book() {
