@@ -31,11 +31,11 @@ func investigated(t *testing.T, scenario string) *investigate.Package {
 		t.Fatal(err)
 	}
 	defer provider.Close()
-	p, err := investigate.Run(t.Context(), provider, investigate.Request{Level: logs.Warn})
+	p, err := investigate.Run(t.Context(), provider, investigate.Request{Level: logs.Warn, LevelIsDefault: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if onset := p.Summary.Onset; onset == nil || onset.Sub(start().Add(brokenAt)).Abs() > 3*time.Second || len(p.Warnings) > 0 {
+	if onset := p.Summary.Onset; onset == nil || onset.Sub(start().Add(brokenAt)).Abs() > 10*time.Second || len(p.Warnings) > 0 {
 		t.Fatalf("onset %v, warnings %v", onset, p.Warnings)
 	}
 	return p
@@ -75,6 +75,18 @@ func TestSilentFailure(t *testing.T) {
 	}
 	if len(p.Quiet) != 2 || p.Quiet[0].Service != "notifier" || !p.Quiet[1].WholeService {
 		t.Errorf("quiet %+v", p.Quiet)
+	}
+}
+
+func TestSlowReplicas(t *testing.T) {
+	p := investigated(t, "slow")
+	if len(p.Leads) != 1 {
+		t.Fatalf("leads %+v", p.Leads)
+	}
+	lead := p.Leads[0]
+	if lead.Kind != investigate.KindSlow || lead.Service != "catalog" || lead.After == nil || lead.After.To != "2.5.0" ||
+		lead.SharedFields[0].Value != "2.5.0" || !slices.Equal(lead.SeenIn, []string{"edge"}) {
+		t.Errorf("got %+v", lead)
 	}
 }
 

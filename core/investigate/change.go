@@ -40,6 +40,8 @@ type change struct {
 	unit            Unit
 	// title is left empty for one to be written from the selection and its lines.
 	title string
+	// subject names the events, once a title has been written.
+	subject string
 	// lines are known events of the change, in time order; for a quiet one, the last before it.
 	lines []*logs.Line
 	// requests holds the trace ids of the requests that it is known to have hit.

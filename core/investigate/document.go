@@ -23,6 +23,7 @@ func (p *Package) Document() *doc.Doc {
 		title += " (incomplete)"
 	}
 	d.Title(title)
+	p.pinSection(d)
 	p.overview(d)
 	p.leadSection(d)
 	if slices.ContainsFunc(p.Evidence, func(e Evidence) bool { return e.Trend == New || e.Trend == Rising }) {

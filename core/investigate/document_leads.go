@@ -40,6 +40,29 @@ func (p *Package) leadSection(d *doc.Doc) {
 	}
 }
 
+// pinSection shows what a person kept for the handover.
+func (p *Package) pinSection(d *doc.Doc) {
+	if len(p.Pins) > 0 {
+		d.Heading("Pinned")
+	}
+	for _, pin := range p.Pins {
+		var when string
+		if !pin.Time.IsZero() {
+			when = doc.Time(pin.Time)
+		}
+		d.Line(doc.Plain, cmp.Or(pin.Note, "A pinned "+pin.Kind))
+		d.Facts([2]string{"Time", when}, [2]string{"Service", pin.Service}, [2]string{"Id", pin.ID})
+		if pin.Event != nil {
+			d.Code(pin.Event.Text())
+		} else if pin.Text != "" && pin.Text != pin.Note {
+			d.Code(pin.Text)
+		}
+	}
+	if len(p.Pins) > 0 {
+		d.Heading("Overview")
+	}
+}
+
 func inService(service, title string) string {
 	if service == "" {
 		return title

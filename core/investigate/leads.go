@@ -104,6 +104,10 @@ func (r *run) leadOf(ctx context.Context, in *incident, rank int) Lead {
 		SeenIn: []string{}, Related: []Related{}, PatternIDs: []string{}, TraceIDs: first(in.traceIDs(), maxRowTraceIDs),
 		Chart: r.chartOf(head),
 	}
+	exemplar := head
+	if cause := in.cause(); cause != nil {
+		exemplar, lead.Title = cause, lead.Title+", after: "+r.subjectOf(ctx, cause)
+	}
 	if head.kind == KindError {
 		lead.Level = head.level
 	}
@@ -124,7 +128,7 @@ func (r *run) leadOf(ctx context.Context, in *incident, rank int) Lead {
 	for _, c := range in.related() {
 		lead.Related = append(lead.Related, relatedOf(c, r.titleOf(ctx, c), c.Count))
 	}
-	if events := r.read(ctx, head.exemplar()); len(events) > 0 {
+	if events := r.read(ctx, exemplar.exemplar()); len(events) > 0 {
 		lead.Sample = new(sampleOf(&events[0]))
 	}
 	if step, ok := r.eventsOf(in); ok && r.runs(step) {
@@ -149,33 +153,63 @@ func (c *change) exemplar() []*logs.Line {
 	return first(c.lines, 1)
 }
 
-// related picks the members that add most to the head. Each pick makes others of its
+// cause is the error with which a crash loop's instance ends; nil if it logs none.
+func (in *incident) cause() (cause *change) {
+	for _, c := range in.members {
+		if in.head.kind == KindRestart && c.kind == KindError && c.service == in.head.service && isError(c.level) && c.pattern != nil &&
+			c.Count*detect.Factor >= in.head.Count && (cause == nil || c.level.Rank() > cause.level.Rank()) {
+			cause = c
+		}
+	}
+	return cause
+}
+
+// related picks the members that add a fact to the head. Each pick makes others of its
 // kind and service worth less, so that one failure on ten routes does not fill the list.
 func (in *incident) related() (picked []*change) {
-	left := slices.DeleteFunc(slices.Clone(in.members), func(c *change) bool { return c == in.head })
+	told := []*change{in.head}
+	if cause := in.cause(); cause != nil {
+		told = append(told, cause)
+	}
 	worth := func(c *change) float64 {
 		weight := c.tells()
-		if c.minor && (c.service == in.head.service || c.since.Equal(in.since)) || c.kind == KindQuiet && c.pattern == nil && c.stopped() {
+		if c.minor && c.kind == KindError && !c.since.Equal(in.since) && c.Count*silentFactor < in.head.Count {
+			return 0 // a rare error that happened to be there
+		}
+		if c.service == in.head.service && c.pattern != nil && !c.isAccessLine() || c.since.Equal(in.since) && c.isNew() || c.kind == KindQuiet && c.pattern == nil && c.stopped() {
 			weight = max(weight, in.head.tells()/2) // small, but close to the place to look
 		}
-		for _, other := range append(picked[:len(picked):len(picked)], in.head) {
+		for _, other := range told {
 			switch {
-			case other.service == c.service && (other.pattern == c.pattern && c.pattern != nil || c.pattern == nil && c.instance == "" && overlap(c.requests, other.requests) >= mostRequests):
+			case c == other, c.echoes(other):
 				return 0
-			case other.kind == c.kind && (other.service == c.service || c.kind != KindError):
+			case other.kind == c.kind && other.service == c.service:
 				weight /= 3
 			}
 		}
 		return weight
 	}
-	for len(left) > 0 && len(picked) < maxRelated {
-		best := slices.MaxFunc(left, func(x, y *change) int { return cmp.Compare(worth(x), worth(y)) })
+	for len(picked) < maxRelated {
+		best := slices.MaxFunc(in.members, func(x, y *change) int { return cmp.Compare(worth(x), worth(y)) })
 		if worth(best) == 0 {
 			break
 		}
-		picked, left = append(picked, best), slices.DeleteFunc(left, func(c *change) bool { return c == best })
+		picked, told = append(picked, best), append(told, best)
 	}
 	return picked
+}
+
+// echoes reports whether a change only repeats another: the same requests being slow, busy or refused once more.
+func (c *change) echoes(other *change) bool {
+	switch {
+	case c.service == other.service && c.pattern != nil && c.pattern == other.pattern, c.kind == KindSlow && other.kind == KindSlow:
+		return true
+	case c.kind == KindQuiet:
+		return c.isAccessLine()
+	case c.isAccessLine() && c.service != other.service && !other.isAccessLine():
+		return c.kind == KindSurge && !c.isRefusal() // a caller's status is what users saw
+	}
+	return (c.isAccessLine() || c.pattern == nil) && c.instance == "" && (c.isAccessLine() == other.isAccessLine() || overlap(c.requests, other.requests) >= mostRequests)
 }
 
 // traceIDs lists some requests that were hit, the head's first.

@@ -207,7 +207,7 @@ func markBefore(marks []Mark, head *change, since time.Time) *Mark {
 	var before *Mark
 	for i := range marks {
 		mark := &marks[i]
-		near := !mark.At.After(since.Add(shortestMoment)) && since.Sub(mark.At) <= markReach
+		near := !mark.At.After(later(since, head.since).Add(shortestMoment)) && since.Sub(mark.At) <= markReach
 		if mark.Service == head.service && near && (mark.Kind == MarkRelease || head.kind != KindRestart && (before == nil || before.Kind != MarkRelease)) {
 			before = new(*mark)
 		}

@@ -64,9 +64,9 @@ func (r *run) eventsOf(in *incident) (Step, bool) {
 	case c.located:
 		return Step{}, false
 	case c.kind == KindSlow:
-		return c.step(fmt.Sprintf("Read the slow events that %s", logged(c.service)), within), true
+		return c.step(fmt.Sprintf("Read what %s that took %s or more", logged(c.service), doc.Millis(millis(c.slowerThan))), within), true
 	}
-	return c.step(fmt.Sprintf("Read the events of lead %d", slices.Index(r.incidents, in)+1), within), true
+	return c.step(fmt.Sprintf("Read the %s of %s", doc.Counted(int64(math.Round(r.analysis.eventsOf(c))), "event"), quoted(c.subject)), within), true
 }
 
 func (r *run) eventsOfLead() (Step, bool) { return r.eventsOf(r.incidents[0]) }

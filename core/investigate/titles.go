@@ -23,6 +23,7 @@ func (r *run) titleOf(ctx context.Context, c *change) string {
 		return c.title
 	}
 	subject, times := r.subjectOf(ctx, c), r.analysis.timesOf(c)
+	c.subject = subject
 	switch {
 	case c.kind == KindSlow:
 		return slowTitle(c, subject)
