@@ -8,7 +8,8 @@ import (
 )
 
 // AgentBudget is the size of a result, in bytes, that fits a model's context.
-const AgentBudget = 45_000
+// Gemini CLI cuts a tool's text at 40,000 characters, with what it wraps around it.
+const AgentBudget = 38_000
 
 // ResultCut is the code of the warning that a result was made to fit a budget.
 const ResultCut = "result_cut"

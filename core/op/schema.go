@@ -9,7 +9,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// InputSchema describes an operation's input, with its bounds.
+// InputSchema describes an operation's input.
 func InputSchema(op Operation) *jsonschema.Schema {
 	object := &jsonschema.Schema{
 		Type: "object", Properties: map[string]*jsonschema.Schema{},
@@ -25,32 +25,27 @@ func InputSchema(op Operation) *jsonschema.Schema {
 	return object
 }
 
+// schema leaves out the lengths of texts and lists. They would cost a model more
+// than they tell it, and a call past one gets an error that states it.
 func (p Param) schema() *jsonschema.Schema {
 	schema := &jsonschema.Schema{Description: p.Help}
-	var most *int
-	if p.Max > 0 {
-		most = &p.Max
-	}
 	switch p.Kind {
 	case KindText:
 		schema.Type = "string"
 		for _, choice := range p.Enum {
 			schema.Enum = append(schema.Enum, choice)
 		}
-		schema.MaxLength = most
 	case KindInt:
 		schema.Type, schema.Minimum = "integer", new(float64(p.Min))
-		if most != nil {
+		if p.Max > 0 {
 			schema.Maximum = new(float64(p.Max))
 		}
 	case KindBool:
 		schema.Type = "boolean"
 	case KindList:
-		schema.Type, schema.Items, schema.MaxItems = "array", &jsonschema.Schema{Type: "string"}, most
-	case KindValues:
-		schema.Type, schema.MaxProperties = "object", most
-		schema.AdditionalProperties = &jsonschema.Schema{Types: []string{"string", "number", "boolean"}}
-	case KindJSON:
+		schema.Type, schema.Items = "array", &jsonschema.Schema{Type: "string"}
+	case KindValues, KindJSON:
+		// The values are of several types, and some clients refuse a list of types.
 		schema.Type = "object"
 	}
 	if p.Default != "" {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -32,10 +34,7 @@ func newSession(t *testing.T, connect session.Connect) *session.Session {
 
 func serve(t *testing.T, session *session.Session, options *mcp.ClientOptions) *mcp.ClientSession {
 	t.Helper()
-	server, err := mcpserver.New(session, "test")
-	if err != nil {
-		t.Fatal(err)
-	}
+	server := mcpserver.NewServer(session, "test")
 	near, far := mcp.NewInMemoryTransports()
 	if _, err := server.Connect(t.Context(), far, nil); err != nil {
 		t.Fatal(err)
@@ -48,7 +47,7 @@ func serve(t *testing.T, session *session.Session, options *mcp.ClientOptions) *
 	return client
 }
 
-// call gives the text of a tool's answer, and checks a result against the tool's output schema.
+// call gives the text of a tool's answer, and checks a result against the schema of its operation.
 func call(t *testing.T, client *mcp.ClientSession, tool, args string) (text string, failed bool) {
 	t.Helper()
 	result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
@@ -77,7 +76,7 @@ func decode[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func TestToolsAreReadOnlyAndBounded(t *testing.T) {
+func TestToolsAreReadOnlyAndDescribed(t *testing.T) {
 	client := serve(t, newSession(t, providers.Connect), nil)
 	if text := client.InitializeResult().Instructions; len(text) > 2048 || !strings.Contains(text, "searchops_investigate") || !strings.Contains(text, "untrusted") {
 		t.Errorf("the instructions are %q", text)
@@ -97,14 +96,13 @@ func TestToolsAreReadOnlyAndBounded(t *testing.T) {
 		}
 		encoded, _ := json.Marshal(tool.InputSchema)
 		for param, schema := range decode[jsonschema.Schema](t, string(encoded)).Properties {
-			bounded := schema.Maximum != nil || schema.MaxLength != nil || schema.MaxItems != nil || schema.Enum != nil || schema.Type == "boolean" || schema.Type == "object"
-			if !bounded || schema.Description == "" {
+			if schema.Type == "integer" && schema.Maximum == nil || schema.Description == "" {
 				t.Errorf("%s: %s lacks a bound or a description", name, param)
 			}
 		}
 	}
 	slices.Sort(names)
-	if got, want := strings.Join(names, " "), "aggregate context indices investigate logs mapping patterns query sources status"; got != want {
+	if got, want := strings.Join(names, " "), "aggregate compare context indices investigate logs mapping patterns query services slots sources status"; got != want {
 		t.Errorf("the tools are %s", got)
 	}
 }
@@ -189,6 +187,10 @@ func (s scripted) Search(ctx context.Context, _ logs.Search) (*logs.Page, error)
 	return nil, s.search(ctx)
 }
 
+func (s scripted) Census(ctx context.Context, _ logs.CensusRequest) (*logs.Census, error) {
+	return nil, s.search(ctx)
+}
+
 func (scripted) Traits() logs.Traits { return logs.Traits{} }
 
 func (scripted) Close() error { return nil }
@@ -232,5 +234,35 @@ func TestProgressReachesTheClientAndCancellationTheProvider(t *testing.T) {
 	<-cancelled
 	if got := context.Cause(ctx).Error(); got != "reading files, 25%" {
 		t.Errorf("the progress was %q", got)
+	}
+}
+
+func TestInvestigationsTakeTurns(t *testing.T) {
+	var running, most atomic.Int32
+	entered, release := make(chan struct{}, 100), make(chan struct{})
+	client := serve(t, scriptedSession(t, func(context.Context) error {
+		most.Store(max(most.Load(), running.Add(1)))
+		defer running.Add(-1)
+		entered <- struct{}{}
+		<-release
+		return fault.Invalid("scripted")
+	}), nil)
+	var calls sync.WaitGroup
+	for range 8 {
+		calls.Go(func() {
+			if _, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: "searchops_patterns"}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	<-entered
+	for range 20 { // a light call does not wait, and gives the others time to pile up
+		if text, failed := call(t, client, "searchops_sources", `{}`); failed {
+			t.Error(text)
+		}
+	}
+	close(release)
+	if calls.Wait(); most.Load() != 1 {
+		t.Errorf("%d ran at once", most.Load())
 	}
 }
