@@ -43,25 +43,56 @@ func (r *Record) fieldOf(l *layer, role role) []byte {
 	return nil
 }
 
-// pairs visits the values in the message that stand under a name of the role, as "key=value" or "key: value".
-func (r *Record) pairs(role role) iter.Seq2[[]byte, []byte] {
-	return func(yield func(key, rest []byte) bool) {
-		if r.parser == nil { // a record that was not parsed
-			return
-		}
-		text := r.headline()
-		for at, c := range text {
-			if c != '=' && c != ':' {
-				continue
+// mentions is what the first line of a message tells of the roles that are read on demand.
+type mentions struct {
+	known bool
+	// pairs holds the values that stand under the name of such a role, as "key=value" or "key: value".
+	pairs []pair
+	// method and target are those of a request, and afterTarget the text that follows it.
+	method, target, afterTarget []byte
+}
+
+type pair struct {
+	role role
+	// rest runs from the value to the end of the line.
+	key, rest []byte
+}
+
+// mentions reads the message once, however many roles are asked for.
+func (r *Record) mentions() *mentions {
+	found := &r.mentioned
+	if found.known || r.parser == nil { // without a parser, the record was not parsed
+		return found
+	}
+	text := r.headline()
+	found.known, found.pairs = true, found.pairs[:0]
+	found.method, found.target, found.afterTarget = requestIn(text)
+	for _, mark := range [...]byte{'=', ':'} {
+		for at := 0; ; {
+			length := bytes.IndexByte(text[at:], mark)
+			if length < 0 {
+				break
 			}
-			key := text[:at]
-			if ascii.HasSuffix(key, `"`) {
-				key = key[:at-1]
-			}
+			at += length + 1
+			key := bytes.TrimSuffix(text[:at-1], quote)
 			if key = key[ascii.SkipBack(key, len(key), isName):]; len(key) < 2 || len(key) > maxKey || !ascii.IsLetter(key[0]) {
 				continue
 			}
-			if r.parser.aptitudeOfKey(key).rank[role] > 0 && !yield(key, bytes.TrimLeft(text[at+1:], ` "`)) {
+			for i, rank := range r.parser.aptitudeOfKey(key).rank {
+				if rank > 0 {
+					found.pairs = append(found.pairs, pair{role(i), key, bytes.TrimLeft(text[at:], ` "`)})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// pairs visits the keys in the message that name the role, each with the text from its value on.
+func (r *Record) pairs(role role) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, rest []byte) bool) {
+		for _, p := range r.mentions().pairs {
+			if p.role == role && !yield(p.key, p.rest) {
 				return
 			}
 		}
@@ -99,11 +130,9 @@ func (r *Record) Version() []byte {
 			return text
 		}
 	}
-	if !bytes.Contains(r.headline(), []byte("tart")) { // a program tells its version as it starts; elsewhere it is as likely that of something else
-		return nil
-	}
+	// A program tells its version as it starts; elsewhere it is as likely that of something else.
 	for _, rest := range r.pairs(versionRole) {
-		if version := bytes.TrimRight(rest[:nameChars.end(rest, 0)], "."); bytes.IndexByte(version, '.') > 0 {
+		if version := bytes.TrimRight(rest[:nameChars.end(rest, 0)], "."); bytes.IndexByte(version, '.') > 0 && bytes.Contains(r.headline(), []byte("tart")) {
 			return version
 		}
 	}

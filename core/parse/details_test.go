@@ -72,6 +72,7 @@ func TestTheUnitOfADurationField(t *testing.T) {
 
 func TestRequestIDs(t *testing.T) {
 	for line, want := range map[string]string{
+		textHeader + "failed (txn_id: a0000180)":                    "a0000180|",
 		textHeader + "paid rid=7f3a9c":                              "7f3a9c|",
 		textHeader + "paid (Request ID: ab12cd34)":                  "ab12cd34|",
 		textHeader + "paid in req-7f3a9c01 just now":                "req-7f3a9c01|",

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -110,22 +109,4 @@ func (d *Documents) newRecord() *Record {
 	r := d.spare[len(d.spare)-1]
 	d.spare = d.spare[:len(d.spare)-1]
 	return r
-}
-
-// Inside visits the event that a record with only this message field would give.
-func (p *Parser) Inside(field, message, stream string, visit func(*Record)) {
-	if message == "" {
-		return
-	}
-	fields := map[string]string{"message": message}
-	if Carries(field) {
-		if fields = map[string]string{"log": message}; stream != "" {
-			fields["stream"] = stream
-		}
-	}
-	if p.documents == nil {
-		p.documents = NewDocuments(nil, nil)
-	}
-	line, _ := json.Marshal(fields)
-	visit(p.documents.Parse(line))
 }

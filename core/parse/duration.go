@@ -36,7 +36,7 @@ func (r *Record) Duration() time.Duration {
 			}
 		}
 	}
-	return durationIn(r.headline())
+	return durationIn(r.headline(), r.mentions().target != nil)
 }
 
 // DurationUnit gives the unit of a duration field whose name settles it, as a bare "duration" does not.
@@ -106,10 +106,10 @@ func scale(number float64, unit time.Duration) time.Duration {
 	return logs.NoDuration
 }
 
-// numberAt reads an unsigned number. Its end is 0 if there is none.
-func numberAt(text []byte, at int) (number float64, end int) {
+// numberEnd gives the end of an unsigned number, or 0 if there is none.
+func numberEnd(text []byte, at int) (end int) {
 	if end = digitsEnd(text, at); end == at {
-		return 0, 0
+		return 0
 	}
 	for end-at <= 7 && ascii.At(text, end) == ',' && digitsEnd(text, end+1) == end+4 { // 1,234
 		end += 4
@@ -119,6 +119,13 @@ func numberAt(text []byte, at int) (number float64, end int) {
 	}
 	if sign := ascii.At(text, end+1); ascii.At(text, end)|0x20 == 'e' && (sign == '-' || sign == '+') && ascii.IsDigit(ascii.At(text, end+2)) {
 		end = digitsEnd(text, end+2)
+	}
+	return end
+}
+
+func numberAt(text []byte, at int) (number float64, end int) {
+	if end = numberEnd(text, at); end == 0 {
+		return 0, 0
 	}
 	digits := text[at:end]
 	if bytes.IndexByte(digits, ',') >= 0 {
@@ -139,7 +146,7 @@ func durationAt(text []byte, at int) (d time.Duration, end int) {
 		return scale(minutes*60+seconds, time.Second), end
 	}
 	for {
-		number, digits := numberAt(text, at)
+		start, digits := at, numberEnd(text, at)
 		if digits == 0 {
 			return d, end
 		}
@@ -150,7 +157,11 @@ func durationAt(text []byte, at int) (d time.Duration, end int) {
 		at = ascii.Skip(text, digits, func(c byte) bool { return ascii.IsLetter(c) || c >= 0x80 })
 		unit := unitNamed(text[digits:at])
 		// Alone, "5m" is as likely five million or five megabytes.
-		if unit == 0 || at == digits+1 && unit >= time.Minute && end == 0 && !ascii.IsDigit(ascii.At(text, at)) || scale(number, unit) < 0 {
+		if unit == 0 || at == digits+1 && unit >= time.Minute && end == 0 && !ascii.IsDigit(ascii.At(text, at)) {
+			return 0, 0
+		}
+		number, _ := numberAt(text, start)
+		if scale(number, unit) < 0 {
 			return 0, 0
 		}
 		if d, end = d+scale(number, unit), at; spaced || d < 0 {
@@ -181,8 +192,7 @@ func unitNamed(name []byte) time.Duration {
 // durationIn finds the time that something took in a sentence: the first that a word such as
 // "took" announces, else the first in a request's line or in brackets. It passes over
 // settings and plans, as in "timeout of 5s" and "retrying in 2s".
-func durationIn(text []byte) time.Duration {
-	_, target, _ := requestIn(text)
+func durationIn(text []byte, isRequest bool) time.Duration {
 	found := logs.NoDuration
 	for at := 0; at < len(text); at++ {
 		if !ascii.IsDigit(text[at]) {
@@ -193,7 +203,7 @@ func durationIn(text []byte) time.Duration {
 			continue
 		}
 		d, end := durationAt(text, start)
-		if end == 0 && target != nil && (ascii.HasSuffix(text[:start], " time: ") || ascii.HasSuffix(text[:start], " time=")) {
+		if end == 0 && isRequest && (ascii.HasSuffix(text[:start], " time: ") || ascii.HasSuffix(text[:start], " time=")) {
 			if seconds, end := numberAt(text, start); end > digitsEnd(text, start) { // Python's servers give seconds
 				return scale(seconds, time.Second)
 			}
@@ -205,7 +215,7 @@ func durationIn(text []byte) time.Duration {
 		case planned:
 		case announced:
 			return d
-		case found == logs.NoDuration && (target != nil || before == '(' || before == '['):
+		case found == logs.NoDuration && (isRequest || before == '(' || before == '['):
 			found = d
 		}
 		at = max(at, end-1)

@@ -74,7 +74,7 @@ func (p *Parser) traceAfter(text []byte, end int) []byte {
 		if before := text[:start-1]; !ascii.HasSuffix(before, "equest") && !ascii.HasSuffix(before, "race") && !ascii.HasSuffix(before, "orrelation") {
 			return nil
 		}
-	case string(key) != "req" && p.aptitudeOfKey(key).rank[traceRole] == 0:
+	case string(key) != "req" && !namesTransaction(key) && p.aptitudeOfKey(key).rank[traceRole] == 0:
 		return nil
 	}
 	id := text[from:ascii.Skip(text, from, func(c byte) bool { return isName(c) && c != '.' })]
@@ -83,6 +83,13 @@ func (p *Parser) traceAfter(text []byte, end int) []byte {
 		return nil
 	}
 	return id
+}
+
+// namesTransaction knows the id of a transaction, which in a message is the nearest thing to that
+// of a request. As a field it is left alone: there it is often a payment's, or a span's.
+func namesTransaction(key []byte) bool {
+	stem := bytes.TrimRight(key[:max(0, len(key)-len("id"))], "._-")
+	return ascii.EqualFold(stem, "txn") || ascii.EqualFold(stem, "transaction")
 }
 
 func isID(text []byte) bool { return idIn(text) != nil }

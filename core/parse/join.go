@@ -75,7 +75,7 @@ func prompt(before, after int64) bool {
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || stack.IsSentence(next.said) && stack.IsSentence(open.said)) {
+	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || stack.IsOrdinary(next.said) && stack.IsOrdinary(open.said)) {
 		return false
 	}
 	if open.flags&block != 0 && next.form == leveled && next.Time == logs.NoTime && (next.flags&block == 0 || len(open.joined) == 0) {

@@ -103,7 +103,7 @@ func (p *Parser) infer(r *Record) {
 	case ascii.HasAnyPrefix(text, "panic: ", "fatal error: ", "PHP Fatal error", "Fatal error: "):
 		rank = fatalRank
 	case rank > 0:
-	case len(r.Stack) > 0, len(r.Error) > 0, !stack.IsSentence(text) && (stack.OpensCrash(firstLine(r.Message)) || stack.OpensTraceback(text) || stack.IsHeadline(text)):
+	case len(r.Stack) > 0, len(r.Error) > 0, !stack.IsOrdinary(text) && (stack.OpensCrash(firstLine(r.Message)) || stack.OpensTraceback(text) || stack.IsHeadline(text)):
 		rank = errorRank
 	case ciscoRank(text) > 0:
 		rank = ciscoRank(text)

@@ -15,11 +15,11 @@ type Parser struct {
 	// plain turns the shortcuts off, so that tests can hold them against the plain way.
 	plain bool
 
-	format    *Format
-	clock     Clock
-	formats   *Formats
-	documents *Documents
-	levels    []knownLevel
+	format  *Format
+	clock   Clock
+	formats *Formats
+
+	levels []knownLevel
 	// surveyor learns formats, with its survey set.
 	surveyor *Parser
 	survey   *survey

@@ -32,6 +32,7 @@ type Record struct {
 	// body is the line as the application wrote it, and said what follows its header, with its indentation.
 	// stamp is the line from a leading time on that was taken for a runtime's.
 	body, said, stamp []byte
+	mentioned         mentions
 	writer            writer
 	form              form
 	flags             flags
@@ -108,6 +109,7 @@ const (
 )
 
 func (r *Record) reset(p *Parser, line []byte) {
+	r.mentioned.known = false
 	r.parser, r.Time, r.Level, r.Unfinished = p, logs.NoTime, 0, false
 	r.Service, r.Trace, r.Message, r.Stack, r.Error = nil, nil, nil, nil, nil
 	r.Raw, r.body, r.said, r.stamp, r.writer = line, line, nil, nil, writer{}

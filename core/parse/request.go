@@ -38,8 +38,8 @@ func (r *Record) request() (method, target []byte) {
 			}
 		}
 	}
-	if method, target, _ = requestIn(r.headline()); target != nil || r.flags&owned == 0 {
-		return method, target
+	if found := r.mentions(); found.target != nil || r.flags&owned == 0 {
+		return found.method, found.target
 	}
 	for _, rest := range r.pairs(methodRole) {
 		if method = rest[:ascii.Skip(rest, 0, ascii.IsUpper)]; !isMethod(method) {
@@ -73,6 +73,9 @@ func targetEnd(text []byte, at int) int {
 
 // requestIn finds `GET /path`, `GET "/path"` or Flask's `/path [GET]`, and gives the text after it.
 func requestIn(text []byte) (method, target, rest []byte) {
+	if bytes.IndexByte(text, '/') < 0 {
+		return nil, nil, nil
+	}
 	for at := 0; at < len(text); at++ {
 		if !ascii.IsUpper(text[at]) {
 			continue
@@ -100,14 +103,11 @@ func (r *Record) Status() int {
 	if status := r.statusField(); status > 0 {
 		return status
 	}
-	text := r.headline()
-	if _, target, rest := requestIn(text); target != nil {
-		if status := statusAfter(rest); status > 0 {
-			return status
-		}
+	if status := statusAfter(r.mentions().afterTarget); status > 0 {
+		return status
 	}
-	if ascii.HasPrefix(text, "Completed ") { // Rails and Spring
-		return statusAt(text, len("Completed "))
+	if ascii.HasPrefix(r.Message, "Completed ") { // Rails and Spring
+		return statusAt(r.Message, len("Completed "))
 	}
 	for _, rest := range r.pairs(statusRole) {
 		if status := statusAt(rest, 0); status > 0 {

@@ -194,9 +194,6 @@ func FieldsFor(name logs.Role, fields []string) []string {
 	return found
 }
 
-// Players is FieldsFor.
-func Players(name logs.Role, fields []string) []string { return FieldsFor(name, fields) }
-
 // Bind gives each of logs.Roles its field: the profile's, else the best known one among
 // the dotted paths of a source's leaves, else the convention. Fits may turn a
 // field down, say for its type; nil accepts all.

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/stack"
 )
 
 // checkShortcuts holds skeletons, remembered headers and chunks of every given size against one plain scan.
@@ -122,6 +123,17 @@ func TestLineEndingsAndBlankLinesChangeNothing(t *testing.T) {
 		} {
 			if got, _ := parse(t, text); !slices.Equal(got, want) {
 				t.Errorf("%s with %s:\n%s", s.name, name, cmp.Diff(want, got))
+			}
+		}
+	}
+}
+
+func TestNoLineOfATraceIsOrdinary(t *testing.T) {
+	for _, s := range allExamples(t) {
+		for line := range bytes.SplitSeq([]byte(s.text), newline) {
+			known := stack.IsFrame(line) || stack.IsHeadline(line) || stack.IsCall(line) || stack.Continues(line) || stack.OpensTraceback(line) || stack.OpensNodeCrash(line)
+			if known && stack.IsOrdinary(line) {
+				t.Errorf("%q", line)
 			}
 		}
 	}

@@ -35,7 +35,7 @@ var lastWordsByInitial = func() (table [256][]string) {
 
 // OpensCrash knows the first line that is printed as a program dies.
 func OpensCrash(line []byte) bool {
-	if IsSentence(line) {
+	if IsOrdinary(line) {
 		return false
 	}
 	return ascii.HasAnyPrefix(line, lastWordsByInitial[ascii.At(line, 0)]...) || reportsSignal(line) || OpensNodeCrash(line) || opensRubyCrash(line) ||

@@ -92,8 +92,15 @@ func IsException[T ascii.Text](name T) bool {
 
 // NameEnd gives the end of the qualified name with which a line starts: "a.b.C$D", "App\Error".
 func NameEnd(line []byte) int {
-	return ascii.Skip(line, 0, func(c byte) bool { return ascii.IsWord(c) || c == '.' || c == '$' || c == '\\' })
+	return ascii.Skip(line, 0, func(c byte) bool { return inName[c] })
 }
+
+var inName = func() (table [256]bool) {
+	for c := range table {
+		table[c] = ascii.IsWord(byte(c)) || c == '.' || c == '$' || c == '\\'
+	}
+	return table
+}()
 
 // IsHeadline knows a line that starts with the name of an exception.
 func IsHeadline(line []byte) bool {
@@ -103,14 +110,21 @@ func IsHeadline(line []byte) bool {
 
 // IsPart reports whether a line can by itself be told to belong to a trace or a crash.
 func IsPart(line []byte) bool {
-	return !IsSentence(line) && (IsFrame(line) || OpensTraceback(line) || Continues(line) || IsHeadline(line) || OpensCrash(line))
+	return !IsOrdinary(line) && (IsFrame(line) || OpensTraceback(line) || Continues(line) || IsHeadline(line) || OpensCrash(line))
 }
 
-// IsSentence quickly rules out most log messages: it is true only for a line that starts with
-// a plain word and a space, and that no other function of this package knows.
-func IsSentence(line []byte) bool {
-	end := ascii.Skip(line, 0, ascii.IsLetter)
-	return end > 0 && end+2 < len(line) && line[end] == ' ' && line[end+1] != '[' && line[end+1] != '(' && !knownStarts[startOf(line)]
+// IsOrdinary quickly rules out most log messages by their first word. It is true only
+// for a line that no other function of this package knows.
+func IsOrdinary(line []byte) bool {
+	if len(line) < 3 || line[0] <= ' ' || line[0] == '#' || line[0] == '=' || line[0] == '}' || knownStarts[startOf(line)] {
+		return false
+	}
+	name := NameEnd(line)
+	word := line[:ascii.NextBlank(line, name)]
+	if last := word[len(word)-1]; len(word) == len(line) || last == ':' || last == 'n' && ascii.HasSuffix(word, ":in") || IsException(line[:name]) {
+		return false
+	}
+	return line[len(line)-1] != ')' || bytes.IndexByte(word, '(') < 0
 }
 
 // knownStarts holds a hash of how each fixed phrase of a trace or a crash starts.
