@@ -9,25 +9,31 @@ import (
 // Covers reports whether every message of narrower matches t. It may miss that,
 // but is never wrong when it says so.
 func (t *Template) Covers(narrower *Template) bool {
-	if t.text == narrower.text {
-		return true
-	}
-	if t.freeform != nil || narrower.freeform != nil {
-		return false
-	}
-	wide, narrow := t.tokens(), narrower.tokens()
+	return t.text == narrower.text || t.freeform == nil && narrower.freeform == nil && covers(t.tokens(), narrower.tokens())
+}
+
+func covers(wide, narrow []token) bool {
 	starts := align(wide, narrow)
 	for i := 0; starts != nil && i < len(wide); i++ {
-		w, n := &wide[i], &narrow[starts[i]]
-		// A number that is spelt out may be a status code, and so a word.
-		if w.text == "" && w.class&classWord == 0 && slices.ContainsFunc(narrow[starts[i]:starts[i+1]], func(t token) bool { return ascii.All(t.text, ascii.IsDigit) }) {
-			return false
-		}
-		if w.text != "" && w.text != n.text || w.text == "" && !w.many() && w.required()&^n.forms != 0 {
+		if !wide[i].covers(narrow[starts[i]:starts[i+1]]) {
 			return false
 		}
 	}
 	return starts != nil
+}
+
+// covers looks at what align does not: the texts and the forms of values.
+func (t *token) covers(taken []token) bool {
+	switch first := &taken[0]; {
+	case t.route != nil:
+		return matchRoute(t.route.route, []byte(first.text), nil)
+	case t.text != "":
+		return t.text == first.text && first.route == nil
+	case t.class&classWord == 0 && slices.ContainsFunc(taken, func(t token) bool { return ascii.All(t.text, ascii.IsDigit) }):
+		return false // a number that is spelt out may be a status code, and so a word
+	default:
+		return t.many() || t.required()&^first.forms == 0
+	}
 }
 
 // required gives the form that a token made by Template.tokens asks of a value.
@@ -52,8 +58,7 @@ func (t *Template) tokens() []token {
 			}
 			tokens = append(tokens, newDraft(0, string(s.shape), slots).tokens...)
 		case p.slot.route != nil:
-			// Only the same route is sure to take its paths. No value is spelt like this expression.
-			tokens = append(tokens, token{filler: filler{formPath, " " + p.slot.expr}, class: classValue})
+			tokens = append(tokens, token{filler: filler{formPath, examplePath(p.slot.route)}, class: classValue, route: p.slot})
 		case p.slot.isValue():
 			tokens = append(tokens, token{filler: filler{forms: impliedForms(p.slot.forms)}, class: classValue})
 		default:

@@ -13,6 +13,8 @@ type token struct {
 	filler
 	class class
 	slot  *slotType
+	// route is set for one in a finished template. text is then an example of its paths.
+	route *slotType
 	// unfamiliar marks a slot that stands for the words of a collapsed family.
 	unfamiliar bool
 }

@@ -91,7 +91,7 @@ func matchRoute(pieces []piece, path []byte, found func(start, end int)) bool {
 	return at == len(path)
 }
 
-// routePart describes a slot within a route.
+// routePart describes a slot within a route. Only this slot and wider ones take its example.
 type routePart struct {
 	example, expr string
 	fit           Fit
@@ -100,32 +100,41 @@ type routePart struct {
 const reHexID = `(` + reHex + `{7,}[0-9]` + reHex + `*|` + reHex + `*[0-9]` + reHex + `{7,})`
 
 var routeParts = map[string]routePart{
-	"num":   {"7", `[0-9]+`, Exact},
+	"num":   {"9041726", `[0-9]+`, Exact},
 	"uuid":  {"123e4567-e89b-12d3-a456-426614174000", reUUID, Exact},
 	"hex":   {"0123abcd", reHexID, Subset},
 	"email": {"a@b.io", reMailbox + `\@` + reMailbox, Subset},
-	"id":    {"a-7", `([0-9]+|` + reUUID + `|` + reHexID + `|[A-Za-z]+[\-_][0-9]+)`, Subset},
-	"path":  {"a", reWord + rePathTail, Subset},
-	"query": {"", querySlot.expr, Exact},
+	"id":    {"q-9041726", `([0-9]+|` + reUUID + `|` + reHexID + `|[A-Za-z]+[\-_][0-9]+)`, Subset},
+	"path":  {"q~q/q~q", reWord + rePathTail, Subset},
+	"query": {"?q", querySlot.expr, Exact},
 }
 
 func inRoute(slot *slotType) bool { return slot != nil && routeParts[slot.name].expr != "" }
 
+func examplePath(pieces []piece) (path string) {
+	for _, p := range pieces {
+		if path += p.literal; p.slot != nil {
+			path += routeParts[p.slot.name].example
+		}
+	}
+	return path
+}
+
 // routeSlot gives the slot for the paths of a route, or nil if the pieces are none.
 func routeSlot(pieces []piece) *slotType {
 	slot := &slotType{name: "path", forms: formPath, route: pieces}
-	var example []byte
 	for i, p := range pieces {
-		if p.slot == nil {
-			slot.expr, example = slot.expr+quoteRegexp(p.literal), append(example, p.literal...)
+		if slot.expr += quoteRegexp(p.literal); p.slot == nil {
 			continue
 		}
-		if takesRest := p.slot.forms == formPath; takesRest && (i+1 < len(pieces) || len(example) == len("/")) {
+		// A slot for the rest comes last, and after at least one segment.
+		if p.slot.forms == formPath && (i+1 < len(pieces) || slot.expr == "/") {
 			return nil
 		}
 		part := routeParts[p.slot.name]
-		slot.expr, slot.fit, example = slot.expr+part.expr, max(slot.fit, part.fit), append(example, part.example...)
+		slot.expr, slot.fit = slot.expr+part.expr, max(slot.fit, part.fit)
 	}
+	example := []byte(strings.TrimSuffix(examplePath(pieces), routeParts[querySlot.name].example))
 	if pathEnd(example, 0) < len(example) || !matchRoute(pieces, example, nil) {
 		return nil
 	}
