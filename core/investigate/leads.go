@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/tasks"
 )

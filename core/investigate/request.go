@@ -60,7 +60,6 @@ type Step struct {
 	Field, Value string
 	// Where holds more conditions, written as for --where.
 	Where   []string
-	Phrase  string
 	TraceID string
 	// OldestFirst is the order of a StepLogs.
 	OldestFirst bool

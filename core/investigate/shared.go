@@ -47,7 +47,9 @@ func (r *run) sharedBy(ctx context.Context, in *incident) []SharedField {
 		compared := func(lines []*logs.Line) detect.Group { return groupOf(r.read(ctx, spread(lines, maxEventsCompared))) }
 		for _, s := range sharedFields(compared(inside), compared(outside), template) {
 			// A proxy's name for the instance says nothing that the instance does not.
-			again := c == nil && strings.Contains(s.Value, ":") && slices.ContainsFunc(shared, func(known SharedField) bool { return len(in.head.lines) > 0 && known.Value == in.head.lines[0].Instance })
+			again := c == nil && strings.Contains(s.Value, ":") && slices.ContainsFunc(shared, func(known SharedField) bool {
+				return len(in.head.lines) > 0 && known.Value == in.head.lines[0].Instance
+			})
 			if !describesRequest(s.Field) && !again {
 				if shared = withShared(shared, s); len(shared) == 1 && shared[0] == s {
 					in.sharedIn = cmp.Or(in.sharedIn, c)
