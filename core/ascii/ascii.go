@@ -91,9 +91,8 @@ func HasAt[T Text](text T, at int, want string) bool {
 
 // HasAnyPrefix reports whether the text starts with one of the prefixes, none of which may be empty.
 func HasAnyPrefix[T Text](text T, prefixes ...string) bool {
-	first := At(text, 0)
 	for _, prefix := range prefixes {
-		if prefix[0] == first && HasPrefix(text, prefix) {
+		if last := len(prefix) - 1; At(text, last) == prefix[last] && HasPrefix(text, prefix) {
 			return true
 		}
 	}

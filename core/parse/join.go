@@ -41,6 +41,10 @@ func (e *ending) begin(open *Record) {
 }
 
 func (e *ending) follow(line []byte) {
+	if !e.inTrace && stack.IsOrdinary(line) {
+		e.indented, e.chained, e.sinceTrace = false, false, e.sinceTrace+1
+		return
+	}
 	isFrame := stack.IsFrame(line)
 	// Some exports lose the indentation: there, the line after a frame is its source.
 	e.indented = ascii.IsBlank(line[0]) || isFrame || e.flush && !stack.IsHeadline(line)
@@ -61,7 +65,7 @@ func (r *Record) InTrace() bool {
 
 // mayContinueTrace reports whether a line can be part of a stack trace, whatever came before it.
 func mayContinueTrace(line []byte) bool {
-	return stack.IsPart(line) || stack.IsCall(line) || ascii.At(line, 0) == '}'
+	return !stack.IsOrdinary(line) && (stack.IsPart(line) || stack.IsCall(line) || ascii.At(line, 0) == '}')
 }
 
 func continuesObject(line []byte) bool {
@@ -75,7 +79,7 @@ func prompt(before, after int64) bool {
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || stack.IsOrdinary(next.said) && stack.IsOrdinary(open.said)) {
+	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && stack.IsOrdinary(next.said) && stack.IsOrdinary(open.said)) {
 		return false
 	}
 	if open.flags&block != 0 && next.form == leveled && next.Time == logs.NoTime && (next.flags&block == 0 || len(open.joined) == 0) {
@@ -239,6 +243,12 @@ func sameOrigin(open, next *Record) bool {
 		!differ(open.field(streamRole), next.field(streamRole)) && !differ(open.named("pid"), next.named("pid"))
 }
 
+// mayRepeatLogger reports whether what a line says may start with a part of its header.
+func mayRepeatLogger(r *Record) bool {
+	first := ascii.At(r.said, 0)
+	return r.flags&headed != 0 && (first == '[' || ascii.IsLower(first))
+}
+
 // withoutSharedStart gives what a line says after its header, and after the logger and the
 // label of the open event where the header was not seen to include them.
 func withoutSharedStart(open, next *Record, padding int) []byte {
@@ -252,7 +262,7 @@ func withoutSharedStart(open, next *Record, padding int) []byte {
 			line = rest[min(1, len(rest)):]
 		}
 	}
-	if len(line) > 0 && !ascii.IsUpper(line[0]) && !ascii.IsBlank(line[0]) {
+	if mayRepeatLogger(next) {
 		strip(open.named("logger"))
 		if end := groupEnd(line, 0); end > 0 && bytes.Contains(open.body, line[:end+1]) {
 			strip(line[:end+1])

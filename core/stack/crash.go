@@ -25,20 +25,12 @@ var lastWords = []string{
 	"Assertion failed", "AddressSanitizer:", "Kernel panic",
 }
 
-// lastWordsByInitial spares most lines all but a few comparisons.
-var lastWordsByInitial = func() (table [256][]string) {
-	for _, words := range lastWords {
-		table[words[0]] = append(table[words[0]], words)
-	}
-	return table
-}()
-
 // OpensCrash knows the first line that is printed as a program dies.
 func OpensCrash(line []byte) bool {
 	if IsOrdinary(line) {
 		return false
 	}
-	return ascii.HasAnyPrefix(line, lastWordsByInitial[ascii.At(line, 0)]...) || reportsSignal(line) || OpensNodeCrash(line) || opensRubyCrash(line) ||
+	return ascii.HasAnyPrefix(line, lastWords...) || reportsSignal(line) || OpensNodeCrash(line) || opensRubyCrash(line) ||
 		ascii.HasPrefix(line, "thread '") && (bytes.Contains(line, []byte(" panicked at ")) || ascii.HasSuffix(line, "overflowed its stack")) ||
 		ascii.HasPrefix(line, "==") && ascii.HasAt(line, ascii.Skip(line, 2, ascii.IsDigit), "==ERROR: ") ||
 		ascii.HasSuffix(line, "' failed.") && bytes.Contains(line, []byte(": Assertion `"))

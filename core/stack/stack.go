@@ -116,7 +116,7 @@ func IsPart(line []byte) bool {
 // IsOrdinary quickly rules out most log messages by their first word. It is true only
 // for a line that no other function of this package knows.
 func IsOrdinary(line []byte) bool {
-	if len(line) < 3 || line[0] <= ' ' || line[0] == '#' || line[0] == '=' || line[0] == '}' || knownStarts[startOf(line)] {
+	if len(line) < 3 || line[0] <= ' ' || line[0] == '#' || line[0] == '=' || line[0] == '}' || ascii.HasAnyPrefix(line, phrases[line[0]]...) {
 		return false
 	}
 	name := NameEnd(line)
@@ -127,17 +127,13 @@ func IsOrdinary(line []byte) bool {
 	return line[len(line)-1] != ')' || bytes.IndexByte(word, '(') < 0
 }
 
-// knownStarts holds a hash of how each fixed phrase of a trace or a crash starts.
-var knownStarts = func() (table [4096]bool) {
-	for _, phrase := range slices.Concat(lastWords, signals, connectives, []string{"at ", "File ", "Traceback", "goroutine", "thread '"}) {
-		table[startOf([]byte(phrase))] = true
+// phrases holds, by their initial, the fixed words with which lines of traces and crashes start.
+var phrases = func() (table [256][]string) {
+	for _, phrase := range slices.Concat(lastWords, signals, connectives, []string{"at ", "File ", "Traceback", "goroutine ", "thread '"}) {
+		table[phrase[0]] = append(table[phrase[0]], phrase)
 	}
 	return table
 }()
-
-func startOf(line []byte) uint32 {
-	return (uint32(line[0]) | uint32(line[1])<<8 | uint32(line[2])<<16) * 0x9E3779B1 >> 20
-}
 
 // Function gives the function that a frame names, as a part of the line, and nil for
 // any other line. It leaves out files and line numbers, which change with each release.
