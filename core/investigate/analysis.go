@@ -17,6 +17,8 @@ type analysis struct {
 	*grid
 	// mildest is the level below which nothing is a lead; empty unless the user named one.
 	mildest logs.Level
+	// filters says which requests to follow, as spans are not selected by the query.
+	filters Filters
 	// levelless is set when no event states a level, so that any new line may be a problem.
 	levelless bool
 	// parts holds the events of each pattern in each service at each level.

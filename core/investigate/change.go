@@ -52,6 +52,8 @@ type change struct {
 	companion *part
 	// slowShare is the part of those in its stretch that were slow.
 	slowShare float64
+	// reach, for a change in requests, is the share that it hit of those that came its way.
+	reach float64
 	// arrivalRate, for a problem never seen before, is how many such turn up by chance
 	// each second, and ownArrivalRate how many do in its service.
 	arrivalRate, ownArrivalRate float64

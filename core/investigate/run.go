@@ -94,6 +94,7 @@ func (r *run) analyse(census *logs.Census, window logs.Range) {
 		mildest = ""
 	}
 	r.analysis = newAnalysis(census, window, baseline, mildest)
+	r.analysis.filters = r.Filters
 }
 
 func emptyPackage() *Package {

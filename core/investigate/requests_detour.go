@@ -1,0 +1,213 @@
+package investigate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/trace"
+)
+
+// exportDelay is how long OpenTelemetry holds spans back by default. A request that
+// ended less than that before the data does may still lack some.
+const exportDelay = 5 * time.Second
+
+// fork is a place from which requests go on, and turn one of the ways.
+type fork struct {
+	chances
+	ways int
+}
+
+type turn struct {
+	trace.Step
+	fork *fork
+	seen []sighting
+	// order holds, for each sighting, how many steps its request had taken before.
+	order []int32
+}
+
+type turns struct {
+	list   []*turn
+	byStep map[trace.Step]*turn
+	// forks is by a step without its To.
+	forks map[trace.Step]*fork
+}
+
+func (t *turns) of(step trace.Step) *turn {
+	if found := t.byStep[step]; found != nil {
+		return found
+	}
+	if t.byStep == nil {
+		t.byStep, t.forks = map[trace.Step]*turn{}, map[trace.Step]*fork{}
+	}
+	origin := trace.Step{Within: step.Within, From: step.From}
+	if t.forks[origin] == nil {
+		t.forks[origin] = &fork{}
+	}
+	t.forks[origin].ways++
+	t.byStep[step] = &turn{Step: step, fork: t.forks[origin]}
+	t.list = append(t.list, t.byStep[step])
+	return t.byStep[step]
+}
+
+// isWhole reports whether the current request seems to be all there. One that is not would look like an early end.
+func (s *requestScan) isWhole() bool {
+	t, end := s.tree, int64(0)
+	if len(t.Nodes) > 0 {
+		if end = t.Nodes[0].To(); t.Nodes[0].After < len(t.Nodes) {
+			return false
+		}
+	} else {
+		end = t.Lines[len(t.Lines)-1].Time
+	}
+	_, held := s.cellOf(end + int64(exportDelay))
+	return held
+}
+
+func (s *requestScan) noteTurns(steps []trace.Taken) {
+	if !s.isWhole() {
+		return
+	}
+	for i, step := range steps {
+		at := step.Line
+		if step.Within == trace.NoSpan && step.To == trace.End {
+			at = steps[i-1].Line
+		}
+		seen, held := s.sight(step.Node, at)
+		if !held {
+			continue
+		}
+		t := s.turns.of(step.Step)
+		if t.fork.add(seen); len(t.seen) == 0 || t.seen[len(t.seen)-1].request != s.current {
+			t.seen, t.order = append(t.seen, seen), append(t.order, int32(i))
+		}
+	}
+}
+
+// detour is a turn that became far more common.
+type detour struct {
+	*turn
+	series detect.Series
+	detect.Change
+	margin float64
+}
+
+// findDetours gives, for each service, the turn at which requests first leave their usual path.
+// What they do differently after that follows from it.
+func (s *requestScan) findDetours() []*change {
+	detours := s.scanTurns()
+	firstAt := map[int32]int32{}
+	for _, d := range detours {
+		for i, seen := range d.seen {
+			if at, known := firstAt[seen.request]; seen.in(d.Change) && (!known || d.order[i] < at) {
+				firstAt[seen.request] = d.order[i]
+			}
+		}
+	}
+	var changes []*change
+	for _, d := range detours {
+		var first float64
+		for i, seen := range d.seen {
+			if seen.in(d.Change) && firstAt[seen.request] == d.order[i] {
+				first++
+			}
+		}
+		if first > d.Count/2 {
+			if c := s.changeOf(d); c != nil {
+				changes = append(changes, c)
+			}
+		}
+	}
+	return weightiestOfEach(changes)
+}
+
+func (s *requestScan) scanTurns() (detours []*detour) {
+	// Where a request begins is the user's choice, and a place with one way out is no fork.
+	candidates := slices.DeleteFunc(slices.Clone(s.turns.list), func(t *turn) bool {
+		return t.fork.ways == 1 || t.Within == trace.NoSpan && t.From == trace.BeginLines
+	})
+	sizes := make([]int, len(candidates))
+	for i, t := range candidates {
+		sizes[i] = len(t.seen)
+	}
+	slices.Sort(sizes)
+	threshold := detect.Threshold(len(candidates))
+	for _, t := range candidates {
+		if len(t.seen) < 2 {
+			continue
+		}
+		d := &detour{turn: t, series: s.shareSeries(t.seen, &t.fork.chances)}
+		found, rose := detect.Scan(d.series, detect.Up, threshold)
+		if d.Change, d.margin = found, found.Surprise-threshold; !rose || !lasts(found) {
+			asRare, _ := slices.BinarySearch(sizes, len(t.seen)+1)
+			d.Change = sinceFirst(d.series)
+			d.margin = d.Surprise - detect.Sure - math.Log(float64(asRare))
+		}
+		if d.margin >= 0 {
+			detours = append(detours, d)
+		}
+	}
+	return detours
+}
+
+// sinceFirst judges an event that never happened before and then at nearly every chance up to
+// the end. That is one question and not a scan over every stretch, so a few requests can settle it.
+func sinceFirst(series detect.Series) detect.Change {
+	counts, exposure := curve(series.Counts), curve(series.Exposure)
+	stretch := cells{counts.extent().from, len(counts)}
+	count, chances, before := counts.total(), exposure.sum(stretch), exposure.sum(cells{0, stretch.from})
+	if stretch.from < series.Earliest || counts.extent().to <= series.Reach || counts.occupied(stretch) < 2 || count < mostRequests*chances || before < chances {
+		return detect.Change{}
+	}
+	surprise := detect.Surprise(count, chances, 0, before) + detect.Surprise(max(0, chances-count), chances, before, before)
+	return detect.Change{From: stretch.from, To: stretch.to, Count: count, Active: counts.occupied(stretch), Surprise: surprise}
+}
+
+// changeOf tells a detour. It is charged to the span in which it happens, or else to the line before it.
+func (s *requestScan) changeOf(d *detour) *change {
+	places := s.walker.Places.List
+	step := d.Step
+	at := step.Within
+	if at == trace.NoSpan {
+		at = step.From
+	}
+	c := s.located(KindDetour, places[at].Service, d.series, d.Change, d.seen)
+	c.margin = d.margin
+	c.measureShare()
+	if step.Within == trace.NoSpan {
+		if step.To != trace.End && isProblem(c.lines[0].Level) {
+			return nil // the line is a change of its own, and says better where to look
+		}
+		c.located = false
+	}
+	c.title = s.detourTitle(d, c.service) + " " + shareWords(c)
+	return c
+}
+
+func (s *requestScan) detourTitle(d *detour, service string) string {
+	places, step := s.walker.Places.List, d.Step
+	name := func(place int32) string {
+		if p := places[place]; p.Service != service {
+			return shorten(p.Service, maxValueChars) + " " + nameOf(p)
+		}
+		return nameOf(places[place])
+	}
+	subject, after := "Requests", ""
+	if step.Within != trace.NoSpan {
+		subject = "Requests in " + name(step.Within)
+	}
+	if step.From >= 0 {
+		after = " after " + name(step.From)
+	}
+	switch {
+	case step.To != trace.End:
+		return fmt.Sprintf("%s go to %s%s", subject, name(step.To), after)
+	case step.From == trace.BeginCalls:
+		return subject + " end without calling anything"
+	case step.From == trace.BeginLines:
+		return subject + " end without logging anything"
+	}
+	return subject + " end" + after
+}

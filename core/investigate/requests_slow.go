@@ -1,0 +1,256 @@
+package investigate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/trace"
+)
+
+// waitKind says where a request spent some time.
+type waitKind int8
+
+const (
+	// ownWork is the own time of an operation, and anyWork the longest of any in a service.
+	ownWork waitKind = iota
+	anyWork
+	// callGap is the gap around the calls from one service to another, and anyCallGap around those from any.
+	callGap
+	anyCallGap
+	// unansweredCall is the whole of a call to something that leaves no spans.
+	unansweredCall
+	// afterLine is the time from a line to the next, in a request without spans.
+	afterLine
+)
+
+// waitSite is a place at which requests spend time. Only calls have a caller.
+type waitSite struct {
+	kind            waitKind
+	caller, service string
+	place           int32
+}
+
+// wait is the time that each request spent at a site: the longest stay, if it came more than once.
+type wait struct {
+	waitSite
+	seen []sighting
+	ms   []float64
+}
+
+type waits struct {
+	list   []*wait
+	bySite map[waitSite]*wait
+	// ofPlace spares the look-up of the two waits that nearly every span adds to.
+	ofPlace [][2]*wait
+}
+
+func (w *waits) at(site waitSite) *wait {
+	if w.bySite[site] == nil {
+		if w.bySite == nil {
+			w.bySite = map[waitSite]*wait{}
+		}
+		w.bySite[site] = &wait{waitSite: site}
+		w.list = append(w.list, w.bySite[site])
+	}
+	return w.bySite[site]
+}
+
+func (w *wait) add(seen sighting, spent time.Duration) {
+	last := len(w.seen) - 1
+	if last < 0 || w.seen[last].request != seen.request {
+		w.seen, w.ms = append(w.seen, seen), append(w.ms, millis(spent))
+	} else if millis(spent) > w.ms[last] {
+		w.seen[last], w.ms[last] = seen, millis(spent)
+	}
+}
+
+// noteWaits charges each moment of the current request to one site.
+func (s *requestScan) noteWaits() {
+	w, nodes := &s.waits, s.tree.Nodes
+	for len(w.ofPlace) < len(s.walker.Places.List) {
+		w.ofPlace = append(w.ofPlace, [2]*wait{})
+	}
+	for i := range nodes {
+		n, place := &nodes[i], s.walker.Operations[i]
+		seen, held := s.sight(i, trace.None)
+		switch {
+		case !held:
+		case n.Callee != trace.None:
+			seen.span = nodes[n.Callee].Span
+			w.at(waitSite{kind: callGap, caller: n.Service, service: seen.span.Service}).add(seen, n.Own)
+			w.at(waitSite{kind: anyCallGap, service: seen.span.Service}).add(seen, n.Own)
+		case s.tree.IsUnanswered(i) && n.Peer != "":
+			w.at(waitSite{unansweredCall, n.Service, n.Peer, place}).add(seen, n.Own)
+		default:
+			if w.ofPlace[place][0] == nil {
+				w.ofPlace[place] = [2]*wait{w.at(waitSite{kind: ownWork, service: n.Service, place: place}), w.at(waitSite{kind: anyWork, service: n.Service})}
+			}
+			w.ofPlace[place][0].add(seen, n.Own)
+			w.ofPlace[place][1].add(seen, n.Own)
+		}
+	}
+	if len(nodes) == 0 {
+		s.noteLineGaps()
+	}
+}
+
+// noteLineGaps charges the time between two lines to the earlier. A line that states a
+// duration or a status ends some work, so the time before or after it belongs elsewhere.
+func (s *requestScan) noteLineGaps() {
+	lines := s.tree.Lines
+	for i := range len(lines) - 1 {
+		if seen, held := s.sight(trace.None, i); held && lines[i].Pattern != nil && !endsWork(&lines[i]) && !endsWork(&lines[i+1]) {
+			site := waitSite{kind: afterLine, service: lines[i].Service, place: s.walker.Places.OfLine(&lines[i])}
+			s.waits.at(site).add(seen, time.Duration(lines[i+1].Time-lines[i].Time))
+		}
+	}
+}
+
+func endsWork(line *logs.Line) bool { return line.Duration != logs.NoDuration || line.Status != 0 }
+
+// findWaits gives, for each service, the site at which requests lose most time.
+func (s *requestScan) findWaits() []*change {
+	var judged []*wait
+	for _, w := range s.waits.list {
+		source := "spans"
+		if w.kind == afterLine {
+			source = "gaps"
+		}
+		if !slices.Contains(s.examined, source) {
+			s.examined = append(s.examined, source)
+		}
+		if len(w.ms) >= fewestCells && slices.Max(w.ms) >= millis(noticeable) {
+			judged = append(judged, w)
+		}
+	}
+	var changes []*change
+	for _, w := range judged {
+		if c := s.slowWait(w, detect.Threshold(len(judged))); c != nil {
+			changes = append(changes, c)
+		}
+	}
+	return weightiestOfEach(changes)
+}
+
+func (s *requestScan) slowWait(w *wait, threshold float64) *change {
+	// Limits below what anyone would notice need not be tried, and are most of them.
+	timings, long := make([]detect.Timing, len(w.ms)), make([]detect.Timing, len(w.ms))
+	for i, ms := range w.ms {
+		timings[i] = detect.Timing{Cell: int(w.seen[i].cell), Duration: ms}
+		if long[i] = timings[i]; ms < millis(noticeable)/detect.Factor {
+			long[i].Duration = 0
+		}
+	}
+	shape := s.series(nil)
+	shape.Clump = requestClump
+	found, slower := detect.Slow(long, shape, threshold)
+	if !slower || !lasts(found.Change) || found.Observed-found.Usual < millis(noticeable) {
+		return nil
+	}
+	var slow, others []sighting
+	var before []float64
+	for i, t := range timings {
+		if t.Cell < found.From {
+			before = append(before, t.Duration)
+		}
+		if t.Duration >= found.Limit {
+			slow = append(slow, w.seen[i])
+		} else if t.Cell >= found.From && t.Cell < found.To {
+			others = append(others, w.seen[i])
+		}
+	}
+	slices.Sort(before)
+	c := s.located(KindSlow, w.service, shape, found.Change, slow)
+	c.margin, c.timings, c.slowShare = found.Surprise-threshold, timings, found.Count/found.Total
+	c.observed, c.usual, c.unit, c.reach = found.Observed, detect.Quantile(before, 0.5), UnitMs, c.slowShare
+	s.chargeWait(c, w, found)
+	c.shared = sharedBySpans(c.service, within(slow, found.Change), others)
+	return c
+}
+
+// chargeWait gives a slow change its title, and moves it to the caller if that is the one that is starved.
+func (s *requestScan) chargeWait(c *change, w *wait, found detect.Slowdown) {
+	caller := w.caller
+	if w.kind == anyCallGap {
+		caller = s.mostDelayedCaller(w.service, found)
+	}
+	called := shorten(w.service, maxValueChars)
+	if caller != "" && s.isStarved(caller, w.service, found) {
+		c.service, c.title = caller, slowTitle(c, "Most of its calls wait outside the service called: the way to "+called+" and back")
+		return
+	}
+	switch place := s.walker.Places.List[w.place]; w.kind {
+	case ownWork:
+		c.title = slowTitle(c, "The own work of "+nameOf(place))
+	case anyWork:
+		c.title = slowTitle(c, "Its longest piece of own work in a request")
+	case callGap, anyCallGap:
+		c.title = slowTitle(c, fmt.Sprintf("The way from %s to %s and back", shorten(caller, maxValueChars), called)) + ", not counting the work in between"
+	case unansweredCall:
+		c.title = slowTitle(c, fmt.Sprintf("%s, called from %s,", nameOf(place), shorten(caller, maxValueChars)))
+	case afterLine:
+		c.title, c.located = slowTitle(c, "The step after "+nameOf(place)), false
+	}
+}
+
+// delayed counts a wait's requests in the stretch of a slowdown, and those beyond its
+// limit. Grew is set if that is more than the time before would explain.
+func (w *wait) delayed(found detect.Slowdown) (slow, all float64, grew bool) {
+	var slowBefore, before float64
+	for i, seen := range w.seen {
+		beyond := 0.0
+		if w.ms[i] >= found.Limit {
+			beyond = 1
+		}
+		if cell := int(seen.cell); cell < found.From {
+			slowBefore, before = slowBefore+beyond, before+1
+		} else if cell < found.To {
+			slow, all = slow+beyond, all+1
+		}
+	}
+	grew = slow > 1 && before > 0 && slow/all > detect.Factor*slowBefore/before && detect.Surprise(slow, all, slowBefore, before) >= detect.Sure/detect.Factor
+	return slow, all, grew
+}
+
+func (s *requestScan) mostDelayedCaller(service string, found detect.Slowdown) (caller string) {
+	var most float64
+	for _, w := range s.waits.list {
+		if w.kind == callGap && w.service == service {
+			if slow, _, _ := w.delayed(found); slow > most {
+				most, caller = slow, w.caller
+			}
+		}
+	}
+	return caller
+}
+
+// isStarved reports whether the delay around a call lies with the caller: most of
+// the services that it calls are delayed alike, and more else is slow about it than about the callee.
+func (s *requestScan) isStarved(caller, callee string, found detect.Slowdown) bool {
+	// delayedTo holds each service that the caller called often enough to tell.
+	delayedTo, signs := map[string]bool{}, map[string]map[string]bool{caller: {}, callee: {}}
+	for _, w := range s.waits.list {
+		if w.kind == ownWork || w.kind == anyCallGap || signs[w.caller] == nil && signs[w.service] == nil {
+			continue
+		}
+		_, all, grew := w.delayed(found)
+		if w.caller == caller && (grew || all >= fewestCells) {
+			delayedTo[w.service] = delayedTo[w.service] || grew
+		}
+		for end, other := range map[string]string{w.caller: "to " + w.service, w.service: "from " + w.caller} {
+			if grew && signs[end] != nil {
+				signs[end][other] = true
+			}
+		}
+	}
+	delayed := 0
+	for _, grew := range delayedTo {
+		if grew {
+			delayed++
+		}
+	}
+	return 2*delayed > len(delayedTo) && len(signs[caller]) > len(signs[callee])
+}
