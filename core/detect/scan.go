@@ -18,6 +18,9 @@ type Series struct {
 	Earliest, Reach int
 	// Clump, if set, replaces UsualClump as the size of the clumps to assume until the series shows its own.
 	Clump float64
+	// Share is set when the counts are some of the exposure, as the requests that failed are of
+	// all. That the others are missing is then evidence too, and matters most when nearly all fail.
+	Share bool
 }
 
 // Change is a stretch of cells, From to just before To, compared with all the cells before it.
@@ -70,7 +73,11 @@ func (s *Series) mayRise(threshold float64) bool {
 			events, least = events+count, min(least, s.Exposure[i])
 		}
 	}
-	return events > 0 && events*math.Log1p(exposure/least) >= threshold
+	most := events * math.Log1p(exposure/least)
+	if s.Share {
+		most += events
+	}
+	return events > 0 && most >= threshold
 }
 
 // totals holds the running sums of some cells.
@@ -166,7 +173,11 @@ func (s *scanner) evidence(from, to int) float64 {
 		if inside == 0 || outside == 0 || !s.way.beyond(count, before/outside*inside*s.way.scale(Factor)) {
 			return 0
 		}
-		least = min(least, Surprise(count, inside*s.way.scale(drift), before, outside))
+		surprise := Surprise(count, inside*s.way.scale(drift), before, outside)
+		if s.Share && i == 0 {
+			surprise *= 1 + Surprise(inside-count, inside, outside-before, outside)/Surprise(count, inside, before, outside)
+		}
+		least = min(least, surprise)
 	}
 	return least
 }

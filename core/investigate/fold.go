@@ -62,6 +62,9 @@ func (a *analysis) opens(c *change, in *incident) bool {
 	if c.Count == 1 && !c.hasStack() {
 		reach = longestMoment
 	}
+	if c.Count == 1 && len(c.requests) > 0 && c.service != in.members[0].service && covered(c.requests, in.members[0].requests) == 0 {
+		return false // one other request failed elsewhere, as some always do
+	}
 	// A warning explains no error unless it recurs, or is part of the same moment.
 	if c.Count == 1 && !isError(c.level) {
 		reach = shortestMoment

@@ -11,10 +11,6 @@ import (
 	"github.com/searchops-dev/searchops/core/trace"
 )
 
-// requestClump is how many requests one mishap is assumed to hit. It is less than for
-// lines, as a request counts once in a series however many lines and spans it has.
-const requestClump = 1.5
-
 // sighting is one request at one place.
 type sighting struct {
 	// request is an index into the sample's requests.
@@ -98,10 +94,32 @@ func (c *chances) add(seen sighting) {
 	}
 }
 
+// emptyShares is a series for requests. Each counts once however many lines and spans it has, so
+// no clumps are assumed; that a change lasts is what tells it from one stall that hit several.
+func (s *requestScan) emptyShares() detect.Series {
+	series := s.series(s.newCurve())
+	series.Exposure, series.Clump, series.Share = s.newCurve(), 1, true
+	return series
+}
+
+// sinceFirst judges what never happened before, and then at most chances up to the end. That
+// is one question and not a scan over every stretch, so two or three requests can settle it.
+// The margin is for a question that was asked of so many series.
+func sinceFirst(series detect.Series, asked int) (found detect.Change, margin float64) {
+	counts, exposure := curve(series.Counts), curve(series.Exposure)
+	stretch := cells{counts.extent().from, len(counts)}
+	count, chances, before := counts.total(), exposure.sum(stretch), exposure.sum(cells{0, stretch.from})
+	found = detect.Change{From: stretch.from, To: stretch.to, Count: count, Active: counts.occupied(stretch)}
+	if stretch.from < series.Earliest || counts.extent().to <= series.Reach || found.Active < 2 || count < mostRequests*chances || before < chances {
+		return found, -1
+	}
+	found.Surprise = detect.Surprise(count, chances, 0, before) + detect.Surprise(chances-count, chances, before, before)
+	return found, found.Surprise - detect.Sure - math.Log(float64(asked))
+}
+
 // shareSeries counts some requests out of those that had the chance.
 func (s *requestScan) shareSeries(hits []sighting, of *chances) detect.Series {
-	series := s.series(s.newCurve())
-	series.Exposure, series.Clump = s.newCurve(), requestClump
+	series := s.emptyShares()
 	for _, cell := range of.cells {
 		series.Exposure[cell]++
 	}

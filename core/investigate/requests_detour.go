@@ -2,7 +2,6 @@ package investigate
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -115,9 +114,7 @@ func (s *requestScan) findDetours() []*change {
 			}
 		}
 		if first > d.Count/2 {
-			if c := s.changeOf(d); c != nil {
-				changes = append(changes, c)
-			}
+			changes = append(changes, s.changeOf(d))
 		}
 	}
 	return weightiestOfEach(changes)
@@ -142,27 +139,13 @@ func (s *requestScan) scanTurns() (detours []*detour) {
 		found, rose := detect.Scan(d.series, detect.Up, threshold)
 		if d.Change, d.margin = found, found.Surprise-threshold; !rose || !lasts(found) {
 			asRare, _ := slices.BinarySearch(sizes, len(t.seen)+1)
-			d.Change = sinceFirst(d.series)
-			d.margin = d.Surprise - detect.Sure - math.Log(float64(asRare))
+			d.Change, d.margin = sinceFirst(d.series, asRare)
 		}
 		if d.margin >= 0 {
 			detours = append(detours, d)
 		}
 	}
 	return detours
-}
-
-// sinceFirst judges an event that never happened before and then at nearly every chance up to
-// the end. That is one question and not a scan over every stretch, so a few requests can settle it.
-func sinceFirst(series detect.Series) detect.Change {
-	counts, exposure := curve(series.Counts), curve(series.Exposure)
-	stretch := cells{counts.extent().from, len(counts)}
-	count, chances, before := counts.total(), exposure.sum(stretch), exposure.sum(cells{0, stretch.from})
-	if stretch.from < series.Earliest || counts.extent().to <= series.Reach || counts.occupied(stretch) < 2 || count < mostRequests*chances || before < chances {
-		return detect.Change{}
-	}
-	surprise := detect.Surprise(count, chances, 0, before) + detect.Surprise(max(0, chances-count), chances, before, before)
-	return detect.Change{From: stretch.from, To: stretch.to, Count: count, Active: counts.occupied(stretch), Surprise: surprise}
 }
 
 // changeOf tells a detour. It is charged to the span in which it happens, or else to the line before it.
@@ -175,13 +158,15 @@ func (s *requestScan) changeOf(d *detour) *change {
 	}
 	c := s.located(KindDetour, places[at].Service, d.series, d.Change, d.seen)
 	c.margin = d.margin
-	c.measureShare()
-	if step.Within == trace.NoSpan {
-		if step.To != trace.End && isProblem(c.lines[0].Level) {
-			return nil // the line is a change of its own, and says better where to look
-		}
-		c.located = false
+	c.located = step.Within != trace.NoSpan
+	// Traffic comes in runs of one kind. A turn that did no harm and is over needs more than a run's evidence.
+	c.minor = d.Over && d.margin < d.Surprise/detect.Factor
+	if step.To != trace.End && len(c.lines) > 0 && isProblem(c.lines[0].Level) {
+		// This is that line's error, measured against the requests that could have logged it.
+		c.kind, c.selection = KindError, selection{service: c.lines[0].Service, pattern: c.lines[0].Pattern, level: c.lines[0].Level}
+		return c
 	}
+	c.measureShare()
 	c.title = s.detourTitle(d, c.service) + " " + shareWords(c)
 	return c
 }

@@ -67,7 +67,7 @@ func (s *requestScan) findFailures() []*change {
 	for _, site := range f.sites {
 		series := s.shareSeries(f.hits[site], &f.visits[site.place])
 		found, rose := detect.Scan(series, detect.Up, threshold)
-		if !rose {
+		if !rose || !lasts(found) && found.Surprise < detect.UsualClump*threshold {
 			continue
 		}
 		c := s.located(KindError, site.service, series, found, f.hits[site])

@@ -2,6 +2,7 @@ package investigate
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -128,27 +129,73 @@ func (s *requestScan) findWaits() []*change {
 	}
 	var changes []*change
 	for _, w := range judged {
-		if c := s.slowWait(w, detect.Threshold(len(judged))); c != nil {
+		if c := s.slowWait(w, len(judged)); c != nil {
 			changes = append(changes, c)
 		}
 	}
 	return weightiestOfEach(changes)
 }
 
-func (s *requestScan) slowWait(w *wait, threshold float64) *change {
-	// Limits below what anyone would notice need not be tried, and are most of them.
-	timings, long := make([]detect.Timing, len(w.ms)), make([]detect.Timing, len(w.ms))
+// scanWait looks for a slowdown among the requests from some cell on.
+func (s *requestScan) scanWait(w *wait, from int, threshold float64) (detect.Slowdown, bool) {
+	var timings []detect.Timing
 	for i, ms := range w.ms {
-		timings[i] = detect.Timing{Cell: int(w.seen[i].cell), Duration: ms}
-		if long[i] = timings[i]; ms < millis(noticeable)/detect.Factor {
-			long[i].Duration = 0
+		// Limits below what anyone would notice need not be tried, and are most of them.
+		if ms < millis(noticeable)/detect.Factor {
+			ms = 0
+		}
+		if cell := int(w.seen[i].cell); cell >= from {
+			timings = append(timings, detect.Timing{Cell: cell, Duration: ms})
 		}
 	}
-	shape := s.series(nil)
-	shape.Clump = requestClump
-	found, slower := detect.Slow(long, shape, threshold)
-	if !slower || !lasts(found.Change) || found.Observed-found.Usual < millis(noticeable) {
-		return nil
+	shape := s.emptyShares()
+	if from > 0 {
+		shape.Earliest = from + int(leadIn*float64(len(s.ranges)))
+	}
+	found, slower := detect.Slow(timings, shape, threshold)
+	return found, slower && lasts(found.Change) && found.Observed-found.Usual >= millis(noticeable)
+}
+
+// lateWait looks for a few last requests that each took far longer than any before them.
+func (s *requestScan) lateWait(w *wait, asked int) (detect.Slowdown, float64) {
+	series, limit := s.emptyShares(), w.ms[len(w.ms)-1]/detect.Factor/detect.Factor
+	var slow []float64
+	var longestOther float64
+	for i, seen := range w.seen {
+		if series.Exposure[seen.cell]++; w.ms[i] >= limit {
+			series.Counts[seen.cell]++
+			slow = append(slow, w.ms[i])
+		} else {
+			longestOther = max(longestOther, w.ms[i])
+		}
+	}
+	found, margin := sinceFirst(series, asked)
+	slices.Sort(slow)
+	if slow[0] < max(detect.Factor*longestOther, longestOther+millis(noticeable)) {
+		margin = -1
+	}
+	return detect.Slowdown{Change: found, Total: curve(series.Exposure).sum(cells{found.From, found.To}), Limit: slow[0], Observed: detect.Quantile(slow, 0.5)}, margin
+}
+
+// slowWait judges one of so many waits, and gives nil if it is as usual.
+func (s *requestScan) slowWait(w *wait, asked int) *change {
+	threshold := detect.Threshold(asked)
+	found, slower := s.scanWait(w, 0, threshold)
+	// One earlier bout must not hide the present one, so the later half is also judged alone.
+	if half := len(s.ranges) / 2; (!slower || found.To < half) && (s.joined || s.baseline.len() == 0) {
+		if again, slowerAgain := s.scanWait(w, half, threshold); slowerAgain {
+			found, slower = again, true
+		}
+	}
+	margin := found.Surprise - threshold
+	if !slower {
+		if found, margin = s.lateWait(w, asked); margin < 0 {
+			return nil
+		}
+	}
+	timings := make([]detect.Timing, len(w.ms))
+	for i, ms := range w.ms {
+		timings[i] = detect.Timing{Cell: int(w.seen[i].cell), Duration: ms}
 	}
 	var slow, others []sighting
 	var before []float64
@@ -163,9 +210,11 @@ func (s *requestScan) slowWait(w *wait, threshold float64) *change {
 		}
 	}
 	slices.Sort(before)
-	c := s.located(KindSlow, w.service, shape, found.Change, slow)
-	c.margin, c.timings, c.slowShare = found.Surprise-threshold, timings, found.Count/found.Total
+	c := s.located(KindSlow, w.service, s.series(nil), found.Change, slow)
+	c.margin, c.timings, c.slowShare = margin, timings, found.Count/found.Total
 	c.observed, c.usual, c.unit, c.reach = found.Observed, detect.Quantile(before, 0.5), UnitMs, c.slowShare
+	// The scan asks only whether a limit was passed. Under a heavy tail, passing it n times over is n times as rare.
+	c.margin += found.Count * max(0, math.Log(found.Observed/max(found.Usual, millis(noticeable))/detect.Factor))
 	s.chargeWait(c, w, found)
 	c.shared = sharedBySpans(c.service, within(slow, found.Change), others)
 	return c

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -27,15 +28,38 @@ func (b *Builder) AppendCalls(calls []Call, request logs.Request) []Call {
 		spans, timed = InferSpans(request.Lines)
 	}
 	t := b.Build(logs.Request{Spans: spans})
+	root := t.Root()
 	for i := range t.Nodes {
 		if call, is := t.callAt(i); is {
 			if call.Inferred = len(request.Spans) == 0; call.Inferred && !timed[call.Callee] {
 				call.Duration = logs.NoDuration
 			}
+			if i == root && !call.Inferred && call.Caller == "" {
+				if proxy := proxyOf(request, t.Nodes[root].Span); proxy != nil {
+					calls = append(calls, Call{Callee: proxy.Service, Start: proxy.Start, Duration: proxy.Duration, Failed: Failing(proxy), Inferred: true})
+					call.Caller, call.Inferred = proxy.Service, true
+				}
+			}
 			calls = append(calls, call)
 		}
 	}
 	return calls
+}
+
+// proxyOf finds a service that left no span, but logged a duration that covers the root.
+func proxyOf(request logs.Request, root *logs.Span) *logs.Span {
+	if !slices.ContainsFunc(request.Lines, func(line logs.Line) bool { return line.Duration >= root.Duration && line.Service != root.Service }) {
+		return nil
+	}
+	spans, timed := InferSpans(request.Lines)
+	for i := range spans {
+		proxy := &spans[i]
+		traced := slices.ContainsFunc(request.Spans, func(span logs.Span) bool { return span.Service == proxy.Service || span.Instance == proxy.Service })
+		if timed[proxy.Service] && !traced && proxy.Duration >= root.Duration && covers(proxy, root) {
+			return proxy
+		}
+	}
+	return nil
 }
 
 // callAt gives the call that a node answers, or the one that it makes if no span answers it.

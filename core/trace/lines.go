@@ -62,8 +62,7 @@ const maxVisits = 128
 // InferSpans guesses the spans of a request that has only lines: one for each
 // service, from its first line to its last. A line that states a duration is
 // taken to be logged at the end of it. A span's parent is the shortest longer
-// one that covers its middle. Where none does, it is the service that logged
-// before, unless this one wrote an access line: those are logged on the way out.
+// one that covers it, or else the service that logged before.
 //
 // A span's duration is the time that its lines cover, which is the service's own
 // word only for the services in timed.
@@ -90,27 +89,54 @@ func InferSpans(lines []logs.Line) (spans []logs.Span, timed map[string]bool) {
 			timed[line.Service] = true
 		}
 	}
-	for i := range spans {
-		if parent := covering(spans, i); parent != None {
-			spans[i].ParentID = spans[parent].SpanID
-		} else if i > 0 && !timed[spans[i].Service] && spans[i].Status == 0 && spans[i].End() > spans[i-1].End() && spans[i].Start >= spans[i-1].Start {
-			spans[i].ParentID = spans[i-1].SpanID
+	nest(spans)
+	// An access line is logged on the way out, so with one the order of the services says little.
+	if timed == nil && !slices.ContainsFunc(spans, func(s logs.Span) bool { return s.Status != 0 }) {
+		for i := 1; i < len(spans); i++ {
+			if spans[i].ParentID == "" && spans[i].End() > spans[i-1].End() {
+				spans[i].ParentID = spans[i-1].SpanID
+			}
 		}
 	}
 	return spans, timed
 }
 
-// covering finds the shortest span that is longer than one and covers its middle.
-// The middle, as logged times and durations are rounded. Of two that are equally
-// long, the one that logged later is the outer.
-func covering(spans []logs.Span, inner int) int {
-	found, middle := None, spans[inner].Start+int64(spans[inner].Duration/2)
+// nest gives each span the shortest one that covers it as its parent. Times in whole
+// seconds cannot tell a child from a sibling; it is then a sibling if their parent lasted long enough for both.
+func nest(spans []logs.Span) {
+	order, parents, room := make([]int, len(spans)), make([]int, len(spans)), make([]time.Duration, len(spans))
 	for i := range spans {
-		s := &spans[i]
-		longer := s.Duration > spans[inner].Duration || s.Duration == spans[inner].Duration && s.Duration > 0 && i > inner
-		if longer && s.Start <= middle && middle <= s.End() && (found == None || s.Duration < spans[found].Duration) {
-			found = i
-		}
+		order[i], parents[i], room[i] = len(spans)-1-i, None, spans[i].Duration
 	}
-	return found
+	// Of two that are equally long, the one that logged later is the outer.
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(spans[b].Duration, spans[a].Duration) })
+	for placed, i := range order {
+		inner, parent := &spans[i], None
+		for _, outer := range order[:placed] {
+			if covers(&spans[outer], inner) {
+				parent = outer
+			}
+		}
+		if parent == None {
+			continue
+		}
+		for parents[parent] != None && doubt(inner)+doubt(&spans[parent]) > 0 && room[parents[parent]] >= inner.Duration {
+			parent = parents[parent]
+		}
+		inner.ParentID, parents[i], room[parent] = spans[parent].SpanID, parent, room[parent]-inner.Duration
+	}
+}
+
+// covers reports whether one inferred span may hold the middle of another. The middle, as logged times are rounded.
+func covers(outer, inner *logs.Span) bool {
+	middle := inner.Start + int64(inner.Duration/2)
+	return outer.Duration > 0 && outer.Start <= middle+doubt(inner) && middle <= outer.End()+doubt(outer)
+}
+
+// doubt is how much later an inferred span may have been than its last line says.
+func doubt(span *logs.Span) int64 {
+	if span.End()%int64(time.Second) == 0 {
+		return int64(time.Second)
+	}
+	return 0
 }
