@@ -167,6 +167,9 @@ func (c *change) gravity() float64 {
 		return 5
 	case c.kind == KindError && c.level != logs.Warn:
 		return 4
+	case c.kind == KindSlow && c.located:
+		// A second more for every request is nearly as bad as an error, and a tenth of it is not.
+		return 2 + 1.5*c.reach*min(1, math.Log10(max(1, (c.observed-c.usual)/100)))
 	case c.kind == KindSlow, c.kind == KindDetour:
 		return 2
 	case c.kind == KindQuiet && !c.stopped():

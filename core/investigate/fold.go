@@ -36,7 +36,7 @@ func (a *analysis) fold(changes []*change) (incidents []*incident) {
 		}
 		incidents = append(incidents, in)
 	}
-	return ranked(incidents)
+	return a.ranked(incidents)
 }
 
 // join adds a change to an incident if it belongs there.
@@ -90,6 +90,8 @@ func (a *analysis) linked(member, c *change, in *incident) bool {
 		return false
 	case overlap(c.requests, member.requests) >= sharedRequests:
 		return true
+	case a.areApart(member, c):
+		return false
 	case c.minor && c.kind == KindError:
 		return apart <= moment && !byChance(c, in, apart)
 	case apart <= moment:
@@ -98,6 +100,12 @@ func (a *analysis) linked(member, c *change, in *incident) bool {
 	// What goes quiet or gets busier during a failure is its effect, and may take a while to show.
 	effect := (c.kind == KindQuiet || c.kind == KindSurge || c.kind == KindDetour) && c.since.After(member.since) && apart <= longestLeadUp
 	return effect || !c.minor && c.service == member.service && (c.kind == member.kind || apart <= longestLeadUp) && c.since.After(member.since.Add(-longestLeadUp))
+}
+
+// areApart reports whether whole requests show that two changes that share few of them are two troubles.
+func (a *analysis) areApart(x, y *change) bool {
+	whole := func(c *change) bool { return len(c.requests) > 0 && (c.located || a.sample.RequestShare == 1 && a.sample.Share(c.service) == 1) }
+	return (x.located || y.located) && x.service != y.service && x.isTrouble() && y.isTrouble() && whole(x) && whole(y) && x.kind != KindRestart && y.kind != KindRestart
 }
 
 // overlap is the share of the smaller of two sets of requests that the other holds too.
@@ -133,14 +141,25 @@ func (in *incident) over() (until time.Time, over bool) {
 
 func (in *incident) weight() float64 { return in.members[0].weight() }
 
+// givesWayTo reports whether an incident was over well before another began that still goes on, unless that is a far milder one.
+func (in *incident) givesWayTo(other *incident) bool {
+	until, over := in.over()
+	_, otherOver := other.over()
+	return over && !otherOver && other.since.Sub(until) > longestLeadUp && other.members[0].gravity()*detect.Factor >= in.members[0].gravity()
+}
+
 // ranked puts the weightiest incident first. Of two that weigh about the same, the earlier
 // leads, as the later may follow from it, unless it ended long before the later began.
-func ranked(incidents []*incident) (ordered []*incident) {
+func (a *analysis) ranked(incidents []*incident) (ordered []*incident) {
 	for len(incidents) > 0 {
-		top := slices.MaxFunc(incidents, func(x, y *incident) int { return cmp.Compare(x.weight(), y.weight()) })
+		present := slices.DeleteFunc(slices.Clone(incidents), func(in *incident) bool { return slices.ContainsFunc(incidents, in.givesWayTo) })
+		top := slices.MaxFunc(present, func(x, y *incident) int { return cmp.Compare(x.weight(), y.weight()) })
 		heaviest, began := top.weight(), top.since
-		for _, in := range incidents {
+		for _, in := range present {
 			until, over := in.over()
+			if a.areApart(in.members[0], top.members[0]) {
+				continue
+			}
 			if in.weight()*detect.Factor >= heaviest && in.members[0].gravity()*1.25 >= top.members[0].gravity() && in.since.Before(top.since) && (!over || began.Sub(until) <= markReach) {
 				top = in
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -105,12 +106,13 @@ func (s *requestScan) emptyShares() detect.Series {
 // sinceFirst judges what never happened before, and then at most chances up to the end. That
 // is one question and not a scan over every stretch, so two or three requests can settle it.
 // The margin is for a question that was asked of so many series.
-func sinceFirst(series detect.Series, asked int) (found detect.Change, margin float64) {
+func sinceFirst(series detect.Series, hits []sighting, asked int) (found detect.Change, margin float64) {
 	counts, exposure := curve(series.Counts), curve(series.Exposure)
 	stretch := cells{counts.extent().from, len(counts)}
 	count, chances, before := counts.total(), exposure.sum(stretch), exposure.sum(cells{0, stretch.from})
 	found = detect.Change{From: stretch.from, To: stretch.to, Count: count, Active: counts.occupied(stretch)}
-	if stretch.from < series.Earliest || counts.extent().to <= series.Reach || found.Active < 2 || count < mostRequests*chances || before < chances {
+	oneStall := time.Duration(hits[len(hits)-1].at-hits[0].at) < shortestMoment
+	if stretch.from < series.Earliest || counts.extent().to <= series.Reach || oneStall || count < mostRequests*chances || before < chances {
 		return found, -1
 	}
 	found.Surprise = detect.Surprise(count, chances, 0, before) + detect.Surprise(chances-count, chances, before, before)

@@ -139,7 +139,7 @@ func (s *requestScan) scanTurns() (detours []*detour) {
 		found, rose := detect.Scan(d.series, detect.Up, threshold)
 		if d.Change, d.margin = found, found.Surprise-threshold; !rose || !lasts(found) {
 			asRare, _ := slices.BinarySearch(sizes, len(t.seen)+1)
-			d.Change, d.margin = sinceFirst(d.series, asRare)
+			d.Change, d.margin = sinceFirst(d.series, t.seen, asRare)
 		}
 		if d.margin >= 0 {
 			detours = append(detours, d)
@@ -161,10 +161,8 @@ func (s *requestScan) changeOf(d *detour) *change {
 	c.located = step.Within != trace.NoSpan
 	// Traffic comes in runs of one kind. A turn that did no harm and is over needs more than a run's evidence.
 	c.minor = d.Over && d.margin < d.Surprise/detect.Factor
-	if step.To != trace.End && len(c.lines) > 0 && isProblem(c.lines[0].Level) {
-		// This is that line's error, measured against the requests that could have logged it.
-		c.kind, c.selection = KindError, selection{service: c.lines[0].Service, pattern: c.lines[0].Pattern, level: c.lines[0].Level}
-		return c
+	if !c.located && step.To != trace.End && isProblem(c.lines[0].Level) {
+		c.minor = true // the line is a change of its own, and says better where to look
 	}
 	c.measureShare()
 	c.title = s.detourTitle(d, c.service) + " " + shareWords(c)

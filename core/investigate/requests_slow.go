@@ -160,16 +160,17 @@ func (s *requestScan) scanWait(w *wait, from int, threshold float64) (detect.Slo
 func (s *requestScan) lateWait(w *wait, asked int) (detect.Slowdown, float64) {
 	series, limit := s.emptyShares(), w.ms[len(w.ms)-1]/detect.Factor/detect.Factor
 	var slow []float64
+	var hits []sighting
 	var longestOther float64
 	for i, seen := range w.seen {
 		if series.Exposure[seen.cell]++; w.ms[i] >= limit {
 			series.Counts[seen.cell]++
-			slow = append(slow, w.ms[i])
+			slow, hits = append(slow, w.ms[i]), append(hits, seen)
 		} else {
 			longestOther = max(longestOther, w.ms[i])
 		}
 	}
-	found, margin := sinceFirst(series, asked)
+	found, margin := sinceFirst(series, hits, asked)
 	slices.Sort(slow)
 	if slow[0] < max(detect.Factor*longestOther, longestOther+millis(noticeable)) {
 		margin = -1
