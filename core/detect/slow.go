@@ -33,7 +33,7 @@ type Slowdown struct {
 // change may lie. Each power of two is tried as the limit, so no baseline is needed to set it.
 func Slow(timings []Timing, shape Series, threshold float64) (best Slowdown, found bool) {
 	cells := len(shape.Exposure)
-	series := Series{Counts: make([]float64, cells), Exposure: make([]float64, cells), Earliest: shape.Earliest, Reach: shape.Reach, Clump: shape.Clump, Share: true}
+	series := Series{Counts: make([]float64, cells), Exposure: make([]float64, cells), Earliest: shape.Earliest, Reach: shape.Reach, Clump: shape.Clump, Share: shape.Share}
 	byPower := map[int][]int{}
 	lowest, highest := math.MaxInt, math.MinInt
 	for _, t := range timings {

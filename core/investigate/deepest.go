@@ -119,11 +119,17 @@ func (a *analysis) pickHead(in *incident, l *layout) {
 // bestIn picks, among the changes in one's service, that which heads a lead best.
 func (in *incident) bestIn(best *change) *change {
 	for _, c := range in.members {
-		if c.service == best.service && c.tells() > best.tells() {
+		if c.service == best.service && (c.explains(best) || c.tells() > best.tells() && !best.explains(c)) {
 			best = c
 		}
 	}
 	return best
+}
+
+// explains reports whether a change is an error in words, and the other what spans show of the same requests.
+func (c *change) explains(other *change) bool {
+	return other.located && c.kind == KindError && c.pattern != nil && isError(c.level) && !c.minor && !c.isAccessLine() &&
+		(len(c.requests) == 0 || covered(other.requests, c.requests) >= sharedRequests)
 }
 
 // depthOf says why a change is a better place to look than an incident's present head, if it is.
@@ -132,6 +138,11 @@ func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
 	if c.minor && !opened && !c.weak || !c.isTrouble() || head.located && c.kind == head.kind {
 		return notDeeper
+	}
+	if c.kind != KindSlow && !c.located && slices.ContainsFunc(in.members, func(turn *change) bool {
+		return turn.kind == KindDetour && turn.located && !turn.minor && turn.service == head.service && covered(c.requests, turn.requests) >= mostRequests
+	}) {
+		return notDeeper // its requests had already turned off in the head's service
 	}
 	hit, events := a.troubleIn(in, c.service)
 	_, headEvents := a.troubleIn(in, head.service)

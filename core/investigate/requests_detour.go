@@ -2,10 +2,12 @@ package investigate
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/trace"
 )
 
@@ -70,11 +72,7 @@ func (s *requestScan) noteTurns(steps []trace.Taken) {
 		return
 	}
 	for i, step := range steps {
-		at := step.Line
-		if step.Within == trace.NoSpan && step.To == trace.End {
-			at = steps[i-1].Line
-		}
-		seen, held := s.sight(step.Node, at)
+		seen, held := s.sight(step.Node, step.Line)
 		if !held {
 			continue
 		}
@@ -83,6 +81,16 @@ func (s *requestScan) noteTurns(steps []trace.Taken) {
 			t.seen, t.order = append(t.seen, seen), append(t.order, int32(i))
 		}
 	}
+}
+
+// isOrdered reports whether lines tell the time finely enough to show which came first.
+func (a *analysis) isOrdered() bool {
+	for _, lines := range a.lines {
+		if lines[0].TraceID != "" && !slices.ContainsFunc(lines, func(line *logs.Line) bool { return line.Time%int64(time.Second) != 0 }) {
+			return false
+		}
+	}
+	return true
 }
 
 // detour is a turn that became far more common.
@@ -121,9 +129,10 @@ func (s *requestScan) findDetours() []*change {
 }
 
 func (s *requestScan) scanTurns() (detours []*detour) {
-	// Where a request begins is the user's choice, and a place with one way out is no fork.
+	// A place with one way out is no fork, and what a service logs first is up to its caller, unless it is a failure.
 	candidates := slices.DeleteFunc(slices.Clone(s.turns.list), func(t *turn) bool {
-		return t.fork.ways == 1 || t.Within == trace.NoSpan && t.From == trace.BeginLines
+		first := t.seen[0].line
+		return t.fork.ways == 1 || t.Within == trace.NoSpan && t.From == trace.BeginLines && !isProblem(first.Level) && first.Status < http.StatusBadRequest
 	})
 	sizes := make([]int, len(candidates))
 	for i, t := range candidates {
@@ -148,22 +157,18 @@ func (s *requestScan) scanTurns() (detours []*detour) {
 	return detours
 }
 
-// changeOf tells a detour. It is charged to the span in which it happens, or else to the line before it.
+// changeOf tells a detour. It is charged to the service that took the turn, even right after a call.
 func (s *requestScan) changeOf(d *detour) *change {
-	places := s.walker.Places.List
-	step := d.Step
-	at := step.Within
-	if at == trace.NoSpan {
-		at = step.From
+	var c *change
+	if first := d.seen[0]; first.span != nil {
+		c = s.located(KindDetour, first.span.Service, d.series, d.Change, d.seen)
+	} else {
+		c = s.located(KindDetour, first.line.Service, d.series, d.Change, d.seen)
+		c.located = s.isOrdered()
 	}
-	c := s.located(KindDetour, places[at].Service, d.series, d.Change, d.seen)
 	c.margin = d.margin
-	c.located = step.Within != trace.NoSpan
 	// Traffic comes in runs of one kind. A turn that did no harm and is over needs more than a run's evidence.
 	c.minor = d.Over && d.margin < d.Surprise/detect.Factor
-	if !c.located && step.To != trace.End && isProblem(c.lines[0].Level) {
-		c.minor = true // the line is a change of its own, and says better where to look
-	}
 	c.measureShare()
 	c.title = s.detourTitle(d, c.service) + " " + shareWords(c)
 	return c

@@ -216,13 +216,14 @@ func (s *requestScan) slowWait(w *wait, asked int) *change {
 	c.observed, c.usual, c.unit, c.reach = found.Observed, detect.Quantile(before, 0.5), UnitMs, c.slowShare
 	// The scan asks only whether a limit was passed. Under a heavy tail, passing it n times over is n times as rare.
 	c.margin += found.Count * max(0, math.Log(found.Observed/max(found.Usual, millis(noticeable))/detect.Factor))
-	s.chargeWait(c, w, found)
-	c.shared = sharedBySpans(c.service, within(slow, found.Change), others)
+	slow = within(slow, found.Change)
+	s.chargeWait(c, w, found, slow)
+	c.shared = sharedBySpans(c.service, slow, others)
 	return c
 }
 
 // chargeWait gives a slow change its title, and moves it to the caller if that is the one that is starved.
-func (s *requestScan) chargeWait(c *change, w *wait, found detect.Slowdown) {
+func (s *requestScan) chargeWait(c *change, w *wait, found detect.Slowdown, slow []sighting) {
 	caller := w.caller
 	if w.kind == anyCallGap {
 		caller = s.mostDelayedCaller(w.service, found)
@@ -236,13 +237,17 @@ func (s *requestScan) chargeWait(c *change, w *wait, found detect.Slowdown) {
 	case ownWork:
 		c.title = slowTitle(c, "The own work of "+nameOf(place))
 	case anyWork:
-		c.title = slowTitle(c, "Its longest piece of own work in a request")
+		operations := map[string]int{}
+		for _, seen := range slow {
+			operations[nameOf(trace.Place{Operation: trace.Operation(seen.span)})]++
+		}
+		c.title = slowTitle(c, "Its own work, most often in "+commonest(operations)[0]+",")
 	case callGap, anyCallGap:
 		c.title = slowTitle(c, fmt.Sprintf("The way from %s to %s and back", shorten(caller, maxValueChars), called)) + ", not counting the work in between"
 	case unansweredCall:
 		c.title = slowTitle(c, fmt.Sprintf("%s, called from %s,", nameOf(place), shorten(caller, maxValueChars)))
 	case afterLine:
-		c.title, c.located = slowTitle(c, "The step after "+nameOf(place)), false
+		c.title, c.located = slowTitle(c, "The step after "+nameOf(place)), s.isOrdered()
 	}
 }
 

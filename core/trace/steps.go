@@ -23,7 +23,8 @@ type Step struct{ Within, From, To int32 }
 // Taken is a step as one request took it.
 type Taken struct {
 	Step
-	// Node is the span that the step is within, and Line the line that it leads to; each may be None.
+	// Node is the span that the step is within, and Line the line that it leads to, or
+	// the last one if it ends a chain without a span. Each may be None.
 	Node, Line int
 }
 
@@ -42,13 +43,13 @@ type Walker struct {
 type frame struct {
 	node               int
 	lastCall, lastLine int32
-	// lines are those of the span that are still to come.
+	// lines are those of the span that are still to come; without a span, the last one.
 	lines []int
 }
 
 // Steps lists a request's steps in the order that it took them, going into each
-// child in turn. A call counts as the operation that answered it. The lines of a
-// request without spans form one chain. The result is valid until the next call.
+// child in turn. A call counts as the operation that answered it. Without spans,
+// the lines of each service form a chain. The result is valid until the next call.
 func (w *Walker) Steps(t *Tree) []Taken {
 	w.steps, w.Operations, w.lines = w.steps[:0], w.Operations[:0], w.lines[:0]
 	for i := range t.Nodes {
@@ -80,15 +81,28 @@ func (w *Walker) Steps(t *Tree) []Taken {
 	return w.steps
 }
 
+// chain follows lines without spans. A service is taken to be done with its part when one that logged before it logs again.
 func (w *Walker) chain(t *Tree) {
-	last := BeginLines
-	for _, line := range w.lines {
-		place := w.Places.OfLine(&t.Lines[line])
-		w.steps, last = append(w.steps, Taken{Step{NoSpan, last, place}, None, line}), place
+	leave := func(keep int) {
+		for _, f := range slices.Backward(w.frames[keep:]) {
+			w.steps = append(w.steps, Taken{Step{NoSpan, f.lastLine, End}, None, f.lines[0]})
+		}
+		w.frames = w.frames[:keep]
 	}
-	if last != BeginLines {
-		w.steps = append(w.steps, Taken{Step{NoSpan, last, End}, None, None})
+	for i, line := range w.lines {
+		at := slices.IndexFunc(w.frames, func(f frame) bool { return w.Places.List[f.lastLine].Service == t.Lines[line].Service })
+		if at < 0 {
+			if len(w.frames) == maxVisits {
+				leave(0)
+			}
+			at, w.frames = len(w.frames), append(w.frames, frame{lastLine: BeginLines})
+		}
+		leave(at + 1)
+		f, place := &w.frames[at], w.Places.OfLine(&t.Lines[line])
+		w.steps = append(w.steps, Taken{Step{NoSpan, f.lastLine, place}, None, line})
+		f.lastLine, f.lines = place, w.lines[i:i+1]
 	}
+	leave(0)
 }
 
 // enter takes the step to a child, after those to the lines before it.
