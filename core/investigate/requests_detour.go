@@ -29,6 +29,9 @@ type turn struct {
 	order []int32
 }
 
+// opensChain reports whether a turn leads to the first line that a service without spans logs for a request.
+func (t *turn) opensChain() bool { return t.Within == trace.NoSpan && t.From == trace.BeginLines }
+
 type turns struct {
 	list   []*turn
 	byStep map[trace.Step]*turn
@@ -121,7 +124,8 @@ func (s *requestScan) findDetours() []*change {
 				first++
 			}
 		}
-		if first > d.Count/2 {
+		// A failure that is the first line of its service is told by that line. It only keeps later turns from being first.
+		if first > d.Count/2 && !d.opensChain() {
 			changes = append(changes, s.changeOf(d))
 		}
 	}
@@ -132,7 +136,7 @@ func (s *requestScan) scanTurns() (detours []*detour) {
 	// A place with one way out is no fork, and what a service logs first is up to its caller, unless it is a failure.
 	candidates := slices.DeleteFunc(slices.Clone(s.turns.list), func(t *turn) bool {
 		first := t.seen[0].line
-		return t.fork.ways == 1 || t.Within == trace.NoSpan && t.From == trace.BeginLines && !isProblem(first.Level) && first.Status < http.StatusBadRequest
+		return t.fork.ways == 1 || t.opensChain() && !isProblem(first.Level) && first.Status < http.StatusBadRequest
 	})
 	sizes := make([]int, len(candidates))
 	for i, t := range candidates {
