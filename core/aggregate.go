@@ -12,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/session"
 )
 
@@ -111,7 +112,7 @@ func aggregate(ctx context.Context, s *session.Session, in AggregateInput) (*Agg
 	if baseline != nil {
 		err = result.addBaseline(ctx, t, request, *baseline)
 	}
-	shortenKeys(result.Groups)
+	redactKeys(result.Groups, request.GroupBy, request.ThenBy)
 	return result, err
 }
 
@@ -157,10 +158,11 @@ func newAggregateResult(request logs.Aggregation, counts *logs.Aggregated, readi
 	return result
 }
 
-func shortenKeys(groups []logs.Group) {
+// redactKeys hides and cuts the keys of groups. A key stands apart from its field's name, which may be what tells that it is a secret.
+func redactKeys(groups []logs.Group, field, thenBy string) {
 	for i := range groups {
-		groups[i].Key = shorten(groups[i].Key, maxValueChars)
-		shortenKeys(groups[i].Groups)
+		groups[i].Key = shorten(redact.Field(field, groups[i].Key), maxValueChars)
+		redactKeys(groups[i].Groups, thenBy, "")
 	}
 }
 

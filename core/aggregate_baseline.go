@@ -36,7 +36,7 @@ func (r *AggregateResult) addBaseline(ctx context.Context, t *target, request lo
 	}
 	request.Interval = 0
 	r.Baseline.Groups, err = r.sameGroups(ctx, t, request, r.Groups, counts.Groups, counts.Other)
-	shortenKeys(r.Baseline.Groups)
+	redactKeys(r.Baseline.Groups, request.GroupBy, request.ThenBy)
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/core/multi"
 	"github.com/searchops-dev/searchops/core/pattern"
 	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // contrast fills the lists from a sample of each group, leaving out the fields that divide the groups.
@@ -74,7 +75,7 @@ func valueRows(found []detect.Difference, leftOut []string) (rows []Difference) 
 		if d.Field != same[own] || slices.ContainsFunc(same, func(field string) bool { return slices.Contains(leftOut, field) }) {
 			continue
 		}
-		if slices.Contains(comparedRoles, d.Field) || investigate.Telling(d.Field, d.Value) {
+		if (slices.Contains(comparedRoles, d.Field) || investigate.Telling(d.Field, d.Value)) && redact.Field(d.Field, d.Value) == d.Value {
 			rows = append(rows, Difference{Field: d.Field, Value: shorten(d.Value, maxValueChars), Share: d.Share, BackgroundShare: d.OtherShare})
 		}
 	}

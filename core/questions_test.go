@@ -12,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/op"
 	"github.com/searchops-dev/searchops/core/query"
 )
 
@@ -154,6 +155,25 @@ func TestJSONTakesOneNameOrSeveral(t *testing.T) {
 		result, err := core.Aggregate.Call(t.Context(), s, []byte(args))
 		if err != nil || result.(*core.AggregateResult).Total != want {
 			t.Errorf("%s: got %+v, %v", args, result, err)
+		}
+	}
+}
+
+func TestAValueApartFromItsNameIsStillASecret(t *testing.T) {
+	const secret = "Zq8rT2vLx9Km4Np7Wd3Hs6Yb"
+	var lines strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&lines, `{"time":"2026-03-10T10:00:%02dZ","level":%q,"msg":"charged","host":"a","stripe_key":%q}`+"\n", i, []string{"error", "info"}[i%2], []string{secret, "none"}[i%2])
+	}
+	s := sessionOn(t, lines.String())
+	scope := query.Scope{From: "2026-03-10T10:00:30Z"}
+	for _, result := range []op.Result{
+		run(t, core.Aggregate, s, core.AggregateInput{Scope: scope, GroupBy: "stripe_key", Baseline: core.BaselinePrevious}),
+		run(t, core.Aggregate, s, core.AggregateInput{Scope: scope, GroupBy: "host,stripe_key", Baseline: core.BaselinePrevious}),
+		run(t, core.Compare, s, core.CompareInput{Scope: query.Scope{Level: "error"}}),
+	} {
+		if encoded, _ := op.Encode(result); strings.Contains(string(encoded), secret) {
+			t.Errorf("got %s", encoded)
 		}
 	}
 }

@@ -188,7 +188,7 @@ func TestAdHocUsesOnlyItsOwnVariables(t *testing.T) {
 		t.Setenv("SEARCHOPS_USERNAME", c.username)
 		t.Setenv("SEARCHOPS_PASSWORD", c.password)
 		t.Setenv("SEARCHOPS_TOKEN", c.token)
-		source, err := AdHoc("http://localhost:9200/es")
+		source, err := AdHoc("http://localhost:9200/es", Access{})
 		if err != nil || source.Auth != c.auth || source.CredentialState() != c.state {
 			t.Errorf("%+v gave %+v, %v", c, source, err)
 		}

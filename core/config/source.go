@@ -3,12 +3,10 @@ package config
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/searchops-dev/searchops/core/credential"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/safehttp"
@@ -80,21 +78,15 @@ func (p Profile) Roles() logs.Profile {
 // Client returns a new HTTP client for a cluster.
 func (s *Source) Client() (*safehttp.Client, error) { return safehttp.New(s.Options(s.URL)) }
 
-// AdHoc returns the source for --url, named after its host. It takes a login
-// from SEARCHOPS_TOKEN, or SEARCHOPS_USERNAME and SEARCHOPS_PASSWORD, and from
-// nowhere else: a stored secret never goes to a URL that was not configured.
-func AdHoc(url string) (*Source, error) {
+// AdHoc returns the source for --url, named after its host.
+func AdHoc(url string, access Access) (*Source, error) {
 	base, err := safehttp.ParseBase(url, false)
 	if err != nil {
 		return nil, err
 	}
-	c := Connection{Auth: AuthNone, Timeout: logTimeout.preset, MaxResponseBytes: logBytes.preset}
-	username, password, token := &credential.Secret{Ref: "SEARCHOPS_USERNAME"}, &credential.Secret{Ref: "SEARCHOPS_PASSWORD"}, &credential.Secret{Ref: "SEARCHOPS_TOKEN"}
-	switch {
-	case os.Getenv(token.Ref) != "":
-		c.Auth, c.auth, c.secrets = AuthBearer, safehttp.Bearer(token), []*credential.Secret{token}
-	case os.Getenv(username.Ref)+os.Getenv(password.Ref) != "":
-		c.Auth, c.auth, c.secrets = AuthBasic, safehttp.Basic{UsernameRef: username, Password: password}, []*credential.Secret{username, password}
+	c, err := access.connection(url)
+	if err != nil {
+		return nil, err
 	}
 	return &Source{Name: base.Host, Provider: ProviderOpenSearch, URL: base.String(), Connection: c}, nil
 }

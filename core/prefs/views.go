@@ -18,10 +18,13 @@ type View struct {
 	Paths []string `json:"paths,omitempty"`
 	URL   string   `json:"url,omitempty"`
 	// The rest says how those are read, as the flags of these names do.
-	Profile     string `json:"profile,omitempty"`
-	Timezone    string `json:"timezone,omitempty"`
-	DateOrder   string `json:"dateOrder,omitempty"`
-	InputFormat string `json:"inputFormat,omitempty"`
+	Profile       string `json:"profile,omitempty"`
+	Timezone      string `json:"timezone,omitempty"`
+	DateOrder     string `json:"dateOrder,omitempty"`
+	InputFormat   string `json:"inputFormat,omitempty"`
+	Auth          string `json:"auth,omitempty"`
+	CAFile        string `json:"caFile,omitempty"`
+	TLSServerName string `json:"tlsServerName,omitempty"`
 }
 
 func (v View) complete() bool { return v.Name != "" }

@@ -19,8 +19,9 @@ type Choice struct {
 	Sources string
 	// Paths are files, folders, globs or StreamPath.
 	Paths []string
-	// URL is a cluster that is not configured.
-	URL string
+	// URL is a cluster that is not configured, and Access how to reach it.
+	URL    string
+	Access config.Access
 	// Profile names a configured field profile for Paths and URL.
 	Profile string
 }
@@ -43,11 +44,6 @@ func (s *Session) Choose(choice Choice) error {
 	}
 	s.adopt(combine(sources))
 	return nil
-}
-
-// UseURL makes a cluster that is not configured the default source.
-func (s *Session) UseURL(url, profile string) error {
-	return s.Choose(Choice{URL: url, Profile: profile})
 }
 
 // UseFiles makes files, folders, globs or StreamPath the default source.
@@ -78,11 +74,22 @@ func (s *Session) unconfigured(choice Choice) ([]*Source, error) {
 		add(&config.Source{Name: nameOfFiles(choice.Paths), Provider: config.ProviderFiles, Paths: choice.Paths}, pathWords(choice.Paths)...)
 	}
 	if choice.URL != "" {
-		cluster, err := config.AdHoc(choice.URL)
+		access := choice.Access
+		if access.CAFile != "" {
+			access.CAFile = absolutePaths([]string{access.CAFile})[0]
+		}
+		cluster, err := config.AdHoc(choice.URL, access)
 		if err != nil {
 			return nil, err
 		}
-		add(cluster, "--url", cluster.URL)
+		words := []string{"--url", cluster.URL}
+		for _, flag := range [][2]string{{"--auth", access.Auth}, {"--ca-file", access.CAFile}, {"--tls-server-name", access.TLSServerName}} {
+			if flag[1] != "" {
+				words = append(words, flag[:]...)
+			}
+		}
+		add(cluster, words...)
+		sources[len(sources)-1].access = access
 	}
 	return sources, nil
 }

@@ -65,6 +65,7 @@ func (s *Session) NewView(name string, scope query.Scope) (prefs.View, error) {
 			configured = append(configured, member.Name)
 		case member.Config.URL != "":
 			view.URL, view.Profile = member.Config.URL, member.Config.Profile
+			view.Auth, view.CAFile, view.TLSServerName = member.access.Auth, member.access.CAFile, member.access.TLSServerName
 		case !slices.Contains(member.Config.Paths, StreamPath):
 			view.Paths, view.Profile = append(view.Paths, pathWords(member.Config.Paths)...), member.Config.Profile
 		}
@@ -100,7 +101,8 @@ func (s *Session) viewSource(name string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := s.unconfigured(Choice{Paths: view.Paths, URL: view.URL, Profile: view.Profile})
+	access := config.Access{Auth: view.Auth, CAFile: view.CAFile, TLSServerName: view.TLSServerName}
+	sources, err := s.unconfigured(Choice{Paths: view.Paths, URL: view.URL, Access: access, Profile: view.Profile})
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ type Source struct {
 	open func() (logs.Provider, error)
 	// unconfigured is set for files and URLs, also those of a view.
 	unconfigured bool
+	// access is how a URL that is not configured was asked to be reached.
+	access config.Access
 	// members is set for several sources that are read as one.
 	members []*Source
 	// demo is set for a built-in incident.

@@ -18,8 +18,14 @@ type observatory struct {
 	now   func() time.Time
 }
 
-func newObservatory(configured *config.World, now func() time.Time) *observatory {
-	return &observatory{configured, Store{Path: configured.DBPath, Retention: time.Duration(configured.RetentionDays) * 24 * time.Hour}, now}
+func newObservatory(apis *config.World, now func() time.Time) *observatory {
+	return &observatory{apis, Store{Path: apis.DBPath, Retention: time.Duration(apis.RetentionDays) * 24 * time.Hour}, now}
+}
+
+// configured reports whether the session has a status API to observe.
+func configured(s *session.Session) bool {
+	src, err := s.Source("")
+	return len(s.Config().World.Sources) > 0 || err == nil && src.IsDemo()
 }
 
 // openObservatory gives the user's, or the demo's own while a demo is the default source.
@@ -32,16 +38,16 @@ func observatoryOf(ctx context.Context, s *session.Session, src *session.Source)
 	if src == nil || !src.IsDemo() {
 		return newObservatory(&s.Config().World, s.Now), nil
 	}
-	configured, err := src.DemoWorld(ctx, recordDemo)
+	apis, err := src.DemoWorld(ctx, recordDemo)
 	if err != nil {
 		return nil, err
 	}
-	return newObservatory(configured, s.Now), nil
+	return newObservatory(apis, s.Now), nil
 }
 
-func recordDemo(ctx context.Context, configured *config.World, at time.Time) error {
-	endpoint := configured.List()[0].List()[0]
-	_, err := newObservatory(configured, func() time.Time { return at }).snapshot(ctx, ReadInput{Source: endpoint.Source.ID, Endpoint: endpoint.ID})
+func recordDemo(ctx context.Context, apis *config.World, at time.Time) error {
+	endpoint := apis.List()[0].List()[0]
+	_, err := newObservatory(apis, func() time.Time { return at }).snapshot(ctx, ReadInput{Source: endpoint.Source.ID, Endpoint: endpoint.ID})
 	return err
 }
 

@@ -18,7 +18,7 @@ import (
 
 // HistoryOp lists snapshots.
 var HistoryOp = op.New(op.About{
-	Path: "world history", Tool: "worldsense_history", Timeout: storeTimeout,
+	Path: "world history", Tool: "worldsense_history", Offered: configured, Timeout: storeTimeout,
 	Summary:  "List stored snapshots, newest first",
 	Details:  "Marks each one that differs from the one before it. For the next page, pass nextBefore as before.",
 	Examples: []string{"searchops world history", "searchops world history deploys current --after 2h"},

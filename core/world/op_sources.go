@@ -15,7 +15,7 @@ import (
 
 // SourcesOp lists what can be observed.
 var SourcesOp = op.New(op.About{
-	Path: "world sources", Tool: "worldsense_sources",
+	Path: "world sources", Tool: "worldsense_sources", Offered: configured,
 	Summary:  "List the configured status APIs with their endpoints, parameters and fields",
 	Details:  "Start here for state beyond logs, such as what is deployed. Sends no request and shows no secret.",
 	Examples: []string{"searchops world sources", "searchops world sources deploys"},

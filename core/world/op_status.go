@@ -15,7 +15,7 @@ import (
 
 // StatusOp checks that endpoints answer.
 var StatusOp = op.New(op.About{
-	Path: "world status", Tool: "worldsense_status", Timeout: statusTimeout,
+	Path: "world status", Tool: "worldsense_status", Offered: configured, Timeout: statusTimeout,
 	Summary:  "Check that status APIs answer with the fields that are expected",
 	Details:  "Reads each endpoint once and reports how it went, without the data. An endpoint that needs a parameter is skipped unless it is named. A failure sets the exit status.",
 	Examples: []string{"searchops world status", "searchops world status deploys current --param environment=staging"},

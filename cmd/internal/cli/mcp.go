@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"io"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/searchops-dev/searchops/cmd/internal/mcpserver"
@@ -33,15 +31,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		if _, err := choice.apply(s, files); err != nil {
 			return err
 		}
-		server, err := mcpserver.New(s, a.Version)
-		if err != nil {
-			return err
-		}
-		return server.Run(command.Context(), mcpserver.Draining(&mcp.IOTransport{Reader: a.Stdin, Writer: keptOpen{a.Stdout}}))
+		return mcpserver.Serve(command.Context(), s, a.Version, a.Stdin, a.Stdout)
 	}
 	return command
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }

@@ -90,7 +90,8 @@ func commandsPage() string {
 	for _, param := range (&op.Op[query.Scope, op.Result]{}).Params() {
 		scope = append(scope, param.Flag)
 	}
-	scope = append(scope, "url", "profile")
+	place := []string{"url", "auth", "ca-file", "tls-server-name", "profile"}
+	scope = append(scope, place...)
 	inScope := func(f *pflag.Flag) bool { return slices.Contains(scope, f.Name) }
 
 	var page strings.Builder
@@ -110,8 +111,14 @@ func commandsPage() string {
 		if scoped {
 			facts = append(facts, "Takes the [scope](#scope).")
 		}
+		placed := !scoped && command.Flags().Lookup("url") != nil
+		if placed {
+			facts = append(facts, "Takes files, or `--url` with its [flags](#scope).")
+		}
 		page.WriteString(strings.Join(facts, " ") + "\n\n")
-		page.WriteString(flagTable(command.LocalNonPersistentFlags(), entry, func(f *pflag.Flag) bool { return !scoped || !inScope(f) }))
+		page.WriteString(flagTable(command.LocalNonPersistentFlags(), entry, func(f *pflag.Flag) bool {
+			return (!scoped || !inScope(f)) && (!placed || !slices.Contains(place, f.Name))
+		}))
 	}
 	return strings.TrimSpace(page.String()) + "\n"
 }

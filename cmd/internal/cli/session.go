@@ -61,6 +61,7 @@ type logsChoice struct {
 	app          *app
 	command      *cobra.Command
 	url, profile string
+	access       config.Access
 }
 
 func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
@@ -71,6 +72,12 @@ func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
 		completeWith(command, "source", a.sourceNames)
 	}
 	command.Flags().StringVar(&choice.url, "url", "", "A cluster that is not configured; logs in with $SEARCHOPS_USERNAME and $SEARCHOPS_PASSWORD, or $SEARCHOPS_TOKEN")
+	command.Flags().StringVar(&choice.access.Auth, "auth", "", "The `kind` of login at --url: none, basic, bearer, api-key or sigv4 (default by which variables are set)")
+	command.Flags().StringVar(&choice.access.CAFile, "ca-file", "", "A PEM `file` of the authorities to trust at --url")
+	command.Flags().StringVar(&choice.access.TLSServerName, "tls-server-name", "", "The `name` on the certificate at --url, as through a tunnel")
+	completeWith(command, "auth", func() []string {
+		return []string{config.AuthNone, config.AuthBasic, config.AuthBearer, config.AuthAPIKey, config.AuthSigV4}
+	})
 	command.Flags().StringVar(&choice.profile, "profile", "", "A configured field profile for the files or the URL")
 	return choice
 }
@@ -78,7 +85,10 @@ func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
 // apply makes the named logs the session's default source, and reports whether
 // any were named. With none, a command that reads events takes what is piped to it.
 func (c *logsChoice) apply(s *session.Session, files []string) (named bool, err error) {
-	choice := session.Choice{Sources: namesOf(c.command.Flags().Lookup("source")), Paths: files, URL: c.url, Profile: c.profile}
+	choice := session.Choice{Sources: namesOf(c.command.Flags().Lookup("source")), Paths: files, URL: c.url, Access: c.access, Profile: c.profile}
+	if c.url == "" && c.access != (config.Access{}) {
+		return false, fault.Invalid("--auth, --ca-file and --tls-server-name go with --url").WithHint("A configured source has auth, ca_file and tls_server_name in the configuration.")
+	}
 	if len(files) == 0 && choice.Sources+choice.URL == "" && c.takesPipe(s) && c.app.logsArePiped(c.command.Context(), s) {
 		choice.Paths = []string{session.StreamPath}
 	}
