@@ -42,11 +42,11 @@ func (r *AggregateResult) Document() *doc.Doc {
 		}
 	}
 	return r.document(doc.Counted(r.Total, "event"), func(d *doc.Doc) {
-		metric, before := metricText(r.Value), ""
+		metric, before := r.MetricText(r.Value), ""
 		if r.Baseline != nil {
 			before = doc.Counted(baseline.Total, "event") + "  " + rangeWords(baseline.Range)
 			if r.Value != nil && baseline.Value != nil {
-				metric += ", in the baseline " + metricText(baseline.Value)
+				metric += ", in the baseline " + r.MetricText(baseline.Value)
 			}
 		}
 		d.Facts([2]string{"Baseline", before}, [2]string{strings.TrimSpace(r.Metric + " " + r.MetricField), metric})
@@ -63,13 +63,20 @@ func groupRows(indent string, groups, baseline []logs.Group) (rows []chartRow) {
 		if i < len(baseline) {
 			row.before = baseline[i]
 		}
-		rows = slices.Concat(rows, []chartRow{row}, groupRows(indent+step, group.Groups, row.before.Groups), remainderRow(indent+step+"(other or no value)", group.Other))
+		rows = slices.Concat(rows, []chartRow{row}, groupRows(indent+step, group.Groups, row.before.Groups))
+		if len(group.Groups) > 0 {
+			rest := group.Count
+			for _, part := range group.Groups {
+				rest -= part.Count
+			}
+			rows = append(rows, remainderRow(indent+step+"(other or no value)", rest)...)
+		}
 	}
 	return rows
 }
 
 func remainderRow(label string, count int64) []chartRow {
-	if count == 0 {
+	if count <= 0 {
 		return nil
 	}
 	return []chartRow{{label: label, now: logs.Group{Count: count}, before: logs.Group{Count: -1}}}
@@ -80,6 +87,10 @@ func (r *AggregateResult) chart(d *doc.Doc, name string, rows []chartRow) {
 	for _, row := range rows {
 		most = max(most, r.Plotted(row.now.Count, row.now.Value))
 	}
+	var picturesName string
+	if len(rows) > 0 && len(rows[0].now.Histogram) > 0 {
+		picturesName = "Over time"
+	}
 	cells := make([][]string, len(rows))
 	for i, row := range rows {
 		var before string
@@ -87,14 +98,14 @@ func (r *AggregateResult) chart(d *doc.Doc, name string, rows []chartRow) {
 			before = doc.Count(row.before.Count)
 		}
 		picture := glyph.Bar(r.Plotted(row.now.Count, row.now.Value), most, barCells)
-		if len(rows[0].now.Histogram) > 0 {
+		if picturesName != "" {
 			picture = r.series(row.now.Histogram)
 		}
-		cells[i] = []string{row.label, doc.Count(row.now.Count), before, metricText(row.now.Value), metricText(row.before.Value), picture}
+		cells[i] = []string{row.label, doc.Count(row.now.Count), before, r.MetricText(row.now.Value), r.MetricText(row.before.Value), picture}
 	}
 	d.Table([]doc.Column{
 		{Name: name}, {Name: "Events", Right: true}, {Name: "Baseline", Right: true},
-		{Name: r.Metric, Right: true}, {Name: "Baseline " + r.Metric, Right: true}, {},
+		{Name: r.Metric, Right: true}, {Name: "Baseline " + r.Metric, Right: true}, {Name: picturesName},
 	}, cells)
 }
 
@@ -132,9 +143,14 @@ func (r *AggregateResult) series(buckets []logs.Bucket) string {
 	return line.String()
 }
 
-func metricText(value *float64) string {
-	if value == nil {
+// MetricText writes a value of the metric, and nil as "".
+func (r *AggregateResult) MetricText(value *float64) string {
+	counts := r.Metric == string(logs.ValueCount) || r.Metric == string(logs.Cardinality)
+	switch {
+	case value == nil:
 		return ""
+	case r.MetricField == string(logs.RoleDuration) && !counts:
+		return doc.Millis(*value)
 	}
 	return doc.Number(*value)
 }

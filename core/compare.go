@@ -49,7 +49,8 @@ type CompareResult struct {
 	Others    CompareSide `json:"others"`
 	// Accuracy is exact when every event of both groups was examined, and else estimated.
 	Accuracy logs.Accuracy `json:"accuracy"`
-	// Values and Patterns are more common in the selection, and Rarer holds those of both kinds that are less so.
+	// Values and Patterns are more common in the selection, the widest gap first.
+	// Rarer holds those of both kinds that are less so, where only time divides the groups.
 	Values   []Difference `json:"values"`
 	Patterns []Difference `json:"patterns"`
 	Rarer    []Difference `json:"rarer"`

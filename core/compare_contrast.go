@@ -5,46 +5,44 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/searchops-dev/searchops/core/detect"
-	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/multi"
 	"github.com/searchops-dev/searchops/core/pattern"
-	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
-// contrast fills the lists from a sample of each group, leaving out the fields that divide the groups.
+// contrast fills the lists from a sample of each group. Selector is the filter that divides them, if one does.
 func (r *CompareResult) contrast(selected, others []logs.Event, selector logs.Filter, limit int) {
-	dividing := namedFields(selector)
 	inside, outside := countValues(selected), countValues(others)
 	insidePatterns, outsidePatterns, templates := countTemplates(selected, others)
-	patternsOf := func(found []detect.Difference) (rows []Difference) {
-		for _, d := range found {
-			rows = append(rows, Difference{Pattern: shorten(d.Value, maxPatternChars), PatternID: templates[d.Value].ID(), Share: d.Share, BackgroundShare: d.OtherShare})
-		}
-		return rows
+	r.Values = r.first(valueRows(detect.Contrast(inside, outside), namedFields(selector)), limit)
+	r.Patterns = r.first(patternRows(detect.Contrast(insidePatterns, outsidePatterns), templates), limit)
+	if selector != nil {
+		return // whatever a filter leaves out is rarer, so that says nothing
 	}
-	values := valueRows(detect.Contrast(inside, outside), dividing)
 	// Where one value of a field rose, the others fell, which says nothing more.
-	risen := slices.Clone(dividing)
-	for _, row := range values {
+	var risen []string
+	for _, row := range r.Values {
 		risen = append(risen, row.Field)
 	}
-	rarer := valueRows(detect.Contrast(outside, inside), risen)
-	// A field that the selection lacks belongs to other kinds of line. Those count only where time alone divides the groups.
-	rarer = slices.DeleteFunc(rarer, func(row Difference) bool { return inside.Values[row.Field] == nil })
-	if selector == nil {
-		rarer = append(rarer, patternsOf(detect.Contrast(outsidePatterns, insidePatterns))...)
-	}
-	slices.SortStableFunc(rarer, func(a, b Difference) int { return cmp.Compare(b.Share-b.BackgroundShare, a.Share-a.BackgroundShare) })
-	r.Values, r.Patterns, r.Rarer = r.first(values, limit), r.first(patternsOf(detect.Contrast(insidePatterns, outsidePatterns)), limit), r.first(rarer, limit)
+	rarer := slices.Concat(valueRows(detect.Contrast(outside, inside), risen), patternRows(detect.Contrast(outsidePatterns, insidePatterns), templates))
+	slices.SortStableFunc(rarer, func(a, b Difference) int { return cmp.Compare(b.gap(), a.gap()) })
+	r.Rarer = r.first(rarer, limit)
 	for i, row := range r.Rarer {
 		r.Rarer[i].Share, r.Rarer[i].BackgroundShare = row.BackgroundShare, row.Share
 	}
+}
+
+func (d Difference) gap() float64 { return math.Abs(d.Share - d.BackgroundShare) }
+
+func patternRows(found []detect.Difference, templates map[string]*pattern.Template) (rows []Difference) {
+	for _, d := range found {
+		rows = append(rows, Difference{Pattern: shorten(d.Value, maxPatternChars), PatternID: templates[d.Value].ID(), Share: d.Share, BackgroundShare: d.OtherShare})
+	}
+	return rows
 }
 
 // first cuts a list at the limit and rounds its shares.
@@ -139,49 +137,4 @@ func countTemplates(selected, others []logs.Event) (inside, outside detect.Group
 	inside = detect.Group{Events: int64(len(selected)), Values: map[string]map[string]int64{field: insideCounts}}
 	outside = detect.Group{Events: int64(len(others)), Values: map[string]map[string]int64{field: outsideCounts}}
 	return inside, outside, templates
-}
-
-// Label writes the difference as a condition, or gives its pattern.
-func (d Difference) Label() string {
-	if d.Field == "" {
-		return d.Pattern
-	}
-	return query.Condition{Field: d.Field, Op: "=", Value: d.Value}.String()
-}
-
-// Document lists the differences, each with its share of the two groups.
-func (r *CompareResult) Document() *doc.Doc {
-	others, column := doc.Counted(r.Others.Total, "other"), "Others"
-	if r.Against == AgainstBaseline {
-		others, column = doc.Count(r.Others.Total)+" in the baseline", "Baseline"
-	} else if len(r.Others.Having) > 0 {
-		others += " that have " + strings.Join(r.Others.Having, " and ")
-	}
-	return r.document(doc.Counted(r.Selection.Total, "event")+" against "+others, func(d *doc.Doc) {
-		if r.Selection.Range != r.Range {
-			d.Line(doc.Faint, "Selected "+rangeWords(r.Selection.Range))
-		}
-		if r.Against == AgainstBaseline {
-			d.Line(doc.Faint, "Baseline "+rangeWords(r.Others.Range))
-		}
-		for _, list := range []struct {
-			name string
-			rows []Difference
-		}{{"Value that is more common", r.Values}, {"Pattern that is more common", r.Patterns}, {"Less common", r.Rarer}} {
-			rows := make([][]string, len(list.rows))
-			for i, row := range list.rows {
-				rows[i] = []string{doc.Percent(row.Share), doc.Percent(row.BackgroundShare), row.Label()}
-			}
-			d.Table([]doc.Column{{Name: "Selected", Right: true}, {Name: column, Right: true}, {Name: list.name}}, rows)
-		}
-		if len(r.Values)+len(r.Patterns)+len(r.Rarer) == 0 && r.Selection.Total > 0 && r.Others.Total > 0 {
-			d.Line(doc.Plain, "No value or pattern sets them apart beyond chance.")
-		}
-		if r.Accuracy != logs.Exact {
-			d.Line(doc.Faint, "The shares are of an even sample: "+doc.Count(r.Selection.Examined)+" selected events and "+doc.Counted(r.Others.Examined, "other")+".")
-		}
-		if r.Truncated {
-			d.Line(doc.Faint, "For more rows, raise --limit.")
-		}
-	})
 }

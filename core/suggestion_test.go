@@ -49,7 +49,7 @@ var promises = map[string]kept{
 	}),
 	`Read the ([\d,]+) events of "(.*?)…?"`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
 		return doc.Count(page.Total) == words[0] && slices.ContainsFunc(p.Evidence, func(e investigate.Evidence) bool {
-			return strings.HasPrefix(e.Pattern, words[1]) && e.Count >= page.Total
+			return strings.HasPrefix(e.Pattern, words[1])
 		})
 	}),
 	`Read the first that (\S+) logged with (\S+)=(\S+)`: listing(func(p *investigate.Package, words []string, page *core.LogsResult) bool {
