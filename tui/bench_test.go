@@ -129,3 +129,34 @@ func (s *story) followed() int {
 	s.must(err)
 	return total
 }
+
+func BenchmarkKeyToFrameOnTheLeads(b *testing.B) {
+	saved := slowPackage()
+	saved.Leads = slices.Repeat(saved.Leads, 4)
+	keyToFrame(b, onPackage(b, saved), "j", "j", "k", "k")
+}
+
+func BenchmarkKeyToFrameOnWrappedLines(b *testing.B) {
+	keyToFrame(b, onShop(b).press(`enter \`), "j", "pgdown", "k", "pgup")
+}
+
+func BenchmarkKeyToFrameOnAComparison(b *testing.B) { keyToFrame(b, onShop(b).press("v d"), "j", "k") }
+
+// manySpans is one request that calls 300 services, each in ten different ways.
+func manySpans() string {
+	spans := []string{fmt.Sprintf(`{"traceId":"%032x","id":"%016x","name":"fan out","timestamp":%d,"duration":4000000,"localEndpoint":{"serviceName":"root"}}`, 1, 1, shopOpens.UnixMicro())}
+	for i := range 3000 {
+		spans = append(spans, fmt.Sprintf(`{"traceId":"%032x","id":"%016x","parentId":"%016x","name":"call %c","timestamp":%d,"duration":900,"localEndpoint":{"serviceName":"s%d"}}`,
+			1, i+2, 1, 'a'+i%10, shopOpens.UnixMicro()+int64(i)*1000, i/10))
+	}
+	return "[" + strings.Join(spans, ",") + "]"
+}
+
+func BenchmarkKeyToFrameOnAWaterfallOf2000Rows(b *testing.B) {
+	s := newStory(b, "").withLog(manySpans()).open(Options{}).press("i").types(fmt.Sprintf("%032x", 1)).press("enter").sees("3,001 spans")
+	keyToFrame(b, s, "j", "pgdown", "G", "g")
+}
+
+func BenchmarkKeyToFrameOn300Services(b *testing.B) {
+	keyToFrame(b, newStory(b, "").withLog(manySpans()).open(Options{}).press("R").sees("root → s"), "j", "pgdown", "G", "g")
+}

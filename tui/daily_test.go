@@ -76,3 +76,8 @@ func TestADamagedStoreOfViewsLeavesThePaletteWorking(t *testing.T) {
 	s.must(os.WriteFile(filepath.Join(s.dir, "data", "views.json"), []byte("{"), 0o600))
 	s.press(":").sees("views.json").types("mapping").press("enter").sees("Roles")
 }
+
+func TestAListShowsWhatAStructuredLineKeepsBesideItsMessage(t *testing.T) {
+	log := logLine(0, "warn", "cart", "request completed", "method", "POST", "path", "/api/login", "status", "401", "client", "203.0.113.9")
+	newStory(t, "").withLog(log).open(Options{}).press("a").selects("request completed  POST /api/login 401  client=203.0.113.9").misses("path=")
+}

@@ -113,13 +113,16 @@ func (b *breakdown) measure() core.AggregateInput {
 }
 
 // chartPart draws a value's count within that of all. A statistic of one value is
-// no part of that of all, so it is drawn alone, but on the same scale.
+// no part of that of all, so it is drawn alone, on a scale that also fits the highest value.
 func (b *breakdown) chartPart(group *logs.Group, part []float64) {
 	t, name := &b.Timeline, show.Brief(cmp.Or(group.Key, "(empty)"), 40)
 	if t.Part, t.Top = part, 0; b.result.Metric == "" {
 		t.Legend = screen.Legend(t, name, "all values", screen.EventsIn(b.step, logs.Exact))
 	} else if len(part) > 0 {
-		t.Whole, t.Top = part, slices.Max(b.whole)
+		t.Whole = part
+		for _, g := range b.chart.Groups {
+			t.Top = max(t.Top, b.result.Plotted(g.Count, g.Value))
+		}
 		t.Legend = screen.Legend(t, b.result.Metric+" of "+name, "", b.chart.Format)
 	}
 }

@@ -31,6 +31,8 @@ const (
 type Lines struct {
 	List
 	Order string
+	// FromWorst has the selection start on the worst event of the first page.
+	FromWorst bool
 	total int64
 	// next asks for the page after the last; it has no cursor when there is none.
 	next core.LogsInput
@@ -58,6 +60,10 @@ func (l *Lines) Load() {
 	input := core.LogsInput{Scope: l.Events(), Order: l.Order, Limit: firstPageLines, Detail: WholeEvents()}
 	screen.Fetch(&l.Page, core.Logs, input, func(result *core.LogsResult) {
 		l.Replace(result.Events)
+		if l.FromWorst {
+			l.SelectWorst()
+			l.FromWorst = false
+		}
 		l.Read(result.Reading, doc.Counted(result.Total, "event"))
 		l.total, l.next = result.Total, input
 		l.next.Limit, l.next.Cursor = laterPageLines, result.NextCursor

@@ -18,6 +18,9 @@ const maxEventChars = 50_000
 // maxWrappedRows keeps one long message from filling a list.
 const maxWrappedRows = 8
 
+// maxContextBytes is as much of an event's fields as follows its message in a list.
+const maxContextBytes = 300
+
 // WholeEvents asks a list for all that the event screen shows, so that Enter costs no request.
 func WholeEvents() core.Detail {
 	return core.Detail{Fields: []string{core.AllFields}, MaxChars: maxEventChars}
@@ -154,7 +157,34 @@ func (l *List) message(e *logs.Event) line {
 	if e.Stack != "" {
 		text = append(text, show.Muted("  ↵ stack trace"))
 	}
-	return text
+	return append(text, show.Muted(show.RowText(besideMessage(e))))
+}
+
+// besideMessage gives what a structured line keeps beside its message, which alone may
+// say no more than "request completed": the request, and then the other fields.
+func besideMessage(e *logs.Event) string {
+	var out strings.Builder
+	told := e.Message + " " + e.Instance
+	if e.Route != "" && !strings.Contains(e.Message, "/") {
+		request := strings.TrimSpace(e.Route + " " + fieldValue(e, string(logs.RoleStatus)))
+		out.WriteString("  " + request)
+		told += " " + request
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Fields)) {
+		if value := e.Fields[name].Text; !strings.Contains(told, value) && out.Len() < maxContextBytes {
+			out.WriteString("  " + name + "=" + show.RowText(value))
+		}
+	}
+	return out.String()
+}
+
+// SelectWorst selects the first event of the worst level, if that is warn or worse.
+func (l *List) SelectWorst() {
+	for i := range l.Rows {
+		if l.Rows[i].Level.Rank() > max(l.Rows[l.Pane.Cursor].Level.Rank(), logs.Info.Rank()) {
+			l.Pane.Cursor = i
+		}
+	}
 }
 
 // Selected implements screen.Screen.

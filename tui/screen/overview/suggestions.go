@@ -51,6 +51,7 @@ func (o *Screen) runSuggestion(suggestion investigate.Suggestion) {
 		next, err = decoded(core.Logs, suggestion, func(in core.LogsInput) screen.Screen {
 			l := events.NewLines(ui, o.branch(in.Scope), "")
 			l.Order = cmp.Or(in.Order, core.NewestFirst)
+			l.FromWorst = l.Order == core.OldestFirst
 			return l
 		})
 	case core.Context.Tool:

@@ -79,8 +79,11 @@ func (v *services) name(e trace.Edge) line {
 
 // measures gives the rate, the failures, p50 and p95.
 func measures(t *trace.Traffic) [4]string {
-	if t == nil {
+	switch {
+	case t == nil:
 		return [4]string{}
+	case t.Calls == 0:
+		return [4]string{"none"}
 	}
 	duration := func(ms *float64) string {
 		if ms == nil {
@@ -138,7 +141,7 @@ func (v *services) Selected() screen.Subject {
 		return screen.Subject{}
 	}
 	words := func(m [4]string) string {
-		return fmt.Sprintf("%s per second, %s failed, p95 %s", m[0], m[1], cmp.Or(m[3], "unknown"))
+		return fmt.Sprintf("%s per second, %s failed, p95 %s", m[0], cmp.Or(m[1], "none"), cmp.Or(m[3], "unknown"))
 	}
 	note := words(measures(&e.Traffic))
 	if e.Baseline != nil {

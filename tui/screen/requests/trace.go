@@ -98,12 +98,10 @@ func (t *Trace) Load() {
 // show selects the first of the worst events.
 func (t *Trace) show(events []logs.Event, total int64) {
 	t.Replace(events)
+	t.SelectWorst()
 	t.stays, t.start, t.end = nil, time.Time{}, time.Time{}
 	for i := range t.Rows {
 		e := &t.Rows[i]
-		if e.Level.Rank() > max(t.Rows[t.Pane.Cursor].Level.Rank(), logs.Info.Rank()) {
-			t.Pane.Cursor = i
-		}
 		if e.Time.IsZero() {
 			continue
 		}

@@ -119,7 +119,7 @@ func (w *waterfall) name(i int) line {
 func (w *waterfall) fill(p *widget.Pane, cells int) {
 	const timeWidth = 6
 	columns := widget.Columns{
-		{Title: " Span", Width: widget.Clamp(w.nameWidth, 8, cells*45/100)},
+		{Title: " Span", Width: widget.Clamp(w.nameWidth, 8, cells*42/100)},
 		{Title: "Took", Width: timeWidth, Right: true},
 		{Title: "Own", Width: timeWidth, Right: true},
 		{Title: "Usual", Width: widget.When(w.Typical != nil, timeWidth), Right: true},
@@ -151,7 +151,11 @@ func (w *waterfall) logLine(r *trace.Row) line {
 	if r.Level.Rank() < logs.Warn.Rank() {
 		sign = widget.Muted.Of("·")
 	}
-	text := line{sign, show.Muted(" +" + millis(r.AtMs) + " ")}
+	text := line{sign, show.Muted(" " + strings.Replace("+"+millis(r.AtMs), "+-", "-", 1) + " ")}
+	if r.Depth == 0 {
+		// No span above the line says whose it is.
+		text = append(text, w.inks.Name(r.Service), widget.Gap(1))
+	}
 	if r.Count > 1 {
 		text = append(text, widget.Slot.Of(fmt.Sprintf("×%d ", r.Count)))
 	}
@@ -191,7 +195,7 @@ func (w *waterfall) describe(r *trace.Row, cells int) []line {
 	add(r.Status != 0, "status ", strconv.Itoa(r.Status))
 	add(r.Peer != "", "calls ", r.Peer)
 	if span := r.Span; span != nil {
-		add(span.Instance != "", "on ", span.Instance)
+		add(span.Instance != "" && span.Instance != r.Service, "on ", span.Instance)
 		add(span.Version != "", "version ", span.Version)
 	}
 	add(r.New, "not in the typical request", "")
