@@ -62,8 +62,12 @@ func (a *app) banner(room int) []line {
 		return nil
 	}
 	more := show.KeyHint("  !", "read all")
-	text := line{widget.Warning.Of("▲ "), show.Plain(warnings[0].Message)}
-	return []line{append(text.Truncate(a.chrome.screen.W-2-more.Width()), more...)}
+	// That the start of a pipe is gone shows nowhere else, so it goes first and may take a second row.
+	dropped := slices.IndexFunc(warnings, func(w fault.Warning) bool { return w.Code == "input_dropped" })
+	text := line{widget.Warning.Of("▲ "), show.Plain(warnings[max(dropped, 0)].Message)}
+	rows := text.WrapTo(a.chrome.screen.W-2-more.Width(), 2, 1+widget.When(dropped >= 0, 1))
+	rows[0] = append(rows[0], more...)
+	return rows
 }
 
 func (ch *chrome) draw(c *widget.Canvas, notice line) {

@@ -54,7 +54,7 @@ func TestPercentilesAreChartedInPlaceOfCounts(t *testing.T) {
 func TestListsTakeColumnsAndWrap(t *testing.T) {
 	s := onShop(t).resize(80, 24).press("enter |").types("region").press("enter").sees("region").selects("eu west")
 	s.press("enter").moveTo("version").press("| esc").selects("2.0").misses("6379")
-	s.press(`\`).fits().selects("6379").press("j j").selects("10:40:08").press("G").fits().press("| enter").misses("eu west")
+	s.press(`\`).fits().selects("6379").press("j j").selects("10:40:08").press("G").fits().press("| enter").sees("no longer show region").selects("region=eu west")
 }
 
 func TestMuting(t *testing.T) {

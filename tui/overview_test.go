@@ -51,7 +51,7 @@ func TestAPaneFillsTheScreenUntilEsc(t *testing.T) {
 
 func TestThePatternsThatWereLeftOutAreOneKeyAway(t *testing.T) {
 	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(200, 60).sees("14 patterns", "in 2 more patterns")
-	s.press("G enter").misses("more patterns").press("Y")
+	s.press("2 G enter").misses("more patterns").press("Y")
 	if rows := s.app.Page().Focused().Count; rows != 14 || !strings.Contains(s.clipboard(), "--max-evidence 200") {
 		t.Errorf("%d rows, by %s", rows, s.clipboard())
 	}
@@ -107,9 +107,9 @@ func TestTheTourLeadsThroughEveryScenario(t *testing.T) {
 }
 
 func TestLiveModeFlagsAPatternThatRanksLast(t *testing.T) {
-	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(80, 24).press("f").timePasses().misses("appeared").selects("broker")
+	s := newStory(t, "").withLog(variedLog()).open(Options{}).resize(80, 24).press("2 f").moveTo("broker").timePasses().misses("appeared")
 	s.appendLog(logLine(14*time.Second, "warn", "mail", "Outbox is full"))
-	s.timePasses().sees("1 pattern just appeared", "Outbox is full").selects("broker")
+	s.timePasses().sees("1 pattern just appeared").selects("broker").press("g").selects("●").selects("Outbox is full")
 }
 
 func TestATallScreenShowsThePatternsLatestLines(t *testing.T) {

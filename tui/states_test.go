@@ -129,3 +129,16 @@ func TestAClusterWithoutAnIndexAsksForOne(t *testing.T) {
 	s.sees("401 Unauthorized", "The server wants a login").press("esc").sees("Which index holds the logs?", "I pick one").misses("--index")
 	s.press("I").types("logs-*").press("enter").sees("401 Unauthorized", "u undo · I another index")
 }
+
+func TestWhatAPipeDroppedIsSaidOnTheFirstScreen(t *testing.T) {
+	saved := slowPackage()
+	saved.Summary.Complete, saved.Warnings = false, []fault.Warning{fault.Warn("input_open", "stdin is still open."),
+		fault.Warn("input_dropped", "Only the newest 256 MiB of stdin are kept, so its first 1,204,771 lines were dropped.")}
+	onPackage(t, saved).sees("PARTIAL", "1,204,771", "were dropped", "Suggested queries")
+}
+
+func TestAGapWhileFollowingIsShown(t *testing.T) {
+	s := onShop(t).press("a f").awaits("200 events")
+	s.must(os.WriteFile(s.logPath(), []byte(logLine(time.Hour, "error", "pay", "After the truncation")), 0o600))
+	s.awaits("After the truncation").awaits("was truncated").sees("PARTIAL")
+}

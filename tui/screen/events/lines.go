@@ -21,6 +21,8 @@ import (
 const (
 	firstPageLines = 200
 	laterPageLines = 500
+	// maxGaps bounds the warnings of a list that is followed for hours.
+	maxGaps = 50
 	// maxLines bounds a list of lines. Following drops the oldest tenth when it is reached.
 	maxLines = 200_000
 	// followEvery is how often arriving lines reach the screen.
@@ -33,7 +35,7 @@ type Lines struct {
 	Order string
 	// FromWorst has the selection start on the worst event of the first page.
 	FromWorst bool
-	total int64
+	total     int64
 	// next asks for the page after the last; it has no cursor when there is none.
 	next core.LogsInput
 }
@@ -113,6 +115,9 @@ func (l *Lines) Layout(body widget.Rect) {
 	switch {
 	case l.Live:
 		note = line{widget.Success.Of("following")}
+		if dropped := l.total - int64(len(l.Rows)); dropped > 0 {
+			note = show.Dotted(note, line{widget.Warning.Of("the oldest " + doc.Count(dropped) + " were dropped")})
+		}
 		if l.Request.Running() {
 			l.Pane.Blank = []line{{show.Muted("Waiting for lines…")}}
 		}
@@ -205,6 +210,13 @@ func (l *Lines) follow() {
 	screen.Start(l.UI, &l.Request, func(ctx context.Context, early func(screen.Reply)) (struct{}, error) {
 		box := mailbox{deliver: func(events []logs.Event) { early(func() { l.arrive(events) }) }}
 		defer box.flush()
+		ctx = logs.WithWarnings(ctx, func(gap fault.Warning) {
+			redact.Value(&gap)
+			early(func() {
+				// The latest gap goes first, where the banner shows it.
+				l.Answer.Partial, l.Answer.Warnings = true, append([]fault.Warning{gap}, l.Answer.Warnings[:min(len(l.Answer.Warnings), maxGaps-1)]...)
+			})
+		})
 		return struct{}{}, core.Follow(ctx, session, input, box.put)
 	}, func(struct{}) {
 		l.Live = false

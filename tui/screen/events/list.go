@@ -2,7 +2,9 @@
 package events
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/logs"
