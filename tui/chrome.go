@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"

@@ -11,8 +11,10 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
