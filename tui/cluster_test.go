@@ -16,6 +16,8 @@ import (
 
 func TestOnACluster(t *testing.T) {
 	index := opensearchtest.Load(t, opensearchtest.Dynamic, []byte(shopLog()))
+	spans := opensearchtest.Load(t, opensearchtest.Dynamic, []byte(`{"traceId":"00000000000000000000000000abc258","spanId":"00000000000000a1","parentSpanId":"",`+
+		`"name":"POST /orders","kind":"SPAN_KIND_SERVER","serviceName":"gateway","startTime":"2026-03-10T10:40:00Z","endTime":"2026-03-10T10:40:00.025Z","durationInNanos":25000000}`+"\n"))
 	open := func(t *testing.T, in query.Scope) *story {
 		s := newStory(t, fmt.Sprintf("[sources.prod]\nurl = %q", opensearchtest.URL(t)))
 		s.session.Now = shopCloses
@@ -23,7 +25,8 @@ func TestOnACluster(t *testing.T) {
 	}
 
 	t.Run("from the index to a suggestion", func(t *testing.T) {
-		s := open(t, query.Scope{From: "1h"}).sees("Index", "type to narrow").types(index).press("enter").sees("480 events", "▲ onset 10:40:00", "version=2.0")
+		s := open(t, query.Scope{From: "1h"}).sees("Index", "type to narrow").types(index).press("enter")
+		s.sees("This cluster has spans").types("only the logs").press("enter").sees("480 events", "▲ onset 10:40:00", "version=2.0")
 		s.press("enter").sees("300 events").press("enter t").sees("Accepted order 5600").press("c").selects("this ►")
 		s.press("esc esc esc V").sees("10.0.0.1 75%").press("esc esc 5 enter")
 		if p := s.app.Page(); p.Request.Failure != nil || p.Panes[0].Count == 0 {
@@ -40,7 +43,7 @@ func TestOnACluster(t *testing.T) {
 	})
 	t.Run("live mode keeps the window's length and ends it now", func(t *testing.T) {
 		s := open(t, query.Scope{Index: index, From: "2026-03-10T10:00:00Z", To: "2026-03-10T10:10:00Z"}).sees("30 events")
-		s.press("f").sees("● LIVE", "10:50–11:00 UTC", "180 events").moveTo("Coupon")
+		s.press("f").sees("● LIVE", "10:50–11:00 UTC", "180 events").press("2").moveTo("Coupon")
 		s.session.Now = func() time.Time { return shopCloses().Add(time.Minute) }
 		s.timePasses().sees("10:51–11:01 UTC", "162 events").selects("Coupon").press("[").misses("LIVE")
 	})
@@ -59,10 +62,10 @@ func TestOnACluster(t *testing.T) {
 		release()
 		s.idle().sees("270 events").misses("counts and trends follow")
 	})
-	t.Run("first run", func(t *testing.T) { connectsAtFirstRun(t, index) })
+	t.Run("first run", func(t *testing.T) { connectsAtFirstRun(t, index, spans) })
 }
 
-func connectsAtFirstRun(t *testing.T, index string) {
+func connectsAtFirstRun(t *testing.T, index, spans string) {
 	const password = "correct-horse-battery"
 	proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if user, given, _ := r.BasicAuth(); user != "reader" || given != password {
@@ -79,8 +82,10 @@ func connectsAtFirstRun(t *testing.T, index string) {
 		t.Fatal("a source that did not answer was saved")
 	}
 	s.press("ctrl+u").types(password).press("enter").sees("Index", "type to narrow").press("esc").sees("Add a source")
-	s.press("enter").types(index).sees("2,880 documents").press("enter").sees("✓ Connected", "prod", "270 events")
-	if saved := s.read(filepath.Join(s.dir, "config.toml")); !strings.Contains(saved, proxy.URL) || !strings.Contains(saved, index) || strings.Contains(saved, password) {
+	s.press("enter").types(index).sees("2,880 documents").press("enter").sees("This cluster has spans")
+	s.types(spans).press("enter").sees("✓ Connected", "prod", "270 events")
+	s.press("i").types("00000000000000000000000000abc258").press("enter").sees("gateway POST /orders", "Connection refused")
+	if saved := s.read(filepath.Join(s.dir, "config.toml")); !strings.Contains(saved, proxy.URL) || !strings.Contains(saved, index+","+spans) || strings.Contains(saved, password) {
 		t.Errorf("the configuration is\n%s", saved)
 	}
 }

@@ -81,3 +81,9 @@ func TestAListShowsWhatAStructuredLineKeepsBesideItsMessage(t *testing.T) {
 	log := logLine(0, "warn", "cart", "request completed", "method", "POST", "path", "/api/login", "status", "401", "client", "203.0.113.9")
 	newStory(t, "").withLog(log).open(Options{}).press("a").selects("request completed  POST /api/login 401  client=203.0.113.9").misses("path=")
 }
+
+func TestReadingAFurtherSource(t *testing.T) {
+	s := newStory(t, "[sources.mail]\nprovider = \"files\"\npaths = [\"mail.log\"]").withLog(shopLog())
+	s.must(os.WriteFile(filepath.Join(s.dir, "mail.log"), []byte(logLine(time.Second/2, "error", "mail", "Outbox is full")), 0o600))
+	s.open(Options{}).press("& enter").sees("481 events").press("a").sees("Source", "shop.log").selects("mail").selects("Outbox is full")
+}

@@ -59,7 +59,7 @@ func TestPinsLeadTheReport(t *testing.T) {
 	report := s.read(s.saveAs("save evidence markdown", "report.md"))
 	_, afterTitle, _ := strings.Cut(report, "\n## ")
 	for _, want := range []string{"Connection refused to <ip>:<port>", "ConnectException: refused (300 times", "at shop.Cache.open(Cache.java:12)", "`@team` `[now](x)`", "searchops investigate "} {
-		if !strings.HasPrefix(afterTitle, "Pinned findings") || !strings.Contains(afterTitle, want) {
+		if !strings.HasPrefix(afterTitle, "Pinned") || !strings.Contains(afterTitle, want) {
 			t.Fatalf("no %q under the pins:\n%s", want, report)
 		}
 	}

@@ -19,6 +19,14 @@ func (p Pin) Line() line {
 	return show.Dotted(line{show.Styled(widget.Warning, p.Remark)}, line{show.Plain(show.RowText(p.Text))})
 }
 
+// about is the pinned text with what the console knows of it.
+func (p Pin) about() string {
+	if p.Note == "" {
+		return p.Text
+	}
+	return p.Text + " (" + p.Note + ")"
+}
+
 // Pins holds what the user set aside to hand over.
 type Pins struct {
 	All []Pin
@@ -43,15 +51,11 @@ func (ps *Pins) Saved() []investigate.Pin {
 		case p.Kind == "line" && p.Event != nil:
 			pin.Kind, pin.ID, pin.Event = "event", p.Event.ID, p.Event
 		case p.Kind == "trace":
-			pin.ID, pin.Time = p.Trace.ID, p.Trace.At
+			pin.ID, pin.Time, pin.Text = p.Trace.ID, p.Trace.At, p.about()
 		case p.Kind == "quiet":
 			pin.Kind = "pattern"
 		case p.Kind != "lead" && p.Kind != "pattern":
-			// A package has no kind for it, so its text says what it is about.
-			pin.Kind = "note"
-			if p.Note != "" {
-				pin.Text += " (" + p.Note + ")"
-			}
+			pin.Kind, pin.Text = "note", p.about() // a package has no kind for it
 		}
 		saved = append(saved, pin)
 	}

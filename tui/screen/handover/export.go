@@ -31,15 +31,14 @@ type export struct {
 // exports offers the evidence, with the pins, from any screen, and beside it the screen's own answer.
 func exports(ui *screen.Context) []export {
 	var all []export
-	add := func(title string, from screen.Answer, pins *screen.Pins) {
+	add := func(title string, from screen.Answer, pins []investigate.Pin) {
 		if from.Result == nil {
 			return
 		}
-		name, prologue, hasPins := strings.ReplaceAll(from.Name, " ", "-"), pinsMarkdown(pins), len(pins.All) > 0
-		report, saved := withPins(from.Result, nil), withPins(from.Result, pins.Saved())
+		name, result := strings.ReplaceAll(from.Name, " ", "-"), withPins(from.Result, pins)
 		all = append(all,
-			export{title + " as Markdown", name, ".md", hasPins, func() ([]byte, error) { return []byte(markdownReport(report, from.Command, prologue)), nil }},
-			export{title + " as JSON", name, ".json", hasPins, func() ([]byte, error) { return op.Encode(saved) }},
+			export{title + " as Markdown", name, ".md", pins != nil, func() ([]byte, error) { return []byte(markdownReport(result, from.Command)), nil }},
+			export{title + " as JSON", name, ".json", pins != nil, func() ([]byte, error) { return op.Encode(result) }},
 		)
 	}
 	root := ui.Stack[0].Base()
@@ -47,9 +46,9 @@ func exports(ui *screen.Context) []export {
 	if root.Shown != root.Scope.Version {
 		title += " of the earlier scope"
 	}
-	add(title, root.Answer, &ui.Pins)
+	add(title, root.Answer, ui.Pins.Saved())
 	if p := ui.Page(); p != root {
-		add("this screen", p.Answer, &screen.Pins{})
+		add("this screen", p.Answer, nil)
 	}
 	return all
 }
@@ -65,21 +64,14 @@ func withPins(result op.Result, pins []investigate.Pin) op.Result {
 	return &pinned
 }
 
-// markdownReport puts the pins right after the heading, where a reader in a channel sees them.
-func markdownReport(result op.Result, command, pins string) string {
-	text := result.Document().Markdown()
-	if heading := strings.Index(text, "\n## "); pins != "" && heading >= 0 {
-		text = text[:heading+1] + pins + text[heading:]
-	} else if pins != "" {
-		text += "\n" + pins
+// markdownReport ends with the command that gives the result, if there is one.
+func markdownReport(result op.Result, command string) string {
+	report := result.Document()
+	if command != "" {
+		report.Heading("To run this again")
+		report.Code(command)
 	}
-	if command == "" {
-		return text
-	}
-	var again doc.Doc
-	again.Heading("To run this again")
-	again.Code(command)
-	return text + "\n" + again.Markdown()
+	return report.Markdown()
 }
 
 func pickExport(ui *screen.Context) {

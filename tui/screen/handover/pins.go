@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/doc"
-	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
@@ -37,30 +35,6 @@ func QuitSafely(ui *screen.Context) {
 		return
 	}
 	dialog.Confirm(ui, "Quit, and lose "+doc.Counted(int64(len(ui.Pins.All)), "pin")+"? e exports them", "quit", ui.Quit)
-}
-
-func pinsMarkdown(ps *screen.Pins) string {
-	if len(ps.All) == 0 {
-		return ""
-	}
-	var d doc.Doc
-	d.Heading("Pinned findings")
-	for _, p := range ps.All {
-		d.Facts([2]string{show.Sentence(p.Kind), strings.TrimSpace(p.Note)}, [2]string{"Note", p.Remark})
-		if p.Kind == "line" && p.Event != nil {
-			d.Code(wholeEvent(*p.Event))
-		} else {
-			d.Code(p.Text)
-		}
-	}
-	return d.Markdown()
-}
-
-// wholeEvent writes an event with its fields, and its stack trace on lines of its own.
-func wholeEvent(e logs.Event) string {
-	stack := e.Stack
-	e.Stack = ""
-	return strings.TrimSpace(core.EventLine(doc.Terminal{}, e) + "\n" + stack)
 }
 
 // pinboard lists the pins.

@@ -85,3 +85,14 @@ func TestTextIsDQLOnlyWhereItLooksLikeNoLogLine(t *testing.T) {
 		}
 	}
 }
+
+func TestSpansAreOfferedUnlessTheIndexHasSome(t *testing.T) {
+	all := []logs.Index{{Name: "logs-1"}, {Name: "jaeger-span-2026-03-09", Spans: "jaeger"}, {Name: "jaeger-span-2026-03-10", Spans: "jaeger"},
+		{Name: "otel-v1-apm-span-000001", Spans: "otel"}, {Name: "traces", Spans: "otel"}}
+	if got := unreadSpans(all, "logs-*"); !slices.Equal(got, []string{"jaeger-span-*", "otel-v1-apm-span-*", "traces"}) {
+		t.Errorf("got %q", got)
+	}
+	if got := unreadSpans(all, "logs-*,otel-*"); got != nil {
+		t.Errorf("got %q", got)
+	}
+}

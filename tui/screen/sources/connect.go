@@ -8,6 +8,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core"
 	"github.com/searchops-dev/searchops/core/config"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/tui/dialog"
 	"github.com/searchops-dev/searchops/tui/screen"
 	"github.com/searchops-dev/searchops/tui/screen/scoping"
@@ -39,24 +40,43 @@ func connect(ui *screen.Context) {
 	}
 }
 
-// addSource saves a cluster that answers. One without an index is not saved before one is picked.
+// addSource saves a cluster that answers. It first has an index picked if the draft
+// names none, and offers the cluster's spans if the index leaves them out.
 func addSource(ui *screen.Context, f *dialog.Form, draft config.Source, secret string, index *dialog.Field) {
-	session := ui.Session
+	session, listing := ui.Session, draft
+	listing.Index = ""
 	screen.Ask(ui, &f.Request, func(ctx context.Context, _ func(screen.Reply)) (*core.Trial, error) {
-		trial, err := core.TrySource(ctx, session, draft, secret)
-		if err != nil || draft.Index == "" {
-			return trial, err
+		trial, err := core.TrySource(ctx, session, listing, secret)
+		if fault.Is(err, fault.PermissionDenied) && draft.Index != "" {
+			return &core.Trial{}, nil // an account may be held to its own indices, which are tried next
 		}
-		return trial, session.AddSource(ctx, draft, secret)
+		return trial, err
 	}, func(trial *core.Trial) {
-		if draft.Index == "" {
-			scoping.PickAmong(ui, trial.Indices, func(name string) {
+		back := func() { ui.Overlay = f }
+		use := func(name string) {
+			scoping.OfferSpans(ui, trial.Indices, name, back, func(name string) {
+				back()
+				draft.Index = name
 				index.Input.Set(name)
-				ui.Overlay = f
-				f.Submit()
-			}).Cancelled = func() { ui.Overlay = f }
-			return
+				saveSource(ui, f, draft, secret)
+			})
 		}
+		if draft.Index == "" {
+			scoping.PickAmong(ui, trial.Indices, use).Cancelled = back
+		} else {
+			use(draft.Index)
+		}
+	})
+}
+
+func saveSource(ui *screen.Context, f *dialog.Form, draft config.Source, secret string) {
+	session := ui.Session
+	screen.Ask(ui, &f.Request, func(ctx context.Context, _ func(screen.Reply)) (struct{}, error) {
+		if _, err := core.TrySource(ctx, session, draft, secret); err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, session.AddSource(ctx, draft, secret)
+	}, func(struct{}) {
 		f.Close()
 		Investigate(ui, core.InvestigateInput{})
 		ui.Confirm("Connected, and saved in " + session.Config().Path)
