@@ -16,7 +16,7 @@ import (
 func decode(content []byte, c *Config, check *checker) {
 	meta, err := toml.Decode(string(content), c)
 	if err != nil {
-		check.failure = fault.New(fault.ConfigurationInvalid, "%s: %s", check.file, withoutValues(err)).
+		check.failure = fault.New(fault.ConfigurationInvalid, "%s: %s", check.file, withoutValues(err, content)).
 			WithHint(`The file is TOML: text goes in quotes, as in url = "https://…" and timeout = "15s". config.example.toml shows every key.`)
 		return
 	}
@@ -37,13 +37,15 @@ func decode(content []byte, c *Config, check *checker) {
 }
 
 // withoutValues cuts the decoder's message where it starts to quote the file.
-func withoutValues(err error) string {
+func withoutValues(err error, content []byte) string {
 	parse, ok := errors.AsType[toml.ParseError](err)
 	if !ok {
 		return strings.TrimPrefix(err.Error(), "toml: ") // names types only
 	}
 	reason := parse.Message
-	if strings.Contains(reason, "already been defined") || strings.Contains(reason, "was already created") {
+	if pasted := pastedMark(content, parse.Position.Line); pasted != "" {
+		reason = "it has " + pasted
+	} else if strings.Contains(reason, "already been defined") || strings.Contains(reason, "was already created") {
 		reason = "a key or table is defined twice"
 	} else if at := strings.IndexAny(reason, "\"'`0123456789"); at >= 0 && !strings.Contains(reason, "UTF-") {
 		reason = reason[:at] + "…"
@@ -52,6 +54,21 @@ func withoutValues(err error) string {
 		return fmt.Sprintf("line %d, at %s, is not valid (%s)", parse.Position.Line, redact.Text(parse.LastKey), reason)
 	}
 	return fmt.Sprintf("line %d is not valid (%s)", parse.Position.Line, reason)
+}
+
+// pastedMark names what a web page, a chat or an editor left in a line, and is hard to see there.
+func pastedMark(content []byte, number int) string {
+	lines := strings.Split(string(content), "\n")
+	line := strings.TrimSuffix(lines[min(max(number, 1), len(lines))-1], "\r")
+	for _, mark := range [][2]string{
+		{"\r", "line ends of CR alone; save it with LF or CRLF"}, {"```", "a Markdown fence"},
+		{"\u00a0", "a no-break space"}, {"“", "a typographic quote"}, {"‘", "a typographic quote"},
+	} {
+		if strings.Contains(line, mark[0]) {
+			return mark[1]
+		}
+	}
+	return ""
 }
 
 // typeAt returns the type that holds a key's value, or nil for an unknown key.
