@@ -38,12 +38,11 @@ const (
 	maxRawMappingBytes = 256 << 10
 	maxPatternServices = 10
 
-	// sampledEvents is how many of each group compare examines.
+	// sampledEvents is the size of an even sample: of each group for compare, and of a cluster's events for slots.
 	sampledEvents   = 2_500
 	maxPatternChars = 2_000
 
-	maxSlotValues   = 20_000
-	slotSampleParts = 4
+	maxSlotValues = 20_000
 
 	parallelExams = 8
 )

@@ -88,6 +88,9 @@ func addMute(ctx context.Context, s *session.Session, in MuteInput) (*MutesResul
 	if err != nil {
 		return nil, err
 	}
+	if err := src.Check(); err != nil {
+		return nil, err
+	}
 	mute := prefs.Mute{ID: id, Pattern: shorten(in.Pattern, maxValueChars), Since: s.Now().UTC().Truncate(time.Second)}
 	if err := s.Mutes().Add(ctx, src.MuteKeys(), mute); err != nil {
 		return nil, err

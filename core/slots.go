@@ -5,7 +5,6 @@ import (
 	"context"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
@@ -20,7 +19,7 @@ import (
 var Slots = op.New(op.About{
 	Path: "slots", Tool: "searchops_slots", ReadsLogs: true, Timeout: callTimeout,
 	Summary:  "Show the most common values in each slot of a pattern",
-	Details:  "Needs pattern. On a cluster it reads up to 2,000 events.",
+	Details:  "Needs pattern. On a cluster it reads an even sample.",
 	Examples: []string{"searchops slots app.log --pattern 'Connection refused to <ip>:<port>'"},
 }, countSlots)
 
@@ -80,24 +79,16 @@ func countSlots(ctx context.Context, s *session.Session, in SlotsInput) (*SlotsR
 	return result, err
 }
 
-// sampleMessages visits every message of files, and a page from each part of a cluster's window.
+// sampleMessages visits every message of a source that can stream them, and else those of an even sample.
 func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) error {
-	if _, streams := t.Provider.(logs.Streamer); streams {
-		return eachMessage(ctx, t, bytes.Clone, visit)
+	if streamer, ok := t.Provider.(logs.Streamer); ok {
+		return streamer.Messages(ctx, t.query(), bytes.Clone, visit)
 	}
-	window := t.anyLevel.Range
-	part := (window.Length()/slotSampleParts + time.Millisecond).Truncate(time.Millisecond)
-	for from := window.From; from.Before(window.To); from = from.Add(part) {
-		within := logs.Range{From: from, To: from.Add(min(part, window.To.Sub(from)))}
-		page, err := t.Search(ctx, logs.Search{Query: t.query().During(within), Limit: maxPageEvents, SkipTotal: true})
-		if err != nil {
-			return err
-		}
-		if err := visitEvents(page.Events, visit); err != nil {
-			return err
-		}
+	drawn, err := t.sample(ctx, t.query())
+	if err != nil {
+		return err
 	}
-	return nil
+	return visitEvents(drawn.events, visit)
 }
 
 func (r *SlotsResult) count(slots []pattern.Slot) {

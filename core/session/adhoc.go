@@ -42,6 +42,12 @@ func (s *Session) Choose(choice Choice) error {
 		}
 		sources = append(sources, named)
 	}
+	// Beside other logs a missing file would only be a warning, though it is most often a word that lost its quotes.
+	if len(choice.Paths) > 0 && len(sources) > 1 {
+		if _, err := sources[0].Provider(); fault.Is(err, fault.FileNotFound) {
+			return fault.From(err).WithHint("Check the path. If it is part of a flag's value, put quotes around that value.")
+		}
+	}
 	s.adopt(combine(sources))
 	return nil
 }

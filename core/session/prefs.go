@@ -58,6 +58,9 @@ func (s *Session) NewView(name string, scope query.Scope) (prefs.View, error) {
 	} else if err != nil {
 		return view, err
 	}
+	if err := src.Check(); err != nil {
+		return view, err
+	}
 	var configured []string
 	for _, member := range src.Members() {
 		switch {

@@ -20,6 +20,19 @@ func (src *Source) Members() []*Source {
 	return src.members
 }
 
+// Check opens the files and URLs among the members, so that nothing is stored for a path that was mistyped.
+func (src *Source) Check() error {
+	for _, member := range src.Members() {
+		if !member.unconfigured {
+			continue
+		}
+		if _, err := member.Provider(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // several reads the sources of these names as one.
 func (s *Session) several(names []string) (*Source, error) {
 	sources := make([]*Source, len(names))
