@@ -14,27 +14,27 @@ import (
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
-// hashedRef is an event with its EventHash.
-type hashedRef struct {
-	Ref
-	hash uint32
+const refBytes = 32
+
+func hashedRefOf(r *parse.Record, input int32) Ref {
+	at := RefOf(r, input)
+	at.hash = eventHash(r)
+	return at
 }
 
-const hashedRefBytes = 40
-
-func byHash(a, b hashedRef) int {
+func byHash(a, b Ref) int {
 	if a.hash != b.hash {
 		return cmp.Compare(a.hash, b.hash)
 	}
-	return byTime(a.Ref, b.Ref)
+	return byTime(a, b)
 }
 
 // eventSample is the events for one side of a profile: those with the least hashes.
-type eventSample least[hashedRef]
+type eventSample least[Ref]
 
 func (s eventSample) admits(hash uint32) bool { return len(s) < profileEvents || hash <= s[0].hash }
 
-func (s *eventSample) offer(at hashedRef) { (*least[hashedRef])(s).offer(at, profileEvents, byHash) }
+func (s *eventSample) offer(at Ref) { (*least[Ref])(s).offer(at, profileEvents, byHash) }
 
 func (s *eventSample) merge(other eventSample) {
 	for _, at := range other {
@@ -48,14 +48,14 @@ type selected struct {
 	// service is the pattern's busiest.
 	service string
 	// examples come from all services and leave out first.
-	examples least[hashedRef]
+	examples least[Ref]
 	// inside is the pattern's events in service, and outside the other events there.
 	inside, outside eventSample
 }
 
-func (s *selected) offerExamples(events ...hashedRef) {
+func (s *selected) offerExamples(events ...Ref) {
 	for _, at := range events {
-		if at.Ref != s.first {
+		if byTime(at, s.first) != 0 {
 			s.examples.offer(at, exampleCount, byHash)
 		}
 	}
@@ -163,7 +163,7 @@ func (s *selector) Add(r *parse.Record, input int32) {
 	if !s.Takes(r) {
 		return
 	}
-	at, own := hashedRef{RefOf(r, input), EventHash(r)}, -1
+	at, own := hashedRefOf(r, input), -1
 	if r.Level >= s.level {
 		if own = s.templates.Find(r.Text()); own >= 0 {
 			s.all[own].offerExamples(at)
@@ -175,7 +175,7 @@ func (s *selector) Add(r *parse.Record, input int32) {
 	}
 }
 
-func (s *selector) offer(selections []int, at hashedRef, own int) {
+func (s *selector) offer(selections []int, at Ref, own int) {
 	for _, i := range selections {
 		sample := &s.all[i].outside
 		if i == own {
@@ -187,19 +187,11 @@ func (s *selector) offer(selections []int, at hashedRef, own int) {
 	}
 }
 
-func refsOf(events []hashedRef) []Ref {
-	refs := make([]Ref, len(events))
-	for i := range events {
-		refs[i] = events[i].Ref
-	}
-	return refs
-}
-
 func (d *describer) read(ctx context.Context, from *selected, most int) (description logs.Description, err error) {
 	if from.first.Length == 0 {
 		return description, nil
 	}
-	examples := refsOf(from.examples)
+	examples := from.examples
 	slices.SortFunc(examples, byTime)
 	events, err := d.events(ctx, append([]Ref{from.first}, examples...), most, false)
 	if err != nil {
@@ -212,7 +204,7 @@ func (d *describer) read(ctx context.Context, from *selected, most int) (descrip
 	found := profile{}
 	for side, sample := range [...]eventSample{from.inside, from.outside} {
 		slices.SortFunc(sample, byHash)
-		err := d.Stream.Read(ctx, refsOf(sample), func(i int, r *parse.Record) {
+		err := d.Stream.Read(ctx, sample, func(i int, r *parse.Record) {
 			for field := range r.Fields() {
 				if !field.Plays {
 					found.add(side, i, field.Path, field.Value)

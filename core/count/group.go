@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
@@ -29,6 +30,10 @@ type serviceCount struct {
 	// first and sample cover the window only. first has no length until it is set.
 	first  Ref
 	sample eventSample
+	// above is a hash from which on sample is known to take no event, or 0.
+	above uint32
+	// firstLevel backs levels for the usual one level, so that counting touches less memory.
+	firstLevel [1]levelCount
 }
 
 type levelCount struct {
@@ -56,7 +61,8 @@ func (g *group) service(name []byte) *serviceCount {
 	if s := g.find(name); s != nil {
 		return s
 	}
-	s := &serviceCount{name: string(name)}
+	s := &serviceCount{name: unique.Make(string(name)).Value()}
+	s.levels = s.firstLevel[:0]
 	if g.services = append(g.services, s); g.byName != nil {
 		g.byName[s.name] = s
 	} else if len(g.services) > few {

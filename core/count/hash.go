@@ -40,11 +40,11 @@ func TraceHash[S string | []byte](id S) uint64 {
 	return mix(hash, 1)
 }
 
-// EventHash places an event in a random but repeatable order. Keeping the events
+// eventHash places an event in a random but repeatable order. Keeping the events
 // with the least hashes makes a sample even in whatever order they come. The hash
 // is of the event itself, so line endings and blank lines do not change it. A
 // long trace id or a time finer than seconds spares reading the whole line.
-func EventHash(r *parse.Record) uint32 {
+func eventHash(r *parse.Record) uint32 {
 	key := uint64(len(r.Raw))
 	switch {
 	case len(r.Trace) >= 16:

@@ -13,17 +13,18 @@ type Budget struct {
 
 // SampleBudget bounds a logs.Sample.
 type SampleBudget struct {
-	// Lines is shared out among the services.
-	Lines int
-	// Requests bounds the lines and spans of all requests together. A request that
-	// would take more than a tenth of it keeps only its earliest.
-	Requests int
+	// Up to WholeLines events are all taken. Of more, Lines are, shared out among the services.
+	WholeLines, Lines int
+	// WholeRequests and Requests are the same for the lines and spans of all requests
+	// together. One request keeps its earliest lines and spans, a quarter of Requests of each.
+	WholeRequests, Requests int
 }
 
-// DefaultBudget keeps a call under 200 MB, and samples some minutes of a small system whole.
+// DefaultBudget keeps a call under 200 MB. It takes some minutes of a small system whole,
+// where a fault may hit only five requests, and of a large input a sample that costs little beside the pass.
 var DefaultBudget = Budget{
-	TallyBytes: 24 << 20, ProfileBytes: 16 << 20, Services: 2000, Pairs: 50_000, ValueBytes: 96 << 20,
-	Sample: SampleBudget{Lines: 60_000, Requests: 200_000},
+	TallyBytes: 32 << 20, ProfileBytes: 32 << 20, Services: 2000, Pairs: 50_000, ValueBytes: 96 << 20,
+	Sample: SampleBudget{WholeLines: 60_000, Lines: 30_000, WholeRequests: 150_000, Requests: 50_000},
 }
 
 const (

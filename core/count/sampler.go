@@ -1,18 +1,19 @@
 package count
 
 import (
-	"cmp"
+	"context"
 	"math"
+	"runtime"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
-// Sampler makes a logs.Sample from the events and spans given to its feeds.
+// Sampler makes a logs.Sample from the events and spans given to its feeds. Of an
+// event it keeps only the place, since most that it takes give way to later ones.
 type Sampler struct {
 	mu       sync.Mutex
 	lines    serviceSample
@@ -22,40 +23,38 @@ type Sampler struct {
 
 // NewSampler returns an empty sampler.
 func NewSampler(budget SampleBudget) *Sampler {
-	s := &Sampler{lines: serviceSample{budget: budget.Lines, each: math.MaxInt, services: map[string]*serviceLines{}}}
-	s.requests.budget = budget.Requests
+	s := &Sampler{}
+	s.lines = serviceSample{room: room{max(budget.WholeLines, budget.Lines), budget.Lines}, each: math.MaxInt, services: map[string]*serviceLines{}}
+	s.requests.room = room{max(budget.WholeRequests, budget.Requests), budget.Requests}
+	s.requests.longest = max(1, budget.Requests/4)
 	s.requests.open.Store(bandCount)
 	return s
 }
 
-// line is a logs.Line in less room.
+// room is how much a sample may hold now, and how much once it cannot be whole.
+type room struct{ now, sampled int }
+
+func (r *room) allowFor(held int) {
+	if held > r.now {
+		r.now = r.sampled
+	}
+}
+
+// line is a sampled event.
 type line struct {
-	// hash is the event's among the lines of a service, and its trace's among requests.
-	hash        uint64
-	at          Ref
-	duration    time.Duration
-	labels      *labels
-	trace, span string
-	tag         uint32
+	at  Ref
+	tag uint32
+	// trace is the TraceHash of a request's line.
+	trace uint64
 }
 
-func lineOrder(a, b *line) int { return byTime(a.at, b.at) }
-
-// labels is what many lines have in common.
-type labels struct {
-	service, instance, version, route string
-	status                            int
-	level                             logs.Level
-}
+func lineOrder(a, b line) int { return byTime(a.at, b.at) }
 
 // Feed is one goroutine's way into a Sampler. It turns most events away without a lock.
 type Feed struct {
 	sampler  *Sampler
 	services map[string]*fedService
-	last     *fedService
-	labels   map[string]*labels
-	name     []byte
-	trace    string
+	recent   [256]*fedService
 }
 
 // fedService counts the events of a service that one feed was given.
@@ -64,9 +63,9 @@ type fedService struct {
 	offered int64
 }
 
-// Feed returns a new feed. Feeds may be used at the same time, but not during Sample or Merge.
+// Feed returns a new feed. Feeds may be used at the same time, but not during or after Sample.
 func (s *Sampler) Feed() *Feed {
-	f := &Feed{sampler: s, services: map[string]*fedService{}, labels: map[string]*labels{}}
+	f := &Feed{sampler: s, services: map[string]*fedService{}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.feeds = append(s.feeds, f)
@@ -74,34 +73,32 @@ func (s *Sampler) Feed() *Feed {
 }
 
 // Add offers an event, which must be given once only. tag is the caller's name for its pattern.
-func (f *Feed) Add(r *parse.Record, at Ref, tag uint32) { f.add(r, hashedRef{at, EventHash(r)}, tag) }
+func (f *Feed) Add(r *parse.Record, at Ref, tag uint32) {
+	at.hash = eventHash(r)
+	f.add(r, at, tag)
+}
 
-func (f *Feed) add(r *parse.Record, at hashedRef, tag uint32) {
+func (f *Feed) add(r *parse.Record, at Ref, tag uint32) {
 	if r.Time == logs.NoTime {
 		return
 	}
-	s, service := f.sampler, f.service(r.Service)
+	s, service, l := f.sampler, f.service(r.Service), line{at: at, tag: tag}
 	service.offered++
-	hash, traceHash := uint64(at.hash), uint64(0)
-	forService, forRequest := hash <= service.limit.Load(), false
+	forService, forRequest := at.hash <= service.limit.Load(), false
 	if len(r.Trace) > 0 {
-		traceHash = TraceHash(r.Trace)
-		forRequest = s.requests.admits(traceHash)
+		l.trace = TraceHash(r.Trace)
+		forRequest = s.requests.admits(l.trace)
 	}
 	if !forService && !forRequest {
 		return
 	}
-	if f.trace != string(r.Trace) {
-		f.trace = string(r.Trace)
-	}
-	l := line{hash, at.Ref, r.Duration(), f.labelsOf(r), f.trace, string(r.SpanID()), tag}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if forService {
-		s.lines.add(service.serviceLines, &l)
+		s.lines.add(service.serviceLines, l)
 	}
-	if l.hash = traceHash; forRequest {
-		s.requests.addLine(&l)
+	if forRequest {
+		s.requests.addLine(l)
 	}
 }
 
@@ -112,110 +109,105 @@ func (f *Feed) WantsTrace(id []byte) bool { return f.sampler.requests.admits(Tra
 func (f *Feed) AddSpan(span *logs.Span) {
 	s := f.sampler
 	if hash := TraceHash(span.TraceID); span.TraceID != "" && s.requests.admits(hash) {
+		kept := sampledSpan{new(*span), span.Start, hash}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.requests.addSpan(hash, span)
+		s.requests.addSpan(kept)
 	}
 }
 
 func (f *Feed) service(name []byte) *fedService {
-	if f.last != nil && f.last.name == string(name) {
-		return f.last
+	slot := &f.recent[slotOf(name)]
+	if *slot != nil && (*slot).name == string(name) {
+		return *slot
 	}
-	if f.last = f.services[string(name)]; f.last == nil {
+	if *slot = f.services[string(name)]; *slot == nil {
 		f.sampler.mu.Lock()
 		defer f.sampler.mu.Unlock()
-		f.last = &fedService{serviceLines: f.sampler.lines.service(string(name))}
-		f.services[f.last.name] = f.last
+		*slot = &fedService{serviceLines: f.sampler.lines.service(string(name))}
+		f.services[(*slot).name] = *slot
 	}
-	return f.last
+	return *slot
 }
 
-func (f *Feed) labelsOf(r *parse.Record) *labels {
-	const maxKnown = 10_000
-	instance, version, route, status := r.Instance(), r.Version(), r.Route(), r.Status()
-	f.name = append(f.name[:0], r.Level, byte(status), byte(status>>8))
-	for _, part := range [...][]byte{r.Service, instance, version, route} {
-		f.name = append(append(f.name, part...), 0xff)
-	}
-	known := f.labels[string(f.name)]
-	if known == nil {
-		if len(f.labels) == maxKnown {
-			clear(f.labels)
-		}
-		known = &labels{f.last.name, string(instance), string(version), string(route), status, parse.Level(r.Level)}
-		f.labels[string(f.name)] = known
-	}
-	return known
-}
-
-// retireFeeds moves the counts of the feeds into the sampler.
-func (s *Sampler) retireFeeds() {
+// Sample reads the chosen events from the stream that they came from. It gives the
+// sample, without its Read, and the refs that each Line.Key is an index of. patternOf
+// gives the pattern for a tag, or nil. More events may be added afterwards, through new feeds.
+func (s *Sampler) Sample(ctx context.Context, stream Stream, patternOf func(tag uint32) *logs.Pattern) (*logs.Sample, []Ref, error) {
 	for _, f := range s.feeds {
 		for _, service := range f.services {
-			service.total, service.offered = service.total+service.offered, 0
+			service.total += service.offered
 		}
 	}
 	s.feeds = nil
+	ofServices, shares := s.lines.result()
+	ofRequests, spans := s.requests.result()
+	both := slices.CompactFunc(mergeSorted(ofServices, ofRequests), func(a, b line) bool { return a.at == b.at })
+	refs := make([]Ref, len(both))
+	for i := range both {
+		refs[i] = both[i].at
+	}
+	read, err := readLines(ctx, stream, refs)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range read {
+		read[i].Pattern = patternOf(both[i].tag)
+	}
+	// among walks along with lines that are in time order, and gives each as it was read.
+	among := func() func(line) *logs.Line {
+		at := 0
+		return func(l line) *logs.Line {
+			for refs[at] != l.at {
+				at++
+			}
+			return &read[at]
+		}
+	}
+	sample := &logs.Sample{Shares: shares, RequestShare: s.requests.share(), Requests: groupRequests(ofRequests, among(), spans)}
+	find := among()
+	for i, l := range ofServices { // in place, as each moves only towards the front
+		read[i] = *find(l)
+	}
+	sample.Lines = read[:len(ofServices):len(ofServices)]
+	return sample, refs, nil
 }
 
-// Merge adds what another sampler with the same budget was given, and leaves it
-// able to go on. The feeds of both must not be used again.
-func (s *Sampler) Merge(other *Sampler) {
-	other.retireFeeds()
-	s.lines.merge(&other.lines)
-	s.requests.merge(&other.requests)
+func mergeSorted(a, b []line) []line {
+	merged := make([]line, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		if lineOrder(a[0], b[0]) > 0 {
+			a, b = b, a
+		}
+		merged, a = append(merged, a[0]), a[1:]
+	}
+	return append(append(merged, a...), b...)
 }
 
-// Sample gives the sample, without its Read, and the refs that each Line.Key is
-// an index of. patternOf gives the pattern for a tag, or nil. More events may
-// be added afterwards, through new feeds.
-func (s *Sampler) Sample(patternOf func(tag uint32) *logs.Pattern) (*logs.Sample, []Ref) {
-	s.retireFeeds()
-	taken, shares := s.lines.result()
-	s.requests.fit()
-	sample := &logs.Sample{Shares: shares, RequestShare: s.requests.share(), Lines: make([]logs.Line, len(taken))}
-	refs := make([]Ref, 0, len(taken)+s.requests.lines())
-	expand := func(l *line) logs.Line {
-		refs = append(refs, l.at)
-		return logs.Line{
-			Time: l.at.Time, Duration: l.duration, Pattern: patternOf(l.tag), Level: l.labels.level,
-			Service: l.labels.service, Instance: l.labels.instance, Version: l.labels.version, Route: l.labels.route,
-			TraceID: l.trace, SpanID: l.span, Status: l.labels.status, Key: len(refs) - 1,
-		}
+// readLines fills all but the patterns, on every core.
+func readLines(ctx context.Context, stream Stream, refs []Ref) ([]logs.Line, error) {
+	lines := make([]logs.Line, len(refs))
+	workers, ctx := tasks.WithContext(ctx)
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for from := 0; from < len(refs); from += flushEvery {
+		workers.Go(func() error {
+			names := map[string]string{}
+			shared := func(name []byte) string {
+				known, ok := names[string(name)]
+				if !ok {
+					known = string(name)
+					names[known] = known
+				}
+				return known
+			}
+			return stream.Read(ctx, refs[from:min(len(refs), from+flushEvery)], func(i int, r *parse.Record) {
+				lines[from+i] = logs.Line{
+					Time: r.Time, Duration: r.Duration(), Level: parse.Level(r.Level), Status: r.Status(), Key: from + i,
+					Service: shared(r.Service), Instance: shared(r.Instance()), Version: shared(r.Version()), Route: shared(r.Route()),
+					TraceID: string(r.Trace), SpanID: string(r.SpanID()),
+				}
+			})
+		})
 	}
-	for i, l := range taken {
-		sample.Lines[i] = expand(l)
-	}
-	sample.Requests = s.requests.result(expand)
-	SortRequests(sample.Requests)
-	return sample, refs
-}
-
-// SortRequests puts requests in the order of a logs.Sample: by their start, then by their id.
-func SortRequests(requests []logs.Request) {
-	type start struct {
-		time  int64
-		index int
-	}
-	starts := make([]start, len(requests))
-	for i := range requests {
-		starts[i] = start{math.MaxInt64, i}
-		if lines := requests[i].Lines; len(lines) > 0 {
-			starts[i].time = lines[0].Time
-		}
-		if spans := requests[i].Spans; len(spans) > 0 {
-			starts[i].time = min(starts[i].time, spans[0].Start)
-		}
-	}
-	slices.SortFunc(starts, func(a, b start) int {
-		if a.time != b.time {
-			return cmp.Compare(a.time, b.time)
-		}
-		return strings.Compare(requests[a.index].TraceID, requests[b.index].TraceID)
-	})
-	unsorted := slices.Clone(requests)
-	for i, start := range starts {
-		requests[i] = unsorted[start.index]
-	}
+	return lines, workers.Wait()
 }

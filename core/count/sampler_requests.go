@@ -3,6 +3,7 @@ package count
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -36,7 +37,9 @@ func InRequestShare(traceID string, share float64) bool {
 }
 
 type requestSample struct {
-	budget, held int
+	room room
+	// longest bounds the lines of one request, and its spans.
+	longest, held int
 	// open is the number of bands that still take lines and spans.
 	open  atomic.Int32
 	bands [bandCount]band
@@ -44,120 +47,21 @@ type requestSample struct {
 
 type band struct {
 	lines []line
-	// spans is never changed in place, since a sample that was given out refers to it.
-	spans []logs.Span
+	spans []sampledSpan
 }
 
-func (b *band) size() int { return len(b.lines) + len(b.spans) }
-
-func (s *requestSample) admits(hash uint64) bool { return bandOf(hash) < int(s.open.Load()) }
-
-func (s *requestSample) share() float64 { return shareBelow(int(s.open.Load())) }
-
-func (s *requestSample) lines() (n int) {
-	for i := range s.bands {
-		n += len(s.bands[i].lines)
-	}
-	return n
+// sampledSpan repeats what sorting and grouping need, which spares them a look at the span.
+type sampledSpan struct {
+	*logs.Span
+	start int64
+	trace uint64
 }
 
-func (s *requestSample) addLine(l *line) {
-	if b := &s.bands[bandOf(l.hash)]; s.admits(l.hash) {
-		b.lines = append(b.lines, *l)
-		s.grew()
+func spanOrder(a, b sampledSpan) int {
+	if a.start != b.start {
+		return cmp.Compare(a.start, b.start)
 	}
-}
-
-func (s *requestSample) addSpan(hash uint64, span *logs.Span) {
-	if b := &s.bands[bandOf(hash)]; s.admits(hash) {
-		b.spans = append(b.spans, *span)
-		s.grew()
-	}
-}
-
-func (s *requestSample) grew() {
-	if s.held++; s.held > s.budget+s.budget/10 {
-		s.fit()
-	}
-}
-
-func (s *requestSample) merge(other *requestSample) {
-	s.close(int(other.open.Load()))
-	for i := range s.open.Load() {
-		b, from := &s.bands[i], &other.bands[i]
-		b.lines, b.spans = append(b.lines, from.lines...), append(b.spans, from.spans...)
-		s.held += from.size()
-	}
-}
-
-// close drops the bands from the nth on.
-func (s *requestSample) close(n int) {
-	for i := n; i < int(s.open.Load()); i++ {
-		s.held -= s.bands[i].size()
-		s.bands[i] = band{}
-	}
-	s.open.Store(min(int32(n), s.open.Load()))
-}
-
-// fit cuts the requests that are too long, and then keeps the bands that fit the budget.
-func (s *requestSample) fit() {
-	longest, held := max(1, s.budget/10), 0
-	for i := range int(s.open.Load()) {
-		b := &s.bands[i]
-		if before := b.size(); before > longest {
-			var cut band
-			s.eachRequest(b, func(lines []line, spans []logs.Span) {
-				lines, spans = earliest(lines, spans, longest)
-				cut.lines, cut.spans = append(cut.lines, lines...), append(cut.spans, spans...)
-			})
-			*b, s.held = cut, s.held-before+cut.size()
-		}
-		if held += b.size(); held > s.budget {
-			s.close(i)
-			return
-		}
-	}
-}
-
-// earliest keeps the first n of a request. Parents start before their children, so its spans stay one tree.
-func earliest(lines []line, spans []logs.Span, n int) ([]line, []logs.Span) {
-	for len(lines)+len(spans) > n {
-		if len(spans) == 0 || len(lines) > 0 && lines[len(lines)-1].at.Time >= spans[len(spans)-1].Start {
-			lines = lines[:len(lines)-1]
-		} else {
-			spans = spans[:len(spans)-1]
-		}
-	}
-	return lines, spans
-}
-
-// place is where a line or a span stands in its band.
-type place struct {
-	hash  uint64
-	time  int64
-	index int
-}
-
-// arranged gives a copy of items by trace and time, and the hash of each.
-func arranged[T any](items []T, placeOf func(*T) (hash uint64, time int64), order func(a, b *T) int) ([]T, []place) {
-	places := make([]place, len(items))
-	for i := range items {
-		places[i].index = i
-		places[i].hash, places[i].time = placeOf(&items[i])
-	}
-	slices.SortFunc(places, func(a, b place) int {
-		if a.hash != b.hash {
-			return cmp.Compare(a.hash, b.hash)
-		} else if a.time != b.time {
-			return cmp.Compare(a.time, b.time)
-		}
-		return order(&items[a.index], &items[b.index])
-	})
-	sorted := make([]T, len(items))
-	for i, p := range places {
-		sorted[i] = items[p.index]
-	}
-	return sorted, places
+	return CompareSpans(a.Span, b.Span)
 }
 
 // CompareSpans orders spans by their start, and those that start together alike every time, longest first.
@@ -169,47 +73,149 @@ func CompareSpans(a, b *logs.Span) int {
 		strings.Compare(a.Service, b.Service), strings.Compare(string(a.Kind), string(b.Kind)), strings.Compare(a.Name, b.Name))
 }
 
-// eachRequest sorts a band, and visits the lines and spans of each of its requests in time order.
-func (s *requestSample) eachRequest(b *band, visit func([]line, []logs.Span)) {
-	lines, linePlaces := arranged(b.lines, func(l *line) (uint64, int64) { return l.hash, l.at.Time }, lineOrder)
-	spans, spanPlaces := arranged(b.spans, func(span *logs.Span) (uint64, int64) { return TraceHash(span.TraceID), span.Start }, CompareSpans)
-	b.lines, b.spans = lines, spans
-	run := func(places []place, hash uint64) (n int) {
-		for n < len(places) && places[n].hash == hash {
-			n++
-		}
-		return n
-	}
-	for len(lines)+len(spans) > 0 {
-		hash := uint64(math.MaxUint64)
-		if len(lines) > 0 {
-			hash = linePlaces[0].hash
-		}
-		if len(spans) > 0 {
-			hash = min(hash, spanPlaces[0].hash)
-		}
-		i, j := run(linePlaces, hash), run(spanPlaces, hash)
-		visit(lines[:i], spans[:j:j])
-		lines, linePlaces, spans, spanPlaces = lines[i:], linePlaces[i:], spans[j:], spanPlaces[j:]
+func (b *band) size() int { return len(b.lines) + len(b.spans) }
+
+func (s *requestSample) admits(trace uint64) bool { return bandOf(trace) < int(s.open.Load()) }
+
+func (s *requestSample) share() float64 { return shareBelow(int(s.open.Load())) }
+
+func (s *requestSample) addLine(l line) {
+	if b := &s.bands[bandOf(l.trace)]; s.admits(l.trace) {
+		b.lines = append(b.lines, l)
+		s.grew()
 	}
 }
 
-func (s *requestSample) result(expand func(*line) logs.Line) (requests []logs.Request) {
-	all := make([]logs.Line, 0, s.lines())
-	for i := range s.bands {
-		s.eachRequest(&s.bands[i], func(lines []line, spans []logs.Span) {
-			from := len(all)
-			for j := range lines {
-				all = append(all, expand(&lines[j]))
-			}
-			request := logs.Request{Lines: all[from:len(all):len(all)], Spans: spans}
-			if len(spans) > 0 {
-				request.TraceID = spans[0].TraceID
-			} else {
-				request.TraceID = lines[0].trace
-			}
-			requests = append(requests, request)
-		})
+func (s *requestSample) addSpan(span sampledSpan) {
+	if b := &s.bands[bandOf(span.trace)]; s.admits(span.trace) {
+		b.spans = append(b.spans, span)
+		s.grew()
 	}
-	return requests
+}
+
+func (s *requestSample) grew() {
+	if s.held++; s.held > s.room.now+s.room.sampled/10 {
+		s.fit()
+	}
+}
+
+// fit cuts the requests that are too long, and then keeps the bands that there is room for.
+func (s *requestSample) fit() {
+	open := int(s.open.Load())
+	s.held = 0
+	for i := range open {
+		b := &s.bands[i]
+		b.lines = earliest(b.lines, s.longest, func(l line) uint64 { return l.trace }, lineOrder)
+		b.spans = earliest(b.spans, s.longest, func(span sampledSpan) uint64 { return span.trace }, spanOrder)
+		s.held += b.size()
+	}
+	for s.room.allowFor(s.held); s.held > s.room.now; {
+		open--
+		s.held, s.bands[open] = s.held-s.bands[open].size(), band{}
+	}
+	s.open.Store(int32(open))
+}
+
+// earliest keeps the first n items of each trace. Parents start before their children, so its spans stay one tree.
+func earliest[T any](items []T, n int, traceOf func(T) uint64, order func(a, b T) int) []T {
+	if len(items) <= n {
+		return items
+	}
+	slices.SortFunc(items, order)
+	taken := map[uint64]int{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		taken[traceOf(item)]++
+		return taken[traceOf(item)] > n
+	})
+}
+
+// result gives the lines and the spans, each in time order.
+func (s *requestSample) result() (lines []line, spans []sampledSpan) {
+	s.fit()
+	for i := range s.bands {
+		lines, spans = append(lines, s.bands[i].lines...), append(spans, s.bands[i].spans...)
+	}
+	return sortedByTime(lines, func(l line) int64 { return l.at.Time }, lineOrder), sortedByTime(spans, func(span sampledSpan) int64 { return span.start }, spanOrder)
+}
+
+// groupRequests takes lines and spans in time order, and find to give each line in turn as it was read.
+func groupRequests(lines []line, find func(line) *logs.Line, spans []sampledSpan) []logs.Request {
+	type size struct{ lines, spans int }
+	var sizes []size
+	places := map[uint64]int{}
+	sizeOf := func(trace uint64) *size {
+		at, known := places[trace]
+		if !known {
+			at, sizes = len(sizes), append(sizes, size{})
+			places[trace] = at
+		}
+		return &sizes[at]
+	}
+	for _, span := range spans {
+		sizeOf(span.trace).spans++
+	}
+	for _, l := range lines {
+		sizeOf(l.trace).lines++
+	}
+	requests, allLines, allSpans := make([]logs.Request, len(sizes)), make([]logs.Line, len(lines)), make([]logs.Span, len(spans))
+	for i, n := range sizes {
+		requests[i].Lines, allLines = allLines[:0:n.lines], allLines[n.lines:]
+		requests[i].Spans, allSpans = allSpans[:0:n.spans], allSpans[n.spans:]
+	}
+	for _, span := range spans {
+		request := &requests[places[span.trace]]
+		request.TraceID, request.Spans = cmp.Or(request.TraceID, span.TraceID), append(request.Spans, *span.Span)
+	}
+	for _, l := range lines {
+		request, read := &requests[places[l.trace]], find(l)
+		request.TraceID, request.Lines = cmp.Or(request.TraceID, read.TraceID), append(request.Lines, *read)
+	}
+	return SortedRequests(requests)
+}
+
+// SortedRequests gives requests in the order of a logs.Sample: by their start, then by their id.
+func SortedRequests(requests []logs.Request) []logs.Request {
+	start := func(r logs.Request) int64 {
+		first := int64(math.MaxInt64)
+		if len(r.Lines) > 0 {
+			first = r.Lines[0].Time
+		}
+		if len(r.Spans) > 0 {
+			first = min(first, r.Spans[0].Start)
+		}
+		return first
+	}
+	return sortedByTime(requests, start, func(a, b logs.Request) int {
+		return cmp.Or(cmp.Compare(start(a), start(b)), strings.Compare(a.TraceID, b.TraceID))
+	})
+}
+
+// sortedByTime sorts by an order that goes by time first. It deals the items into
+// slices of time and sorts those, which takes a third of the time of one sort.
+func sortedByTime[T any](items []T, timeOf func(T) int64, order func(a, b T) int) []T {
+	first, last := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, item := range items {
+		first, last = min(first, timeOf(item)), max(last, timeOf(item))
+	}
+	shift := max(0, bits.Len64(uint64(last-first))-bits.Len(uint(len(items))))
+	ends := make([]int32, 1<<bits.Len(uint(len(items)))+1)
+	for _, item := range items {
+		ends[uint64(timeOf(item)-first)>>shift+1]++
+	}
+	for i := 1; i < len(ends); i++ {
+		ends[i] += ends[i-1]
+	}
+	sorted := make([]T, len(items))
+	for _, item := range items {
+		end := &ends[uint64(timeOf(item)-first)>>shift]
+		sorted[*end], *end = item, *end+1
+	}
+	from := int32(0)
+	for _, end := range ends {
+		if end-from > 1 {
+			slices.SortFunc(sorted[from:end], order)
+		}
+		from = end
+	}
+	return sorted
 }

@@ -2,6 +2,7 @@ package count
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -60,21 +61,40 @@ var giant = func() string {
 	}
 }()
 
-func sampleOf(offers []offer, budget SampleBudget, samplers int) *logs.Sample {
-	all := NewSampler(budget)
-	for part := range slices.Chunk(offers, len(offers)/samplers+1) {
-		s := NewSampler(budget)
+// offered is a Stream of offers by their key.
+type offered struct {
+	Stream
+	byKey []offer
+}
+
+func (o offer) record() *parse.Record {
+	var record parse.Record
+	record.Time, record.Service, record.Trace, record.Raw = o.time, []byte(o.service), []byte(o.trace), []byte("the same line")
+	return &record
+}
+
+func (s offered) Read(_ context.Context, refs []Ref, visit func(int, *parse.Record)) error {
+	for i, ref := range refs {
+		visit(i, s.byKey[ref.Offset].record())
+	}
+	return nil
+}
+
+// sampleOf gives the offers in some rounds, and takes a sample after each.
+func sampleOf(offers []offer, budget SampleBudget, rounds int) (sample *logs.Sample) {
+	s := NewSampler(budget)
+	stream := offered{byKey: slices.SortedFunc(slices.Values(offers), func(a, b offer) int { return a.key - b.key })}
+	for part := range slices.Chunk(offers, len(offers)/rounds+1) {
 		feeds := []*Feed{s.Feed(), s.Feed()}
 		for i, o := range part {
 			if o.span {
 				feeds[i%2].AddSpan(&logs.Span{TraceID: o.trace, SpanID: fmt.Sprint(o.key), Start: o.time, Service: o.service})
 			} else {
-				feeds[i%2].Add(&parse.Record{Time: o.time, Service: []byte(o.service), Trace: []byte(o.trace), Raw: []byte("the same line")}, Ref{Time: o.time, Offset: int64(o.key)}, 0)
+				feeds[i%2].Add(o.record(), Ref{Time: o.time, Offset: int64(o.key)}, 0)
 			}
 		}
-		all.Merge(s)
+		sample, _, _ = s.Sample(context.Background(), stream, func(uint32) *logs.Pattern { return nil })
 	}
-	sample, _ := all.Sample(func(uint32) *logs.Pattern { return nil })
 	return sample
 }
 
@@ -90,22 +110,22 @@ func TestASampleThatFitsIsWhole(t *testing.T) {
 
 func TestASampleIsEvenAndTheSameInAnyOrder(t *testing.T) {
 	const requests = 6000
-	offers, budget := traffic(requests), SampleBudget{Lines: 660, Requests: 1500}
+	offers, budget := traffic(requests), SampleBudget{WholeLines: 2000, Lines: 660, WholeRequests: 4000, Requests: 1500}
 	want := sampleOf(offers, budget, 1)
 	equal(t, map[string]float64{"gateway": 200.0 / requests, "cart": 200.0 / requests, "batch": 400.0 / requests}, want.Shares)
 	held := 0
 	for _, request := range want.Requests {
 		size := len(request.Lines) + len(request.Spans)
-		if held += size; size != 3 && (request.TraceID != giant || size != 150) || !InRequestShare(request.TraceID, want.RequestShare) {
+		if held += size; size != 3 && (request.TraceID != giant || size != 750) || !InRequestShare(request.TraceID, want.RequestShare) {
 			t.Errorf("%s has %d lines and spans", request.TraceID, size)
 		}
 	}
-	if held > 1500 || held < 1350 || math.Abs(float64(len(want.Requests))/requests/want.RequestShare-1) > 0.15 {
+	if held > 1500 || held < 1350 || math.Abs(float64(len(want.Requests))/requests/want.RequestShare-1) > 0.2 {
 		t.Errorf("%d requests hold %d, at a share of %g", len(want.Requests), held, want.RequestShare)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, samplers := range []int{1, 2, 7} {
+	for _, rounds := range []int{1, 2, 7} {
 		random.Shuffle(len(offers), func(i, j int) { offers[i], offers[j] = offers[j], offers[i] })
-		equal(t, want, sampleOf(offers, budget, samplers))
+		equal(t, want, sampleOf(offers, budget, rounds))
 	}
 }

@@ -52,6 +52,8 @@ type Ref struct {
 	Time, Offset int64
 	Input, Line  int32
 	Length       uint32
+	// hash is the eventHash, set in samples.
+	hash uint32
 }
 
 // RefOf places an event of the numbered input.

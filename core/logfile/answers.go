@@ -49,7 +49,7 @@ func (p *Provider) Census(ctx context.Context, request logs.CensusRequest) (*log
 		return nil, err
 	}
 	defer func() { time.AfterFunc(describeWithin, s.listing.Release) }()
-	census, err := s.engine().Census(ctx, request)
+	census, err := s.census(ctx, request)
 	if err != nil {
 		return nil, err
 	}

@@ -119,9 +119,9 @@ func (c *Command) execute(ctx context.Context, during logs.Range, stdout io.Writ
 		return fault.New(fault.RequestTimeout, "%s did not end within %s%s", args[0], c.timeout, stderr.quoted()).
 			WithHint("It must print the range and exit, without following. %s", narrow)
 	case command.Process == nil:
-		return fault.New("source_failed", "cannot run %s: %v", args[0], cmp.Or(errors.Unwrap(err), err)).WithHint("Install it, or give its whole path in the source's command.")
+		return fault.New(fault.SourceFailed, "cannot run %s: %v", args[0], cmp.Or(errors.Unwrap(err), err)).WithHint("Install it, or give its whole path in the source's command.")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // an agent that it leaves behind may keep the pipe open
-		return fault.New("source_failed", "%s failed (%v)%s", args[0], err, stderr.quoted()).WithHint("Run the source's command by hand to see why.")
+		return fault.New(fault.SourceFailed, "%s failed (%v)%s", args[0], err, stderr.quoted()).WithHint("Run the source's command by hand to see why.")
 	}
 	return nil
 }

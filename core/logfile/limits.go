@@ -17,6 +17,8 @@ const (
 	maxIndexedTraces = 16 << 20
 	// maxMemories is the number of selections of files for which what was learned is kept.
 	maxMemories = 4
+	// censusesKept lets a refresh go on from the census of a window and from that of its busy part.
+	censusesKept = 2
 	// describeWithin is how long after a census it can still read a file that was deleted, or lines that a pipe has dropped.
 	describeWithin = 10 * time.Second
 	// keptOfPipe bounds what an impatient provider keeps of a pipe.

@@ -2,6 +2,7 @@ package logfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -42,6 +43,8 @@ type pass struct {
 // reading is what one pass finds in one part.
 type reading struct {
 	*part
+	// counted is the offset before which events and spans are passed over, as an earlier call has them.
+	counted int64
 	// unwanted is set when the part holds spans and the pass wants events, or the
 	// reverse, and finished when no later chunk of it needs reading.
 	unwanted, finished atomic.Bool
@@ -59,6 +62,11 @@ type job struct {
 
 // Scan implements count.Stream. The first pass that reads a part leaves it with the summaries of its chunks.
 func (s *snapshot) Scan(ctx context.Context, newestFirst bool, newConsumer func() count.Consumer) error {
+	return s.scanAfter(ctx, nil, newestFirst, newConsumer)
+}
+
+// scanAfter leaves out what lies before an offset in each of the first parts. It fails with errEventGrew if an event lies across one.
+func (s *snapshot) scanAfter(ctx context.Context, counted []int64, newestFirst bool, newConsumer func() count.Consumer) error {
 	p := &pass{snapshot: s, readings: make([]reading, len(s.parts)), backwards: newestFirst, last: make(chan struct{})}
 	close(p.last)
 	endless := false
@@ -66,6 +74,9 @@ func (s *snapshot) Scan(ctx context.Context, newestFirst bool, newConsumer func(
 		size, _ := pt.Stamp()
 		p.readings[i].part, p.total, endless = pt, p.total+size, endless || pt.Pipe
 		p.backwards = p.backwards && pt.Finished()
+	}
+	for i, offset := range counted {
+		p.readings[i].counted = offset
 	}
 	if endless {
 		p.total = 0
@@ -205,39 +216,50 @@ func (w *worker) read(ctx context.Context, j job) (*chunk, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case known != nil && known.reach <= j.counted:
+		return known, nil
 	case j.holdsSpans():
-		return w.readSpans(ctx, j.part, j.chunk, known, spanConsumer)
+		return w.readSpans(ctx, j, known, spanConsumer)
 	case known == nil:
-		return w.readFirst(ctx, j.part, j.chunk)
-	case known.Count > 0 && !w.consumer.Skips(&known.Block):
-		_, err = w.parser.Scan(j.section(ctx, known.start, known.end), func(r *parse.Record) bool {
-			w.consumer.Add(r, j.index)
-			return true
-		})
+		return w.readFirst(ctx, j)
+	case known.Count > 0 && (!w.consumer.Skips(&known.Block) || known.start < j.counted):
+		_, err = w.readEvents(ctx, j, known, false)
 	}
 	return known, err
 }
 
+// readEvents hands the events of a chunk to the consumer, and the first time also sums them up.
+func (w *worker) readEvents(ctx context.Context, j job, c *chunk, first bool) (parse.Notes, error) {
+	var grew error
+	notes, err := w.parser.Scan(j.section(ctx, c.start, c.end), func(r *parse.Record) bool {
+		if first {
+			if c.Add(r.Time, r.Level); len(r.Trace) > 0 {
+				w.noteTrace(r.Trace)
+			}
+		}
+		if r.Offset >= j.counted {
+			w.consumer.Add(r, j.index)
+		} else if r.End > j.counted {
+			grew = errEventGrew
+		}
+		return true
+	})
+	return notes, cmp.Or(err, grew)
+}
+
 // readFirst finds a chunk's boundaries and sums it up while it reads.
-func (w *worker) readFirst(ctx context.Context, pt *part, index int) (*chunk, error) {
+func (w *worker) readFirst(ctx context.Context, j job) (_ *chunk, err error) {
 	c := &chunk{Block: count.NewBlock()}
-	if err := w.delimit(ctx, pt, index, c); err != nil {
+	if err := w.delimit(ctx, j.part, j.chunk, c); err != nil {
 		return nil, err
 	}
 	w.traces = w.traces[:0]
-	var err error
-	c.notes, err = w.parser.Scan(pt.section(ctx, c.start, c.end), func(r *parse.Record) bool {
-		if c.Add(r.Time, r.Level); len(r.Trace) > 0 {
-			w.noteTrace(r.Trace)
-		}
-		w.consumer.Add(r, pt.index)
-		return true
-	})
+	c.notes, err = w.readEvents(ctx, j, c, true)
 	if err != nil {
 		return nil, err
 	}
 	w.memory.note(w.parser.News()) // before any other call can skip the chunk
-	w.remember(pt, index, c)
+	w.remember(j.part, j.chunk, c)
 	return c, nil
 }
 

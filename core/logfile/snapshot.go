@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +29,8 @@ type memory struct {
 	overflowed bool
 	players    map[logs.Role]map[string]bool
 	inText     map[logs.Role]bool
+	// censuses holds the latest, for a refresh to go on from.
+	censuses []*keptCensus
 }
 
 func newMemory() *memory {
@@ -118,6 +121,9 @@ func (p *Provider) look(ctx context.Context, index string) (*snapshot, error) {
 		if view := &listing.Views[i]; p.options.Impatient && view.Pipe {
 			logs.Report(ctx, logs.Progress{Stage: "reading " + view.Name})
 			*view, err = view.Settled(ctx)
+		} else if p.options.Impatient && view.Growing { // the rest of its last line is on the way
+			*view, err = view.WholeLines(ctx)
+			err = readFailure(view.Name, err)
 		}
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -181,7 +187,9 @@ func (s *snapshot) prepare(ctx context.Context, parser *parse.Parser, pt *part) 
 		if err != nil {
 			return err
 		}
-		h.format, h.sampled, h.chunks = format, sampled, map[int]*chunk{}
+		if h.sampled = sampled; !reflect.DeepEqual(format, h.format) {
+			h.format, h.chunks = format, map[int]*chunk{}
+		}
 	}
 	pt.format = h.format
 	return nil

@@ -2,6 +2,7 @@ package logfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -23,7 +24,11 @@ func spanLayout(ctx context.Context, view input.View) string {
 
 // readSpans reads a chunk of a span file, given its summary if it was read before.
 // A file whose spans are not one to a line is all in its first chunk.
-func (w *worker) readSpans(ctx context.Context, pt *part, index int, known *chunk, to count.SpanConsumer) (*chunk, error) {
+func (w *worker) readSpans(ctx context.Context, j job, known *chunk, to count.SpanConsumer) (*chunk, error) {
+	pt, index, isNew := j.part, j.chunk, true
+	if !pt.format.spanLines && j.counted > 0 {
+		return nil, errEventGrew
+	}
 	if known != nil && to.SkipsSpans(&known.Block) {
 		return known, nil
 	}
@@ -35,11 +40,18 @@ func (w *worker) readSpans(ctx context.Context, pt *part, index int, known *chun
 	decoder.Keep = func(traceID []byte, start int64) bool {
 		c.Add(start, 0)
 		w.noteTrace(traceID)
-		return to.WantsSpan(traceID, start)
+		return isNew && to.WantsSpan(traceID, start)
 	}
 	var err error
 	if pt.format.spanLines {
-		err = w.readSpanLines(ctx, pt, index, c, func(line []byte) error { return decoder.Decode(line, to.AddSpan) })
+		var grew error
+		err = w.readSpanLines(ctx, pt, index, c, func(line []byte, start int64) error {
+			if isNew = start >= j.counted; !isNew && c.reach > j.counted {
+				grew = errEventGrew
+			}
+			return decoder.Decode(line, to.AddSpan)
+		})
+		err = cmp.Or(err, grew)
 	} else {
 		src := &failureReader{Reader: io.NewSectionReader(pt.Reader(ctx), 0, math.MaxInt64)}
 		c.damage, c.reach = decoder.Stream(src, to.AddSpan), math.MaxInt64-settledBytes
@@ -56,7 +68,7 @@ func (w *worker) readSpans(ctx context.Context, pt *part, index int, known *chun
 }
 
 // readSpanLines decodes the lines that start within a chunk's bytes.
-func (w *worker) readSpanLines(ctx context.Context, pt *part, index int, c *chunk, decode func([]byte) error) error {
+func (w *worker) readSpanLines(ctx context.Context, pt *part, index int, c *chunk, decode func(line []byte, start int64) error) error {
 	from := int64(index) * w.chunkBytes
 	c.reach = max(0, from-1) // the byte before tells whether a line starts at from
 	if w.lines == nil {
@@ -64,6 +76,7 @@ func (w *worker) readSpanLines(ctx context.Context, pt *part, index int, c *chun
 	}
 	w.lines.Reset(io.NewSectionReader(pt.Reader(ctx), c.reach, math.MaxInt64-c.reach))
 	var long []byte
+	start := c.reach
 	for ours, to := index == 0, from+w.chunkBytes; c.reach < to || len(long) > 0; {
 		line, err := w.lines.ReadSlice('\n')
 		c.reach += int64(len(line))
@@ -79,12 +92,12 @@ func (w *worker) readSpanLines(ctx context.Context, pt *part, index int, c *chun
 			line, long = long, long[:0]
 		}
 		if ours && len(line) > 0 {
-			if decode(line) != nil {
+			if decode(line, start) != nil {
 				c.notes.Broken.Count++
 			}
 			c.notes.Lines++
 		}
-		if ours = true; err != nil {
+		if ours, start = true, c.reach; err != nil {
 			break
 		}
 	}

@@ -70,7 +70,7 @@ func (c *census) mergePatterns(of func(*logs.Census) []*logs.Pattern) []*logs.Pa
 			parts, templates = append(parts, part{i, own}), append(templates, own.Template)
 		}
 	}
-	into, overlaps := unite(templates)
+	into, overlaps := pattern.Unite(templates)
 	byText := map[string]*logs.Pattern{}
 	for i, part := range parts {
 		merged := byText[into[i].String()]
@@ -95,20 +95,6 @@ func (c *census) mergePatterns(of func(*logs.Census) []*logs.Pattern) []*logs.Pa
 		merged.Services = tallies.List()
 	}
 	return patterns
-}
-
-// unite gives for each template the widest that covers it.
-func unite(templates []*pattern.Template) (into []*pattern.Template, overlaps map[*pattern.Template]bool) {
-	into = slices.Clone(templates)
-	for _, wide := range templates {
-		literal := slices.MaxFunc(append(slices.Clone(wide.Literals()), ""), func(a, b string) int { return len(a) - len(b) })
-		for i := range into {
-			if strings.Contains(into[i].String(), literal) && wide.Covers(into[i]) {
-				into[i] = wide
-			}
-		}
-	}
-	return into, nil
 }
 
 func worse(a, b logs.Accuracy) logs.Accuracy {

@@ -45,7 +45,7 @@ func (p *Provider) Indices(ctx context.Context, pattern string) ([]logs.Index, e
 	if err != nil {
 		return nil, err
 	} else if len(failures) > 0 {
-		return nil, fault.New("source_failed", "%s", failures[0].Message).WithHint("List the indices of each source by itself.")
+		return nil, fault.New(fault.SourceFailed, "%s", failures[0].Message).WithHint("List the indices of each source by itself.")
 	}
 	indices := []logs.Index{}
 	for _, a := range answers {

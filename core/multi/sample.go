@@ -46,7 +46,7 @@ func (c *census) sample() *logs.Sample {
 		}
 	}
 	slices.SortStableFunc(merged.Lines, byTime)
-	count.SortRequests(merged.Requests)
+	merged.Requests = count.SortedRequests(merged.Requests)
 	return merged
 }
 

@@ -33,6 +33,8 @@ type View struct {
 	Name string
 	// Open is set when a pipe was taken as it stood, before its end.
 	Open bool
+	// Growing is set when a file was seen to grow, and was last written a moment ago.
+	Growing bool
 	// Dropped bytes and DroppedLines of a pipe are gone; the view begins after them.
 	Dropped      int64
 	DroppedLines int
@@ -104,6 +106,7 @@ func (v View) Grown() (View, bool) {
 		return v, false
 	}
 	grown := v
+	grown.Growing = (v.Growing || info.Size() > v.info.Size()) && time.Since(info.ModTime()) < stillGrowing
 	if info.Size() == v.info.Size() && info.ModTime().Equal(v.info.ModTime()) {
 		grown.length, grown.bounded = info.Size(), v.spool == nil
 		return grown, true

@@ -23,6 +23,8 @@ const (
 	// maxZstdWindow admits every level of zstd, and --long at its default.
 	maxZstdWindow = 128 << 20
 
+	// stillGrowing is how long a writer may keep the rest of a line in its buffer.
+	stillGrowing = time.Minute
 	// patience is how long an impatient reader waits for a pipe to end.
 	patience = time.Second
 )

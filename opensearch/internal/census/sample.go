@@ -196,12 +196,13 @@ func (t *taker) makeSample(census *logs.Census) *logs.Sample {
 		for i := range spans {
 			feed.AddSpan(&spans[i])
 		}
-		return sampler.Sample(func(tag uint32) *logs.Pattern {
+		sample, refs, _ := sampler.Sample(context.Background(), stream, func(tag uint32) *logs.Pattern { // documents in memory cannot fail to be read
 			if tag == 0 {
 				return nil
 			}
 			return patterns[tag-1]
 		})
+		return sample, refs
 	}
 	sample, refs := gather(0, len(m.lines), nil)
 	requests, requestRefs := gather(len(m.lines), len(stream.Docs), m.spans.spans)

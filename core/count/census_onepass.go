@@ -1,0 +1,152 @@
+package count
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/pattern"
+)
+
+var errTooVaried = errors.New("too varied for the budget")
+
+// countWhileMining gives each worker its own miners, which keep a group for each
+// shape of message. It gives up with errTooVaried once those outgrow the budget.
+func (e Engine) countWhileMining(ctx context.Context, request logs.CensusRequest, state *Counted, added Stream) (*counts, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	counters, err := scan(ctx, added, false, func() *counter {
+		return &counter{
+			censusScope: e.scopeOf(request, state.sampler), shared: state, stop: stop,
+			patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge),
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	logs.Report(ctx, logs.Progress{Stage: "grouping"})
+	for _, c := range counters {
+		if state.all == nil {
+			state.all = c
+		} else {
+			state.all.merge(c)
+		}
+	}
+	found := state.all.counts()
+	found.sampler, found.profiled = state.sampler, state.profiles.Load() > 0
+	pairs := 0
+	for _, g := range slices.Concat(found.patterns, found.background) {
+		pairs += len(g.Value.services)
+	}
+	// Whether a pass fits its budget depends on the workers, so it must not stand where mineThenCount would fold.
+	if len(found.traffic.services) > e.Budget.Services || pairs > e.Budget.Pairs {
+		return nil, errTooVaried
+	}
+	return found, nil
+}
+
+// counter is one worker's part of countWhileMining.
+type counter struct {
+	censusScope
+	shared *Counted
+	stop   context.CancelCauseFunc
+	// unprofiled is set once the allowance for profiles has run out.
+	unprofiled bool
+
+	patterns, background *pattern.Miner[group]
+	// below holds the events below the level, whether or not they are mined too.
+	below group
+	// recent spares most looks into the services of below.
+	recent  [256]*serviceCount
+	scanned int64
+}
+
+func (c *counter) Add(r *parse.Record, input int32) {
+	in, counted := c.place(r)
+	if !counted {
+		return
+	}
+	c.scanned++
+	var mined *group
+	var s *serviceCount
+	grown := 0
+	if r.Level >= c.level {
+		mined = c.patterns.Add(r.Text())
+		s = mined.service(r.Service)
+	} else if s = c.serviceBelow(r.Service); c.minesBelow {
+		mined = c.background.Add(r.Text())
+		grown = mined.service(r.Service).count(r.Level, r.Time, in)
+	}
+	if grown += s.count(r.Level, r.Time, in); grown > 0 && c.shared.tallies.Add(-int64(grown)) < 0 {
+		c.stop(errTooVaried)
+	}
+	at := hashedRefOf(r, input)
+	if mined != nil && c.feed != nil {
+		if len(mined.tags) == 0 {
+			mined.tags = []uint32{c.shared.tags.Add(1)}
+		}
+		c.feed.add(r, at, mined.tags[0])
+	}
+	if !in.window {
+		return
+	}
+	if r.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0 {
+		s.offerFirst(at)
+	}
+	if c.unprofiled || s.above > 0 && at.hash >= s.above {
+		return
+	}
+	room := cap(s.sample)
+	if s.sample.offer(at); len(s.sample) == profileEvents {
+		s.above = s.sample[0].hash + 1
+	}
+	if cap(s.sample) > room {
+		c.unprofiled = c.shared.profiles.Add(int64(room-cap(s.sample))*refBytes) <= 0
+	}
+}
+
+func (c *counter) serviceBelow(name []byte) *serviceCount {
+	slot := &c.recent[slotOf(name)]
+	if *slot == nil || (*slot).name != string(name) {
+		*slot = c.below.service(name)
+	}
+	return *slot
+}
+
+// slotOf spreads the names of services over a small cache, at less cost than a map.
+func slotOf(name []byte) byte {
+	n := len(name)
+	if n == 0 {
+		return 0
+	}
+	return byte(n)*31 + name[0]*7 + name[n/2]*3 + name[n-1]
+}
+
+// merge moves other's events into c.
+func (c *counter) merge(other *counter) {
+	c.patterns.Merge(other.patterns)
+	c.background.Merge(other.background)
+	c.below.merge(&other.below)
+	c.scanned += other.scanned
+}
+
+// counts turns the shapes into patterns.
+func (c *counter) counts() *counts {
+	found := &counts{scanned: c.scanned}
+	found.below.merge(&c.below)
+	var overflow *group
+	if found.patterns, overflow = c.patterns.Groups(); overflow != nil {
+		found.unassigned = *overflow
+	}
+	found.background, _ = c.background.Groups()
+	for g := range found.disjoint {
+		for _, s := range g.services {
+			for i := range s.levels {
+				found.traffic.service([]byte(s.name)).level(0).Merge(&s.levels[i].Periods)
+			}
+		}
+	}
+	return found
+}
