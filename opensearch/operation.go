@@ -2,6 +2,7 @@ package opensearch
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -145,6 +146,7 @@ func (p *Provider) bindings(layouts []*mapping.Layout) logs.Bindings {
 				bindings[role] = binding
 			}
 		}
+		maps.Copy(bindings, l.OptionalRoles(p.resolver.Profile))
 	}
 	return bindings
 }

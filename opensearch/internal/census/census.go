@@ -239,7 +239,7 @@ func (t *taker) countBackground(ctx context.Context) error {
 		shares = append(shares, share{service: service.Service, events: service.Window.Count + service.Baseline.Count})
 	}
 	for _, p := range r.parts {
-		p.gaveUp = !dsl.IsNothing(p.query)
+		p.gaveUp, p.progress.Total = !dsl.IsNothing(p.query), p.events
 	}
 	err := r.nominate(ctx, func(ctx context.Context, p *part) error {
 		if err := r.prepare(ctx, p); err != nil {

@@ -21,6 +21,8 @@ type counting struct {
 	split  bool
 	// background skips what such a pattern can do without.
 	background bool
+	// markers stand in for the clauses for as long as their counts add up.
+	markers []dsl.Object
 	// ordered gives an event that two clauses match to the first.
 	ordered bool
 	// fallbacks has the service seen most in each clause.
@@ -58,6 +60,9 @@ func (r *run) newCounting(p *part, levels []logs.Level, background bool) *counti
 	c := &counting{part: p, background: background, grid: grid{layout: p.Layout, coarseness: 1}}
 	c.levels = slices.DeleteFunc(slices.Clone(levels), func(level logs.Level) bool { return dsl.IsNothing(p.levels.Known(p.Layout, level)) })
 	c.split = len(c.levels) > 1 || len(c.levels) == 1 && !p.levels.AllStated && !background
+	if !p.gaveUp {
+		c.markers = p.input.Markers(p.plan)
+	}
 	services := map[*plan.Event]string{}
 	for _, e := range r.known {
 		services[e.sampled] = e.service
@@ -82,9 +87,9 @@ func (c *counting) ask(ctx context.Context) error {
 	for {
 		c.reply.Clauses.Buckets = nil
 		total, err := c.Aggregate(ctx, c.unread(), c.aggs(), &c.reply)
-		sum, byService := int64(0), true
+		buckets, sum, byService := c.reply.Clauses.Buckets, int64(0), true
 		c.eachBucket(func(_ int, _ logs.Level, _ int, bucket *tallied) { byService = byService && c.grid.addsUp(bucket) })
-		for _, bucket := range c.reply.Clauses.Buckets {
+		for _, bucket := range buckets {
 			sum += bucket.Count
 		}
 		switch {
@@ -92,6 +97,8 @@ func (c *counting) ask(ctx context.Context) error {
 			c.grid.coarseness *= 4
 		case c.grid.services > 0 && (rest.Refused(err, rest.TooManyBuckets) || err == nil && !byService):
 			c.grid.services = 0
+		case err == nil && c.markers != nil && (sum > total || len(buckets) > len(c.markers) && buckets[len(c.markers)].Count > 0):
+			c.markers = nil
 		case err == nil && sum > total && !c.ordered:
 			c.ordered = true
 		default:
@@ -128,7 +135,9 @@ func (c *counting) aggs() dsl.Object {
 			folded = append(folded, otherCase(example))
 		}
 	}
-	if len(clauses) == 0 {
+	if c.markers != nil {
+		clauses = c.markers
+	} else if len(clauses) == 0 {
 		clauses = append(clauses, dsl.Nothing())
 	}
 	aggs := dsl.Object{"clauses": dsl.With(dsl.Object{"filters": dsl.Object{"filters": clauses, "other_bucket": !c.background}}, each)}

@@ -10,14 +10,15 @@ type Budget struct {
 	Whole, WholeSpans int64
 	// Bytes lowers all these numbers where documents are large.
 	Bytes int64
-	// Lines and Requests bound the documents of a logs.Sample that is not whole.
+	// Lines and Requests are about how many documents a logs.Sample has that is not whole.
+	// Rounding the rates can add two fifths to Lines, which must still fit one reply.
 	Lines, Requests int64
 }
 
 // DefaultBudget keeps an operation within a few seconds and the limits of a rest.Call.
 var DefaultBudget = Budget{
 	Budget: plan.Budget{Few: 30_000, Exact: 50_000, Most: 200_000},
-	Whole:  40_000, WholeSpans: 100_000, Bytes: 100 << 20, Lines: 8000, Requests: 6000,
+	Whole:  40_000, WholeSpans: 100_000, Bytes: 100 << 20, Lines: 6500, Requests: 6000,
 }
 
 // forSize lowers the budget for documents of about this many bytes.

@@ -45,7 +45,7 @@ func (r *run) nominate(ctx context.Context, readSmall step) error {
 		p.read, p.apart = append(p.read, whole...), dsl.Any(p.apart, documents(docsOf(whole)))
 		p.leaveOutRead()
 		p.input.Room = p.room - dsl.Leaves(p.unread())
-		p.plan = p.input.Nominate()
+		p.plan = p.input.Nominate(p.progress.Total)
 		p.complete = map[*plan.Group]bool{}
 		for _, e := range whole {
 			p.complete[e.group] = true

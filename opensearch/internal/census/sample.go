@@ -50,10 +50,8 @@ func (t *taker) drawLines(ctx context.Context) error {
 	each := count.PerService(sizes, int(budget))
 	t.sample.rates = map[string]float64{}
 	for i, service := range traffic {
-		if sizes[i] > each {
-			// Few distinct rates make few clauses.
-			t.sample.rates[service.Service] = math.Exp2(math.Floor(4*math.Log2(float64(each)/float64(sizes[i]))) / 4)
-		}
+		// Few distinct rates make few clauses.
+		t.sample.rates[service.Service] = min(1, math.Exp2(math.Round(math.Log2(float64(each)/float64(sizes[i])))))
 	}
 	running, ctx := tasks.WithContext(ctx)
 	for _, s := range t.selections {
@@ -71,11 +69,15 @@ func (m *sampling) draw(ctx context.Context, s *Selection) error {
 	for _, service := range slices.Sorted(maps.Keys(m.rates)) {
 		byRate[m.rates[service]] = append(byRate[m.rates[service]], service)
 	}
-	strata := []dsl.Object{dsl.Scored(dsl.Not(s.ofServices(slices.Sorted(maps.Keys(m.rates))...)), 1)}
-	for _, rate := range slices.Sorted(maps.Keys(byRate)) {
-		strata = append(strata, dsl.Scored(s.ofServices(byRate[rate]...), rate))
+	var strata []dsl.Object
+	for i, rate := range slices.Sorted(maps.Keys(byRate)) {
+		if i == 0 { // the largest services, which need no clause as the others score higher
+			strata = append(strata, dsl.Scored(dsl.Everything(), rate))
+		} else {
+			strata = append(strata, dsl.Scored(s.ofServices(byRate[rate]...), rate))
+		}
 	}
-	if s.Layout.Role(logs.RoleService).Group == "" {
+	if s.Layout.Role(logs.RoleService).Group == "" || len(strata) == 0 {
 		strata = []dsl.Object{dsl.Scored(dsl.Everything(), m.rate(new(read.Doc)))}
 	}
 	batch, err := s.DrawAtRates(ctx, read.Request{Query: s.Counted, Size: dsl.MaxHits}, strata...)
@@ -206,6 +208,7 @@ func (t *taker) makeSample(census *logs.Census) *logs.Sample {
 	}
 	sample, refs := gather(0, len(m.lines), nil)
 	requests, requestRefs := gather(len(m.lines), len(stream.Docs), m.spans.spans)
+	maps.DeleteFunc(m.rates, func(_ string, rate float64) bool { return rate == 1 })
 	sample.Shares, sample.Requests, sample.RequestShare = m.rates, requests.Requests, requests.RequestShare
 	m.spans.choice.narrow(sample)
 	// A line's key becomes the place of its document.

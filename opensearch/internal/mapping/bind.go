@@ -59,6 +59,9 @@ func bind(m fieldTypes, profile logs.Profile, named []string) *Layout {
 	if clocks := m.clocks(profile); len(clocks) > 0 && profile[logs.RoleTimestamp] == "" {
 		l.Roles[logs.RoleTimestamp] = logs.Binding{Name: clocks[0].Path, Origin: logs.Detected}
 	}
+	for role, name := range profile {
+		l.Roles[role] = logs.Binding{Name: name, Origin: logs.FromProfile}
+	}
 	for _, binding := range l.Roles {
 		l.fields[binding.Name] = m.field(binding.Name)
 	}

@@ -6,6 +6,7 @@ package mapping
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -54,6 +55,33 @@ func (l *Layout) Field(name string) Field {
 		return l.Role(logs.Role(name))
 	}
 	return l.fields[name]
+}
+
+// OptionalRoles names the best mapped field for each of logs.OptionalRoles that has one.
+// That of the duration is named only if the server can compute with it.
+func (l *Layout) OptionalRoles(profile logs.Profile) logs.Bindings {
+	bindings, byPath := logs.Bindings{}, map[string]Field{}
+	for _, field := range l.Searchable() {
+		byPath[field.Path] = field
+	}
+	paths := slices.Sorted(maps.Keys(byPath))
+	for _, role := range logs.OptionalRoles {
+		found := parse.FieldsFor(role, paths)
+		switch {
+		case profile[role] != "":
+			bindings[role] = logs.Binding{Name: profile[role], Origin: logs.FromProfile}
+		case len(found) == 0 || l.Spans != nil || found[0] == l.Message().Path:
+		case role == logs.RoleDuration && (!byPath[found[0]].Kind.Numeric() || !knowsUnit(found[0])):
+		default:
+			bindings[role] = logs.Binding{Name: found[0], Origin: logs.Detected}
+		}
+	}
+	return bindings
+}
+
+func knowsUnit(path string) bool {
+	_, known := parse.DurationUnit(path)
+	return known
 }
 
 // Texts gives the fields that patterns are made from: the message, then the causes.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,6 +35,8 @@ type Clause struct {
 	sound    bool
 	// cheap matches the clause's events and maybe others, without a regexp.
 	cheap dsl.Object
+	// marker is set if the probe of the message leaves only events that match exactly one clause's.
+	marker dsl.Object
 }
 
 // test is what a clause asks of one field, as the server runs it and as it is predicted here.
@@ -69,6 +72,14 @@ func (c *Clause) Candidates() dsl.Object { return c.cheap }
 // WholeExample gives the message of one of the clause's events, if it matches whole messages.
 func (c *Clause) WholeExample() (message string, ok bool) {
 	return c.Events[0].Stored[0], c.tests[0].whole != nil
+}
+
+func (c *Clause) seenWords() wordSet {
+	seen := wordSet{}
+	for _, e := range fewOfEach(c.Events) {
+		maps.Copy(seen, e.wordsIn(0).set)
+	}
+	return seen
 }
 
 func (c *Clause) whole() bool {
@@ -195,7 +206,10 @@ func (in Input) test(field int, c *Clause, o options) *test {
 		return &test{query: dsl.Not(f.Exists()), holds: func(e *Event) bool { return e.Stored[field] == "" || overlooks(f, e.Stored[field]) }}
 	}
 	byWords := f.Words != "" && o.words && (in.Expensive || o.rough)
-	if whole := in.wholeTest(field, c); whole != nil && !(byWords && o.rough && field == 0) {
+	if byWords && o.rough && field == 0 {
+		return in.wordTest(field, c, o)
+	}
+	if whole := in.wholeTest(field, c); whole != nil {
 		return whole
 	}
 	if byWords {

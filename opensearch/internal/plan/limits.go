@@ -21,9 +21,16 @@ const (
 	// minTelling words are taken to single out most of a template's events.
 	minTelling = 2
 
-	// Past the budget, the server counts the mostFrequent templates and up to maxNominees in all.
-	mostFrequent = 30
-	maxNominees  = 80
+	// wordSample events of a template show its words, where no probe rests on them.
+	wordSample = 20
+
+	// Past the budget, a clause costs the server time for each event. It counts about
+	// nomineeWork divided by the events, within these bounds, and any template past minSurprise.
+	nomineeWork = 25_000_000
+	minNominees = 12
+	maxNominees = 80
+	// minSurprise is that of four sampled events in one period and none in the other.
+	minSurprise = 2.7
 	// maxLineScans bounds the regexps over whole stored lines, each of which costs a pass over all of them.
 	maxLineScans = 6
 	// maxVocabulary words of a sample are enough to find the events with a word that is rare.

@@ -14,51 +14,74 @@ import (
 // picks the templates that are worth the server's count: the most frequent, and
 // those that the sample suggests have changed. No count is taken from the sample
 // itself. The clauses are not probed for look-alikes, and the plan has no remainder.
-func (in Input) Nominate() Plan {
-	var window, baseline float64
-	for _, e := range in.Sample {
-		window, baseline = window+weight(e.InWindow), baseline+weight(e.InBaseline)
-	}
-	frequent := in.byGroup(func(a, b []*Event) int { return len(b) - len(a) })
-	scores := map[*Group]float64{}
-	for _, events := range frequent {
-		worst := slices.MaxFunc(events, func(a, b *Event) int { return a.Level.Rank() - b.Level.Rank() })
-		scores[worst.Group] = surprise(events, window/max(window+baseline, 1)) + float64(worst.Level.Rank())
-	}
-	limit, first := maxNominees, mostFrequent
+func (in Input) Nominate(total int64) Plan {
+	usual, limit := int(min(max(nomineeWork/max(total, 1), minNominees), maxNominees)), maxNominees
 	if in.Fields[0].Words == "" && slices.ContainsFunc(in.Sample, func(e *Event) bool { return !e.Plain }) {
-		limit, first = maxLineScans, maxLineScans/2
+		usual, limit = maxLineScans/2, maxLineScans
 	}
-	slices.SortStableFunc(frequent[min(first, len(frequent)):], func(a, b []*Event) int { return cmp.Compare(scores[b[0].Group], scores[a[0].Group]) })
 	plan, room := Plan{Remainder: dsl.Nothing()}, in.Room
-	for _, events := range frequent[:min(len(frequent), 2*limit)] {
-		clause := in.clause(events, options{words: true, blind: true, rough: true, unordered: true})
-		if clause == nil && in.Phrases {
-			clause = in.clause(events, options{words: true, blind: true, rough: true})
-		}
-		if clause == nil || len(plan.Clauses) == limit {
+	candidates := in.candidates(usual / 2)
+	in.Sample = fewOfEach(in.Sample)
+	for i, candidate := range candidates {
+		if len(plan.Clauses) == limit || i == 2*limit {
+			break
+		} else if len(plan.Clauses) >= usual && candidate.surprise < minSurprise {
 			continue
 		}
-		if room -= dsl.Leaves(clause.Query); room >= 0 {
-			plan.Clauses = append(plan.Clauses, clause)
+		clause := in.clause(fewOfEach(candidate.events), options{words: true, blind: true, rough: true, unordered: true})
+		if clause == nil && in.Phrases {
+			clause = in.clause(fewOfEach(candidate.events), options{words: true, blind: true, rough: true})
+		}
+		if clause != nil && dsl.Leaves(clause.Query) <= room {
+			plan.Clauses, room = append(plan.Clauses, clause), room-dsl.Leaves(clause.Query)
 		}
 	}
 	return plan
 }
 
-func weight(counts bool) float64 {
-	if counts {
-		return 1
+// fewOfEach keeps enough events of each template to know its words, as splitting long lines into words is slow.
+func fewOfEach(events []*Event) []*Event {
+	seen := map[*Group]int{}
+	return slices.DeleteFunc(slices.Clone(events), func(e *Event) bool {
+		seen[e.Group]++
+		return seen[e.Group] > wordSample
+	})
+}
+
+type candidate struct {
+	events   []*Event
+	surprise float64
+	rank     int
+}
+
+// candidates lists the most frequent templates first, and then the others by their surprise and their level.
+func (in Input) candidates(frequent int) (candidates []candidate) {
+	window, baseline := split(in.Sample)
+	for _, events := range in.byGroup(func(a, b []*Event) int { return len(b) - len(a) }) {
+		worst := slices.MaxFunc(events, func(a, b *Event) int { return a.Level.Rank() - b.Level.Rank() })
+		candidates = append(candidates, candidate{events, surprise(events, window/max(window+baseline, 1)), worst.Level.Rank()})
 	}
-	return 0
+	slices.SortStableFunc(candidates[min(frequent, len(candidates)):], func(a, b candidate) int {
+		return cmp.Compare(b.surprise+float64(b.rank), a.surprise+float64(a.rank))
+	})
+	return candidates
+}
+
+func split(events []*Event) (window, baseline float64) {
+	for _, e := range events {
+		if e.InWindow {
+			window++
+		}
+		if e.InBaseline {
+			baseline++
+		}
+	}
+	return window, baseline
 }
 
 // surprise is the log-likelihood ratio of a template's split between the periods, against the split of all events.
 func surprise(events []*Event, windowShare float64) float64 {
-	var window, baseline float64
-	for _, e := range events {
-		window, baseline = window+weight(e.InWindow), baseline+weight(e.InBaseline)
-	}
+	window, baseline := split(events)
 	term := func(observed, share float64) float64 {
 		if observed == 0 {
 			return 0
@@ -79,7 +102,7 @@ type RareWords struct {
 // RareWords learns the common words of the sample's messages and causes.
 func (in Input) RareWords() RareWords {
 	seen := map[string]int{}
-	for _, e := range in.Sample {
+	for _, e := range fewOfEach(in.Sample) {
 		for field, f := range in.Fields {
 			if f.Words == "" {
 				continue

@@ -194,6 +194,29 @@ func (in Input) byGroup(order func(a, b []*Event) int) [][]*Event {
 	})
 }
 
+// Markers gives, for each clause, one that is cheaper to count by: a word that all
+// its sampled events have and those of no other do, or failing that the clause itself. They
+// are right once the remainder is left out, if each event then matches exactly one.
+func (in Input) Markers(p Plan) []dsl.Object {
+	having := map[string]int{}
+	for _, c := range p.Clauses {
+		for word := range c.seenWords() {
+			having[word]++
+		}
+	}
+	return dsl.Map(p.Clauses, func(c *Clause) dsl.Object {
+		if c.marker != nil {
+			return c.marker
+		}
+		for _, word := range shared(literalWords(c.template), fewOfEach(c.Events), 0) {
+			if field := in.Fields[0]; field.Words != "" && having[word] == 1 && probed(word) && !hexWord(word) && dsl.IsASCII(word) {
+				return field.Within(dsl.Terms(field.Words, word))
+			}
+		}
+		return c.Query
+	})
+}
+
 // Blind says why a clause of the plan could hide another event; empty if none could.
 func (p Plan) Blind() string {
 	for _, clause := range p.Clauses {

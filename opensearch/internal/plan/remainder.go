@@ -66,9 +66,14 @@ func newProbe(path string, clauses []*Clause, field int) *probe {
 		p.markers = append(p.markers, clauses[i].Query)
 		if at := slices.IndexFunc(t.required, func(word string) bool {
 			first, _ := utf8.DecodeRuneInString(word)
-			return owners[word] == 1 && probed(word) && !hexWord(word) && !unicode.Is(unicode.So, first)
+			return owners[word] == 1 && !hexWord(word) && !unicode.Is(unicode.So, first)
 		}); at >= 0 {
 			p.markers[i], p.marking[t.required[at]] = dsl.Terms(path, t.required[at]), true
+		}
+	}
+	for i, c := range clauses {
+		if field == 0 {
+			c.marker = p.markers[i]
 		}
 	}
 	p.vocabulary = slices.DeleteFunc(slices.Sorted(maps.Keys(owners)), func(word string) bool { return !probed(word) })
@@ -78,7 +83,8 @@ func newProbe(path string, clauses []*Clause, field int) *probe {
 // lookAlikes matches a word that another clause knows, or one that none knows.
 func (p *probe) lookAlikes() dsl.Object {
 	ids := dsl.TermsBeyond(p.path, only(p.vocabulary, hexWord), hexWords)
-	return dsl.Any(p.misplaced(), wordsBeyond(p.path, p.vocabulary), dsl.Without(ids, p.marked(func(t *test) bool { return t.hex })))
+	unknown := dsl.Any(wordsBeyond(p.path, p.vocabulary), dsl.Without(ids, p.marked(func(t *test) bool { return t.hex })))
+	return dsl.Any(dsl.AtLeast(2, p.markers...), p.misplaced(), unknown)
 }
 
 // wordsBeyond matches the probed words, other than those that look like an id, that are not among the sorted ones.
@@ -116,7 +122,7 @@ func (p *probe) misplaced() dsl.Object {
 		}
 		alike[at[key]] = append(alike[at[key]], word)
 	}
-	suspects := []dsl.Object{dsl.AtLeast(2, p.markers...)}
+	var suspects []dsl.Object
 	for i, words := range alike {
 		suspects = append(suspects, dsl.Without(dsl.Terms(p.path, words...), owners[i]))
 	}
