@@ -224,31 +224,3 @@ func rangeFields(filter logs.Filter) (fields []string) {
 	}
 	return fields
 }
-
-// namedFields lists the fields that a filter asks about. That they differ is no finding.
-func namedFields(filter logs.Filter) []string {
-	var parts []logs.Filter
-	switch f := filter.(type) {
-	case logs.All:
-		parts = f
-	case logs.Any:
-		parts = f
-	case logs.Not:
-		parts = []logs.Filter{f.Filter}
-	case logs.MinLevel:
-		return []string{string(logs.RoleLevel)}
-	case logs.Equals:
-		return []string{f.Field}
-	case logs.Compare:
-		return []string{f.Field}
-	case logs.Wildcard:
-		return []string{f.Field}
-	case logs.Exists:
-		return []string{f.Field}
-	}
-	var fields []string
-	for _, part := range parts {
-		fields = append(fields, namedFields(part)...)
-	}
-	return fields
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -18,7 +19,8 @@ import (
 func (r *CompareResult) contrast(selected, others []logs.Event, selector logs.Filter, limit int) {
 	inside, outside := countValues(selected), countValues(others)
 	insidePatterns, outsidePatterns, templates := countTemplates(selected, others)
-	r.Values = r.first(valueRows(detect.Contrast(inside, outside), namedFields(selector)), limit)
+	// That the groups differ in the fields which divide them is no finding.
+	r.Values = r.first(valueRows(detect.Contrast(inside, outside), count.FieldsOf(selector)), limit)
 	r.Patterns = r.first(patternRows(detect.Contrast(insidePatterns, outsidePatterns), templates), limit)
 	if selector != nil {
 		return // whatever a filter leaves out is rarer, so that says nothing

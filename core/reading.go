@@ -74,6 +74,7 @@ func (r *Reading) cover(coverage logs.Coverage) {
 	r.Warn(coverage.Warnings...)
 }
 
+// Warn adds the warnings that the result does not have yet.
 func (r *Reading) Warn(warnings ...fault.Warning) {
 	for _, warning := range warnings {
 		if !slices.Contains(r.Warnings, warning) {

@@ -134,7 +134,7 @@ func Failure(err error) *fault.Error {
 	return &failure
 }
 
-// Contain, when deferred, turns a panic or an error into a Failure.
+// Contain turns a panic or an error into a Failure. It must be deferred.
 func Contain(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fault.FromPanic(cause)

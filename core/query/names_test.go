@@ -6,7 +6,7 @@ import (
 )
 
 func TestNames(t *testing.T) {
-	for list, want := range map[string][]string{"": nil, "a": {"a"}, " a, b,,a ": {"a", "b"}, `"a,b",c`: {"a,b", "c"}, `"a,b`: {`"a`, "b"}} {
+	for list, want := range map[string][]string{"": nil, "a": {"a"}, "a , b,,a": {"a", "b"}, `"a,b",c`: {"a,b", "c"}, `"a,b`: {`"a`, "b"}} {
 		if got := SplitNames(list); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q", list, got)
 		}
