@@ -75,8 +75,8 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 			return false, true
 		}
 	}
-	said := tidy(r.said)
-	inTrace := mayContinueTrace(said) || mayContinueTrace(said[blanksEnd(said, 0):]) || r.flags&headed != 0 && hidesTrace(said)
+	afterHeader := trimLine(r.afterHeader)
+	inTrace := mayContinueTrace(afterHeader) || mayContinueTrace(afterHeader[blanksEnd(afterHeader, 0):]) || r.flags&headed != 0 && hidesTrace(afterHeader)
 	near := h.sinceTrace <= maxInsideTrace
 	var mayJoin bool
 	switch {
@@ -85,7 +85,7 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 	case r.form == leveled && r.Time == logs.NoTime && (p.format.multiline || p.format.blocks):
 		mayJoin = true
 	default:
-		mayJoin = r.form != broken && (inTrace || near) && prompt(h.time, r.Time)
+		mayJoin = r.form != broken && (inTrace || near) && closeInTime(h.time, r.Time)
 	}
 	starts = h.lines >= 2 && !mayJoin && (!p.format.timed || r.Time != logs.NoTime)
 	if h.lines, h.sinceTrace, h.time, h.indented = h.lines+1, h.sinceTrace+1, r.Time, ascii.IsBlank(ascii.At(r.body, 0)); inTrace {
@@ -95,9 +95,9 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 }
 
 // hidesTrace reports whether a line of a trace follows a logger or a label that withoutSharedStart may take off.
-func hidesTrace(said []byte) bool {
-	said = said[blanksEnd(said, 0):]
-	for _, rest := range [...][]byte{said, said[min(len(said), ascii.NextBlank(said, 0)+1):]} {
+func hidesTrace(afterHeader []byte) bool {
+	afterHeader = afterHeader[blanksEnd(afterHeader, 0):]
+	for _, rest := range [...][]byte{afterHeader, afterHeader[min(len(afterHeader), ascii.NextBlank(afterHeader, 0)+1):]} {
 		if end := groupEnd(rest, 0); mayContinueTrace(rest) || end > 0 && mayContinueTrace(rest[min(len(rest), end+2):]) {
 			return true
 		}

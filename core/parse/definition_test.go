@@ -94,7 +94,7 @@ func FuzzTemplate(f *testing.F) {
 			f.Add(layout, d.file.Samples[0].Line)
 		}
 	}
-	f.Fuzz(func(t *testing.T, layout, log string) {
+	f.Fuzz(func(_ *testing.T, layout, log string) {
 		d := &definition{file: definitionFile{Name: "own", Lines: []string{layout}, Blocks: []string{layout}, Samples: []sample{{}}}}
 		if d.compile() != nil {
 			return

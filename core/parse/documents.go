@@ -21,10 +21,12 @@ type Documents struct {
 func NewDocuments(bound logs.Bindings, zone *time.Location) *Documents {
 	named, preferred := logs.Profile{}, logs.Profile{}
 	for role, binding := range bound {
-		if binding.Origin == logs.FromProfile {
+		switch binding.Origin {
+		case logs.FromProfile:
 			named[role] = binding.Name
-		} else if binding.Origin == logs.Detected {
+		case logs.Detected:
 			preferred[role] = binding.Name
+		case logs.ByConvention: // the mapping does not have it
 		}
 	}
 	if zone == nil {
@@ -51,7 +53,7 @@ func (d *Documents) read(r *Record, source []byte) {
 		return
 	}
 	if d.parser.unwrap(r, source, 0); r.flags&carried != 0 {
-		if r.Message = nil; len(tidy(r.body)) > 0 {
+		if r.Message = nil; len(trimLine(r.body)) > 0 {
 			d.parser.parseBody(r)
 		}
 	}
@@ -87,7 +89,7 @@ func (d *Documents) Join(sources [][]byte, times []int64, visit func(r *Record, 
 		}
 		at := slices.IndexFunc(open, func(e *openEvent) bool { return e.record.writer.equals(&r.writer) })
 		if at >= 0 {
-			if e := open[at]; len(tidy(r.said)) == 0 && e.tail.inTrace || len(tidy(r.said)) > 0 && p.join(e.record, r, &e.tail) {
+			if e := open[at]; len(trimLine(r.afterHeader)) == 0 && e.tail.inTrace || len(trimLine(r.afterHeader)) > 0 && p.join(e.record, r, &e.tail) {
 				e.members, d.spare = append(e.members, i), append(d.spare, r)
 				continue
 			}

@@ -81,16 +81,16 @@ func (p *Parser) LearnFile(sample io.ReaderAt, length func() int64, file File) (
 		unsampled: true, json: true, leveled: true, epochs: true, relayed: true, idsInText: true, trustsVague: true,
 	}
 	trial.templates = w3cTemplates(sample, trial.formats)
-	s := p.take(trial, sample, sampleLines)
+	s := p.runSurvey(trial, sample, sampleLines)
 	if trial.prefix = s.commonPrefix(); trial.prefix != noPrefix {
-		s = p.take(trial, sample, sampleLines)
+		s = p.runSurvey(trial, sample, sampleLines)
 	}
 	learned := s.habits(&trial)
 	service, instance := namesOf(file.Name)
 	learned.service, learned.instance = []byte(cmp.Or(s.services.only(s.lines), service)), []byte(cmp.Or(s.instances.only(s.lines), instance))
 	if file.Clock.LacksOrder(s.times) && p.surveyor.lines.err == nil {
 		end := length()
-		if last := p.take(trial, io.NewSectionReader(sample, max(0, end-endBytes), min(end, endBytes)), endBytes).times; len(last) > 1 {
+		if last := p.runSurvey(trial, io.NewSectionReader(sample, max(0, end-endBytes), min(end, endBytes)), endBytes).times; len(last) > 1 {
 			s.times = append(s.times, last[1:]...) // the first may be half a time
 		}
 	}

@@ -60,7 +60,7 @@ func (p *Parser) nextOf(open, more *Record) bool {
 		if !p.unwrapRaw(more, bytes.TrimSuffix(ahead[start:at], newline), 0) || !more.writer.equals(&open.writer) {
 			continue
 		}
-		if more.Offset, more.End = open.End+int64(start), open.End+int64(at); len(tidy(more.body)) > 0 || open.flags&partial != 0 {
+		if more.Offset, more.End = open.End+int64(start), open.End+int64(at); len(trimLine(more.body)) > 0 || open.flags&partial != 0 {
 			return true
 		}
 	}

@@ -38,10 +38,10 @@ type header struct {
 	parts parts
 	// closed is set once a logger or a caller has ended the header with a colon or a dash.
 	closed bool
-	// spilled is set when an element found no part to go in.
-	spilled bool
-	// memorable is set when the parser may remember the header.
-	memorable bool
+	// overflowed is set when an element found no part to go in.
+	overflowed bool
+	// cacheable is set when the parser may remember the header.
+	cacheable bool
 
 	time           int64
 	timeText       []byte
@@ -49,18 +49,18 @@ type header struct {
 	service, trace []byte
 }
 
-// evidence is what a text must have for its start to count as a header.
-type evidence uint8
+// requirement is what a text must have for its start to count as a header.
+type requirement uint8
 
 const (
-	timeOrLevel  evidence = iota // a line of a log
-	timeOrLabel                  // the message of a syslog line
-	timeAtLeast                  // a line that a shipper put in a field
-	timeAndLevel                 // the message of a record, which is rarely a whole line
+	timeOrLevel  requirement = iota // a line of a log
+	timeOrLabel                     // the message of a syslog line
+	timeAtLeast                     // a line that a shipper put in a field
+	timeAndLevel                    // the message of a record, which is rarely a whole line
 )
 
 // parseHeader reads a text line into the record, if it has a header.
-func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
+func (p *Parser) parseHeader(r *Record, text []byte, needs requirement) bool {
 	indent := blanksEnd(text, 0)
 	if indent > 4 || indent == len(text) || text[0] == '\t' || !ascii.IsDigit(text[0]) && (text[0] == '"' || stack.IsPart(text)) {
 		return false
@@ -115,14 +115,17 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs evidence) bool {
 }
 
 // parseKnown tries the templates that the file is known to follow, or all if nothing is known of it.
-func (p *Parser) parseKnown(r *Record, text []byte, needs evidence) bool {
+func (p *Parser) parseKnown(r *Record, text []byte, needs requirement) bool {
 	return p.parseDefined(r, text, p.format.templates, needs) || p.format.unsampled && p.parseDefined(r, text, p.formats.templates, needs)
 }
 
 func (h *header) fill(r *Record, f form) {
 	p := h.p
 	start := blanksEnd(h.text, h.at)
-	r.Message, r.said = h.text[start:], indented(h.text, start, len(h.text))
+	r.Message, r.afterHeader = h.text[start:], indented(h.text, start, len(h.text))
+	if h.service != nil && ascii.HasPrefix(r.Message, "#011") { // rsyslog's way to write a tab
+		r.afterHeader = r.keep([]byte("\t"), r.Message[len("#011"):])
+	}
 	r.flags |= headed
 	if h.level > 0 {
 		r.Level, r.flags = h.level, r.flags&^inferred
@@ -136,15 +139,15 @@ func (h *header) fill(r *Record, f form) {
 		r.Trace = h.trace
 		p.textRoles |= 1 << traceRole
 	}
-	if h.spilled {
-		h.set(extra, 0, len(tidy(h.text[:h.at])))
+	if h.overflowed {
+		h.set(extra, 0, len(trimLine(h.text[:h.at])))
 	}
 	p.adoptParts(r, h.text, &h.parts)
 	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0 && !ascii.IsLower(r.Message[0])
 	if p.nested(r, r.Message) || relayed && p.parseHeader(r, r.Message, timeOrLabel) {
 		f = max(f, leveled)
 	} else {
-		p.describe(r)
+		p.inferFromMessage(r)
 	}
 	r.form = f
 }
@@ -173,10 +176,10 @@ func (p *Parser) adoptParts(r *Record, text []byte, found *parts) {
 	}
 }
 
-// describe takes the level and the trace id from the message where the header has none.
-func (p *Parser) describe(r *Record) {
+// inferFromMessage takes the level and the trace id from the message where the header has none.
+func (p *Parser) inferFromMessage(r *Record) {
 	if r.Level == 0 {
-		p.infer(r)
+		p.inferLevel(r)
 	}
 	if ascii.HasPrefix(r.Message, "Started ") && r.Time == logs.NoTime { // Rails dates a request at the end of its first line
 		_, text, _ := bytes.Cut(r.Message, []byte(" at "))
@@ -205,14 +208,14 @@ func (h *header) set(part, start, end int) {
 	case h.parts[part].kind == absent:
 		h.parts[part] = value{start: int32(start), end: int32(end), kind: word}
 	default:
-		h.spilled = true
+		h.overflowed = true
 	}
 }
 
 // afterTime reads the rest of a header.
 func (h *header) afterTime() {
-	switch h.memorable = h.repeatable(); {
-	case h.memorable && h.recall():
+	switch h.cacheable = h.repeatable(); {
+	case h.cacheable && h.readCached():
 	case h.syslog():
 	case h.level > 0 || h.findLevel(true):
 		h.afterLevel()
@@ -230,11 +233,11 @@ func (h *header) afterLevel() {
 			h.at, h.closed = e.next, true
 		}
 	}
-	h.decorations(0)
+	h.takeElements(0)
 }
 
-// decorations goes on after so many elements were taken.
-func (h *header) decorations(taken int) {
+// takeElements goes on after so many elements were taken.
+func (h *header) takeElements(taken int) {
 	for ; taken < 8; taken++ {
 		wasClosed := h.closed
 		at := h.skipMarks(h.at)
@@ -242,17 +245,17 @@ func (h *header) decorations(taken int) {
 			return
 		}
 		e := h.element(at)
-		if h.skipMarks(e.next) == len(h.text) || !h.decorates(e) {
+		if h.skipMarks(e.next) == len(h.text) || !h.takeElement(e) {
 			return
 		}
 		if h.at = e.next; h.closed && !wasClosed {
-			h.remember(taken + 1)
+			h.addToCache(taken + 1)
 		}
 	}
 }
 
-// groupDecorates decides for a group in brackets, with which many messages start too.
-func (h *header) groupDecorates(e element) bool {
+// isHeaderGroup decides for a group in brackets, with which many messages start too.
+func (h *header) isHeaderGroup(e element) bool {
 	content, opening := h.text[e.start:e.end], h.text[e.start-1]
 	named := h.parts[logger].kind != absent
 	switch {
@@ -273,12 +276,12 @@ func (h *header) groupDecorates(e element) bool {
 	}
 }
 
-// decorates takes an element after the level if it is surely not the message.
-func (h *header) decorates(e element) bool {
+// takeElement takes an element after the level if it is surely not the message.
+func (h *header) takeElement(e element) bool {
 	content := h.text[e.start:e.end]
 	switch {
 	case e.grouped:
-		if !h.groupDecorates(e) {
+		if !h.isHeaderGroup(e) {
 			return false
 		}
 		h.place(e)

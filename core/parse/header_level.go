@@ -40,7 +40,7 @@ func (h *header) findLevel(afterTime bool) bool {
 		h.place(e)
 		at = h.skipMarks(e.next)
 	}
-	h.parts, h.trace, h.spilled = before, nil, false
+	h.parts, h.trace, h.overflowed = before, nil, false
 	return false
 }
 

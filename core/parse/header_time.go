@@ -50,7 +50,7 @@ func (h *header) findTime(at int) bool {
 		return false
 	}
 	*h = header{p: h.p, text: text, at: epoch.end, timeText: text[epoch.start:epoch.end]}
-	h.time, _ = ParseEpoch(h.timeText)
+	h.time, _ = Epoch(h.timeText)
 	h.p.clock.Assumed = 0
 	return true
 }
@@ -77,7 +77,7 @@ func (h *header) levelBeforeTime(e *element, first bool) bool {
 // confirm corrects the zone and year of a spelled time by a count of seconds
 // that stood before it, if that is the same moment.
 func (h *header) confirm(epoch []byte) {
-	if at, ok := ParseEpoch(epoch); ok && h.p.clock.Assumed != 0 && at/1e9%900 == h.time/1e9%900 {
+	if at, ok := Epoch(epoch); ok && h.p.clock.Assumed != 0 && at/1e9%900 == h.time/1e9%900 {
 		h.time, h.p.clock.Assumed = at/1e9*1e9+h.time%1e9, 0
 	}
 }

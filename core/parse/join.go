@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -31,7 +32,7 @@ type ending struct {
 
 func (e *ending) begin(open *Record) {
 	e.known, e.sinceTrace = true, maxInsideTrace
-	line := tidy(open.said)
+	line := trimLine(open.afterHeader)
 	if open.flags&headed != 0 && !stack.IsFrame(line) {
 		e.padding = blanksEnd(line, 0)
 	}
@@ -59,7 +60,7 @@ func (e *ending) follow(line []byte) {
 
 // InTrace reports whether the event's first line looks like a line of a stack trace or a crash.
 func (r *Record) InTrace() bool {
-	line := firstLine(tidy(r.said))
+	line := firstLine(trimLine(r.afterHeader))
 	return len(line) > 0 && (ascii.IsBlank(line[0]) && r.flags&headed == 0 || mayContinueTrace(line))
 }
 
@@ -72,14 +73,16 @@ func continuesObject(line []byte) bool {
 	return ascii.IsBlank(line[0]) || line[0] == '"' || line[0] == '}' || line[0] == ']'
 }
 
-// prompt reports whether a line came soon enough after another to be from the same write.
-func prompt(before, after int64) bool {
-	return before == logs.NoTime || after == logs.NoTime || after-before < int64(TraceGap) && before-after < int64(TraceGap)
+// closeInTime reports whether a line came soon enough after another to be from the same write.
+// Times in whole seconds, as syslog's are, may differ by one.
+func closeInTime(before, after int64) bool {
+	gap := max(after-before, before-after)
+	return before == logs.NoTime || after == logs.NoTime || gap < int64(TraceGap) || gap == int64(time.Second) && after%gap == 0
 }
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && stack.IsOrdinary(next.said) && stack.IsOrdinary(open.said)) {
+	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && stack.IsOrdinary(next.afterHeader) && stack.IsOrdinary(open.afterHeader)) {
 		return false
 	}
 	if open.flags&block != 0 && next.form == leveled && next.Time == logs.NoTime && (next.flags&block == 0 || len(open.joined) == 0) {
@@ -121,8 +124,8 @@ func (p *Parser) join(open, next *Record, tail *ending) bool {
 
 // isRoutine turns most lines away cheaply: they state a mild level and do not start as a line of a trace would.
 func isRoutine(r *Record) bool {
-	first := ascii.At(r.said, 0)
-	return r.Level > 0 && r.Level < warnRank && r.flags&inferred == 0 && !ascii.IsBlank(first) && first != 'T' && first != 'g' && first != '['
+	first := ascii.At(r.afterHeader, 0)
+	return r.Level > 0 && r.Level < warnRank && r.flags&inferred == 0 && first > ' ' && first != 'T' && first != 'g' && first != '['
 }
 
 // extend notes that another line is part of the event.
@@ -135,7 +138,7 @@ func (r *Record) extend(next *Record) {
 
 // continues decides for a line that has no header of its own.
 func (p *Parser) continues(open, next *Record, tail *ending) bool {
-	line, soon, text := next.body, prompt(tail.time, next.Time), open.flags&owned != 0
+	line, soon, text := next.body, closeInTime(tail.time, next.Time), open.flags&owned != 0
 	switch {
 	case stack.IsFrame(line), open.form == broken && continuesObject(line), open.flags&block != 0:
 		return true
@@ -147,11 +150,11 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 		return true
 	case stack.OpensCrash(line):
 		return text && soon && continuesWithCrash(open, line, tail)
-	case stack.IsWarning(line):
+	case stack.IsWarning(line), open.Level > 0 && open.Level < warnRank && !tail.inTrace && stack.TellsOfCrash(line):
 		return false
 	case stack.OpensTraceback(line):
 		return text && soon && (tail.chained || tail.inTrace && open.form == timed || announcesTraceback(open, tail))
-	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0 || p.format.headed && tail.inTrace),
+	case next.Time == logs.NoTime && p.format.multiline && text && (open.form == timed || open.flags&stamped != 0 || tail.inTrace),
 		open.form == timed && soon && (p.format.headed || tail.inTrace && tail.sinceTrace < maxInsideTrace):
 		return true
 	case stack.Continues(line):
@@ -169,7 +172,7 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 // one crash tell itself in two lines. Any other crash is an event, so that it cannot be overlooked.
 func continuesWithCrash(open *Record, line []byte, tail *ending) bool {
 	if tail.inTrace {
-		return !tail.hasFrames && open.flags&headed == 0 && !bytes.HasPrefix(open.said, line[:min(len(line), 4)])
+		return !tail.hasFrames && open.flags&headed == 0 && !bytes.HasPrefix(open.afterHeader, line[:min(len(line), 4)])
 	}
 	return open.Level >= errorRank && (ascii.HasAnyPrefix(line, "panic: ", "Exception in thread ") || stack.IsHeadline(line))
 }
@@ -181,94 +184,6 @@ func announcesTraceback(open *Record, tail *ending) bool {
 
 func announcesException(open *Record, tail *ending) bool {
 	return !tail.inTrace && open.Level >= warnRank && !stack.IsHeadline(open.Message)
-}
-
-// continuesTrace decides for a line with a header or a record of its own, which only a stack trace can tie to another.
-func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) bool {
-	near := tail.inTrace && tail.sinceTrace < maxInsideTrace
-	if !near && !mayContinueTrace(line) || !prompt(tail.time, next.Time) || open.flags&complete != 0 || open.form == broken ||
-		next.Error != nil || next.Stack != nil || bytes.IndexByte(line, '\n') >= 0 {
-		return false
-	}
-	// A shipper leaves a line without a header as it is, and a logger gives each line the same header.
-	plain := next.flags&headed == 0 && (next.Level == 0 || next.flags&inferred != 0)
-	joins := false
-	switch {
-	case len(line) == 0:
-		joins = near
-	case stack.IsFrame(line):
-		joins = open.Stack == nil
-	case ascii.IsBlank(line[0]), tail.traceback && tail.indented, stack.Continues(line), stack.IsCall(line), line[0] == '}':
-		joins = near || tail.inTrace && stack.Continues(line)
-	case stack.OpensTraceback(line):
-		joins = tail.chained || announcesTraceback(open, tail) || repeatsHeader(open, next)
-	case stack.OpensCrash(line) && !stack.IsHeadline(line):
-		joins = plain && continuesWithCrash(open, line, tail)
-	case stack.IsHeadline(line) && !tail.inTrace:
-		joins = announcesException(open, tail) && open.Stack == nil && (plain || p.frameFollows(next))
-	case near && tail.hasFrames && open.flags&headed != 0: // the rest of an exception's message
-		joins = plain || repeatsHeader(open, next)
-	}
-	return joins && sameOrigin(open, next)
-}
-
-// repeatsHeader knows a logger that puts an event's own time before each of its lines, but its request only before the first.
-func repeatsHeader(open, next *Record) bool {
-	return next.flags&headed != 0 && next.Time == open.Time && next.Time%1e9 != 0 && open.Level >= warnRank &&
-		open.Trace != nil && (next.Trace == nil || next.flags&traceInText != 0)
-}
-
-// frameFollows looks for a frame in the line after next, without parsing it.
-func (p *Parser) frameFollows(next *Record) bool {
-	line := p.upcoming
-	if !p.format.unsampled {
-		var ahead [maxHeadline]byte
-		n, _ := p.lines.src.ReadAt(ahead[:], next.End) // also beyond the span, so that an event reads the same alone
-		line = ahead[:n]
-		for len(line) > 0 && len(tidy(firstLine(line))) == 0 {
-			_, line, _ = bytes.Cut(line, newline)
-		}
-		line = firstLine(line)
-	}
-	return bytes.Contains(line, []byte("\tat ")) || bytes.Contains(line, []byte(`\tat `)) || bytes.Contains(line, []byte("  at "))
-}
-
-// sameOrigin reports whether nothing tells the writers of two lines apart.
-func sameOrigin(open, next *Record) bool {
-	differ := func(a, b []byte) bool { return a != nil && b != nil && !bytes.Equal(a, b) }
-	if next.flags&(headed|inferred) == headed && next.Level > 0 && open.flags&inferred == 0 && next.Level != open.Level {
-		return false
-	}
-	return !differ(open.Service, next.Service) && (next.flags&traceInText != 0 || !differ(open.Trace, next.Trace)) && !differ(open.statedInstance(), next.statedInstance()) &&
-		!differ(open.field(streamRole), next.field(streamRole)) && !differ(open.named("pid"), next.named("pid"))
-}
-
-// mayRepeatLogger reports whether what a line says may start with a part of its header.
-func mayRepeatLogger(r *Record) bool {
-	first := ascii.At(r.said, 0)
-	return r.flags&headed != 0 && (first == '[' || ascii.IsLower(first))
-}
-
-// withoutSharedStart gives what a line says after its header, and after the logger and the
-// label of the open event where the header was not seen to include them.
-func withoutSharedStart(open, next *Record, padding int) []byte {
-	line := tidy(next.said)
-	if next.flags&headed == 0 {
-		return line
-	}
-	line = line[min(padding, blanksEnd(line, 0)):]
-	strip := func(start []byte) {
-		if rest, found := bytes.CutPrefix(line, start); found && len(start) > 0 && (len(rest) == 0 || rest[0] == ' ') {
-			line = rest[min(1, len(rest)):]
-		}
-	}
-	if mayRepeatLogger(next) {
-		strip(open.named("logger"))
-		if end := groupEnd(line, 0); end > 0 && bytes.Contains(open.body, line[:end+1]) {
-			strip(line[:end+1])
-		}
-	}
-	return line
 }
 
 // joinSecondLine reads java.util.logging's two lines: the time, class and
@@ -290,7 +205,7 @@ func (p *Parser) joinSecondLine(open, next *Record) bool {
 // attach puts the joined lines after the message, or after the stack where the
 // record has fields.
 func (p *Parser) attach(r *Record) {
-	if r.form == broken && p.mend(r) || r.flags&block != 0 && p.readBlock(r) {
+	if r.form == broken && p.parseSpreadObject(r) || r.flags&block != 0 && p.readBlock(r) {
 		return
 	}
 	target := &r.Message
@@ -298,7 +213,7 @@ func (p *Parser) attach(r *Record) {
 		target = &r.Stack
 	}
 	start := len(r.scratch)
-	r.scratch = append(append(r.scratch, tidy(*target)...), r.joined...)
+	r.scratch = append(append(r.scratch, trimLine(*target)...), r.joined...)
 	if *target = r.scratch[start:]; len(*target) == len(r.joined) {
 		if *target = (*target)[1:]; len(r.Message) == 0 || target == &r.Message {
 			*target = (*target)[blanksEnd(*target, 0):]
@@ -310,8 +225,8 @@ func (p *Parser) attach(r *Record) {
 	}
 }
 
-// mend reads a JSON record that is spread over lines, as OpenSearch writes one with a stack trace.
-func (p *Parser) mend(r *Record) bool {
+// parseSpreadObject reads a JSON record that is spread over lines, as OpenSearch writes one with a stack trace.
+func (p *Parser) parseSpreadObject(r *Record) bool {
 	r.flags &^= unescaped
 	l := p.split(r, slices.Concat(r.body, bytes.ReplaceAll(r.joined, newline, space)))
 	if l == nil {

@@ -41,17 +41,17 @@ func (l *leaves) add(path []byte, start, end int, k kind, escaped bool) {
 func (l *leaves) json(text []byte) bool {
 	l.reset()
 	err := l.object(text, 0, 0)
-	if err != nil && l.mend(text) {
+	if err != nil && l.repair(text) {
 		l.reset()
 		err = l.object(l.spare, 0, 0)
 	}
 	return err == nil
 }
 
-// mend fills spare with text as strict JSON would have it, at the same offsets,
+// repair fills spare with text as strict JSON would have it, at the same offsets,
 // and reports whether that differs. Home-made loggers leave tabs and colours in
 // strings, Python's writes NaN and Infinity as numbers, and an edit leaves a last comma.
-func (l *leaves) mend(text []byte) bool {
+func (l *leaves) repair(text []byte) bool {
 	l.spare = append(l.spare[:0], text...)
 	for i, c := range l.spare {
 		if l.spare[i] = max(c, ' '); c == ',' && ascii.At(text, blanksEnd(text, i+1))|0x20 == '}' { // or ']'

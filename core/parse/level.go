@@ -70,7 +70,7 @@ func (words *levelWords) headerRank(text []byte) uint8 {
 		return debugRank
 	case "LOG", "Note", "System", "SUCCESS", "NOTI", "noti", "DETAIL", "HINT", "STATEMENT", "CONTEXT":
 		return infoRank
-	case "fail", "ERRO", "erro", "FAILURE", "EROR":
+	case "fail", "ERRO", "erro", "FAILURE", "EROR", "eror":
 		return errorRank
 	case "FATA", "PANI", "alrt", "emer":
 		return fatalRank
@@ -94,9 +94,9 @@ func capnslogRank(c byte) uint8 {
 	}
 }
 
-// infer takes the level from a message that shows one. A level word counts where
+// inferLevel takes the level from a message that shows one. A level word counts where
 // it is set off as a label, and "error", "warning" and "fatal" as the first word too.
-func (p *Parser) infer(r *Record) {
+func (p *Parser) inferLevel(r *Record) {
 	text := r.Message[:min(len(r.Message), 256)]
 	rank := p.labelRank(text)
 	switch {
@@ -104,6 +104,8 @@ func (p *Parser) infer(r *Record) {
 		rank = fatalRank
 	case rank > 0:
 	case len(r.Stack) > 0, len(r.Error) > 0, !stack.IsOrdinary(text) && (stack.OpensCrash(firstLine(r.Message)) || stack.OpensTraceback(text) || stack.IsHeadline(text)):
+		rank = errorRank
+	case r.flags&headed == 0 && r.form == bare && stack.TellsOfCrash(text):
 		rank = errorRank
 	case ciscoRank(text) > 0:
 		rank = ciscoRank(text)

@@ -134,9 +134,9 @@ func (l *lines) fill() bool {
 	return n > 0
 }
 
-// tidy takes off what editors and crashes leave around a line: a byte-order
+// trimLine takes off what editors and crashes leave around a line: a byte-order
 // mark, NUL bytes, a carriage return and trailing blanks.
-func tidy(line []byte) []byte {
+func trimLine(line []byte) []byte {
 	for len(line) > 0 && line[len(line)-1] <= ' ' {
 		line = line[:len(line)-1]
 	}

@@ -33,13 +33,12 @@ type Parser struct {
 	gathered       []int64
 	leaves         leaves
 	skeletons      skeletons
-	headers        headerMemo
+	headers        headerCache
 	shapes         map[string]*shape
 	shapeBytes     int
 	templateShapes map[*template]*shape
-	// scanned is the last time that a template looked for in the current line.
-	scanned     struct{ start, length int }
-	headerShape *shape
+	scanned        scannedTime
+	headerShape    *shape
 
 	paths       map[string]bool
 	newPaths    []string
@@ -53,7 +52,7 @@ type Parser struct {
 func NewParser(profile logs.Profile) *Parser {
 	p := &Parser{
 		profile: profile, words: sharedLevelWords(), shapes: map[string]*shape{}, templateShapes: map[*template]*shape{},
-		paths: map[string]bool{}, aptitudes: map[string]aptitude{}, headers: headerMemo{known: map[string]*closedHeader{}},
+		paths: map[string]bool{}, aptitudes: map[string]aptitude{}, headers: headerCache{known: map[string]*closedHeader{}},
 	}
 	p.headerShape = p.newShape(partNames[:], nil)
 	clear(p.aptitudes)
@@ -116,7 +115,7 @@ func (p *Parser) unwrap(r *Record, line []byte, f flags) {
 	r.reset(p, line)
 	r.flags = f
 	if line[0] != '{' {
-		p.unprefix(r)
+		p.stripPrefixes(r)
 		r.flags |= carried
 		return
 	}
@@ -153,7 +152,7 @@ func (r *Record) writerOf(l *layer) writer {
 
 // parseBody parses the line that the application wrote.
 func (p *Parser) parseBody(r *Record) {
-	r.body = tidy(r.uncoloured(r.body))
+	r.body = trimLine(r.uncoloured(r.body))
 	text := r.body
 	if indent := blanksEnd(text, 0); p.format.json && opensObject(text[indent:]) {
 		text = text[indent:]
@@ -173,19 +172,19 @@ func (p *Parser) parseBody(r *Record) {
 // parse reads the application's line, given its fields if it has any.
 func (p *Parser) parse(r *Record, text []byte, l *layer) {
 	if l != nil && (p.format.json && text[0] == '{' || p.isRecord(l)) {
-		if p.adopt(r, l); p.needsLook(r, l) {
-			p.look(r, l)
+		if p.adopt(r, l); p.needsMessageRead(r, l) {
+			p.readMessage(r, l)
 		}
 		return
 	}
-	r.Message, r.said = text, text
+	r.Message, r.afterHeader = text, text
 	if l == nil && p.format.json && (opensObject(text) || string(text) == "{") && r.flags&stamped == 0 {
 		r.form = broken
 		return
 	}
 	r.flags |= owned
 	if !p.parseHeader(r, text, timeOrLevel) {
-		p.describe(r)
+		p.inferFromMessage(r)
 	}
 }
 
@@ -197,22 +196,22 @@ func (p *Parser) isRecord(l *layer) bool {
 	return p.has(l, timeRole) || p.has(l, levelRole) || p.has(l, messageRole)
 }
 
-func (p *Parser) needsLook(r *Record, l *layer) bool {
+func (p *Parser) needsMessageRead(r *Record, l *layer) bool {
 	return r.Level == 0 || l.shape.carrier || p.format.relayed || p.format.idsInText && r.Trace == nil
 }
 
-// look finds what a structured record leaves to its message: a whole line of
+// readMessage finds what a structured record leaves to its message: a whole line of
 // an application, or at least its level or its request id.
-func (p *Parser) look(r *Record, l *layer) {
-	text := tidy(r.uncoloured(r.Message))
+func (p *Parser) readMessage(r *Record, l *layer) {
+	text := trimLine(r.uncoloured(r.Message))
 	needs := timeAndLevel
 	if l.shape.carrier {
-		r.Message, r.said, needs = text, text, timeAtLeast
+		r.Message, r.afterHeader, needs = text, text, timeAtLeast
 	}
 	level, hasMessage := r.Level, p.has(l, messageRole) && r.flags&complete == 0
 	// A record that states its level is the application's own, unless its message opens as a header does.
 	own := level > 0 && !l.shape.carrier
-	opens := !own || p.format.relayed && (ascii.IsDigit(ascii.At(text, 0)) || ascii.At(text, 0) == '[' || ascii.IsDigit(ascii.At(text, 4)) || opensObject(text) || opensPair(text))
+	opens := !own || p.format.relayed && mayOpenWithTime(text)
 	switch {
 	case hasMessage && opens && (p.nested(r, text) || p.parseHeader(r, text, needs)):
 		if r.form = structured; level == 0 && r.flags&headed != 0 {
@@ -226,12 +225,18 @@ func (p *Parser) look(r *Record, l *layer) {
 		r.flags |= inferred
 		p.use(levelRole, l.shape.fields[statusRole][0].path)
 	case level == 0 && hasMessage:
-		p.describe(r)
+		p.inferFromMessage(r)
 	case hasMessage && r.Trace == nil && p.format.idsInText:
 		if p.findTrace(r); r.Trace != nil && p.survey != nil {
 			p.survey.idsInText++
 		}
 	}
+}
+
+// mayOpenWithTime is a quick look for a record, or for a time such as "2026-…", "[2026-…", "E0310" and "Mar 10".
+func mayOpenWithTime(text []byte) bool {
+	start := text[:min(len(text), len("[Tue Mar 10"))]
+	return slices.ContainsFunc(start, ascii.IsDigit) || opensObject(text) || opensPair(text)
 }
 
 // nested reads text as a record inside the one parsed so far, if it is one.
@@ -243,8 +248,8 @@ func (p *Parser) nested(r *Record, text []byte) bool {
 	if l == nil || !p.has(l, messageRole) || !p.has(l, timeRole) && !p.has(l, levelRole) {
 		return false
 	}
-	if p.adopt(r, l); p.needsLook(r, l) {
-		p.look(r, l)
+	if p.adopt(r, l); p.needsMessageRead(r, l) {
+		p.readMessage(r, l)
 	}
 	return true
 }

@@ -17,24 +17,24 @@ const (
 	prefixKinds
 )
 
-// unprefix takes off what tools put before each line of an application:
+// stripPrefixes takes off what tools put before each line of an application:
 // the name of its container, a time, and the header of a CRI log.
-func (p *Parser) unprefix(r *Record) {
+func (p *Parser) stripPrefixes(r *Record) {
 	line := r.respaced(r.uncoloured(r.body))
 	r.body = line
 	var found parts
-	if p.unname(r); r.writer.instance != nil {
+	if p.stripWriter(r); r.writer.instance != nil {
 		start := int32(cap(line) - cap(r.writer.instance))
 		found[pod] = value{start: start, end: start + int32(len(r.writer.instance)), kind: word}
 	}
-	if p.unstamp(r) && ascii.HasAnyPrefix(r.body, "stdout ", "stderr ") && ascii.NextBlank(r.body, 7) == 8 && (r.body[7] == 'F' || r.body[7] == 'P') {
+	if p.stripTime(r) && ascii.HasAnyPrefix(r.body, "stdout ", "stderr ") && ascii.NextBlank(r.body, 7) == 8 && (r.body[7] == 'F' || r.body[7] == 'P') {
 		if r.body[7] == 'P' {
 			r.flags |= partial
 		}
 		at := int32(len(line) - len(r.body))
 		found[stream], r.writer.stream, r.body = value{start: at, end: at + 6, kind: word}, r.body[:6], r.body[min(9, len(r.body)):]
 	} else if r.flags&stamped != 0 && ascii.At(r.body, 0) == '{' {
-		p.unlabel(r)
+		p.stripLabels(r)
 	}
 	if r.Service = r.writer.service; r.Service != nil {
 		p.textRoles |= 1 << serviceRole
@@ -44,8 +44,8 @@ func (p *Parser) unprefix(r *Record) {
 	}
 }
 
-// unname takes off the name that kubectl, Compose or stern gives a line's writer.
-func (p *Parser) unname(r *Record) {
+// stripWriter takes off the name that kubectl, Compose or stern gives a line's writer.
+func (p *Parser) stripWriter(r *Record) {
 	line := r.body
 	if w, rest := kubectlName(line); w.instance != nil {
 		r.writer, r.body = w, rest
@@ -78,8 +78,8 @@ func (r *Record) respaced(line []byte) []byte {
 	return r.keep(bytes.ReplaceAll(line, []byte(noBreak), space))
 }
 
-// unstamp takes off an RFC 3339 time with its zone.
-func (p *Parser) unstamp(r *Record) bool {
+// stripTime takes off an RFC 3339 time with its zone.
+func (p *Parser) stripTime(r *Record) bool {
 	text := r.body
 	if len(text) < 20 || text[10] != 'T' {
 		return false
@@ -95,8 +95,8 @@ func (p *Parser) unstamp(r *Record) bool {
 	return true
 }
 
-// unlabel takes off the labels that Loki's logcli puts after the time: `{app="web", pod="web-1"} `.
-func (p *Parser) unlabel(r *Record) {
+// stripLabels takes off the labels that Loki's logcli puts after the time: `{app="web", pod="web-1"} `.
+func (p *Parser) stripLabels(r *Record) {
 	end := bytes.Index(r.body, []byte(`"} `)) + 1
 	if ascii.HasPrefix(r.body, "{} ") && p.format.prefix == logcliPrefix {
 		r.body = r.body[blanksEnd(r.body, 2):]

@@ -29,13 +29,13 @@ type Record struct {
 	Unfinished bool
 
 	parser *Parser
-	// body is the line as the application wrote it, and said what follows its header, with its indentation.
+	// body is the line as the application wrote it, and afterHeader what follows its header, with its indentation.
 	// stamp is the line from a leading time on that was taken for a runtime's.
-	body, said, stamp []byte
-	mentioned         mentions
-	writer            writer
-	form              form
-	flags             flags
+	body, afterHeader, stamp []byte
+	mentioned                mentions
+	writer                   writer
+	form                     form
+	flags                    flags
 	// defaultLevel is a wrapper's, which says nothing of the line inside.
 	defaultLevel uint8
 	assumed      Assumption
@@ -112,7 +112,7 @@ func (r *Record) reset(p *Parser, line []byte) {
 	r.mentioned.known = false
 	r.parser, r.Time, r.Level, r.Unfinished = p, logs.NoTime, 0, false
 	r.Service, r.Trace, r.Message, r.Stack, r.Error = nil, nil, nil, nil, nil
-	r.Raw, r.body, r.said, r.stamp, r.writer = line, line, nil, nil, writer{}
+	r.Raw, r.body, r.afterHeader, r.stamp, r.writer = line, line, nil, nil, writer{}
 	r.form, r.flags, r.defaultLevel, r.assumed, r.depth = bare, 0, 0, 0, 0
 	r.scratch, r.joined, r.rest = r.scratch[:0], r.joined[:0], r.rest[:0]
 }

@@ -68,7 +68,9 @@ func isTarget(text []byte) bool { return ascii.HasAnyPrefix(text, "/", "http://"
 
 func targetEnd(text []byte, at int) int {
 	end := ascii.Skip(text, at, func(c byte) bool { return c > ' ' && c != '"' && c != '\'' })
-	return max(at+1, ascii.SkipBack(text, end, func(c byte) bool { return c == ',' || c == ':' || c == '.' || c == ')' || c == ']' }))
+	return max(at+1, ascii.SkipBack(text, end, func(c byte) bool {
+		return c == ',' || c == ':' || c == '.' || c == ')' || c == ']' || c == '}' && bytes.IndexByte(text[at:end], '{') < 0
+	}))
 }
 
 // requestIn finds `GET /path`, `GET "/path"` or Flask's `/path [GET]`, and gives the text after it.

@@ -50,7 +50,7 @@ var roles = [roleCount]struct {
 }{
 	timeRole: {name: logs.RoleTimestamp, fields: `@timestamp timestamp time ts @t @time datetime date? asctime created_at?
 		event.timestamp event.time __REALTIME_TIMESTAMP timeUnixNano timeMillis instant.epochSecond timestamp.seconds timestampSeconds t.$date t?
-		time_iso8601 time_local start_time? started_at? log_time StartUTC EdgeStartTimestamp TimeGenerated requestReceivedTimestamp record.time.timestamp
+		time_iso8601 time_local start_time? started_at? log_time StartUTC EdgeStartTimestamp TimeGenerated TimeCreated requestReceivedTimestamp record.time.timestamp
 		eventTimestamp time_stamp unix_time date_time logged_at _time _timestamp dt? created? millis? observedTimestamp observedTime observedTimeUnixNano receiveTimestamp`},
 	messageRole: {name: logs.RoleMessage, fields: `message msg @m @message short_message log_processed.message log_processed.msg record.message
 		log text? event.message body.text body.structured.message body.stringValue body.message body?
@@ -64,7 +64,7 @@ var roles = [roleCount]struct {
 		container.name labels.container SYSLOG_IDENTIFIER _SYSTEMD_UNIT program @log_group labels.job
 		component? process.name name? source?`},
 	levelRole: {name: logs.RoleLevel, fields: `log.level level_name level severity_text severity log_processed.level jsonPayload.level
-		lvl @l @level event.severity fields.level error_severity record.level.name labels.level labels.detected_level
+		lvl @l @level event.severity fields.level error_severity record.level.name LevelDisplayName labels.level labels.detected_level
 		log.syslog.severity.code severity_number level_value levelno priority? s?`},
 	traceRole: {name: logs.RoleTraceID, fields: `trace.id @tr trace logging.googleapis.com/trace dd.trace_id otelTraceID x-b3-traceid traceparent
 		request.id req.id http.request.id correlation.id x-request-id http_x_request_id x-correlation-id rid corr.id aws_request_id`},

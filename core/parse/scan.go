@@ -67,15 +67,7 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 			isOpen = false
 			continue
 		}
-		if next.Time != logs.NoTime {
-			lastTime = next.Time
-		} else if p.format.timed && lastTime != logs.NoTime {
-			if next.Time = lastTime; next.form == structured {
-				notes.Borrowed.add(next.Line)
-			}
-		} else if p.format.timed && next.InTrace() {
-			next.Time = p.format.firstTime
-		}
+		lastTime = p.fillTime(next, lastTime, &notes)
 		open, next, isOpen, p.lines.pinned = next, open, true, true
 		tail = ending{time: open.Time}
 	}
@@ -85,6 +77,22 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 	}
 	notes.Lines = p.lines.count
 	return notes, p.lines.err
+}
+
+// fillTime gives a line that states no time the last one that was stated, and returns that.
+func (p *Parser) fillTime(r *Record, last int64, notes *Notes) int64 {
+	switch {
+	case r.Time != logs.NoTime:
+		return r.Time
+	case !p.format.timed:
+	case last != logs.NoTime:
+		if r.Time = last; r.form == structured {
+			notes.Borrowed.add(r.Line)
+		}
+	case r.InTrace():
+		r.Time = p.format.firstTime
+	}
+	return last
 }
 
 // finish completes an event that no more lines will join.
@@ -134,10 +142,10 @@ func (p *Parser) read(r *Record) bool {
 		if r.flags&carried == 0 {
 			return true
 		}
-		if len(tidy(r.body)) > 0 {
+		if len(trimLine(r.body)) > 0 {
 			p.parseBody(r)
 		}
-		if len(tidy(r.body)) == 0 {
+		if len(trimLine(r.body)) == 0 {
 			if aloneTime = logs.NoTime; r.stamp != nil && r.depth == 0 {
 				aloneTime, aloneOffset, aloneLine = r.Time, r.Offset, r.Line
 			}
@@ -172,19 +180,19 @@ func (p *Parser) readWrapper(r *Record) bool {
 
 // unwrapRaw is unwrap for a line as it was read. It is false for one that is blank or a remark.
 func (p *Parser) unwrapRaw(r *Record, raw []byte, f flags) bool {
-	line := tidy(raw)
+	line := trimLine(raw)
 	if len(line) == 0 || p.format.isRemark(line) {
 		return false
 	}
 	p.unwrap(r, line, f)
 	if r.flags&partial != 0 { // the blanks at its end are in the middle of the whole line
-		p.unwrap(r, append([]byte(nil), untidy(raw, line)...), f)
+		p.unwrap(r, append([]byte(nil), withTrailingBlanks(raw, line)...), f)
 	}
 	return true
 }
 
-// untidy gives line, a part of raw, with the spaces that followed it.
-func untidy(raw, line []byte) []byte {
+// withTrailingBlanks gives line, a part of raw, with the spaces that followed it.
+func withTrailingBlanks(raw, line []byte) []byte {
 	if line[0] == '{' {
 		return line
 	}

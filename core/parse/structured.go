@@ -28,7 +28,7 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 	l := &r.layers[r.depth]
 	l.text, l.usual = text, false
 	if r.flags&unescaped != 0 || bytes.IndexByte(text, '\\') < 0 {
-		if sh, count := p.skeletons.guess(text, l.values[:cap(l.values)]); sh != nil {
+		if sh, count := p.skeletons.predict(text, l.values[:cap(l.values)]); sh != nil {
 			l.shape, l.values = sh, l.values[:count]
 			return l
 		}
@@ -78,7 +78,7 @@ func (p *Parser) adopt(r *Record, l *layer) {
 	if l.usual = l.shape.usual.format == p.format && p.adoptUsual(r, l); !l.usual {
 		p.assignRoles(r, l)
 	}
-	r.said = r.Message
+	r.afterHeader = r.Message
 }
 
 // assignRoles gives each role that is read from every line to the best field whose value suits it.
@@ -185,6 +185,11 @@ func (p *Parser) assignTime(r *Record, l *layer, c *candidate, text []byte) bool
 	if d := l.shape.definition; d != nil && d.readsTime() {
 		return p.takeDefinedTime(r, l, c, text)
 	}
+	if seen := &p.scanned; l.shape.definition.isText() && c.partner < 0 && seen.start == int(l.values[c.index].start) && seen.length == len(text) {
+		p.clock.Assumed = seen.assumed
+		p.setTime(r, seen.time, text)
+		return true
+	}
 	if c.partner >= 0 && p.takeSplitTime(r, text, r.bytesOf(l, c.partner)) {
 		l.values[c.partner].plays = true
 		return true
@@ -196,7 +201,7 @@ func (p *Parser) takeTime(r *Record, text []byte, k kind) bool {
 	var at int64
 	var ok bool
 	if p.clock.Assumed = 0; k == literal {
-		at, ok = ParseEpoch(text)
+		at, ok = Epoch(text)
 	} else {
 		at, ok = p.clock.Parse(text)
 	}

@@ -49,8 +49,8 @@ func (t tally) most() (name string) {
 	return name
 }
 
-// take surveys a sample. The fields that it tries in a role do not count as used.
-func (p *Parser) take(f Format, sample io.ReaderAt, lines int) *survey {
+// runSurvey surveys a sample. The fields that it tries in a role do not count as used.
+func (p *Parser) runSurvey(f Format, sample io.ReaderAt, lines int) *survey {
 	if p.surveyor == nil {
 		p.surveyor = NewParser(p.profile)
 	}

@@ -71,9 +71,9 @@ func (c *Clock) Learn(times [][]byte) (ambiguous []byte) {
 	return ambiguous
 }
 
-// ParseTime reads a value that is a time and nothing else, in a zone for
+// Time reads a value that is a time and nothing else, in a zone for
 // spellings that have none. Many values are read faster by one Clock.
-func ParseTime(text string, zone *time.Location) (time.Time, bool) {
+func Time(text string, zone *time.Location) (time.Time, bool) {
 	clock := NewClock(zone, time.Now())
 	at, ok := clock.Parse([]byte(text))
 	if !ok {
@@ -92,7 +92,7 @@ func (c *Clock) Parse(text []byte) (at int64, ok bool) {
 		return at, true
 	}
 	if millis, found := bytes.CutPrefix(text, []byte("/Date(")); found { // .NET
-		return ParseEpoch(millis[:digitsEnd(millis, 0)])
+		return Epoch(millis[:digitsEnd(millis, 0)])
 	}
 	r := reading{text: text, whole: true}
 	if !r.scan(c.habit) {
@@ -211,10 +211,10 @@ func (c *Clock) inZone(civil int64, r *reading) int64 {
 	return civil - c.offset
 }
 
-// ParseEpoch reads a number of seconds, milliseconds, microseconds or
+// Epoch reads a number of seconds, milliseconds, microseconds or
 // nanoseconds since the epoch, told apart by size, with a fraction or an
 // exponent. Numbers too small to be a time after 1973 are refused.
-func ParseEpoch(number []byte) (at int64, ok bool) { return parseEpoch(number, false) }
+func Epoch(number []byte) (at int64, ok bool) { return parseEpoch(number, false) }
 
 func parseEpoch(text []byte, quoted bool) (at int64, ok bool) {
 	var digits uint64 // the first 19, which always hold the nanoseconds
@@ -260,3 +260,9 @@ func pow10(n int) uint64 {
 	}
 	return power
 }
+
+// ParseTime is Time.
+func ParseTime(text string, zone *time.Location) (time.Time, bool) { return Time(text, zone) }
+
+// ParseEpoch is Epoch.
+func ParseEpoch(number []byte) (int64, bool) { return Epoch(number) }

@@ -31,7 +31,7 @@ func (p *Parser) takeSplitTime(r *Record, text, partner []byte) bool {
 			return true
 		}
 	}
-	seconds, isEpoch := ParseEpoch(text)
+	seconds, isEpoch := Epoch(text)
 	nanos, err := strconv.ParseUint(string(partner), 10, 30)
 	if !isEpoch || err != nil || seconds == logs.NoTime {
 		return false

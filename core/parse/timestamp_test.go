@@ -83,7 +83,7 @@ func TestOtherValuesAreNoTimes(t *testing.T) {
 		"", "12", "0.25", "20260310", "10.0.0.1", "2026-02-30T10:15:34Z", "2026-13-01 10:15:34", "0001-01-01T00:00:00Z",
 		"2026-03-10T25:15:34Z", "12:30", "May", "Mar 10", "9999999999999999999", "1.2.3", "2026-03-10T10:15:34Z and more",
 	} {
-		if at, ok := ParseTime(text, time.UTC); ok {
+		if at, ok := Time(text, time.UTC); ok {
 			t.Errorf("%q was read as %s", text, at)
 		}
 	}

@@ -16,14 +16,14 @@ const w3cFormat = "w3c"
 // W3C extended format of IIS and CloudFront does with "#Fields:", and Zeek with "#fields".
 func w3cTemplates(sample io.ReaderAt, formats *Formats) (templates []*template) {
 	var first [256]byte
-	if n, _ := sample.ReadAt(first[:], 0); ascii.At(bytes.TrimSpace(tidy(first[:n])), 0) != '#' || formats.forced != "" && formats.forced != w3cFormat {
+	if n, _ := sample.ReadAt(first[:], 0); ascii.At(bytes.TrimSpace(trimLine(first[:n])), 0) != '#' || formats.forced != "" && formats.forced != w3cFormat {
 		return nil
 	}
 	start := make([]byte, SampleBytes)
 	n, _ := sample.ReadAt(start, 0) // the survey reports a failure
 	var seen []string
 	for line := range bytes.Lines(start[:n]) {
-		if line = tidy(line); len(line) < 8 || !ascii.EqualFold(line[:7], "#fields") || slices.Contains(seen, string(line)) {
+		if line = trimLine(line); len(line) < 8 || !ascii.EqualFold(line[:7], "#fields") || slices.Contains(seen, string(line)) {
 			continue
 		}
 		seen = append(seen, string(line))

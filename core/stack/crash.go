@@ -17,7 +17,7 @@ var lastWords = []string{
 	// .NET
 	"Unhandled exception.", "Unhandled Exception:", "Stack overflow.", "Process terminated.", "Out of memory", "Fatal error. ",
 	// PHP, Python, Node.js, Erlang, Rust
-	"PHP Fatal error:", "PHP Parse error:", "Fatal error: ", "Fatal Python error:", "<--- Last few GCs", "# Fatal error in", "# Fatal process", "# Fatal JavaScript",
+	"PHP Fatal error:", "PHP Parse error:", "Fatal error: ", "Fatal Python error:", "<--- Last few GCs", "FATAL ERROR: ", "# Fatal error in", "# Fatal process", "# Fatal JavaScript",
 	"Crash dump is being written", "Kernel pid terminated", "eheap_alloc: Cannot allocate", "memory allocation of ", "fatal runtime error:",
 	// C and C++
 	"terminate called ", "libc++abi: terminating", "pure virtual method called", "double free or corruption", "free(): ", "malloc(): ", "realloc(): ",
@@ -50,6 +50,21 @@ func reportsSignal(line []byte) bool {
 		}
 	}
 	return false
+}
+
+// TellsOfCrash is wider and slower than OpensCrash. It is for a line without a header after a mild
+// event, which is more likely the program's last than a part of that event: it names a signal or a
+// lack of memory anywhere, or starts with an error that no logger would print there.
+func TellsOfCrash(line []byte) bool {
+	if name := line[:NameEnd(line)]; IsHeadline(line) && ascii.HasSuffix(name, "Error") && (bytes.IndexByte(name, '.') < 0 || ascii.HasPrefix(name, "java.lang.")) {
+		return true
+	}
+	for _, words := range [...]string{"egmentation fault", "core dumped", "ut of memory", "OutOfMemoryError: ", "annot allocate memory", "exec format error", "OOMKilled"} {
+		if bytes.Contains(line, []byte(words)) {
+			return true
+		}
+	}
+	return ascii.HasAnyPrefix(line, "** (", "npm ERR! ", "npm error ") || ascii.HasSuffix(line, ": Killed")
 }
 
 // OpensNodeCrash knows the place that Node.js prints above the source line and the error.

@@ -171,14 +171,14 @@ func (h *header) place(e element) {
 		if id := h.p.traceIn(content); id != nil {
 			h.trace = id
 		} else {
-			h.spilled = h.spilled || h.parts[thread].kind != absent
+			h.overflowed = h.overflowed || h.parts[thread].kind != absent
 			h.parts[thread].kind = absent // of Spring's "[application] [thread]", the last
 			h.set(thread, e.start, e.end)
 		}
 	case isLoggerName(content):
 		h.set(logger, e.start, e.end)
 	default:
-		h.spilled = true
+		h.overflowed = true
 	}
 }
 

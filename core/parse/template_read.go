@@ -13,7 +13,7 @@ import (
 )
 
 // parseDefined reads a text line by the first of the templates that it matches.
-func (p *Parser) parseDefined(r *Record, text []byte, templates []*template, needs evidence) bool {
+func (p *Parser) parseDefined(r *Record, text []byte, templates []*template, needs requirement) bool {
 	if len(templates) == 0 {
 		return false
 	}
@@ -24,7 +24,7 @@ func (p *Parser) parseDefined(r *Record, text []byte, templates []*template, nee
 	return p.parseBy(r, text, templates, needs, false)
 }
 
-func (p *Parser) parseBy(r *Record, text []byte, templates []*template, needs evidence, timeFirst bool) bool {
+func (p *Parser) parseBy(r *Record, text []byte, templates []*template, needs requirement, timeFirst bool) bool {
 	chars := charSet{math.MaxUint64, math.MaxUint64}
 	if len(templates) > 4 {
 		chars = charsOf(text)
@@ -74,13 +74,13 @@ func (p *Parser) adoptDefined(r *Record, l *layer) {
 	if named != nil {
 		r.Service = named
 	}
-	r.said, r.form, r.flags = r.Message, leveled, r.flags|headed
+	r.afterHeader, r.form, r.flags = r.Message, leveled, r.flags|headed
 	if len(sh.fields[timeRole]) > 0 {
 		r.form = timed
 	}
 	if len(sh.fields[messageRole]) > 0 && sh.definition.message == nil {
 		v := l.values[sh.fields[messageRole][0].index]
-		r.Message, r.said = l.text[v.start:v.end], indented(l.text, int(v.start), int(v.end))
+		r.Message, r.afterHeader = l.text[v.start:v.end], indented(l.text, int(v.start), int(v.end))
 	}
 	if status := statusAt(r.fieldOf(l, statusRole), 0); len(sh.fields[levelRole]) == 0 && status > 0 {
 		r.Level, r.flags = statusRank(status), r.flags&^inferred|complete
@@ -90,7 +90,7 @@ func (p *Parser) adoptDefined(r *Record, l *layer) {
 		p.adoptPairs(r, l, extra)
 	}
 	if form := r.form; r.flags&complete == 0 && !p.nested(r, r.Message) {
-		p.describe(r)
+		p.inferFromMessage(r)
 	} else {
 		r.form = form
 	}

@@ -8,12 +8,12 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// usual remembers which values of a shape played the roles when the best player
-// of each did, so that the next line need not go through the players again.
+// usual remembers which values of a shape played the roles when the best field
+// of each did, so that the next line need not go through the candidates again.
 type usual struct {
 	// format is the one for which this holds; nil before the first such line.
 	format *Format
-	// index is -1 for a role with no player.
+	// index is -1 for a role with no field.
 	index [eagerRoles]int
 	// vagueService is set when the field for the service may hold a logger instead.
 	vagueService bool
@@ -36,7 +36,7 @@ func (*levelCache) locate(value []byte) (slot int, word uint64) {
 	return int(word * 0x9E3779B97F4A7C15 >> 59), word
 }
 
-// adoptUsual is adopt for a line in which the best player of each role has an
+// adoptUsual is adopt for a line in which the best field of each role has an
 // ordinary value. If it gives up, it has done nothing that adopt would not do.
 func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	u, text, values := &l.shape.usual, l.text, l.values
@@ -96,7 +96,7 @@ func mayBeNull(id []byte) bool {
 
 func (v *value) ordinary() bool { return v.kind != absent && !v.escaped && v.start < v.end }
 
-// remember makes the players of a line that adopt has just read the usual ones.
+// remember makes the fields of a line that adopt has just read the usual ones.
 func (p *Parser) remember(r *Record, l *layer, index [eagerRoles]int) {
 	u := &l.shape.usual
 	if p.plain || p.survey != nil || index[messageRole] < 0 || index[stackRole] >= 0 || l.shape.bytesMessage || l.shape.definition != nil && (l.shape.definition.level > 0 || l.shape.definition.readsTime() || len(l.shape.definition.levels) > 0) {
@@ -127,7 +127,7 @@ func (p *Parser) readUsual(r *Record) bool {
 	if line[end-1] == '\r' {
 		line = line[:end-1]
 	}
-	sh, count := p.skeletons.guess(line, l.values[:cap(l.values)])
+	sh, count := p.skeletons.predict(line, l.values[:cap(l.values)])
 	if sh == nil || sh.usual.format != p.format || sh.runtime {
 		return false
 	}
@@ -135,11 +135,11 @@ func (p *Parser) readUsual(r *Record) bool {
 	if l.shape, l.text, l.values, l.usual = sh, line, l.values[:count], true; !p.adoptUsual(r, l) {
 		return false
 	}
-	r.depth, r.form, r.flags, r.said = 1, structured, unescaped, r.Message
+	r.depth, r.form, r.flags, r.afterHeader = 1, structured, unescaped, r.Message
 	r.Offset, r.End, r.Line = start, start+int64(end)+1, in.count
 	in.at, in.count = in.at+end+1, in.count+1
-	if p.needsLook(r, l) {
-		p.look(r, l)
+	if p.needsMessageRead(r, l) {
+		p.readMessage(r, l)
 	}
 	return true
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/searchops-dev/searchops/core/ascii"
 )
 
-// headerMemo remembers headers that open with the time and close with a logger
+// headerCache remembers headers that open with the time and close with a logger
 // and a dash or a colon. The rest of such a header repeats, and what is made of
 // it up to that mark does not depend on the message.
-type headerMemo struct {
+type headerCache struct {
 	// mark closed the last header that was remembered.
 	mark  []byte
 	known map[string]*closedHeader
@@ -20,37 +20,37 @@ type closedHeader struct {
 	timeEnd, elements int
 	parts             parts
 	level             uint8
-	spilled           bool
+	overflowed        bool
 }
 
-// repeatable reports whether only a time has been read so far, by rules that the memo can stand in for.
+// repeatable reports whether only a time has been read so far, by rules that the cache can stand in for.
 func (h *header) repeatable() bool {
 	return h.at > 0 && h.at == len(h.timeText) && !h.p.format.syslog && h.p.survey == nil && !h.p.plain
 }
 
-// recall reads a header after its time, if it was seen before.
-func (h *header) recall() bool {
-	memo, rest := &h.p.headers, h.text[h.at:min(len(h.text), h.at+maxGroup)]
-	if len(memo.known) == 0 {
+// readCached reads a header after its time, if it was seen before.
+func (h *header) readCached() bool {
+	cache, rest := &h.p.headers, h.text[h.at:min(len(h.text), h.at+maxGroup)]
+	if len(cache.known) == 0 {
 		return false
 	}
-	length := bytes.Index(rest, memo.mark) + len(memo.mark)
-	if length < len(memo.mark) {
+	length := bytes.Index(rest, cache.mark) + len(cache.mark)
+	if length < len(cache.mark) {
 		return false
 	}
-	known := memo.known[string(rest[:length])]
+	known := cache.known[string(rest[:length])]
 	if next := ascii.At(rest, length); known == nil || known.timeEnd != h.at || !ascii.IsAlnum(next) {
 		return false
 	}
-	h.at, h.parts, h.level, h.spilled, h.closed = h.at+length, known.parts, known.level, known.spilled, true
-	h.decorations(known.elements)
+	h.at, h.parts, h.level, h.overflowed, h.closed = h.at+length, known.parts, known.level, known.overflowed, true
+	h.takeElements(known.elements)
 	return true
 }
 
-// remember is called when the last of so many elements after the level has closed the header.
-func (h *header) remember(elements int) {
-	memo, timeEnd := &h.p.headers, len(h.timeText)
-	if !h.memorable || h.level == 0 || h.trace != nil || len(memo.known) >= maxKnownHeaders {
+// addToCache is called when the last of so many elements after the level has closed the header.
+func (h *header) addToCache(elements int) {
+	cache, timeEnd := &h.p.headers, len(h.timeText)
+	if !h.cacheable || h.level == 0 || h.trace != nil || len(cache.known) >= maxKnownHeaders {
 		return
 	}
 	key := h.text[timeEnd:h.skipMarks(h.at)]
@@ -60,8 +60,8 @@ func (h *header) remember(elements int) {
 	}
 	for _, mark := range [...]string{" - ", ": "} {
 		if ascii.HasSuffix(key, mark) && bytes.Index(key, []byte(mark)) == len(key)-len(mark) {
-			if memo.mark = append(memo.mark[:0], mark...); memo.known[string(key)] == nil {
-				memo.known[string(key)] = &closedHeader{timeEnd, elements, h.parts, h.level, h.spilled}
+			if cache.mark = append(cache.mark[:0], mark...); cache.known[string(key)] == nil {
+				cache.known[string(key)] = &closedHeader{timeEnd, elements, h.parts, h.level, h.overflowed}
 			}
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"math/bits"
 )
 
-// slack is how far guess may look past the end of a line.
+// slack is how far predict may look past the end of a line.
 const slack = 32
 
-// hints is what guess needs to know of a node.
+// hints is what predict needs to know of a node.
 type hints struct {
 	// words is the start of the gap, where masks has bits.
 	words, masks [slack / 8]uint64
@@ -31,12 +31,12 @@ func hintsFor(parent *node, gap []byte, k kind) hints {
 	return h
 }
 
-// guess is match for a line without escapes, and takes most of the time of a
-// pass. It does not search a long string for its end, but tries the end of the
-// line or the length that the string had last time. One count then proves all
-// guesses: if the gaps account for every quote, no value has run past its end.
+// predict finds the values of a line that has no escapes and the structure of an earlier
+// line. Rather than search each string for its closing quote, it tries the end of the
+// line or the length that the string had last time. One count then proves every try: if
+// the text between the values accounts for all quotes, no value has run past its end.
 // It fills values in place, and gives nil whenever it is not sure.
-func (s *skeletons) guess(text []byte, values []value) (sh *shape, count int) {
+func (s *skeletons) predict(text []byte, values []value) (sh *shape, count int) {
 	if cap(text)-len(text) < slack {
 		return nil, 0
 	}
@@ -82,8 +82,8 @@ func (s *skeletons) guess(text []byte, values []value) (sh *shape, count int) {
 	return nil, 0
 }
 
-// search finds the end of the node's value without guessing, or gives -1, and
-// picks the way to guess next time.
+// search finds the end of the node's value without predicting, or gives -1, and
+// picks the way to predict next time.
 func (n *node) search(text []byte, at int) (end int, k kind) {
 	start := at + len(n.gap)
 	if len(n.gap) > slack && string(text[at:start]) != n.gap {
@@ -108,7 +108,7 @@ func (n *node) search(text []byte, at int) (end int, k kind) {
 	return start + length, quoted
 }
 
-// way is how guess finds the end of a node's value.
+// way is how predict finds the end of a node's value.
 type way uint8
 
 const (
