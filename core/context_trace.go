@@ -204,7 +204,11 @@ func drawWaterfall(d *doc.Doc, w *trace.Waterfall) {
 		} else if row.Critical {
 			mark = "*"
 		}
-		rows[i] = []string{mark, "+" + doc.Millis(row.AtMs), millis(row.Ms), millis(row.UsualMs), millis(row.OwnMs), millis(row.GapMs), rowText(row)}
+		at := "+" + doc.Millis(row.AtMs)
+		if row.AtMs < 0 {
+			at = "-" + doc.Millis(-row.AtMs)
+		}
+		rows[i] = []string{mark, at, millis(row.Ms), millis(row.UsualMs), millis(row.OwnMs), millis(row.GapMs), rowText(row)}
 	}
 	d.Table([]doc.Column{
 		{Tones: map[string]doc.Tone{"failed": doc.Bad, string(logs.Warn): doc.Alert, string(logs.Error): doc.Bad, string(logs.Fatal): doc.Bad}},

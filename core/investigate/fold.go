@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/logs"
 )
 
 // incident is the changes that belong to one lead.
@@ -62,7 +63,8 @@ func (a *analysis) opens(c *change, in *incident) bool {
 	if c.Count == 1 && !c.hasStack() {
 		reach = longestMoment
 	}
-	if c.Count == 1 && len(c.requests) > 0 && c.service != in.members[0].service && covered(c.requests, in.members[0].requests) == 0 {
+	early := requestsOf(during(c.lines, logs.Range{To: in.since}))
+	if main := in.members[0]; len(early) == 1 && c.service != main.service && covered(early, main.requests) == 0 {
 		return false // one other request failed elsewhere, as some always do
 	}
 	// A warning explains no error unless it recurs, or is part of the same moment.
@@ -104,7 +106,9 @@ func (a *analysis) linked(member, c *change, in *incident) bool {
 
 // areApart reports whether whole requests show that two changes that share few of them are two troubles.
 func (a *analysis) areApart(x, y *change) bool {
-	whole := func(c *change) bool { return len(c.requests) > 0 && (c.located || a.sample.RequestShare == 1 && a.sample.Share(c.service) == 1) }
+	whole := func(c *change) bool {
+		return len(c.requests) > 0 && (c.located || a.sample.RequestShare == 1 && a.sample.Share(c.service) == 1)
+	}
 	return (x.located || y.located) && x.service != y.service && x.isTrouble() && y.isTrouble() && whole(x) && whole(y) && x.kind != KindRestart && y.kind != KindRestart
 }
 

@@ -171,7 +171,8 @@ func (f *folder) lineRow(line int) draft {
 	if node == None {
 		row.Service = event.Service
 	} else {
-		at, row.weight = at+int64(f.Nodes[node].Shift), f.Nodes[node].Own
+		n := &f.Nodes[node]
+		at, row.weight = max(at, min(at+doubtOf(at), n.End()))+int64(n.Shift), n.Own
 	}
 	if !event.Time.IsZero() {
 		row.AtMs = Millis(time.Duration(at - f.start))

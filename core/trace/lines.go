@@ -41,19 +41,30 @@ func (b *Builder) nodesByService() map[string][]int {
 	return nodes
 }
 
-// openAt finds the innermost of one service's nodes that was open at a time on that service's clock.
+// openAt finds the innermost of one service's nodes that was open at a time on that service's
+// clock. A line may also follow its span by a moment, or tell the time only to the second;
+// it then belongs where the request last entered the service.
 func (t *Tree) openAt(nodes []int, at int64) int {
-	started := sort.Search(len(nodes), func(i int) bool { return t.Nodes[nodes[i]].Start > at })
+	latest := at + doubtOf(at)
+	started := sort.Search(len(nodes), func(i int) bool { return t.Nodes[nodes[i]].Start > latest })
 	if started == 0 {
 		return None
 	}
-	last := nodes[started-1]
-	for i, climbed := last, 0; i != None && climbed < maxClimb; i, climbed = t.Nodes[i].Parent, climbed+1 {
-		if t.Nodes[i].Service == t.Nodes[last].Service && at <= t.Nodes[i].End() {
+	i := nodes[started-1]
+	for range maxClimb {
+		n := &t.Nodes[i]
+		if latest == at && at <= n.End() {
 			return i
 		}
+		if n.Parent == None || t.Nodes[n.Parent].Service != n.Service {
+			break
+		}
+		i = n.Parent
 	}
-	return None
+	if at-t.Nodes[i].End() > int64(time.Second) {
+		return None
+	}
+	return i
 }
 
 // maxVisits bounds the spans that are inferred for one request, as each is compared with every other.
@@ -109,7 +120,7 @@ func nest(spans []logs.Span) {
 		order[i], parents[i], room[i] = len(spans)-1-i, None, spans[i].Duration
 	}
 	// Of two that are equally long, the one that logged later is the outer.
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(spans[b].Duration, spans[a].Duration) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(longest(&spans[b]), longest(&spans[a])) })
 	for placed, i := range order {
 		inner, parent := &spans[i], None
 		for _, outer := range order[:placed] {
@@ -127,16 +138,27 @@ func nest(spans []logs.Span) {
 	}
 }
 
+// longest is the most that an inferred span may have lasted. Proxies log whole
+// seconds and whole milliseconds, and so can seem faster than the service behind them.
+func longest(span *logs.Span) time.Duration {
+	if doubt(span) > 0 && span.Duration > 0 && span.Duration%time.Millisecond == 0 {
+		return span.Duration + time.Millisecond
+	}
+	return span.Duration
+}
+
 // covers reports whether one inferred span may hold the middle of another. The middle, as logged times are rounded.
 func covers(outer, inner *logs.Span) bool {
 	middle := inner.Start + int64(inner.Duration/2)
 	return outer.Duration > 0 && outer.Start <= middle+doubt(inner) && middle <= outer.End()+doubt(outer)
 }
 
-// doubt is how much later an inferred span may have been than its last line says.
-func doubt(span *logs.Span) int64 {
-	if span.End()%int64(time.Second) == 0 {
-		return int64(time.Second)
+// doubtOf is how much later than a line's time it may have been logged.
+func doubtOf(at int64) int64 {
+	if at%int64(time.Second) == 0 {
+		return int64(time.Second) - 1
 	}
 	return 0
 }
+
+func doubt(inferred *logs.Span) int64 { return doubtOf(inferred.End()) }

@@ -151,7 +151,10 @@ func checkout() logs.Request {
 }
 
 func TestLinesJoinTheirSpans(t *testing.T) {
-	if got := Build(checkout()).LineNodes; !slices.Equal(got, []int{0, 2, None}) {
+	request := checkout()
+	// One line tells only the second, one follows its span closely and one comes far too late.
+	request.Lines = append(request.Lines, line("cart", "", 0, -1), line("cart", "", 41, -1), line("cart", "", 5001, -1))
+	if got := Build(request).LineNodes; !slices.Equal(got, []int{0, 2, None, 2, 2, None}) {
 		t.Error(got)
 	}
 }
@@ -186,11 +189,12 @@ func TestCalls(t *testing.T) {
 		request logs.Request
 		want    []string
 	}{
-		"spans":                 {traced, []string{">web 100ms true", "web>cart 40ms false", "cart>redis 5ms true"}},
-		"access lines":          {logs.Request{Lines: []logs.Line{line("auth", "", 10, 5), line("cart", "", 30, 15), line("web", "", 31, 30)}}, []string{">web 30ms false", "web>auth 5ms false", "web>cart 15ms false"}},
-		"whole seconds":         {logs.Request{Lines: []logs.Line{line("auth", "", 2000, 5), line("db", "", 2000, 10), line("cart", "", 2000, 18), line("web", "", 2731, 20)}}, []string{">web 20ms false", "web>cart 18ms false", "cart>db 10ms false", "cart>auth 5ms false"}},
-		"a proxy without spans": {logs.Request{Spans: traced.Spans[:1], Lines: []logs.Line{line("nginx", "", 102, 102)}}, []string{">nginx 102ms false", "nginx>web 100ms true"}},
-		"plain lines":           {logs.Request{Lines: []logs.Line{line("web", "", 1, -1), line("cart", "", 5, -1), line("cart", "", 8, -1)}}, []string{">web -1ns false", "web>cart -1ns false"}},
+		"spans":                    {traced, []string{">web 100ms true", "web>cart 40ms false", "cart>redis 5ms true"}},
+		"access lines":             {logs.Request{Lines: []logs.Line{line("auth", "", 10, 5), line("cart", "", 30, 15), line("web", "", 31, 30)}}, []string{">web 30ms false", "web>auth 5ms false", "web>cart 15ms false"}},
+		"whole seconds":            {logs.Request{Lines: []logs.Line{line("auth", "", 2000, 5), line("db", "", 2000, 10), line("cart", "", 2000, 18), line("web", "", 2731, 20)}}, []string{">web 20ms false", "web>cart 18ms false", "cart>db 10ms false", "cart>auth 5ms false"}},
+		"a proxy without spans":    {logs.Request{Spans: traced.Spans[:1], Lines: []logs.Line{line("nginx", "", 102, 102)}}, []string{">nginx 102ms false", "nginx>web 100ms true"}},
+		"a proxy that rounds down": {logs.Request{Lines: []logs.Line{line("nginx", "", 2000, 7), {Service: "cart", Time: int64(2400 * ms), Duration: 7200 * time.Microsecond}}}, []string{">nginx 7ms false", "nginx>cart 7.2ms false"}},
+		"plain lines":              {logs.Request{Lines: []logs.Line{line("web", "", 1, -1), line("cart", "", 5, -1), line("cart", "", 8, -1)}}, []string{">web -1ns false", "web>cart -1ns false"}},
 	} {
 		var got []string
 		for _, call := range new(Builder).AppendCalls(nil, c.request) {

@@ -95,6 +95,11 @@ func Draw(spans []logs.Span, events []logs.Event, others []logs.Request, limit i
 		w.Typical = compare(rows, typical, among)
 	}
 	w.Rows = choose(rows, limit)
+	for i := range w.Rows {
+		if inferred {
+			w.Rows[i].SkewMs = 0 // a rounded time is no wrong clock
+		}
+	}
 	w.HiddenRows = len(rows) - len(w.Rows)
 	return w
 }
