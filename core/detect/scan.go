@@ -31,7 +31,7 @@ type Change struct {
 	// Before is the events in the cells before the stretch.
 	Before   float64
 	Surprise float64
-	// Active counts the stretch's cells that lie well beyond the usual rate.
+	// Active is the number of cells that carry the change: all where it is even, and 1 where nearly all of it is one burst.
 	Active int
 	// Over is set when the cells after the stretch show that it has ended.
 	Over bool
@@ -58,7 +58,7 @@ func Judge(series Series, way Direction, from, to int) Change {
 	s := newScanner(series, way)
 	change := s.describe(stretch{from: from, to: to})
 	if evidence := s.evidence(from, to); evidence > 0 {
-		change.Surprise = evidence / s.clump(from, to-from)
+		change.Surprise = evidence / s.clump(from, to)
 	}
 	return change
 }
@@ -119,8 +119,13 @@ func newScanner(series Series, way Direction) *scanner {
 func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stretch, surprise float64) {
 	var candidates []stretch
 	for from := earliest; from < end; from++ {
-		if best := s.bestFrom(from, reach, end); best.evidence >= threshold {
+		best, longest := s.bestFrom(from, reach, end)
+		if best.evidence >= threshold {
 			candidates = append(candidates, best)
+		}
+		// A second burst makes the first look usual, unless the two are taken together.
+		if longest.evidence >= threshold && longest != best {
+			candidates = append(candidates, longest)
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b stretch) int { return cmp.Compare(b.evidence, a.evidence) })
@@ -128,7 +133,7 @@ func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stret
 		if c.evidence <= surprise {
 			break
 		}
-		if own := c.evidence / s.clump(c.from, c.to-c.from); own > surprise {
+		if own := c.evidence / s.clump(c.from, c.to); own > surprise {
 			found, surprise = c, own
 		}
 	}
@@ -140,25 +145,27 @@ func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stret
 	return found, surprise
 }
 
-// bestFrom gives the stretch with most evidence among those that begin at a cell. Such a
+// bestFrom gives the stretch with most evidence among those that begin at a cell, and the longest with any. Such a
 // stretch begins and ends with a cell that is itself beyond the usual rate.
-func (s *scanner) bestFrom(from, reach, end int) (best stretch) {
+func (s *scanner) bestFrom(from, reach, end int) (best, longest stretch) {
 	exposure := s.exposures[0]
 	if exposure[from] == 0 {
-		return best
+		return best, longest
 	}
 	limit := s.counts[from] / exposure[from] * s.way.scale(drift)
 	if !s.way.beyond(s.Counts[from], limit*s.Exposure[from]) {
-		return best
+		return best, longest
 	}
 	for to := max(from, reach) + 1; to <= end; to++ {
 		if s.way.beyond(s.Counts[to-1], limit*s.Exposure[to-1]) && s.way.beyond(s.counts.in(from, to), limit*exposure.in(from, to)) {
-			if evidence := s.evidence(from, to); evidence > best.evidence {
-				best = stretch{from, to, evidence}
+			if evidence := s.evidence(from, to); evidence > 0 {
+				if longest = (stretch{from, to, evidence}); evidence > best.evidence {
+					best = longest
+				}
 			}
 		}
 	}
-	return best
+	return best, longest
 }
 
 // evidence is the least that any exposure gives for a stretch.
@@ -182,43 +189,6 @@ func (s *scanner) evidence(from, to int) float64 {
 	return least
 }
 
-// clump is how many events move as one in the cells before a stretch: their variance over
-// their mean, at the worst time scale up to the stretch's own. A job that logs 100 lines
-// now and then has clumps of 100, and one more run of it is one piece of evidence.
-func (s *scanner) clump(end, length int) float64 {
-	assumed := cmp.Or(s.Clump, UsualClump)
-	size := 1 + (assumed-1)*assumed/(assumed+s.counts[end])
-	for scale := 1; scale == 1 || scale <= 2*length && scale*fewestBlocks <= end; scale *= 2 {
-		least := math.Inf(1)
-		for _, exposure := range s.exposures {
-			least = min(least, s.dispersion(exposure, end, scale))
-		}
-		if !math.IsInf(least, 1) {
-			size = max(size, least)
-		}
-	}
-	return size
-}
-
-// dispersion is the variance of blocks of cells around the usual rate, where chance alone gives 1.
-func (s *scanner) dispersion(exposure totals, end, scale int) float64 {
-	if s.counts[end] == 0 {
-		return 0
-	}
-	var squares, weight float64
-	for to := end; to > 0; to -= scale {
-		from := max(0, to-scale)
-		share := exposure.in(from, to) / exposure[end]
-		expected := share * s.counts[end]
-		excess := s.counts.in(from, to) - expected
-		squares, weight = squares+excess*excess, weight+expected*(1-share)
-	}
-	if weight <= 0 {
-		return math.Inf(1)
-	}
-	return squares / weight
-}
-
 // widen takes in the milder stretches that lead up to one without a pause, as on a ramp,
 // and the cells after it for as long as they stay nearer its rate than the usual one.
 func (s *scanner) widen(found stretch) stretch {
@@ -229,7 +199,7 @@ func (s *scanner) widen(found stretch) stretch {
 		if surprise < chance {
 			earlier, surprise = s.scanSparse(earliest, found.from)
 		}
-		if surprise < chance {
+		if surprise < chance || s.evidence(earlier.from, found.to) == 0 {
 			break
 		}
 		found.from = earlier.from
@@ -242,7 +212,7 @@ func (s *scanner) widen(found stretch) stretch {
 	}
 	for to := found.to + 1; to <= len(s.Counts); to++ {
 		tail := exposure.in(found.to, to)
-		if s.way.beyond(s.Counts[to-1], between*s.Exposure[to-1]) && s.way.beyond(s.counts.in(found.to, to), between*tail) &&
+		if s.way.beyond(s.Counts[to-1], between*s.Exposure[to-1]) && s.evidence(found.from, to) > 0 && s.way.beyond(s.counts.in(found.to, to), between*tail) &&
 			(usual > 0 || s.counts.in(found.to, to) > 1 || to-found.to <= beyondPause*(1+s.longestPause(found))) {
 			found.to = to
 		}
@@ -263,6 +233,21 @@ func (s *scanner) scanSparse(earliest, end int) (stretch, float64) {
 func (s *scanner) active(found stretch, cell int) bool {
 	usual := s.counts[found.from] / s.exposures[0][found.from]
 	return s.way.beyond(s.Counts[cell], usual*s.Exposure[cell]*s.way.scale(Factor))
+}
+
+// carrying gives the number of equal cells that would be as concentrated as a stretch's excess is.
+func (s *scanner) carrying(found stretch) int {
+	var sum, squares float64
+	for cell := found.from; cell < found.to; cell++ {
+		if s.active(found, cell) {
+			excess := s.Counts[cell] - s.counts[found.from]/s.exposures[0][found.from]*s.Exposure[cell]
+			sum, squares = sum+excess, squares+excess*excess
+		}
+	}
+	if squares == 0 {
+		return 0
+	}
+	return int(math.Ceil(sum*sum/squares - 0.1))
 }
 
 // longestPause counts the most cells in a row within a stretch that are not active.
@@ -288,11 +273,7 @@ func (s *scanner) describe(found stretch) Change {
 			change.Expected = expected
 		}
 	}
-	for cell := found.from; cell < found.to; cell++ {
-		if s.active(found, cell) {
-			change.Active++
-		}
-	}
+	change.Active = s.carrying(found)
 	exposure, end := s.exposures[0], len(s.Counts)
 	inside, after, later := exposure.in(found.from, found.to), exposure.in(found.to, end), s.counts.in(found.to, end)
 	if inside > 0 && after > 0 && end-found.to > max(2, Factor*s.longestPause(found)) {

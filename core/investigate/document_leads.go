@@ -3,10 +3,12 @@ package investigate
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/doc"
+	"github.com/searchops-dev/searchops/core/logs"
 )
 
 // leadSection tells each lead in a sentence, with its facts below it.
@@ -54,6 +56,7 @@ func (p *Package) pinSection(d *doc.Doc) {
 		d.Facts([2]string{"Time", when}, [2]string{"Service", pin.Service}, [2]string{"Id", pin.ID})
 		if pin.Event != nil {
 			d.Code(pin.Event.Text())
+			d.Line(doc.Faint, fieldsOf(pin.Event))
 		} else if pin.Text != "" && pin.Text != pin.Note {
 			d.Code(pin.Text)
 		}
@@ -61,6 +64,24 @@ func (p *Package) pinSection(d *doc.Doc) {
 	if len(p.Pins) > 0 {
 		d.Heading("Overview")
 	}
+}
+
+// fieldsOf writes an event's roles and fields as name=value.
+func fieldsOf(event *logs.Event) string {
+	values := map[string]string{string(logs.RoleInstance): event.Instance, string(logs.RoleTraceID): event.TraceID}
+	if event.DurationMs != nil {
+		values[string(logs.RoleDuration)] = doc.Number(*event.DurationMs)
+	}
+	for name, value := range event.Fields {
+		values[name] = value.Text
+	}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if values[name] != "" {
+			pairs = append(pairs, name+"="+values[name])
+		}
+	}
+	return strings.Join(pairs, " ")
 }
 
 func inService(service, title string) string {

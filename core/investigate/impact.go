@@ -17,7 +17,7 @@ func (a *analysis) impactOf(in *incident) *Impact {
 		return a.impactOfLines(in.head)
 	}
 	troubles := slices.DeleteFunc(slices.Clone(in.members), func(c *change) bool {
-		return c != carrier && (c.service != carrier.service || !c.isTrouble() || c.minor || c.isRefusal() != carrier.isRefusal())
+		return c != carrier && (c.service != carrier.service || !c.isTrouble() || c.minor || c.kind == KindSurge || c.isRefusal() != carrier.isRefusal())
 	})
 	until, over := in.over()
 	if !over {

@@ -21,7 +21,7 @@ func (a *analysis) findRises() {
 			a.keep(c)
 		}
 		switch {
-		case c != nil && !c.minor:
+		case c != nil && (!c.minor || !c.weak):
 			risen[p.pattern] = true
 		case isError(p.level):
 			if rest[p.service] == nil {
@@ -48,6 +48,10 @@ func (a *analysis) riseOf(p *part, arrivals *arrivals) *change {
 	c := a.scan(KindError, p.selection, series)
 	if c != nil && a.mayBeAJob(c) {
 		return nil
+	}
+	if c != nil && !lasts(c.Change) && (!c.isNew() || !isError(p.level)) {
+		// The sizes of bursts have a long tail, so one needs twice the evidence of a change that lasts.
+		c.minor = c.Surprise < detect.Factor*a.threshold
 	}
 	if first := p.counts.extent().from; first >= a.earliest && (c == nil || c.isNew()) {
 		novel := a.novel(p, series, arrivals)

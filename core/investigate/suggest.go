@@ -136,6 +136,9 @@ func (r *run) leadingLines() (Step, bool) {
 		return Step{}, false
 	}
 	e := &r.pkg.Evidence[0]
+	if len(r.incidents) > 0 && r.incidents[0].head.pattern == r.shown[0].Pattern {
+		return Step{}, false // the lead's own events were offered
+	}
 	return Step{
 		Title: fmt.Sprintf("Read the %s of %s", doc.Counted(e.Count, "event"), quoted(e.Pattern)),
 		Kind:  StepLogs, Range: r.wholeWindow(), Level: r.Level, Template: e.Pattern, OldestFirst: true,

@@ -84,7 +84,10 @@ func (r *run) subjectOf(ctx context.Context, c *change) string {
 	case c.status != 0:
 		return fmt.Sprintf("Requests are answered with %d", c.status)
 	case c.route != "" && c.kind == KindSurge:
-		return "Requests for " + c.route + " surged"
+		if status := c.usualStatus(); status >= http.StatusBadRequest {
+			return fmt.Sprintf("%s surged, and answers %d", c.route, status)
+		}
+		return c.route + " surged"
 	case c.route != "":
 		return c.route
 	case c.kind == KindError:

@@ -1,0 +1,63 @@
+package detect
+
+import (
+	"cmp"
+	"math"
+)
+
+// clump is how many events move as one, which is what the evidence for a stretch is divided by.
+// It is the variance over the mean in the cells before the stretch, at the worst time scale up
+// to the stretch's own. A job that logs 100 lines now and then has clumps of 100, and one more
+// run of it is one piece of evidence.
+func (s *scanner) clump(from, to int) float64 {
+	assumed := cmp.Or(s.Clump, UsualClump)
+	size := 1 + (assumed-1)*assumed/(assumed+s.counts[from])
+	for scale := 1; scale == 1 || scale <= 2*(to-from) && scale*fewestBlocks <= from; scale *= 2 {
+		size = max(size, s.dispersion(0, from, scale).upper())
+	}
+	// The reference may have missed bursts that the cells after the stretch show to be usual. If it
+	// is short, it may also have missed those that the stretch itself is made of.
+	exposure := s.exposures[0]
+	unseen := 1 - exposure[from]/exposure.in(from, len(s.Counts))
+	return max(size, s.dispersion(to, len(s.Counts), 1).ratio/Factor, unseen*s.dispersion(from, to, 1).ratio)
+}
+
+// spread is the variance of some blocks of cells around their rate, as a ratio to what chance gives.
+type spread struct {
+	ratio float64
+	// blocks is how many of them carry that variance: all where it is noise, and one where it is one burst.
+	blocks float64
+}
+
+// upper allows for the few bursts that were seen having been small ones.
+func (s spread) upper() float64 {
+	if s.ratio <= 1 {
+		return 1
+	}
+	return 1 + (s.ratio-1)*(1+Factor/s.blocks)
+}
+
+// dispersion measures a run of cells in blocks of some length, against the exposure that explains them best.
+func (s *scanner) dispersion(from, to, scale int) (least spread) {
+	events := s.counts.in(from, to)
+	if events == 0 {
+		return least
+	}
+	least.ratio = math.Inf(1)
+	for _, exposure := range s.exposures {
+		var squares, fourths, weight float64
+		for end := to; end > from; end -= scale {
+			start := max(from, end-scale)
+			share := exposure.in(start, end) / exposure.in(from, to)
+			excess := s.counts.in(start, end) - share*events
+			squares, fourths, weight = squares+excess*excess, fourths+excess*excess*excess*excess, weight+share*events*(1-share)
+		}
+		if weight > 0 && squares/weight < least.ratio {
+			least = spread{squares / weight, squares * squares / fourths}
+		}
+	}
+	if math.IsInf(least.ratio, 1) {
+		return spread{}
+	}
+	return least
+}
