@@ -131,7 +131,11 @@ func (e Engine) samplerFor(request logs.CensusRequest) *Sampler {
 	if !request.Sample {
 		return nil
 	}
-	return NewSampler(e.Budget.Sample)
+	budget := e.Budget.Sample
+	if request.Level != "" && !request.Background { // problems alone show no durations or paths, only what they share
+		budget = SampleBudget{budget.WholeLines / 4, budget.Lines / 4, budget.WholeRequests / 4, budget.Requests / 4}
+	}
+	return NewSampler(budget)
 }
 
 // censusScope is a census request as one goroutine applies it.

@@ -95,15 +95,10 @@ func (c *counter) Add(r *parse.Record, input int32) {
 	if r.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0 {
 		s.offerFirst(at)
 	}
-	if c.unprofiled || s.above > 0 && at.hash >= s.above {
-		return
-	}
-	room := cap(s.sample)
-	if s.sample.offer(at); len(s.sample) == profileEvents {
-		s.above = s.sample[0].hash + 1
-	}
-	if cap(s.sample) > room {
-		c.unprofiled = c.shared.profiles.Add(int64(room-cap(s.sample))*refBytes) <= 0
+	if room := cap(s.sample.refs); !c.unprofiled && s.sample.admits(at.hash) {
+		if s.sample.offer(at); cap(s.sample.refs) > room {
+			c.unprofiled = c.shared.profiles.Add(int64(room-cap(s.sample.refs))*refBytes) <= 0
+		}
 	}
 }
 

@@ -29,17 +29,32 @@ func byHash(a, b Ref) int {
 	return byTime(a, b)
 }
 
-// eventSample is the events for one side of a profile: those with the least hashes.
-type eventSample least[Ref]
+// eventSample gathers the events for one side of a profile: those with the least hashes.
+// It holds a few more than are wanted, and drops those at one go, which costs less than a heap.
+type eventSample struct {
+	refs []Ref
+	// above is a hash from which on no event is wanted, or 0.
+	above uint32
+}
 
-func (s eventSample) admits(hash uint32) bool { return len(s) < profileEvents || hash <= s[0].hash }
+func (s *eventSample) admits(hash uint32) bool { return s.above == 0 || hash < s.above }
 
-func (s *eventSample) offer(at Ref) { (*least[Ref])(s).offer(at, profileEvents, byHash) }
-
-func (s *eventSample) merge(other eventSample) {
-	for _, at := range other {
-		s.offer(at)
+func (s *eventSample) offer(events ...Ref) {
+	const room = 256
+	for _, at := range events {
+		if !s.admits(at.hash) {
+			continue
+		}
+		if s.refs = push(s.refs, at); len(s.refs) == room {
+			s.refs, s.above = leastByHash(s.refs, profileEvents, func(at *Ref) *Ref { return at })
+			s.above++
+		}
 	}
+}
+
+// chosen gives the events by hash.
+func (s *eventSample) chosen() []Ref {
+	return slices.SortedFunc(slices.Values(s.refs), byHash)[:min(len(s.refs), profileEvents)]
 }
 
 // selected is the events that describe one pattern.
@@ -115,13 +130,13 @@ func (d *describer) begin(g *group) selected {
 // selectFromCounts uses the samples that the census kept.
 func (d *describer) selectFromCounts(g *group, into *selected) {
 	for _, s := range g.services {
-		into.offerExamples(s.sample...)
+		into.offerExamples(s.sample.refs...)
 	}
 	for other := range d.counts.disjoint {
 		if s := other.find([]byte(into.service)); s != nil && other == g {
-			into.inside = slices.Clone(s.sample)
+			into.inside.offer(s.sample.refs...)
 		} else if s != nil {
-			into.outside.merge(s.sample)
+			into.outside.offer(s.sample.refs...)
 		}
 	}
 }
@@ -141,8 +156,8 @@ func (d *describer) selectByPass(ctx context.Context, patterns []*logs.Pattern, 
 	for _, s := range selectors {
 		for i := range all {
 			all[i].offerExamples(s.all[i].examples...)
-			all[i].inside.merge(s.all[i].inside)
-			all[i].outside.merge(s.all[i].outside)
+			all[i].inside.offer(s.all[i].inside.refs...)
+			all[i].outside.offer(s.all[i].outside.refs...)
 		}
 	}
 	return err
@@ -181,9 +196,7 @@ func (s *selector) offer(selections []int, at Ref, own int) {
 		if i == own {
 			sample = &s.all[i].inside
 		}
-		if sample.admits(at.hash) {
-			sample.offer(at)
-		}
+		sample.offer(at)
 	}
 }
 
@@ -197,13 +210,13 @@ func (d *describer) read(ctx context.Context, from *selected, most int) (descrip
 	if err != nil {
 		return description, err
 	}
-	if description.First = events[0]; len(from.inside) == 0 {
+	inside, outside := from.inside.chosen(), from.outside.chosen()
+	if description.First = events[0]; len(inside) == 0 {
 		return description, nil
 	}
 	description.Examples = events[1:]
 	found := profile{}
-	for side, sample := range [...]eventSample{from.inside, from.outside} {
-		slices.SortFunc(sample, byHash)
+	for side, sample := range [...][]Ref{inside, outside} {
 		err := d.Stream.Read(ctx, sample, func(i int, r *parse.Record) {
 			for field := range r.Fields() {
 				if !field.Plays {
@@ -215,6 +228,6 @@ func (d *describer) read(ctx context.Context, from *selected, most int) (descrip
 			return description, err
 		}
 	}
-	description.Inside, description.Outside = found.result(len(from.inside), len(from.outside))
+	description.Inside, description.Outside = found.result(len(inside), len(outside))
 	return description, nil
 }

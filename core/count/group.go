@@ -30,8 +30,6 @@ type serviceCount struct {
 	// first and sample cover the window only. first has no length until it is set.
 	first  Ref
 	sample eventSample
-	// above is a hash from which on sample is known to take no event, or 0.
-	above uint32
 	// firstLevel backs levels for the usual one level, so that counting touches less memory.
 	firstLevel [1]levelCount
 }
@@ -171,7 +169,7 @@ func (s *serviceCount) merge(other *serviceCount) {
 		s.level(other.levels[i].rank).Merge(&other.levels[i].Periods)
 	}
 	s.offerFirst(other.first)
-	s.sample.merge(other.sample)
+	s.sample.offer(other.sample.refs...)
 }
 
 // Tallies counts by service and level, for a provider that gets its counts from a server. The zero value is empty.

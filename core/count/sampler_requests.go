@@ -81,14 +81,14 @@ func (s *requestSample) share() float64 { return shareBelow(int(s.open.Load())) 
 
 func (s *requestSample) addLine(l line) {
 	if b := &s.bands[bandOf(l.trace)]; s.admits(l.trace) {
-		b.lines = append(b.lines, l)
+		b.lines = push(b.lines, l)
 		s.grew()
 	}
 }
 
 func (s *requestSample) addSpan(span sampledSpan) {
 	if b := &s.bands[bandOf(span.trace)]; s.admits(span.trace) {
-		b.spans = append(b.spans, span)
+		b.spans = push(b.spans, span)
 		s.grew()
 	}
 }
@@ -132,6 +132,11 @@ func earliest[T any](items []T, n int, traceOf func(T) uint64, order func(a, b T
 // result gives the lines and the spans, each in time order.
 func (s *requestSample) result() (lines []line, spans []sampledSpan) {
 	s.fit()
+	inLines := 0
+	for i := range s.bands {
+		inLines += len(s.bands[i].lines)
+	}
+	lines, spans = make([]line, 0, inLines), make([]sampledSpan, 0, s.held-inLines)
 	for i := range s.bands {
 		lines, spans = append(lines, s.bands[i].lines...), append(spans, s.bands[i].spans...)
 	}

@@ -34,7 +34,7 @@ func (s *serviceSample) service(name string) *serviceLines {
 }
 
 func (s *serviceSample) add(service *serviceLines, l line) {
-	service.lines = append(service.lines, l)
+	service.lines = push(service.lines, l)
 	if s.held++; s.held > s.room.now+max(s.room.sampled, 2*len(s.services)) {
 		s.fit()
 	}
@@ -69,52 +69,10 @@ func (s *serviceSample) fit() {
 }
 
 func (s *serviceSample) cut(service *serviceLines) {
-	hashes := make([]uint32, len(service.lines))
-	for i := range service.lines {
-		hashes[i] = service.lines[i].at.hash
-	}
-	limit := nth(hashes, s.each-1)
-	service.limit.Store(limit)
-	var tied []line
-	kept := service.lines[:0]
-	for i := range service.lines {
-		if l := &service.lines[i]; l.at.hash < limit {
-			kept = append(kept, *l)
-		} else if l.at.hash == limit {
-			tied = append(tied, *l)
-		}
-	}
-	slices.SortFunc(tied, lineOrder)
-	service.lines = append(kept, tied[:s.each-len(kept)]...) //nolint:gocritic // kept is service.lines, compacted
-	if cap(service.lines) > 4*s.each {
+	var limit uint32
+	service.lines, limit = leastByHash(service.lines, s.each, func(l *line) *Ref { return &l.at })
+	if service.limit.Store(limit); cap(service.lines) > 8*s.each {
 		service.lines = slices.Clone(service.lines)
-	}
-}
-
-// nth gives the value that would stand at index n if values were sorted, and reorders them.
-func nth(values []uint32, n int) uint32 {
-	for {
-		pivot, less, more := values[len(values)/2], 0, len(values)
-		for i := 0; i < more; {
-			switch value := values[i]; {
-			case value < pivot:
-				values[i], values[less] = values[less], value
-				i, less = i+1, less+1
-			case value > pivot:
-				more--
-				values[i], values[more] = values[more], value
-			default:
-				i++
-			}
-		}
-		switch {
-		case n < less:
-			values = values[:less]
-		case n >= more:
-			values, n = values[more:], n-more
-		default:
-			return pivot
-		}
 	}
 }
 
