@@ -44,8 +44,8 @@ type AggregateInput struct {
 	MetricField  string          `json:"metricField,omitempty" max:"256" help:"Field of the metric; durationMs for percentiles"`
 	Sort         string          `json:"sort,omitempty" enum:"count,metric" help:"Order of the groups"`
 	Baseline     string          `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Period to show beside the window"`
-	BaselineFrom string          `json:"baselineFrom,omitempty" max:"64" help:"Or its start"`
-	BaselineTo   string          `json:"baselineTo,omitempty" max:"64" help:"And its end"`
+	BaselineFrom string          `json:"baselineFrom,omitempty" max:"64" help:"Start of any other baseline"`
+	BaselineTo   string          `json:"baselineTo,omitempty" max:"64" help:"End of that baseline"`
 	Filter       json.RawMessage `json:"filter,omitempty" max:"32768" help:"Query DSL clause; clusters only"`
 	Limit        int             `json:"limit,omitempty" default:"20" min:"1" max:"200" shrink:"true" help:"Groups to list"`
 }

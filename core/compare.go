@@ -14,8 +14,8 @@ import (
 // Compare says what sets some events apart from others.
 var Compare = op.New(op.About{
 	Path: "compare", Tool: "searchops_compare", ReadsLogs: true, Timeout: investigateTimeout,
-	Summary: "Find the field values and patterns that set some events apart: slow from fast, failed from served, now from before",
-	Details: "level, query, where, dql and pattern select the events, and the others are the rest of the service and window. With select, selectFrom or selectTo, the others are the rest of the whole scope. With a baseline, they are the same events then.",
+	Summary: "Say what sets slow events apart from fast, failed from served, or now from before",
+	Details: "Ranks field values and patterns. level, query, where, dql and pattern select the events, and the others are the rest of the service and window. With select, selectFrom or selectTo, the others are the rest of the whole scope. With a baseline, they are the same events then.",
 	Examples: []string{
 		"searchops compare /var/log/app --dql 'durationMs > 500'",
 		"searchops compare --service checkout --where route=/pay --select 'status >= 500'",
@@ -29,10 +29,10 @@ type CompareInput struct {
 	query.Scope
 	Select       string `json:"select,omitempty" max:"8192" help:"DQL that selects within the scope"`
 	SelectFrom   string `json:"selectFrom,omitempty" max:"64" help:"Start of a selected stretch"`
-	SelectTo     string `json:"selectTo,omitempty" max:"64" help:"Its end"`
+	SelectTo     string `json:"selectTo,omitempty" max:"64" help:"End of that stretch"`
 	Baseline     string `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Period to compare with"`
-	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Or its start"`
-	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"And its end"`
+	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Start of any other baseline"`
+	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"End of that baseline"`
 	Limit        int    `json:"limit,omitempty" default:"10" min:"1" max:"100" shrink:"true" help:"Rows of each list"`
 }
 
@@ -124,6 +124,8 @@ func compare(ctx context.Context, s *session.Session, in CompareInput) (*Compare
 		result.Warn(fault.Warn("nothing_to_compare", "There are no other events to compare with. Narrow the selection, or choose a baseline that has data."))
 	}
 	result.contrast(selected.events, others.events, c.selector, in.Limit)
+	// The pattern that selects the events is no finding.
+	result.Patterns = slices.DeleteFunc(result.Patterns, func(row Difference) bool { return c.selector != nil && row.Pattern == in.Pattern })
 	return result, nil
 }
 

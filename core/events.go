@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -76,17 +77,29 @@ var levelTones = map[string]doc.Tone{
 
 // eventTable lists events, and points at the one whose id is marked.
 func eventTable(d *doc.Doc, events []logs.Event, marked string) {
-	rows := make([][]string, len(events))
+	rows, day := make([][]string, len(events)), sharedDay(events)
 	for i, event := range events {
 		mark := ""
 		if marked != "" && event.ID == marked {
 			mark = ">"
 		}
-		rows[i] = []string{mark, doc.Time(event.Time), string(event.Level), event.Source, loggedBy(event), took(event), eventText(event)}
+		rows[i] = []string{mark, strings.TrimPrefix(doc.Time(event.Time), day+"T"), string(event.Level), event.Source, loggedBy(event), took(event), eventText(event)}
 	}
 	d.Table([]doc.Column{
-		{}, {Name: "Time"}, {Name: "Level", Tones: levelTones}, {Name: "Source"}, {Name: "Service"}, {Name: "Took", Right: true}, {Name: "Message"},
+		{}, {Name: cmp.Or(day, "Time")}, {Name: "Level", Tones: levelTones}, {Name: "Source"}, {Name: "Service"}, {Name: "Took", Right: true}, {Name: "Message"},
 	}, rows)
+}
+
+// sharedDay is the date of all the events that have a time, if they have the same.
+// It then heads the column, which leaves more of a narrow terminal to the message.
+func sharedDay(events []logs.Event) (day string) {
+	for _, event := range events {
+		own, _, _ := strings.Cut(doc.Time(event.Time), "T")
+		if day = cmp.Or(day, own); own != "" && own != day {
+			return ""
+		}
+	}
+	return day
 }
 
 // loggedBy names the service, and its instance without saying the service twice.

@@ -22,7 +22,7 @@ var Indices = op.New(op.About{
 
 // IndicesInput asks for a page of indices.
 type IndicesInput struct {
-	Source  string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source"`
+	Source  string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source; a,b for several"`
 	Pattern string `json:"pattern,omitempty" max:"256" help:"Wildcard pattern of names"`
 	Index   string `json:"index,omitempty" max:"256" help:"Another name for pattern"`
 	Limit   int    `json:"limit,omitempty" default:"50" min:"1" max:"500" help:"Indices on a page"`

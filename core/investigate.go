@@ -20,7 +20,7 @@ var Investigate = op.New(aboutInvestigate, runInvestigation)
 // aboutInvestigate stands apart because an investigation can suggest another.
 var aboutInvestigate = op.About{
 	Path: "investigate", Tool: "searchops_investigate", ReadsLogs: true, Timeout: investigateTimeout,
-	Summary: "Say where to look first: what broke, slowed, surged or stopped, since when, and which requests were hit",
+	Summary: "Say where to look first: what broke, slowed, surged or stopped, and since when",
 	Details: "Start here. Gives ranked leads with their evidence, against the period before, and next queries. A cluster defaults to the last 15 minutes.",
 	Examples: []string{
 		"searchops investigate app.log",
@@ -34,8 +34,8 @@ var aboutInvestigate = op.About{
 type InvestigateInput struct {
 	query.Scope
 	Baseline     string `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Normal period to compare with"`
-	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Or its start"`
-	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"And its end"`
+	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Start of any other baseline"`
+	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"End of that baseline"`
 	ShowMuted    bool   `json:"showMuted,omitempty" help:"List muted patterns too"`
 	MaxEvidence  int    `json:"maxEvidence,omitempty" default:"12" min:"1" max:"200" help:"Patterns to show"`
 	// Preview, if set, gets the package as it stands after each early stage.

@@ -45,12 +45,12 @@ var MutesList = op.New(op.About{
 
 // MutesListInput may name a source.
 type MutesListInput struct {
-	Source string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source"`
+	Source string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source; a,b for several"`
 }
 
 // MuteInput names a pattern of a source, by its template, its id or both.
 type MuteInput struct {
-	Source  string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source"`
+	Source  string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source; a,b for several"`
 	Pattern string `json:"pattern,omitempty" max:"16384" help:"The template, as investigate and patterns give it"`
 	ID      string `json:"id,omitempty" max:"64" help:"Or the pattern's id"`
 }

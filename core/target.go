@@ -48,6 +48,6 @@ func resolve(s *session.Session, scope query.Scope, window time.Duration) (*targ
 
 // Place names where logs are.
 type Place struct {
-	Source string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source"`
+	Source string `json:"source,omitempty" names:"true" max:"1000" help:"Configured source; a,b for several"`
 	Index  string `json:"index,omitempty" max:"256" help:"Index pattern, or names of files"`
 }

@@ -62,7 +62,9 @@ func TestTheDemoOnACluster(t *testing.T) {
 			}
 			return all
 		}
-		fromFile := investigation(t, "--source", "demo")
+		// The default package is cut to a size, and a cluster's ids take more of it.
+		fromFile := investigation(t, "--source", "demo", "--max-evidence", "50")
+		evidence := investigation(t, "--url", url, "--index", index, "--max-evidence", "50")
 		if diff := cmp.Diff(rows(fromFile), rows(evidence)) + cmp.Diff(fromFile.Summary.Onset, evidence.Summary.Onset); diff != "" {
 			t.Error(diff)
 		}
@@ -160,6 +162,18 @@ func TestLoginsAndRefusals(t *testing.T) {
 		text, status := output(t, command)
 		if status != test.status || !strings.Contains(text, test.want) || strings.Contains(text, canary) || strings.Contains(text, `"hint":""`) || strings.Contains(text, "hunter2") {
 			t.Errorf("%v on %s: exit status %d, %.400s", test.env, test.index, status, text)
+		}
+	}
+}
+
+func TestDoctorPointsAtSpansThatAreNotRead(t *testing.T) {
+	url := opensearchtest.URL(t)
+	lines := opensearchtest.Load(t, opensearchtest.Dynamic, []byte(readFile(t, sampleLog(t))))
+	spans := opensearchtest.Load(t, opensearchtest.Dynamic, []byte(
+		`{"traceID":"a1b2c3d4e5f60001","spanID":"00000000000000a1","operationName":"GET /cart","startTime":1773136800000000,"startTimeMillis":1773136800000,"duration":12000,"process":{"serviceName":"cart"}}`+"\n"))
+	for index, want := range map[string]string{lines: "has spans that are not read", lines + "," + spans: "spans are read from " + spans} {
+		if text, _ := output(t, program(t, "searchops", "doctor", "--url", url, "--index", index)); !strings.Contains(text, want) {
+			t.Errorf("no %q in %s", want, text)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func (a *app) consoleCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "searchops",
 		Short: "An incident console for OpenSearch and log files",
-		Long: "searchops says what broke, when it started, what is new, what the failures share and which\n" +
+		Long: "searchops says where to look first: what broke, slowed, surged or stopped, since when, and which\n" +
 			"requests were hit. On a terminal it opens the console; on a pipe it prints the same evidence as JSON.",
 		Example: examples(
 			"searchops demo",

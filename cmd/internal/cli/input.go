@@ -60,14 +60,14 @@ func addFlag(flags *pflag.FlagSet, param op.Param) {
 	case op.KindBool:
 		flags.Bool(param.Flag, false, param.Usage())
 	case op.KindList:
-		flags.StringArray(param.Flag, nil, param.Usage()+"; repeatable")
+		flags.StringArray(param.Flag, nil, param.Usage()+"; repeat the flag for each `value`")
 	case op.KindValues:
 		flags.StringArray(param.Flag, nil, param.Usage()+"; repeatable `NAME=VALUE`")
 	case op.KindJSON:
 		flags.String(param.Flag, "", param.Usage()+"; `JSON`, or @FILE")
 	case op.KindText:
 		if param.Several {
-			flags.StringArray(param.Flag, nil, param.Usage()+"; repeatable `NAME`")
+			flags.StringArray(param.Flag, nil, param.Usage()+"; or repeat the flag for each `name`")
 		} else {
 			flags.String(param.Flag, "", param.Usage())
 		}

@@ -68,7 +68,7 @@ func (a *app) bindLogsChoice(command *cobra.Command) *logsChoice {
 	choice := &logsChoice{app: a, command: command}
 	command.Use += " [FILE...]"
 	if command.Flags().Lookup("source") == nil {
-		command.Flags().StringArray("source", nil, "Configured source; repeatable `NAME`")
+		command.Flags().StringArray("source", nil, "Configured source; repeat the flag for each `name`")
 		completeWith(command, "source", a.sourceNames)
 	}
 	command.Flags().StringVar(&choice.url, "url", "", "A cluster that is not configured; logs in with $SEARCHOPS_USERNAME and $SEARCHOPS_PASSWORD, or $SEARCHOPS_TOKEN")
