@@ -25,7 +25,7 @@ func sketchOf(pieces []piece) (sketch []byte, starts []int) {
 		starts = append(starts, len(sketch))
 		switch {
 		case p.slot == nil:
-			s.read([]byte(p.literal), true)
+			s.read([]byte(p.literal))
 			sketch = append(sketch, s.shape...)
 		case !p.slot.isValue():
 			sketch = append(sketch, wildMark)

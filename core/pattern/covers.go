@@ -51,7 +51,7 @@ func (t *Template) tokens() []token {
 	for _, p := range t.pieces {
 		switch {
 		case p.slot == nil:
-			s.read([]byte(p.literal), true)
+			s.read([]byte(p.literal))
 			slots := make([]filler, len(s.values))
 			for i, v := range s.values {
 				slots[i] = filler{v.forms, string(s.text(v))}

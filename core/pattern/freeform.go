@@ -28,7 +28,7 @@ func splitsToken(pieces []piece) bool {
 		if unitEnd, _ := withUnit(after, 0, 0); unitEnd > 0 && p.slot.isValue() && p.slot.forms == formNumber {
 			return true
 		}
-		s.read(before, true)
+		s.read(before)
 		if ascii.HasSuffix(s.shape, "\xff") && s.values[len(s.values)-1].forms&(formPath|formURL) != 0 {
 			return true
 		}

@@ -78,8 +78,7 @@ func NewMiner[T any](merge func(dst, src *T)) *Miner[T] {
 // keeps no reference to the message, and allocates only for a new shape.
 func (m *Miner[T]) Add(message []byte) *T {
 	s := &m.scanner
-	s.scan(message)
-	s.shorten()
+	s.scanShort(message)
 	var value *T
 	if e := m.shapes[string(s.shape)]; e != nil {
 		for i, v := range s.values {

@@ -47,7 +47,7 @@ func (t *Template) Regexp() (expr string, fit Fit) {
 
 func literalRegexp(literal string) (string, Fit) {
 	var s scanner
-	s.read([]byte(literal), true)
+	s.read([]byte(literal))
 	for _, v := range s.values {
 		if bytes.IndexByte(s.text(v), ' ') >= 0 {
 			return "", Superset // the space in a typed "5 ms" stands for no other blank

@@ -162,7 +162,7 @@ func cutRoute(pieces []piece) (before string, slot *slotType, after []piece) {
 	}
 	var s scanner
 	opening := pieces[0].literal
-	if s.read([]byte(opening+"0"), true); ascii.At(s.shape, len(s.shape)-1) != valueMark {
+	if s.read([]byte(opening + "0")); ascii.At(s.shape, len(s.shape)-1) != valueMark {
 		return "", nil, nil
 	}
 	last := s.values[len(s.values)-1]

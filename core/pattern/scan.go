@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"bytes"
+	"math"
 	"unicode/utf8"
 
 	"github.com/searchops-dev/searchops/core/ascii"
@@ -33,7 +34,6 @@ type scanner struct {
 	copied int
 	// run counts the values since the last word; the first is at shape[runStart].
 	run, runStart int
-	multiline     bool
 	hasRoute      bool
 	digest        []byte
 }
@@ -48,16 +48,49 @@ func (s *scanner) example(v value) []byte {
 	return s.src[max(v.start, v.end-maxExample):v.end]
 }
 
-func (s *scanner) scan(message []byte) {
+// scan reads the whole message.
+func (s *scanner) scan(message []byte) { s.readUpTo(s.textOf(message), math.MaxInt) }
+
+// scanShort gives the shape that a miner keeps: a long one ends in a restMark.
+// It does not read the rest, which is most of the bytes in logs that dump objects.
+func (s *scanner) scanShort(message []byte) {
+	// A list or a date that is read later takes back less than this of the shape.
+	const unsettled = 48
+	text := s.textOf(message)
+	whole := s.readUpTo(text, maxShape+2*unsettled)
+	cut := s.cutPoint()
+	if !whole && cut > len(s.shape)-unsettled {
+		s.read(text)
+		cut = s.cutPoint()
+	}
+	if cut < len(s.shape) {
+		s.values = s.values[:bytes.Count(s.shape[:cut], []byte{valueMark})]
+		s.shape = append(s.shape[:cut], restMark)
+	}
+}
+
+// cutPoint gives where a long shape is cut, or its length. The place depends
+// only on what precedes it, so no shape is the beginning of a shortened one.
+func (s *scanner) cutPoint() int {
+	for at := maxShape; at < len(s.shape); at++ {
+		afterValue := s.shape[at-1] == valueMark || s.shape[at-2] == valueMark && is(s.shape, at-1, connector)
+		if utf8.RuneStart(s.shape[at]) && !afterValue && !tokenBefore(s.shape, at) {
+			return at
+		}
+	}
+	return len(s.shape)
+}
+
+// textOf gives what a message's shape is made from: the message, or the digest of its stack trace.
+func (s *scanner) textOf(message []byte) []byte {
 	message = trimBlanks(message[:min(len(message), maxMessage)])
-	s.read(message, false)
-	if s.multiline {
+	if bytes.IndexByte(message, '\n') >= 0 {
 		var isTrace bool
 		if s.digest, isTrace = appendDigest(s.digest[:0], message); isTrace {
-			message = s.digest
+			return s.digest
 		}
-		s.read(message, true)
 	}
+	return message
 }
 
 func trimBlanks(s []byte) []byte {
@@ -65,11 +98,16 @@ func trimBlanks(s []byte) []byte {
 	return s[:skipBack(s, len(s), blank)]
 }
 
-// read gives up at the first newline unless it is told to read all lines.
-func (s *scanner) read(src []byte, allLines bool) {
+func (s *scanner) read(src []byte) { s.readUpTo(src, math.MaxInt) }
+
+// readUpTo stops once the shape is longer than limit, and reports whether it read all.
+func (s *scanner) readUpTo(src []byte, limit int) (whole bool) {
 	s.shape, s.values, s.src, s.copied, s.run = s.shape[:0], s.values[:0], src, 0, 0
-	s.multiline, s.hasRoute = false, false
+	s.hasRoute = false
 	for at := 0; at < len(src); {
+		if len(s.shape) > limit {
+			return false
+		}
 		floor := at
 		if at = skipProse(src, at); at >= len(src) {
 			break
@@ -82,14 +120,13 @@ func (s *scanner) read(src []byte, allLines bool) {
 		case start < at || wordAt(src, at):
 			at = s.token(start)
 		case charsOf[src[at]]&blank != 0:
-			if at = s.blanks(at); s.multiline && !allLines {
-				return
-			}
+			at = s.blanks(at)
 		default:
 			at = s.punctuation(at)
 		}
 	}
 	s.copyTo(len(src))
+	return true
 }
 
 func (s *scanner) copyTo(end int) {
@@ -107,7 +144,6 @@ func (s *scanner) replace(start, end int, with string) int {
 func (s *scanner) blanks(at int) int {
 	start, end := max(s.copied, skipBack(s.src, at, blank)), skip(s.src, at, blank)
 	if bytes.IndexByte(s.src[start:end], '\n') >= 0 {
-		s.multiline = true
 		return s.replace(start, end, "\n")
 	}
 	return s.replace(start, end, " ")
@@ -262,20 +298,4 @@ func endsInList(shape []byte) bool {
 		end--
 	}
 	return ascii.At(shape, end-1) == valueMark
-}
-
-// shorten replaces the end of a long shape with a restMark. The place depends
-// only on what precedes it, so no shape is the beginning of a shortened one.
-func (s *scanner) shorten() {
-	if len(s.shape) <= maxShape {
-		return
-	}
-	for at := maxShape; at < len(s.shape); at++ {
-		afterValue := s.shape[at-1] == valueMark || s.shape[at-2] == valueMark && is(s.shape, at-1, connector)
-		if utf8.RuneStart(s.shape[at]) && !afterValue && !tokenBefore(s.shape, at) {
-			s.values = s.values[:bytes.Count(s.shape[:at], []byte{valueMark})]
-			s.shape = append(s.shape[:at], restMark)
-			return
-		}
-	}
 }
