@@ -48,6 +48,7 @@ func TestTracesOpenWithWhatHappened(t *testing.T) {
 	const python = "Traceback (most recent call last):\n  File \"/a.py\", line 1, in outer\n    go()\n  File \"/b.py\", line 2, in inner\n    x()\n"
 	for message, want := range map[string]string{
 		python + "KeyError: 'tax'":                                      "KeyError: 'tax' ⏎ in inner ⏎ in outer",
+		"no quorum\n" + python + "RaftError: no quorum":                 "RaftError: no quorum ⏎ in inner ⏎ in outer",
 		"job failed: " + python + "KeyError: 'tax'":                     "job failed: ⏎ KeyError: 'tax' ⏎ in inner ⏎ in outer",
 		"Cannot attach: KeyError: 'tax'\n" + python + "KeyError: 'tax'": "Cannot attach: KeyError: 'tax' ⏎ in inner ⏎ in outer",
 		strings.SplitN(python, "\n", 2)[1] + "db.Busy":                  "db.Busy ⏎ in inner ⏎ in outer",

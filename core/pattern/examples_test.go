@@ -67,6 +67,7 @@ func TestStatusCodesSurviveByContext(t *testing.T) {
 	}
 	checkTemplates(t, each(`"GET /a/1 HTTP/1.1" %s 512`, "200|404"), each(`"GET /a/<num> HTTP/1.1" %s <num>`, "200|404")...)
 	checkTemplates(t, []string{"saw 502 Bad Gateway", "ORA-00942: no table", "exit status 1"}, "saw 502 Bad Gateway", "ORA-00942: no table", "exit status 1")
+	checkTemplates(t, each("query failed (%s)", "500 INTERNAL SERVER ERROR|SQLSTATE 40P01|SQLSTATE 55P03"), each("query failed (%s)", "500 INTERNAL SERVER ERROR|SQLSTATE 40P01|SQLSTATE 55P03")...)
 	checkTemplates(t, each("status=%s", "0|7|502"), "status=<num>", "status=502")
 	for _, format := range []string{"quorum lost on shard %s", "row %s not found", "query returned %s rows", "bad coupon code %s", "wanted less, got %s"} {
 		checkTemplates(t, each(format, "404|502|7"), fmt.Sprintf(format, "<num>"))

@@ -84,7 +84,7 @@ func formsOf(token []byte, seen chars) form {
 	case seen&digit == 0:
 	case forms != 0:
 		forms |= formID
-	case is(token, 0, digit):
+	case is(token, 0, digit) && !isSQLState(token):
 		forms = formID | measureForms(token)
 	case isNamed(token) && len(token) < maxWord:
 		return 0
@@ -220,8 +220,13 @@ func isException[S ascii.Text](word S) bool {
 
 // isNamed reports a token that stays a word even if it holds digits.
 func isNamed[S ascii.Text](token S) bool {
-	return isException(token) || ascii.HasPrefix(token, "HTTP/") && len(token) <= len("HTTP/1.1") ||
+	return isException(token) || isSQLState(token) || ascii.HasPrefix(token, "HTTP/") && len(token) <= len("HTTP/1.1") ||
 		ascii.HasPrefix(token, "ORA-") && len(token) == len("ORA-00942") || len(token) <= len("TLSv1.2") && oneOf(standards, token)
+}
+
+// isSQLState reports the codes with a letter, such as 40P01 and 42S02, that PostgreSQL and MySQL use.
+func isSQLState[S ascii.Text](token S) bool {
+	return len(token) == longestStatus && (token[2] == 'P' || token[2] == 'S') && skip(token, 0, digit) == 2 && skip(token, 3, digit) == len(token)
 }
 
 // isTerm tells ssh2 and log4j from worker-3 and x7k2p9.

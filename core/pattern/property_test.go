@@ -12,7 +12,7 @@ import (
 // fragments are pieces of messages, chosen to sit on the edges of the scanner's rules.
 var fragments = strings.Split("user|for|to|at|in|HTTP|HTTP/1.1|status|code|exit|error|returned|with|GET|port|failed|started|Bad Gateway|OK|"+
 	"ann|bob|Mary Ann|zoë|иван|张三|配送|May|Sat|Jun|UTC|ms|KB|bytes|s|password|token|Bearer|hunter2|ssh2|s3|SHA-256|S3Exception|IOException|onCreate|true|false|"+
-	"0|5|18|200|502|2005|23505|12345678|-3|1.5|5ms|1m30s|3MB|0x1f|ff|deadbeef|a1|10.0.0.1|1.2.3|3/5|2026-03-10|10:15:34|2026-03-10T10:15:34Z|"+
+	"0|5|18|200|502|2005|23505|40P01|BAD GATEWAY|12345678|-3|1.5|5ms|1m30s|3MB|0x1f|ff|deadbeef|a1|10.0.0.1|1.2.3|3/5|2026-03-10|10:15:34|2026-03-10T10:15:34Z|"+
 	"fe80::1|::1|00:11:22:aa:bb:cc|a@b.io|db.example.com|com.shop.app|order.paid|a.log|/a/b|GET /a/b|GET /a/7|GET /a/x-7/b?q=1|GET /a/7.json|GET /a/|GET /a/12345678|GET /a/a@b.io|uri=/b|./x|C:\\x|http://h/p?q=1|worker-3|"+
 	"123e4567-e89b-12d3-a456-426614174000|<ip>|<*>|<U+0041>|<empty>|⏎|\\|\x1b[31m|\x00|\xff|\u202e|\ufffd|\n\tat a.B.c(B.java:1)|\n", "|")
 

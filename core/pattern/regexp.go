@@ -49,8 +49,9 @@ func literalRegexp(literal string) (string, Fit) {
 	var s scanner
 	s.read([]byte(literal))
 	for _, v := range s.values {
-		if bytes.IndexByte(s.text(v), ' ') >= 0 {
-			return "", Superset // the space in a typed "5 ms" stands for no other blank
+		// The space in a typed "5 ms" stands for no other blank, and an address or a time may run on into a slot.
+		if bytes.IndexByte(s.text(v), ' ') >= 0 || v.forms&(formURL|formIPv6|formMAC|formTime) != 0 {
+			return "", Superset
 		}
 	}
 	return strings.ReplaceAll(quoteRegexp(literal), " ", reSpace), Exact

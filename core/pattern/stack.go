@@ -49,6 +49,9 @@ func appendDigest(dst, message []byte) (digest []byte, isTrace bool) {
 	if t.cause != nil {
 		t.exception = firstClause(t.exception)
 	}
+	if bytes.HasSuffix(t.exception, opening) {
+		opening = nil // it is only the exception's message
+	}
 	if len(opening)+len(t.exception)+len(t.cause) == 0 && stack.Function(first, nil) == nil {
 		opening = first
 	}

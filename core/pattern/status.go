@@ -47,7 +47,9 @@ func isStatus(before, code, after []byte) bool {
 	if ascii.At(after, at) == '(' {
 		at++
 	}
-	return reason != "" && ascii.HasAt(after, at, reason) && !wordAt(after, at+len(reason))
+	// Some servers write the reason in capitals. In lower case it may be a word of the sentence: "302 found".
+	end := min(len(after), at+len(reason))
+	return reason != "" && ascii.IsUpper(ascii.At(after, at)) && ascii.EqualFold(after[at:end], reason) && !wordAt(after, end)
 }
 
 // wordBeforeValue gives the letters that introduce a value at the end of a

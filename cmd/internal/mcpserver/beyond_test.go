@@ -75,3 +75,25 @@ func TestWorldAndWebToolsFitTheirSchemasAndTheBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestTheListOfToolsIsSmallAndPlain(t *testing.T) {
+	// About 5,000 tokens. The second list has the tools for status APIs and web search too.
+	for most, client := range map[int]*mcp.ClientSession{19_000: serve(t, newSession(t, providers.Connect), nil), 25_000: serveBeyond(t, true)} {
+		list, err := client.ListTools(t.Context(), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		encoded, _ := op.Encode(list)
+		if len(encoded) > most || strings.Contains(string(encoded), `"type":[`) {
+			t.Errorf("the list has %d bytes, or a list of types", len(encoded))
+		}
+	}
+}
+
+func TestStatusAPIToolsAreListedOnlyWhenOneIsConfigured(t *testing.T) {
+	for tool, err := range serve(t, newSession(t, providers.Connect), nil).Tools(t.Context(), nil) {
+		if err != nil || !strings.HasPrefix(tool.Name, "searchops_") {
+			t.Fatalf("got %+v, %v", tool, err)
+		}
+	}
+}
