@@ -1,7 +1,7 @@
 package pattern
 
 import (
-	"net/http"
+	"net/http" //nolint:depguard // only for the names of statuses
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/ascii"

@@ -56,7 +56,7 @@ func TestUnitedTemplatesKeepTheirMessages(t *testing.T) {
 					t.Fatalf("seed %d: %q stands for %q, but not for %q", seed, result, templates[i], message)
 				}
 				for _, other := range into {
-					if other != result && other.Match([]byte(message)) && !(overlaps[result] && overlaps[other]) {
+					if other != result && other.Match([]byte(message)) && (!overlaps[result] || !overlaps[other]) {
 						t.Fatalf("seed %d: %q matches %q and %q", seed, message, result, other)
 					}
 				}

@@ -11,47 +11,34 @@ func assigned(s string, at int) Range {
 	keyEnd := beforeColour(s, ascii.SkipBack(s, at, ascii.IsBlank))
 	closed := ascii.SkipBack(s, keyEnd, func(c byte) bool { return isQuoting(c) || c == ']' })
 	key := Range{keyBefore(s, closed), closed}
-	name := s[key.Start:key.End]
-	kind := kindOf(name)
-	if kind == keyPlain && s[at] == '=' && urlParameters.has(name) && inQuery(s, key.Start, at) {
-		kind = keyUnsure
-	} else if name == "sig" && among(ascii.At(s, key.Start-1), "?&") {
-		kind = keyToken
-	}
+	kind := kindAt(s, key, at)
 	if kind == keyPlain {
 		return Range{}
 	}
-	// Only a colon after a bare word may be that of a sentence.
-	certain := s[at] != ':' || closed < keyEnd && isQuote(s[keyEnd-1])
-	after := at + 1
+	quotedKey, after := closed < keyEnd && isQuote(s[keyEnd-1]), at+1
 	switch next := ascii.At(s, after); {
-	case s[at] == ':' && (next == ':' || closed < keyEnd && !certain):
+	case s[at] == ':' && (next == ':' || closed < keyEnd && !quotedKey):
 		return Range{} // Token::parse, or a logger's name as in [token]: text
 	case s[at] != ':' && next == '>', next == '=':
-		after, certain = after+1, true
+		after++
 	}
 	start := afterColour(s, ascii.Skip(s, after, ascii.IsBlank))
-	if s[at] == ':' && after == at+1 && ascii.IsLetter(ascii.At(s, start)) && contentStart(s, start) == start {
-		certain = false // as in: Post "https://example.com/token": context canceled
+	// A lone colon may be that of a sentence, unless it stands as in JSON.
+	isBare := ascii.IsLetter(ascii.At(s, start)) && contentStart(s, start) == start
+	mayBeProse := s[at:after] == ":" && (!quotedKey || isBare) && kind != keyUnsure
+	if ascii.HasAt(s, start, "rejected value [") { // as Spring reports a field that is not valid
+		start, mayBeProse = start+len("rejected value "), false
 	}
-	switch word := s[start:bareEnd(near(s, start), start)]; {
-	case ascii.HasSuffix(s[:at], "--- PASS"):
-		return Range{} // a test's result
-	case ascii.IsBlank(ascii.At(s, after)) && s[at] == '=' && keyEnd == at && startsPair(s, start):
-		return Range{} // an empty value, as in "password= user=bob"
-	case ascii.HasSuffix(name, "PWD") && len(name) <= len("OLDPWD") && ascii.At(s, start) == '/':
-		return Range{} // the shell's working directory
-	case ascii.EqualFold(name, "pass") && len(word) < 4 && ascii.All(word, ascii.IsDigit):
-		return Range{} // a count of passes
-	case kind == keyUnsure && !looksSecret(name, s[contentStart(s, start):]):
+	if holdsNoSecret(s, key, kind, at, start) {
 		return Range{}
-	case s[at] == '-' && isStatus(word):
-		return Range{} // POST /token -> 401
+	}
+	if found := below(s, key.Start, start); s[at] == ':' && found.End > 0 {
+		return secret(s, found.Start, found.End)
 	}
 	if found, ok := afterHeaderScheme(s, kind, start); ok {
 		return found
 	}
-	if !certain && kind != keyUnsure && causeFollows(s, key, kind, start) {
+	if mayBeProse && causeFollows(s, key, kind, start) {
 		return Range{}
 	}
 	found := valueAt(s, start, kind)
@@ -59,6 +46,34 @@ func assigned(s string, at int) Range {
 		found.End = end
 	}
 	return found
+}
+
+// kindAt also knows the names that stand for a secret only in a URL.
+func kindAt(s string, key Range, separator int) keyKind {
+	switch name := s[key.Start:key.End]; {
+	case name == "sig" && among(ascii.At(s, key.Start-1), "?&"):
+		return keyToken
+	case s[separator] == '=' && urlParameters.has(name) && inQuery(s, key.Start, separator):
+		return keyUnsure
+	default:
+		return kindOf(name)
+	}
+}
+
+// holdsNoSecret knows where the name of a secret means something else, or has no value.
+func holdsNoSecret(s string, key Range, kind keyKind, separator, start int) bool {
+	name, word := s[key.Start:key.End], s[start:bareEnd(near(s, start), start)]
+	switch {
+	case kind == keyUnsure:
+		return !looksSecret(name, s[contentStart(s, start):])
+	case s[separator] == '=' && key.End == separator && ascii.IsBlank(ascii.At(s, separator+1)) && startsPair(s, start):
+		return true // password= user=bob
+	case ascii.HasSuffix(name, "PWD") && len(name) <= len("OLDPWD") && ascii.At(s, start) == '/':
+		return true // the shell's working directory
+	case (ascii.EqualFold(name, "pass") || ascii.EqualFold(name, "token")) && len(word) < 4 && ascii.All(word, ascii.IsDigit):
+		return true // a count
+	}
+	return ascii.HasSuffix(s[:separator], "--- PASS") || s[separator] == '-' && isStatus(word) // a test's result; POST /token -> 401
 }
 
 // inQuery reports whether s[start:end] is the name of a parameter in a URL or a form.
@@ -163,6 +178,8 @@ func valueAt(s string, start int, kind keyKind) Range {
 		if harmless(kind, strings.Trim(s[start:end], "[]{}()")) {
 			return Range{}
 		}
+	case opensStruct(s, start) > 0 && !isErrorName(s[start:ascii.Skip(s, start, isName)]):
+		end = bracketEnd(s, opensStruct(s, start))
 	case kind == keyCookie:
 		end = cookiesEnd(s, start)
 	default:
@@ -172,6 +189,15 @@ func valueAt(s string, start int, kind keyKind) Range {
 		return Range{}
 	}
 	return secret(s, start, end)
+}
+
+// opensStruct gives the place of the brace in a value such as Secret { value: "x" }, or 0.
+func opensStruct(s string, start int) int {
+	end := ascii.Skip(near(s, start), start, ascii.IsLetter)
+	if !ascii.IsUpper(ascii.At(s, start)) || !ascii.HasAt(s, end, " { ") {
+		return 0
+	}
+	return end + 1
 }
 
 // afterHeaderScheme finds the credential of a header whose value, at s[at], starts with a scheme.

@@ -13,7 +13,7 @@ var (
 	troubleWords = setOf("error errors err exception fault failed failure fail failing denied invalid expired revoked missing required unauthorized " +
 		"unauthenticated unauthorised forbidden refused rejected timeout timed unavailable unreachable unknown unsupported unexpected malformed mismatch " +
 		"incorrect wrong bad not no cannot can't couldn't could unable exceeded throttled throttling canceled cancelled corrupt corrupted illegal " +
-		"insufficient locked disabled exists aborted exhausted conflict eof problem")
+		"insufficient locked disabled exists aborted exhausted conflict eof problem violation")
 	// states say only whether there is a secret, and how it fared.
 	states = setOf("null nil none undefined true false yes no ok valid present absent empty set unset omitted hidden masked filtered sanitized redacted " +
 		"accepted granted verified refreshed renewed rotated changed updated created loaded success succeeded n/a optional.empty")
@@ -22,7 +22,7 @@ var (
 		"for from to in on at by with of and or but as if when while because after before via using too now again here then doesn't isn't won't")
 	// messageWords open the usual error messages.
 	messageWords = setOf("access authentication authorization auth connection context done field header permission signature user value request " +
-		"token tokens credentials challenge format prefix provided scheme string flag option argument")
+		"token tokens credentials challenge format prefix provided scheme string flag option argument attempt attempts")
 	// complaints open what a validator says of a field.
 	complaints = setOf("must is can't cannot should required invalid this field value password too does doesn't may has not")
 )
@@ -38,7 +38,7 @@ func harmless(kind keyKind, value string) bool {
 	case len(value) > reach:
 		return false
 	case !several:
-		return states.has(strings.Trim(value, "<>")) || troubleWords.has(value) || isErrorName(value) && (kind != keyPassword || endsInError(value)) ||
+		return states.has(strings.Trim(value, "<>")) || troubleWords.has(value) || isErrorName(value) && (kind != keyPassword || endsInError(value) || isErrno(value)) ||
 			kind == keyCookie && (value == "0" || value == "0L" || ascii.HasPrefix(value, "0x")) // a number in a network protocol
 	case random(value, shortestPassword+1) && !isErrorName(strings.TrimSuffix(first, ":")):
 		return false
@@ -66,6 +66,12 @@ func reportsTrouble(text string) bool {
 
 func endsInError(name string) bool {
 	return ascii.HasSuffix(name, "Error") || ascii.HasSuffix(name, "Exception")
+}
+
+// isErrno knows the usual ones by name, for places where any word could be a password.
+func isErrno(value string) bool {
+	return ascii.All(value, func(c byte) bool { return ascii.IsUpper(c) || c == '_' }) &&
+		ascii.HasAnyPrefix(value, "ETIMEDOUT", "ECONN", "ENO", "EAI_", "EHOST", "ENET", "EPIPE", "EACCES", "EPERM", "EINVAL", "EEXIST", "EAGAIN", "EBUSY", "EPROTO", "EMFILE", "EAUTH", "ERR_")
 }
 
 // isErrorName reports ETIMEDOUT, invalid_grant, AccessDenied and jwt.ExpiredSignatureError.
@@ -135,37 +141,45 @@ func endsFailedAction(s string, at int) bool {
 // carries on a sentence, as in "cannot refresh token: connection refused".
 func causeFollows(s string, key Range, kind keyKind, start int) bool {
 	s = near(s, start)
-	failed := endsFailedAction(s, key.Start)
-	opened := ascii.Skip(s, start, func(c byte) bool { return isQuoting(c) || among(c, "([{<") })
+	name, failed := s[key.Start:key.End], endsFailedAction(s, key.Start)
+	previous, _ := wordBefore(s, key.Start)
+	opened := ascii.Skip(s, start, func(c byte) bool { return isQuoting(c) || among(c, "([{<#") })
 	end := bareEnd(s, opened)
-	word := s[opened:end]
-	if previous, _ := wordBefore(s, key.Start); kind == keyToken && parserWords.has(previous) || ascii.At(s, key.Start-1) == '/' && ascii.IsBlank(s[start-1]) {
-		return !random(word, shortestToken) // a parser's token, or the end of a path
-	}
-	if opened > start {
-		word = s[opened:ascii.Skip(s, opened, isName)]
-		return failed && (isStatus(word) || sentenceWord(word) || isErrorName(word) || replyWords.has(word))
-	}
+	word, head := s[opened:end], s[opened:ascii.Skip(s, opened, isName)]
 	next := ascii.Skip(s, end, func(c byte) bool { return c == ',' })
 	goesOn := ascii.At(s, next) == ' ' && next+1 < len(s) && !startsPair(s, next+1)
-	if ascii.HasAt(s, end, ": ") && (madeOfWords(word) || isErrorCode(word) && (failed || kind != keyPassword)) {
-		return true // the next link of a chain, as in "oauth2: cannot fetch token"
-	}
-	if kind == keyPassword {
-		// A password can be any word or words, so it takes more to be sure.
-		opensMessage := troubleWords.has(word) || complaints.has(word) || (messageWords.has(word) || isStatus(word)) && goesOn || sentenceWords.has(word) && reportsTrouble(s[end:])
-		return opensMessage && (!goesOn || !random(s[end:wordsEnd(s, end)], shortestPassword)) ||
-			failed && (isErrorName(word) || isStatus(word) || madeOfWords(word) && goesOn)
-	}
-	const statusOrPort = 5
-	if sentenceWord(word) || len(word) == 1 || len(word) <= statusOrPort && ascii.All(word, ascii.IsDigit) || ascii.At(word, 0) >= 0x80 {
+	isToken := hasSuffixFold(name, "token") || hasSuffixFold(name, "jwt") // which no person chooses
+	switch {
+	case kind == keyToken && parserWords.has(previous), ascii.At(s, key.Start-1) == '/' && ascii.IsBlank(s[start-1]):
+		return !random(word, shortestToken) // a parser's token, or the end of a path
+	case failed && isToken && !couldBeToken(strings.TrimSuffix(word, ">")):
 		return true
-	}
-	if name := word[:ascii.Skip(word, 0, isName)]; failed && (madeOfWords(word) || isErrorName(name) || isErrorCode(name) || madeOfWords(name) && among(ascii.At(word, len(name)), "(=:[{")) {
+	case opened > start:
+		return failed && (isStatus(head) || sentenceWord(head) || isErrorName(head) || replyWords.has(head))
+	case ascii.HasAt(s, end, ": ") && (madeOfWords(word) || isErrorCode(word) && (failed || kind != keyPassword)):
+		return true // the next link of a chain, as in "oauth2: cannot fetch token"
+	case kind == keyPassword:
+		return opensMessage(word, s[end:wordsEnd(s, end)], s[end:]) || failed && (isErrorName(word) || isStatus(word) || madeOfWords(word) && goesOn)
+	case sentenceWord(word), len(word) == 1, len(word) <= len("65535") && ascii.All(word, ascii.IsDigit), ascii.At(word, 0) >= 0x80:
+		return true
+	case failed && (madeOfWords(word) || isErrorName(head) || isErrorCode(head) || madeOfWords(head) && among(ascii.At(word, len(head)), "(=:[{")):
 		return true
 	}
 	// The names of headers are seldom a part of a sentence.
-	return madeOfWords(word) && goesOn && !strings.Contains(s[key.Start:key.End], "-")
+	return madeOfWords(word) && (goesOn && !strings.Contains(name, "-") || !plainWord(word) && (isToken || troubleWords.has(previous)) && ascii.All(word, ascii.IsLetter))
+}
+
+func couldBeToken(word string) bool {
+	return random(word, shortestPassword) || ascii.Skip(word, 0, ascii.IsDigit) >= shortestPassword || len(word) >= 2*shortestToken && !madeOfWords(word)
+}
+
+// opensMessage judges the text after "password:", given its first word, its other words if it
+// were a password, and all that follows the first. A password can be any word or words, so it takes more to be sure.
+func opensMessage(word, others, rest string) bool {
+	goesOn := ascii.HasPrefix(rest, " ") && len(rest) > 1 && !startsPair(rest, 1)
+	isNumber := len(word) <= len("503") && ascii.All(word, ascii.IsDigit)
+	return !random(others, shortestPassword) && (troubleWords.has(word) || complaints.has(word) || (messageWords.has(word) || isNumber) && goesOn ||
+		plainWord(word) && (reportsTrouble(others) && strings.Count(others, " ") > 1 || (sentenceWords.has(word) || variants.has(word)) && reportsTrouble(rest)))
 }
 
 var (

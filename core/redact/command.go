@@ -25,7 +25,7 @@ var commands = func() map[string]shortFlags {
 		"mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mysqlbinlog mysqlpump mariadb mariadb-dump mariadb-admin 7z 7za rar unrar": {joined: "p"},
 		"sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin cypher-shell couchbase-cli":                 {spaced: "p"},
 		"redis-cli valkey-cli keydb-cli redis-benchmark":                           {spaced: "a"},
-		"sqlcmd bcp isql osql tsql ipmitool zip unzip mosquitto_pub mosquitto_sub": {spaced: "P"},
+		"sqlcmd bcp isql osql tsql ipmitool zip unzip mosquitto_pub mosquitto_sub": {spaced: "P"}, //nolint:misspell // its name
 		"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd":           {spaced: "w"},
 		"snmpwalk snmpget snmpset snmpbulkwalk":                                    {spaced: "cAX"},
 		"openssl":                                                                  {spaced: "kK"},
@@ -153,48 +153,68 @@ func loginAt(s string, start int, expected bool) Range {
 	return secret(s, colon+1, bareEnd(s, colon+1))
 }
 
+// argumentText gives the argument at s[at] without its quotes, and the start of the next one or 0.
+func argumentText(s string, at int) (text string, next int) {
+	content := contentStart(s, at)
+	end := ascii.Skip(near(s, at), content, func(c byte) bool { return c > ' ' && !isQuoting(c) && !among(c, ",])") })
+	return s[content:end], nextArgument(s, end)
+}
+
+// commandWords take a password by its position. They are the last words of their names.
+var commandWords = setOf("auth pass requirepass masterauth user password echo login htpasswd sqlplus expdp impdp")
+
 // afterCommandWord finds the password that a protocol's or a tool's command
-// s[start:end] takes: AUTH x, AUTH user x, PASS x, requirepass x, add_user bob x.
+// s[start:end] takes: AUTH x, PASS x, requirepass x, add_user bob x.
 func afterCommandWord(s string, start, end int) Range {
-	if list := end + len("', args: "); s[start:end] == "auth" && ascii.HasAt(s, end+1, ", args: [") { // as Node's Redis clients print it
-		return valueAt(s, list, keyPassword)
+	if !commandWords.has(s[start:end]) {
+		return Range{}
 	}
-	first := 0
-	if word := s[start:end]; len(word) >= 4 && among(ascii.Lower(word[0]), "arpmu") {
-		first = nextArgument(s, end)
+	if s[start:end] == "auth" && ascii.HasAt(s, end+1, ", args: [") { // as Node's Redis clients print it
+		return valueAt(s, end+len("', args: "), keyPassword)
 	}
+	first := nextArgument(s, end)
 	if first == 0 {
 		return Range{}
 	}
-	argument := func(at int) (text string, next int) {
-		content := contentStart(s, at)
-		end := ascii.Skip(near(s, at), content, func(c byte) bool { return c > ' ' && !isQuoting(c) && !among(c, ",])") })
-		return s[content:end], nextArgument(s, end)
-	}
+	one, second := argumentText(s, first)
+	line, _, _ := strings.Cut(near(s, first)[first:], "\n")
 	switch word := s[nameBefore(s, end):end]; {
-	case word == "requirepass", word == "masterauth":
+	case word == "AUTH", word == "auth" && (isQuote(s[end]) || ascii.At(s, start-1) == '['):
+		return afterAuth(s, first, word == "AUTH")
+	case word == "requirepass", word == "masterauth",
+		word == "PASS" && random(one, shortestPassword) && !strings.Contains(one, "/") && !ascii.HasPrefix(one, "Test"),
+		word == "login" && ascii.HasSuffix(s[:start], "vault ") && !strings.Contains(one, "=") && random(one, shortestToken),
+		word == "echo" && (strings.Contains(line, "| sudo -S") || strings.Contains(line, "--password-stdin") || strings.Contains(line, "| chpasswd")):
 		return argumentAt(s, first, keyPassword)
 	case word == "add_user", word == "change_password":
-		_, second := argument(first)
 		return argumentAt(s, second, keyPassword)
-	case word == "PASS":
-		if text, _ := argument(first); random(text, shortestPassword) && !strings.Contains(text, "/") && !ascii.HasPrefix(text, "Test") {
-			return argumentAt(s, first, keyPassword)
+	case word == "htpasswd" && ascii.HasPrefix(one, "-") && strings.Contains(one, "b"): // its last argument
+		if last := first + strings.LastIndexByte(line, ' ') + 1; last > first {
+			return argumentAt(s, last, keyPassword)
 		}
-	case word == "AUTH", word == "auth" && (isQuote(s[end]) || ascii.At(s, start-1) == '['):
-		one, second := argument(first)
-		if second > 0 && !sentenceWord(one) {
-			if two, _ := argument(second); random(two, shortestPassword) || (one == "default" || one == "PLAIN") && !sentenceWord(two) {
-				found := argumentAt(s, second, keyPassword)
-				if random(one, shortestToken) && found.Start < found.End {
-					found.Start = contentStart(s, first)
-				}
-				return found
+	case word == "sqlplus", word == "expdp", word == "impdp": // user/password@database
+		login, _, _ := strings.Cut(line, "@")
+		if slash := strings.IndexByte(login, '/'); slash > 0 && login[slash-1] != ' ' {
+			return secret(s, first+slash+1, first+ascii.NextBlank(login, slash))
+		}
+	}
+	return Range{}
+}
+
+// afterAuth finds the password in AUTH x and AUTH user x, given the first argument's start.
+func afterAuth(s string, first int, inCapitals bool) Range {
+	one, second := argumentText(s, first)
+	if second > 0 && !sentenceWord(one) {
+		if two, _ := argumentText(s, second); random(two, shortestPassword) || (one == "default" || one == "PLAIN") && !sentenceWord(two) {
+			found := argumentAt(s, second, keyPassword)
+			if random(one, shortestToken) && found.Start < found.End {
+				found.Start = contentStart(s, first)
 			}
+			return found
 		}
-		if random(one, shortestPassword) || word == "AUTH" && second == 0 && !sentenceWord(one) && !ascii.All(one, func(c byte) bool { return !ascii.IsLower(c) }) {
-			return argumentAt(s, first, keyPassword)
-		}
+	}
+	if random(one, shortestPassword) || inCapitals && second == 0 && !sentenceWord(one) && one != strings.ToUpper(one) {
+		return argumentAt(s, first, keyPassword)
 	}
 	return Range{}
 }

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/ascii"
@@ -106,6 +107,27 @@ func wordsEnd(s string, end int) int {
 		return first
 	}
 	return end
+}
+
+// below finds a YAML value on the lines below its key, whose own line goes on at
+// s[start]: those up to the next key after | or >, and otherwise one word below a
+// key that opens its line. It does not go by indentation, which patterns drop.
+func below(s string, key, start int) (found Range) {
+	margin := ascii.SkipBack(s, key, ascii.IsBlank)
+	end := start
+	if among(ascii.At(s, end), "|>") {
+		end = ascii.Skip(near(s, end), end+1, func(c byte) bool { return c == '-' || c == '+' })
+	}
+	isBlock := end > start
+	for (isBlock || found.End == 0 && (margin == 0 || s[margin-1] == '\n')) && ascii.At(s, end) == '\n' {
+		text := ascii.Skip(s, end+1, ascii.IsBlank)
+		end = ascii.Skip(s, text, func(c byte) bool { return c != '\n' && (isBlock || c != ' ') })
+		if end == text || ascii.At(s, end) == ' ' || ascii.At(s, ascii.Skip(s, text, isName)) == ':' {
+			break
+		}
+		found = Range{cmp.Or(found.Start, text), end}
+	}
+	return found
 }
 
 // endsKey reports a word such as Port:5432 or user="", with which the next field starts.

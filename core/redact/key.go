@@ -82,9 +82,11 @@ var secretSuffixes = [...]secretSuffix{
 
 var (
 	// These are too short to count within a word: bypass is not a pass.
-	passwordWords = setOf("pass pw dbpass rootpass storepass keypass srcstorepass deststorepass requirepass masterauth sshpass passin passout bindpw rootpw psk")
-	tokenWords    = setOf("jwt otp totp cvv cvc creds")
+	passwordWords = setOf("pass pw dbpass rootpass storepass keypass srcstorepass deststorepass requirepass masterauth sshpass passin passout bindpw rootpw psk otp totp cvv cvc")
+	tokenWords    = setOf("jwt creds")
 	unsureWords   = setOf("auth session sessionid sid sess signature sig hmac pat bearer assertion verifier csrf xsrf")
+	// grantWords come before "id" or "code" in the name of what may let someone in.
+	grantWords = setOf("session secret auth authorization device verification recovery")
 	// secretKeys come before "key" in the name of a secret, and otherKeys in the name of something else.
 	secretKeys = setOf("api private secret access signing encryption master license account auth subscription session hmac shared preshared")
 	otherKeys  = setOf("cache partition sort primary foreign idempotency idempotent routing public pub object row shard lock dedup dedupe message " +
@@ -99,8 +101,8 @@ var (
 		"seconds secs minutes hours days interval policy policies strength rules reset change update refresh check status state result reason code message " +
 		"exception service store source field param stdin prompt auth login version scope scopes audience algorithm alg is set present mask domain " +
 		"secure cache info hint env var label request response consent jar index attempts retries too match matches")
-	// quantities precede it to the same effect, as in max_token and has_password.
-	quantities = setOf("max min num total has is no ask skip show per first last eos bos pad stop unexpected")
+	// quantities precede it to much the same effect, as in max_token and has_password.
+	quantities = setOf("max min num total has is no ask skip show per first last eos bos pad stop unexpected input output prompt completion")
 )
 
 // kindOf goes by the last word of a name that names a secret, and by the words after it.
@@ -115,8 +117,8 @@ func kindOf(name string) keyKind {
 			return keyPlain
 		case kind == keyPlain:
 			unknownSuffix, derived = true, derived || isDerived(word)
-		case quantities.has(previous):
-			return keyPlain
+		case quantities.has(previous) && (kind != keyPassword || len(previous) <= len("skip")):
+			return keyUnsure
 		case !unknownSuffix:
 			return kind
 		case kind == keyUnsure || len(word) <= len("pass") && !ascii.EqualFold(word, "key"):
@@ -167,19 +169,19 @@ func kindOfWord(word, previous string) keyKind {
 		return keyPassword
 	case tokenWords.has(word), ascii.EqualFold(word, "signature") && (ascii.EqualFold(previous, "amz") || ascii.EqualFold(previous, "goog")):
 		return keyToken
-	case unsureWords.has(word), ascii.EqualFold(word, "id") && (ascii.EqualFold(previous, "session") || ascii.EqualFold(previous, "secret")):
+	case unsureWords.has(word), (ascii.EqualFold(word, "id") || ascii.EqualFold(word, "code")) && grantWords.has(previous):
 		return keyUnsure
 	}
 	return keyPlain
 }
 
 // urlParameters may name a secret only in a query or a form.
-var urlParameters = setOf("key code ticket appid hash samlresponse samlrequest invite tok k t")
+var urlParameters = setOf("key code ticket appid hash samlresponse samlrequest invite tok k t refresh access")
 
 // looksSecret judges the value of a name that is keyUnsure. A UUID under a
 // session's name stays, since it is there to join lines.
 func looksSecret(name, value string) bool {
-	const shortest = 16
+	const shortest = 12
 	value = value[:ascii.Skip(near(value, 0), 0, func(c byte) bool { return isEncoded(c) || c == ':' })]
 	if ascii.IsUUID(value) {
 		return !strings.Contains(strings.ToLower(name), "sess") && !hasSuffixFold(name, "sid")

@@ -29,7 +29,7 @@ func mentioned(s string, end int) Range {
 	if kind != keyPassword && kind != keyToken {
 		return Range{}
 	}
-	for _, link := range [...]string{"is ", "was ", "to "} {
+	for _, link := range [...]string{"is ", "was ", "to ", "value "} {
 		if ascii.HasAt(s, at, link) {
 			at += len(link)
 		}
@@ -47,7 +47,11 @@ func mentioned(s string, end int) Range {
 	if !random(word, shortest) || startsPair(s, content) || isName || isErrorName(word) {
 		return Range{}
 	}
-	return secret(s, content, bareEnd(s, content))
+	found := secret(s, content, bareEnd(s, content))
+	if end := phraseEnd(s, found, at, kind); random(s[found.End:end], shortestPassword) {
+		found.End = end
+	}
+	return found
 }
 
 // afterScheme finds the credential in "Bearer x" but not in "Bearer token missing".

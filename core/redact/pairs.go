@@ -10,8 +10,8 @@ import (
 // {"name":"DB_PASSWORD","value":"x"}, ("x-api-key", "x"), <password>x</password>.
 
 var (
-	nameLabels  = setOf("name key k header field parameterkey parametername optionname")
-	valueLabels = setOf("value values val v stringvalue parametervalue")
+	nameLabels  = setOf("name key k header field param parameter property attribute parameterkey parametername optionname")
+	valueLabels = setOf("value values val v stringvalue parametervalue rejectedvalue")
 )
 
 // afterLabel gives the start of what a label that ends at s[end] introduces, or 0.
@@ -30,7 +30,7 @@ func afterLabel(s string, end int) int {
 // pairValue finds the value after the word s[start:end], if that is a label
 // such as "value" and the same object has a secret's name under another.
 func pairValue(s string, start, end int) Range {
-	if ascii.Lower(s[start]) != 'v' && ascii.Lower(s[start]) != 'p' || !valueLabels.has(s[start:end]) || ascii.At(s, start-1) == '/' {
+	if !among(ascii.Lower(s[start]), "vpr") || !valueLabels.has(s[start:end]) || ascii.At(s, start-1) == '/' {
 		return Range{}
 	}
 	at := afterLabel(s, end)
@@ -104,14 +104,17 @@ func tuple(s string, at int) Range {
 	}
 	key := nameBefore(s, end)
 	name, kind := s[key:end], kindOf(s[key:end])
+	opener := ascii.SkipBack(s, key, func(c byte) bool { return isQuoting(c) || among(c, "bu< ") })
+	if ascii.At(s, opener-1) == '(' && end < at && takesLogin(s[:opener-1]) {
+		return valueAt(s, start, keyPassword)
+	}
 	if kind == keyPlain || end == at && ascii.At(s, key-1) != '{' || end < at && !isQuote(ascii.At(s, key-1)) {
 		return Range{}
 	}
 	value := s[content:quotedEnd(near(s, content), content)]
-	opener := ascii.SkipBack(s, key, func(c byte) bool { return isQuoting(c) || among(c, "bu< ") })
 	closer := ascii.Skip(s, content+len(value), func(c byte) bool { return isQuoting(c) || among(c, "> ") })
 	// A list of names, as in ["password", "email"], is no pair. Nor is {"type": "password", "next": 1}.
-	isPair := among(ascii.At(s, opener-1), "({") && kindOf(value) == keyPlain
+	isPair := among(ascii.At(s, opener-1), "({") && among(ascii.At(s, closer), ")}") && kindOf(value) == keyPlain
 	if ascii.At(s, closer) == ':' || ascii.At(s, opener-1) == ':' || !random(value, shortestPassword) && (!isPair && !strings.Contains(name, "-") || madeOfWords(value) && !isPair) {
 		return Range{}
 	}
@@ -119,6 +122,22 @@ func tuple(s string, at int) Range {
 		return Range{}
 	}
 	return valueAt(s, start, kind)
+}
+
+// takesLogin reports text that ends in a name whose arguments are a user and a password: auth=, basicAuth.
+func takesLogin(before string) bool {
+	before = strings.TrimRight(before[max(0, len(before)-longestKey):], "=: ")
+	return hasSuffixFold(before, "auth") || hasSuffixFold(before, "credentials") || hasSuffixFold(before, "credential")
+}
+
+// serialized finds the value in PHP's "password";s:6:"secret", given the end of the name.
+func serialized(s string, end int) Range {
+	at := ascii.Skip(s, end, isQuoting)
+	colon := ascii.Skip(s, at+len(";s:"), ascii.IsDigit)
+	if !ascii.HasAt(s, at, ";s:") || ascii.At(s, colon) != ':' || kindOf(s[nameBefore(s, end):end]) <= keyUnsure {
+		return Range{}
+	}
+	return valueAt(s, colon+1, keyPassword)
 }
 
 // element finds the content of <password>…</password> or <entry key="password">…</entry>, whose < is s[at].

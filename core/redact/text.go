@@ -90,7 +90,7 @@ func unmasked(found, secrets []Range) []Range {
 
 // union sorts ranges and joins those that overlap or touch.
 func union(a, b []Range) []Range {
-	all := append(a, b...)
+	all := slices.Concat(a, b)
 	slices.SortFunc(all, func(x, y Range) int { return x.Start - y.Start })
 	joined := all[:0]
 	for _, r := range all {
@@ -152,8 +152,11 @@ func fromWord(s string, start, end int) Range {
 		if ascii.EqualFold(word, "bearer") || ascii.EqualFold(word, "basic") || word == "ApiKey" {
 			return afterScheme(s, word, end)
 		}
-		if found := afterCommandWord(s, start, end); found.End > 0 || s[end] != ' ' {
+		if found := afterCommandWord(s, start, end); found.End > 0 {
 			return found
+		}
+		if s[end] != ' ' {
+			return serialized(s, end)
 		}
 		return mentioned(s, end)
 	}
@@ -170,10 +173,12 @@ func placeholder(value string) bool {
 			at += len(Mask) - 1
 		case c == '<' && slotEnd(value, at) > at:
 			at = slotEnd(value, at) - 1
+		case ascii.HasAt(value, at, "⏎"): // a template's line break
+			at += len("⏎") - 1
 		case ascii.IsAlnum(c) || c >= 0x80:
 			return false
 		default:
-			plain = plain && strings.IndexByte(`*.,:;-_/=+?"'\()[]{}<> `, c) >= 0
+			plain = plain && strings.IndexByte(`*.,:;-_/=+?"'\()[]{}<>| `, c) >= 0
 		}
 	}
 	return plain

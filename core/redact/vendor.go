@@ -13,12 +13,12 @@ const (
 	separatedPrefixes = "sk- sk_ rk_live_ rk_test_ rk_prod_ whsec_ tvly- pplx- xai- gsk_ r8_ hf_ api_org_ nvapi- pcsk_ lsv2_ fw_ " + // payments and models
 		"ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- bkua_ CCIPAT_ sgp_ " + // code and builds
 		"npm_ pypi- rubygems_ CLOJARS_ dckr_pat_ dckr_oat_ sqa_ sqp_ squ_ " + // registries
-		"xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxo- xoxp- xoxr- xoxs- xapp- SG. xkeysib- xsmtpsib- key- " + // chat and mail
+		"xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxo- xoxp- xoxr- xoxs- xapp- SG. xkeysib- xsmtpsib- key- re_ " + // chat and mail
 		"ya29. GOCSPX- dop_v1_ doo_v1_ dor_v1_ HRKU- fo1_ fm1a_ fm1r_ fm2_ nfp_ vcp_ rnd_ sbp_ sb_secret_ pscale_tkn_ pscale_pw_ pscale_oauth_ tskey- sha256~ " + // clouds
 		"hvs. hvb. hvr. dp.pt. dp.st. dp.ct. dp.sa. ops_ pul- pnu_ AGE-SECRET-KEY- " + // secret stores
-		"glc_ glsa_ sntrys_ sntryu_ dt0c01. dt0s01. dt0s16. NRAK- NRII- NRIQ- phx_ PMAK- " + // monitoring
-		"shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp- shippo_live_ shippo_test_ duffel_live_ duffel_test_ FLWSECK- FLWSECK_TEST- " + // shops
-		"lin_api_ lin_oauth_ ntn_ secret_ figd_ pat-na1- pat-eu1- rdme_ fio-u- p8e- tfp_ CFPAT- sl. 00D "
+		"glc_ glsa_ sntrys_ sntryu_ dt0c01. dt0s01. dt0s16. NRAK- NRII- NRIQ- phx_ PMAK- xaat- xapt- " + // monitoring
+		"shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp- shippo_live_ shippo_test_ duffel_live_ duffel_test_ FLWSECK- FLWSECK_TEST- amzn.mws. " + // shops
+		"lin_api_ lin_oauth_ ntn_ secret_ figd_ pat-na1- pat-eu1- rdme_ fio-u- p8e- tfp_ CFPAT- sl. "
 	// joinedPrefixes run on into the token, which must then be longer.
 	joinedPrefixes = "AIza ATATT ATCTT ATBB AKCp cmVmdGtu ABSK LTAI EAAA EAAB EAAC EAAG EAAM EZAK EZTK dapi GR1348941 oy2 eyJrIjoi FwoGZXIvYXdz IQoJb3JpZ2lu"
 )
@@ -33,7 +33,7 @@ var prefixes = func() map[[2]byte][]string {
 }()
 
 // ambiguous prefixes also start ordinary names, such as key-1a2b3c4d5e.
-var ambiguous = setOf("key- secret_ ops_ sl. rnd_ fw_")
+var ambiguous = setOf("key- secret_ ops_ sl. rnd_ fw_ re_")
 
 // vendorToken finds a token that starts with the word s[start:end].
 func vendorToken(s string, start, end int) Range {
@@ -49,6 +49,12 @@ func vendorToken(s string, start, end int) Range {
 		return tokenOf(s, start, start+len("1//"), 30, isDashed)
 	case ascii.HasSuffix(word, "Q") && ascii.At(s, end) == '~' && ascii.IsDigit(ascii.At(s, end-2)): // Microsoft Entra
 		return tokenOf(s, start, end+1, 30, func(c byte) bool { return isName(c) || c == '~' })
+	case word == "s" && ascii.At(s, end) == '.' && !isName(ascii.At(s, start-1)) && ascii.Skip(near(s, end), end+1, ascii.IsAlnum) == end+1+24: // Vault's older tokens
+		return tokenOf(s, start, end+1, 24, ascii.IsAlnum)
+	case len(word) == 17 && ascii.HasPrefix(word, "pat") && ascii.At(s, end) == '.': // Airtable
+		return tokenOf(s, start, end+1, 60, ascii.IsAlnum)
+	case len(word) >= 24 && among(word[0], "MNO") && ascii.At(s, end) == '.' && ascii.At(s, end+7) == '.' && random(word, 24): // Discord
+		return tokenOf(s, start, end+8, 27, isDashed)
 	case ascii.HasAt(s, end, ".atlasv1."): // Terraform
 		return tokenOf(s, start, end+len(".atlasv1."), 30, isEncoded)
 	case len(word) >= 10 && ascii.HasPrefix(word, "eyJ") && !ascii.HasPrefix(word, "eyJrIjoi"):
