@@ -51,8 +51,19 @@ func (a *analysis) findInRequests() {
 		s.noteTurns(steps)
 	}
 	for _, c := range slices.Concat(s.findWaits(), s.findFailures(), s.findDetours()) {
-		a.keep(c)
+		if a.concerns(c, services) {
+			a.keep(c)
+		}
 	}
+}
+
+// concerns reports whether a change is in one of the services asked about, or in one that they call.
+func (a *analysis) concerns(c *change, services []string) bool {
+	if len(services) == 0 || slices.Contains(services, c.service) {
+		return true
+	}
+	calls := &layout{calls: trace.Calls(spread(a.sample.Requests, maxRequestsGraphed))}
+	return slices.ContainsFunc(services, func(service string) bool { return calls.behind(c.service, service) })
 }
 
 // follows reports whether a request is within the scope. Filters select lines, and a service its spans too.

@@ -23,9 +23,7 @@ type Decoder struct {
 
 	layout *Layout
 	slots  map[string]slot
-	// traceKey and startKey are the keys as they stand in JSON, for leadingValue.
-	traceKey, startKey []byte
-	startPart          part
+	head   head
 
 	path, scratch []byte
 	names         map[string]string
@@ -35,15 +33,7 @@ type Decoder struct {
 
 // NewDecoder makes a decoder for a layout.
 func NewDecoder(layout *Layout) *Decoder {
-	d := &Decoder{layout: layout, slots: layout.slots(), names: map[string]string{}}
-	for _, p := range []part{startText, startNanos, startMicros} {
-		if len(layout.fields[p]) > 0 {
-			d.startPart = p
-		}
-	}
-	d.traceKey = []byte(`"` + layout.fields[traceID][0] + `":`)
-	d.startKey = []byte(`"` + layout.fields[d.startPart][0] + `":`)
-	return d
+	return &Decoder{layout: layout, slots: layout.slots(), head: headOf(layout), names: map[string]string{}}
 }
 
 // Decode visits the spans in one JSON value: a document, a line, a batch or an
@@ -137,8 +127,7 @@ func (d *Decoder) tolerate(err error) error {
 func (d *Decoder) decodeSpan(object []byte, shared func(*written) *written, visit func(*logs.Span)) error {
 	asked := false
 	if d.Keep != nil {
-		id := leadingValue(object, d.traceKey)
-		if start, ok := parseTime(d.startPart, leadingValue(object, d.startKey)); ok && len(id) > 0 {
+		if id, start, ok := d.head.read(object); ok {
 			if d.scratch = appendID(d.scratch[:0], id); !d.Keep(d.scratch, start) {
 				return nil
 			}

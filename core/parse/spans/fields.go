@@ -1,7 +1,6 @@
 package spans
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/buger/jsonparser"
@@ -128,27 +127,4 @@ func eachObjectOf(object []byte, key string, visit func(object []byte) error) er
 		return nil
 	}
 	return eachObject(list, visit)
-}
-
-// leadingValue gives the value after a quoted key of an object without parsing
-// what comes before it. It gives nil unless that is plainly a key of the object
-// itself and its value needs no unescaping.
-func leadingValue(object, quotedKey []byte) []byte {
-	// The opening quote is checked apart: searching from it would stop at every string.
-	at := bytes.Index(object, quotedKey[1:]) - 1
-	if at < 1 || object[at] != '"' || object[at-1] == '\\' || bytes.IndexByte(object[1:at], '{') >= 0 {
-		return nil
-	}
-	value := object[at+len(quotedKey):]
-	if len(value) > 0 && value[0] == ' ' {
-		value = value[1:]
-	}
-	end := byte(',')
-	if len(value) > 0 && value[0] == '"' {
-		value, end = value[1:], '"'
-	}
-	if value, _, found := bytes.Cut(value, []byte{end}); found && bytes.IndexByte(value, '\\') < 0 {
-		return value
-	}
-	return nil
 }

@@ -140,6 +140,22 @@ func TestKeepIsAskedOnceWithTheSpansOwnTrace(t *testing.T) {
 	}
 }
 
+func TestTheShortcutToAStartAgreesWithTheFullReading(t *testing.T) {
+	d := NewDecoder(Layouts[0])
+	var early int64
+	d.Keep = func(_ []byte, start int64) bool {
+		early = start
+		return true
+	}
+	for _, start := range []string{"34.5Z", "34.000000007Z", "34Z", "34.25+02:00", "34.75Z", "35.1Z", "35.1234567891Z"} {
+		line := `{"startTime":"2026-03-10T10:15:` + start + `","traceId":"ab","spanId":"cd","durationInNanos":1}`
+		var got []logs.Span
+		if err := d.Decode([]byte(line), collect(&got)); err != nil || got[0].Start != early {
+			t.Errorf("%s: %d, then %+v, %v", start, early, got, err)
+		}
+	}
+}
+
 func TestLogLinesAreNoSpans(t *testing.T) {
 	for _, line := range []string{
 		`{"@timestamp":"2026-03-10T10:15:34Z","trace_id":"ab","span_id":"cd","name":"http","kind":"access","duration":12,"message":"served"}`,
