@@ -183,8 +183,8 @@ func (s *requestScan) slowWait(w *wait, asked int) *change {
 	threshold := detect.Threshold(asked)
 	found, slower := s.scanWait(w, 0, threshold)
 	// One earlier bout must not hide the present one, so the later half is also judged alone.
-	if half := len(s.ranges) / 2; (!slower || found.To < half) && (s.joined || s.baseline.len() == 0) {
-		if again, slowerAgain := s.scanWait(w, half, threshold); slowerAgain {
+	if half := len(s.ranges) / 2; (!slower || found.From < half) && (s.joined || s.baseline.len() == 0) {
+		if again, slowerAgain := s.scanWait(w, half, threshold); slowerAgain && (!slower || w.paused(found, cells{half, again.From})) {
 			found, slower = again, true
 		}
 	}
@@ -268,6 +268,14 @@ func (w *wait) delayed(found detect.Slowdown) (slow, all float64, grew bool) {
 	}
 	grew = slow > 1 && before > 0 && slow/all > detect.Factor*slowBefore/before && detect.Surprise(slow, all, slowBefore, before) >= detect.Sure/detect.Factor
 	return slow, all, grew
+}
+
+// paused reports whether a slowdown all but stopped in some cells.
+func (w *wait) paused(found detect.Slowdown, in cells) bool {
+	share := found.Count / found.Total
+	found.From, found.To = in.from, in.to
+	slow, all, _ := w.delayed(found)
+	return slow*silentFactor < share*all
 }
 
 func (s *requestScan) mostDelayedCaller(service string, found detect.Slowdown) (caller string) {

@@ -65,7 +65,7 @@ func TestTheTypicalRequestShowsWhatIsMissingAndNew(t *testing.T) {
 	}
 	spans := append(wideRequest("own", 90000)[:157], span("retry", "GET /checkout", "web", "", 91800, 91990))
 	w := Draw(spans, nil, others, 30)
-	if w.Typical.TraceID != "middle" || w.Typical.Among != 3 || !slices.Equal(w.Typical.Missing, []string{"service-12 GET /service-12"}) {
+	if w.Typical.TraceID != "middle" || w.Typical.Among != 3 || !slices.Equal(w.Typical.Missing, []string{"service-12 GET /<id>"}) {
 		t.Errorf("%+v", w.Typical)
 	}
 	if last := w.Rows[len(w.Rows)-1]; !last.New || w.Rows[0].UsualMs != 3000 {
