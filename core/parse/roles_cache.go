@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -17,23 +16,6 @@ type usual struct {
 	index [eagerRoles]int
 	// vagueService is set when the field for the service may hold a logger instead.
 	vagueService bool
-	// levels holds values of the level's field that were seen.
-	levels levelCache
-}
-
-// levelCache finds a short spelling without a branch that depends on which it is.
-type levelCache [32]struct {
-	word uint64
-	rank uint8
-}
-
-// locate gives the word 0 for a value that is too long, or too near the end of its memory.
-func (*levelCache) locate(value []byte) (slot int, word uint64) {
-	if len(value) > 7 || cap(value) < 8 {
-		return 0, 0
-	}
-	word = binary.LittleEndian.Uint64(value[:8])&(1<<(8*uint(len(value)))-1) | uint64(len(value))<<56
-	return int(word * 0x9E3779B97F4A7C15 >> 59), word
 }
 
 // adoptUsual is adopt for a line in which the best field of each role has an
@@ -42,14 +24,9 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 	u, text, values := &l.shape.usual, l.text, l.values
 	if i := u.index[levelRole]; i >= 0 {
 		v := &values[i]
-		slot, word := u.levels.locate(text[v.start:v.end])
-		rank := u.levels[slot].rank
-		if word == 0 || u.levels[slot].word != word {
-			if rank = p.words.rank(text[v.start:v.end]); rank == 0 {
-				return false
-			}
+		if !v.ordinary() || !p.takeLevel(r, l.shape.definition, l.shape.paths[i], text[v.start:v.end]) {
+			return false
 		}
-		r.Level, r.flags = rank, r.flags&^(unsettledLevel|inferred)
 	}
 	if i := u.index[serviceRole]; i >= 0 {
 		v := &values[i]
@@ -97,49 +74,13 @@ func mayBeNull(id []byte) bool {
 func (v *value) ordinary() bool { return v.kind != absent && !v.escaped && v.start < v.end }
 
 // remember makes the fields of a line that adopt has just read the usual ones.
-func (p *Parser) remember(r *Record, l *layer, index [eagerRoles]int) {
+func (p *Parser) remember(l *layer, index [eagerRoles]int) {
 	u := &l.shape.usual
-	if p.plain || p.survey != nil || index[messageRole] < 0 || index[stackRole] >= 0 || l.shape.bytesMessage || l.shape.definition != nil && (l.shape.definition.level > 0 || l.shape.definition.readsTime() || len(l.shape.definition.levels) > 0) {
+	if p.plain || p.survey != nil || index[messageRole] < 0 || index[stackRole] >= 0 || l.shape.bytesMessage || l.shape.definition != nil && (l.shape.definition.level > 0 || l.shape.definition.readsTime()) {
 		return
 	}
 	if u.format != p.format {
-		u.format, u.index, u.levels = p.format, index, levelCache{}
+		u.format, u.index = p.format, index
 		u.vagueService = slices.ContainsFunc(l.shape.fields[serviceRole], func(c candidate) bool { return c.vague && c.index == index[serviceRole] })
 	}
-	if i := index[levelRole]; i >= 0 {
-		slot, word := u.levels.locate(l.text[l.values[i].start:l.values[i].end])
-		u.levels[slot].word, u.levels[slot].rank = word, r.Level
-	}
-}
-
-// readUsual is read for the line that fills most large files: a JSON record of
-// a known shape, with no escapes and nothing around it. For any other line it
-// gives up and consumes nothing.
-func (p *Parser) readUsual(r *Record) bool {
-	in, l := &p.lines, &r.layers[0]
-	rest := in.buf[in.at:]
-	end := bytes.IndexByte(rest, '\n')
-	start := in.offset()
-	if end <= 0 || end > MaxLine || rest[0] != '{' || in.backslash < start+int64(end) || in.replay || !p.format.json || p.format.interleaved {
-		return false
-	}
-	line := rest[:end]
-	if line[end-1] == '\r' {
-		line = line[:end-1]
-	}
-	sh, count := p.skeletons.predict(line, l.values[:cap(l.values)])
-	if sh == nil || sh.usual.format != p.format || sh.runtime {
-		return false
-	}
-	r.reset(p, line)
-	if l.shape, l.text, l.values, l.usual = sh, line, l.values[:count], true; !p.adoptUsual(r, l) {
-		return false
-	}
-	r.depth, r.form, r.flags, r.afterHeader = 1, structured, unescaped, r.Message
-	r.Offset, r.End, r.Line = start, start+int64(end)+1, in.count
-	in.at, in.count = in.at+end+1, in.count+1
-	if p.needsMessageRead(r, l) {
-		p.readMessage(r, l)
-	}
-	return true
 }

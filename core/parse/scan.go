@@ -51,7 +51,7 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 	var notes Notes
 	var tail ending
 	open, next, isOpen, lastTime := &p.records[0], &p.records[1], false, span.Time
-	for isOpen && open.layers[0].usual && p.readUsual(next) || p.read(next) {
+	for p.read(next) {
 		if next.flags&cut != 0 {
 			notes.Cut.add(next.Line)
 		}

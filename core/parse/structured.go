@@ -114,7 +114,7 @@ func (p *Parser) assignRoles(r *Record, l *layer) {
 		r.Message = l.text // a record with no message shows its fields, unless they tell of a request
 		r.describeRequest(l)
 	} else if firstChoices {
-		p.remember(r, l, index)
+		p.remember(l, index)
 	}
 	if l.shape.bytesMessage {
 		r.Message = r.journalBytes(l)

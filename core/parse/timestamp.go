@@ -263,6 +263,3 @@ func pow10(n int) uint64 {
 
 // ParseTime is Time.
 func ParseTime(text string, zone *time.Location) (time.Time, bool) { return Time(text, zone) }
-
-// ParseEpoch is Epoch.
-func ParseEpoch(number []byte) (int64, bool) { return Epoch(number) }
