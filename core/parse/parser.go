@@ -208,7 +208,7 @@ func (p *Parser) readMessage(r *Record, l *layer) {
 	if l.shape.carrier {
 		r.Message, r.afterHeader, needs = text, text, timeAtLeast
 	}
-	level, hasMessage := r.Level, p.has(l, messageRole) && r.flags&complete == 0
+	level, hasMessage := r.Level, (l.shape.carrier || p.has(l, messageRole)) && r.flags&complete == 0
 	// A record that states its level is the application's own, unless its message opens as a header does.
 	own := level > 0 && !l.shape.carrier
 	opens := !own || p.format.relayed && mayOpenWithTime(text)

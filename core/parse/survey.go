@@ -18,7 +18,9 @@ type survey struct {
 	headed, stampedText, leveled, epochs int
 	written, endedLines, syslogged       int
 	relayed, idsInText                   int
-	prefixes                             [prefixKinds]int
+	// counted is set once the current line is among the records.
+	counted  bool
+	prefixes [prefixKinds]int
 	// loggers counts the words that stand where a logger would, and withBareLogger those that nothing sets off.
 	loggers        tally
 	withBareLogger int
@@ -68,6 +70,7 @@ func (p *Parser) runSurvey(f Format, sample io.ReaderAt, lines int) *survey {
 }
 
 func (s *survey) add(r *Record) {
+	s.counted = false
 	if r.Time != logs.NoTime {
 		s.withTime++
 	}
@@ -187,10 +190,12 @@ func (s *survey) matched(t *template) {
 }
 
 func (s *survey) structured(r *Record, l *layer) {
-	if l.shape.runtime {
+	if l.shape.runtime || l.shape.definition.isText() {
 		return
 	}
-	s.records++
+	if !s.counted { // a record inside a record is no second one
+		s.records, s.counted = s.records+1, true
+	}
 	for role := range eagerRoles {
 		for _, c := range l.shape.fields[role] {
 			if c.vague && (role != serviceRole || !namesCode(r.bytesOf(l, c.index))) {
