@@ -56,6 +56,9 @@ func TestLogsAreRepeatableJSONInTimeOrder(t *testing.T) {
 
 func TestOutage(t *testing.T) {
 	p := investigated(t, "outage")
+	if lead := p.Leads[0]; len(p.Leads) != 1 || lead.Service != "seats" || lead.After == nil || lead.After.To != Scenarios[0].to {
+		t.Errorf("the leads are %+v", p.Leads)
+	}
 	flood, opener := p.Evidence[0], p.Evidence[1]
 	if !strings.Contains(flood.Pattern, "SQLTransientConnectionException") || flood.SharedFields[0].Value != Scenarios[0].to {
 		t.Errorf("the flood is %+v", flood)
@@ -72,6 +75,9 @@ func TestSilentFailure(t *testing.T) {
 	p := investigated(t, "silent")
 	if slices.ContainsFunc(p.Evidence, func(e investigate.Evidence) bool { return e.Trend != investigate.Steady }) {
 		t.Errorf("the evidence is %+v", p.Evidence)
+	}
+	if len(p.Leads) != 1 || p.Leads[0].Service != "notifier" {
+		t.Errorf("the leads are %+v", p.Leads)
 	}
 	if len(p.Quiet) != 2 || p.Quiet[0].Service != "notifier" || !p.Quiet[1].WholeService {
 		t.Errorf("quiet %+v", p.Quiet)

@@ -8,8 +8,8 @@ import (
 // clump is how many events move as one, which is what the evidence for a stretch is divided by.
 // It is the variance over the mean in the cells before the stretch, at the worst time scale up
 // to the stretch's own. A job that logs 100 lines now and then has clumps of 100, and one more
-// run of it is one piece of evidence.
-func (s *scanner) clump(from, to int) float64 {
+// run of it is one piece of evidence. The cells from end on are not looked at.
+func (s *scanner) clump(from, to, end int) float64 {
 	assumed := cmp.Or(s.Clump, UsualClump)
 	size := 1 + (assumed-1)*assumed/(assumed+s.counts[from])
 	for scale := 1; scale == 1 || scale <= 2*(to-from) && scale*fewestBlocks <= from; scale *= 2 {
@@ -18,8 +18,8 @@ func (s *scanner) clump(from, to int) float64 {
 	// The reference may have missed bursts that the cells after the stretch show to be usual. If it
 	// is short, it may also have missed those that the stretch itself is made of.
 	exposure := s.exposures[0]
-	unseen := 1 - exposure[from]/exposure.in(from, len(s.Counts))
-	return max(size, s.dispersion(to, len(s.Counts), 1).ratio/Factor, unseen*s.dispersion(from, to, 1).ratio)
+	unseen := 1 - exposure[from]/exposure.in(from, end)
+	return max(size, s.dispersion(to, end, 1).ratio/Factor, unseen*s.dispersion(from, to, 1).ratio)
 }
 
 // spread is the variance of some blocks of cells around their rate, as a ratio to what chance gives.

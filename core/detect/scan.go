@@ -58,7 +58,7 @@ func Judge(series Series, way Direction, from, to int) Change {
 	s := newScanner(series, way)
 	change := s.describe(stretch{from: from, to: to})
 	if evidence := s.evidence(from, to); evidence > 0 {
-		change.Surprise = evidence / s.clump(from, to)
+		change.Surprise = evidence / s.clump(from, to, len(s.Counts))
 	}
 	return change
 }
@@ -133,7 +133,7 @@ func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stret
 		if c.evidence <= surprise {
 			break
 		}
-		if own := c.evidence / s.clump(c.from, c.to); own > surprise {
+		if own := c.evidence / s.clump(c.from, c.to, end); own > surprise {
 			found, surprise = c, own
 		}
 	}
@@ -158,7 +158,7 @@ func (s *scanner) bestFrom(from, reach, end int) (best, longest stretch) {
 	}
 	for to := max(from, reach) + 1; to <= end; to++ {
 		if s.way.beyond(s.Counts[to-1], limit*s.Exposure[to-1]) && s.way.beyond(s.counts.in(from, to), limit*exposure.in(from, to)) {
-			if evidence := s.evidence(from, to); evidence > 0 {
+			if evidence := s.evidence(from, to); evidence > 0 && s.reaches(from, to) {
 				if longest = (stretch{from, to, evidence}); evidence > best.evidence {
 					best = longest
 				}
@@ -166,6 +166,16 @@ func (s *scanner) bestFrom(from, reach, end int) (best, longest stretch) {
 		}
 	}
 	return best, longest
+}
+
+// reaches reports whether a stretch that begins before Reach also shows after it.
+func (s *scanner) reaches(from, to int) bool {
+	if from >= s.Reach || to <= s.Reach {
+		return true
+	}
+	exposure := s.exposures[0]
+	count, inside := s.counts.in(s.Reach, to), exposure.in(s.Reach, to)
+	return s.way.beyond(count, s.counts[from]/exposure[from]*inside*s.way.scale(Factor)) && Surprise(count, inside, s.counts[from], exposure[from]) >= chance
 }
 
 // evidence is the least that any exposure gives for a stretch.

@@ -98,15 +98,16 @@ func (r *arrivals) perSecond(kind arrivalKind) float64 {
 func (a *analysis) novel(p *part, series detect.Series, arrivals *arrivals) *change {
 	extent := p.counts.extent()
 	c := &change{kind: KindError, selection: p.selection, series: series}
-	before, since := cells{0, extent.from}, cells{extent.from, len(a.clock)}
+	// It could have arrived at any time after the baseline, and the more so the busier that time was.
+	before, since, least := cells{0, extent.from}, cells{extent.from, len(a.clock)}, 1.0
 	if a.baseline.len() > 0 && extent.from >= a.window.from {
-		since.from = a.window.from
+		before, since, least = a.baseline.cells, a.window.cells, 1.0/widening
 	}
-	// It could have arrived at any time in the window, and the more so the busier that was.
-	seconds := max(a.clock.sum(since), a.clock.sum(before)/detect.Factor)
+	periods := max(least, a.clock.sum(since)/a.clock.sum(before))
 	if a.systemLoad.total() >= fewestAsLoad {
-		seconds = max(seconds, a.clock.sum(before)*a.systemLoad.sum(since)/a.systemLoad.sum(before))
+		periods = max(periods, a.systemLoad.sum(since)/a.systemLoad.sum(before))
 	}
+	seconds := periods * a.clock.sum(cells{0, extent.from})
 	c.arrivalRate = arrivals.perSecond(arrivalKind{level: p.graveness(), anyService: true, cell: extent.from})
 	c.ownArrivalRate = arrivals.perSecond(arrivalKind{level: p.graveness(), service: p.service, cell: extent.from})
 	c.Change, c.margin = detect.Novel(series, extent.from, extent.to, seconds*c.arrivalRate)

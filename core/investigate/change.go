@@ -225,8 +225,8 @@ func (c *change) tells() float64 {
 	switch {
 	case c.kind == KindRestart:
 		return 4 * weight
-	case c.isRefusal():
-		return 2 * weight
+	case c.isRefusal() && c.route == "" && (c.kind == KindError || c.status != 0):
+		return 3 * weight
 	case c.kind == KindError && (c.isAccessLine() || c.pattern == nil):
 		return weight / 4
 	case c.kind == KindError && c.hasStack(), c.located, c.kind == KindSlow && c.route == "" && c.pattern == nil:

@@ -152,7 +152,10 @@ func (r *run) confirm(ctx context.Context, c *change) (holds bool) {
 		}
 	}
 	counted := detect.Judge(series, c.way(), c.From, c.To)
-	c.series, c.Count, c.Expected, c.Before, c.sampled = series, counted.Count, counted.Expected, counted.Before, false
+	if whole, found := detect.Scan(series, c.way(), a.threshold); found && whole.From < c.To && c.From < whole.To {
+		counted = whole // all the events tell its edges better
+	}
+	c.series, c.Change, c.sampled = series, counted, false
 	if c.unit == UnitEvents {
 		c.observed, c.usual = c.Count, c.Expected
 	}

@@ -1,7 +1,6 @@
 package investigate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,34 +16,15 @@ type layout struct {
 	calls map[string]map[string]int
 	// traced holds the services that name their requests.
 	traced map[string]bool
+	// spanned is set when calls comes from spans, and is no guess.
+	spanned bool
 }
 
 func (a *analysis) newLayout() *layout {
-	requests := slices.Clone(spread(a.sample.Requests, maxRequestsGraphed))
-	l := &layout{calls: trace.Calls(requests), traced: map[string]bool{}}
+	l := &layout{calls: trace.Calls(spread(a.sample.Requests, maxRequestsGraphed)), traced: map[string]bool{}}
+	l.spanned = slices.ContainsFunc(a.sample.Requests, func(request logs.Request) bool { return len(request.Spans) > 0 })
 	for service, lines := range a.lines {
 		l.traced[service] = slices.ContainsFunc(lines, func(line *logs.Line) bool { return line.TraceID != "" })
-	}
-	// A proxy often logs without leaving a span, and only the lines tell where it stands.
-	spanned := map[string]bool{}
-	for i := range requests {
-		for _, span := range requests[i].Spans {
-			spanned[span.Service] = true
-		}
-		requests[i].Spans = nil
-	}
-	if len(spanned) == 0 || !slices.ContainsFunc(slices.Collect(maps.Keys(a.lines)), func(service string) bool { return l.traced[service] && !spanned[service] }) {
-		return l
-	}
-	for caller, callees := range trace.Calls(requests) {
-		for callee, calls := range callees {
-			if !spanned[caller] || !spanned[callee] {
-				if l.calls[caller] == nil {
-					l.calls[caller] = map[string]int{}
-				}
-				l.calls[caller][callee] += calls
-			}
-		}
 	}
 	return l
 }
@@ -135,41 +115,84 @@ func (c *change) explains(other *change) bool {
 // depthOf says why a change is a better place to look than an incident's present head, if it is.
 func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 	head := in.head
-	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
-	if c.minor && !opened && !c.weak || !c.isTrouble() || head.located && c.kind == head.kind {
-		return notDeeper
+	if head.kind == KindQuiet {
+		// Requests end at the first line that is lost, and the services after it merely get none.
+		return when(c.kind == KindQuiet && !c.minor && c.instance == "" && precedes(c, head), cameFirst)
 	}
-	if c.kind != KindSlow && !c.located && slices.ContainsFunc(in.members, func(turn *change) bool {
-		return turn.kind == KindDetour && turn.located && !turn.minor && turn.service == head.service && covered(c.requests, turn.requests) >= mostRequests
-	}) {
-		return notDeeper // its requests had already turned off in the head's service
+	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
+	if c.minor && !opened && !c.weak || !c.isTrouble() || head.located && c.kind == head.kind || in.turnedOffBefore(c) {
+		return notDeeper
 	}
 	hit, events := a.troubleIn(in, c.service)
-	_, headEvents := a.troubleIn(in, head.service)
 	sameRequests := covered(head.requests, hit...) >= sharedRequests
 	// A handful of errors that go on beside a flood do not explain it, unless they came first.
-	enough := opened || c.kind == KindRestart || events >= min(headEvents, a.eventsOf(head))*sharedRequests*sharedRequests
+	enough := opened || c.kind == KindRestart || events >= a.eventsOf(head)*sharedRequests*sharedRequests
 	comparable := enough && (sameRequests || opened || len(c.requests) == 0 || len(head.requests) == 0)
-	grave := c.kind == KindRestart || isError(c.level) && !c.isAccessLine()
+	explaining := comparable && (c.isGrave() || c.kind == head.kind || head.isAccessLine())
 	switch {
-	case l.behind(c.service, head.service):
-		return when(sameRequests || comparable && (grave || c.kind == head.kind || head.isAccessLine()), calledByIt)
-	case l.behind(head.service, c.service) && !opened, refersTo(c, head), head.kind == KindRestart && !opened:
+	case refersTo(c, head) && !refersTo(head, c), head.kind == KindRestart && !opened:
 		return notDeeper
-	case enough && (c.kind == KindRestart || refersTo(head, c)):
+	case l.behind(c.service, head.service):
+		return when(sameRequests || explaining, calledByIt)
+	case enough && refersTo(head, c), sameRequests && c.isGrave() && head.kind == KindError && !l.spanned && precedes(c, head):
+		return namedByIt
+	case l.behind(head.service, c.service) && !opened:
+		return notDeeper
+	case c.kind == KindRestart:
 		return namedByIt
 	case tierOf(c.service) != tierOf(head.service) && !opened:
-		return when(tierOf(c.service) > tierOf(head.service) && comparable && (grave || c.kind == head.kind || head.isAccessLine()), usuallyBehind)
+		return when(tierOf(c.service) > tierOf(head.service) && explaining, usuallyBehind)
 	case c.kind == KindSlow:
-		// A caller waits for its callee and for more; a timeout in the caller is the same wait.
-		return when(comparable && (head.kind == KindSlow && c.observed < head.observed && c.observed*detect.Factor > head.observed || head.isAccessLine()), cameFirst)
+		// A caller waits for its callee and for a little more.
+		inside := head.kind == KindSlow && c.observed < head.observed && c.observed*detect.Factor > head.observed
+		return when(comparable && (inside || head.isAccessLine()), cameFirst)
 	}
-	// Many logs tell the time only to the second, and an access line says no more than that a request failed.
-	first := c.since.Before(head.since) && (c.since.Nanosecond() != 0 || head.since.Nanosecond() == 0)
-	if head.isAccessLine() || !l.traced[c.service] && l.traced[head.service] || head.since.Nanosecond() == 0 {
-		first = c.since.Before(head.since.Add(time.Second))
+	return when(enough && !c.minor && c.isGrave() && l.beganFirst(c, head) || opened && (c.isGrave() || !isError(head.level)), cameFirst)
+}
+
+// isGrave reports whether a change is a failure in its own words.
+func (c *change) isGrave() bool {
+	return c.kind == KindRestart || isError(c.level) && !c.isAccessLine()
+}
+
+// turnedOffBefore reports whether a change's requests had already left their path in the head's service.
+func (in *incident) turnedOffBefore(c *change) bool {
+	return c.kind != KindSlow && !c.located && slices.ContainsFunc(in.members, func(turn *change) bool {
+		return turn.kind == KindDetour && turn.located && !turn.minor && turn.service == in.head.service && covered(c.requests, turn.requests) >= mostRequests
+	})
+}
+
+// beganFirst gives a second's grace against a head that tells the time only to the second, or
+// that says no more than that a request failed, and to a service that names no requests, as a database.
+func (l *layout) beganFirst(c, head *change) bool {
+	if head.isAccessLine() || head.inWholeSeconds() || !l.traced[c.service] && l.traced[head.service] {
+		return c.since.Before(head.since.Add(time.Second))
 	}
-	return when(enough && first && !c.minor && grave || opened && (grave || !isError(head.level)), cameFirst)
+	return c.since.Before(head.since) && !(c.inWholeSeconds() && head.since.Sub(c.since) < time.Second)
+}
+
+func (c *change) inWholeSeconds() bool {
+	return len(c.lines) > 0 && !slices.ContainsFunc(c.lines, func(line *logs.Line) bool { return line.Time%int64(time.Second) != 0 })
+}
+
+// precedes reports whether one change's line comes before another's in most of the requests that have both.
+func precedes(c, other *change) bool {
+	if c.inWholeSeconds() || other.inWholeSeconds() {
+		return false
+	}
+	times := map[string]int64{}
+	for _, line := range slices.Backward(other.lines) {
+		times[line.TraceID] = line.Time
+	}
+	var both, before float64
+	for _, line := range c.lines {
+		if at, shared := times[line.TraceID]; shared && line.TraceID != "" {
+			if both++; line.Time < at {
+				before++
+			}
+		}
+	}
+	return both > 0 && before >= mostRequests*both
 }
 
 func when(holds bool, s sign) sign {

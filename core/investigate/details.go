@@ -48,7 +48,7 @@ func (r *run) describeRows(ctx context.Context, from, to int, profiles bool) err
 
 func (e *Evidence) take(description *logs.Description) {
 	e.Sample = sampleOf(&description.First)
-	e.SharedFields = sharedFields(detect.Group(description.Inside), detect.Group(description.Outside), e.Pattern)
+	e.SharedFields = first(sharedFields(detect.Group(description.Inside), detect.Group(description.Outside), e.Pattern), maxSharedFields)
 	for _, event := range eventsOf(description) {
 		if event.TraceID != "" && len(e.TraceIDs) < maxRowTraceIDs && !slices.Contains(e.TraceIDs, event.TraceID) {
 			e.TraceIDs = append(e.TraceIDs, event.TraceID)

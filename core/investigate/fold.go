@@ -88,10 +88,12 @@ func byChance(c *change, in *incident, within time.Duration) bool {
 func (a *analysis) linked(member, c *change, in *incident) bool {
 	moment, apart := a.moment(member)+a.moment(c), c.since.Sub(member.since).Abs()
 	switch {
+	case overlap(c.requests, member.requests) >= sharedRequests && (apart <= longestLeadUp || c.since.Before(member.until)):
+		return true
+	case c.weak && !c.minor && member.weak && c.since.After(member.since) && apart <= longestMoment:
+		return true // in a quiet log, one exception is passed on from service to service
 	case c.since.After(member.until.Add(moment)) || member.since.After(c.until.Add(moment)):
 		return false
-	case overlap(c.requests, member.requests) >= sharedRequests:
-		return true
 	case a.areApart(member, c):
 		return false
 	case c.minor && c.kind == KindError:

@@ -222,7 +222,7 @@ func TestAThinBaselineIsWidened(t *testing.T) {
 		b.flow(from, from+60, 20, "api", "info", "Served a page")
 		b.flow(from, from+60, 5, "api", "error", "Client hung up")
 	}
-	b.flow(0, 60, 0.2, "api", "info", "Served a page")
+	b.log(at(30), "api", "info", "Served a page")
 	p := b.investigate(t, secondHour())
 	if wantCalm(t, p); p.Summary.Baseline.Length() != widening*time.Hour || p.find(t, "hung up").Trend != Steady {
 		t.Errorf("got\n%s", p.Document().Markdown())
@@ -294,7 +294,7 @@ func TestExaminedSaysWhatTheLogsLack(t *testing.T) {
 	}
 }
 
-// thinned is a provider whose sample keeps one line in ten, and may be unfair to the baseline.
+// thinned is a provider whose sample keeps a few of the lines, and may be unfair to the baseline.
 type thinned struct {
 	logs.Provider
 	keep func(i int, line *logs.Line) bool
@@ -318,7 +318,7 @@ func (p thinned) Census(ctx context.Context, request logs.CensusRequest) (*logs.
 func TestASampleOnlyNominates(t *testing.T) {
 	var refused int
 	flood := served(func(c *call) {
-		if c.minute >= 70 && c.instance == "api-1" {
+		if c.minute >= 70 && c.minute < 119 && c.instance == "api-1" {
 			c.status = 429
 			refused++
 		}

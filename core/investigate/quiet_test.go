@@ -39,9 +39,11 @@ func TestASuccessLineStops(t *testing.T) {
 		if q.Pattern != "Payment captured" || q.Service != "api" || q.Count > 5 || q.Expected < 300 || q.Since.Sub(at(90)).Abs() > time.Minute {
 			t.Errorf("got %+v", q)
 		}
-		wantOnset(t, p, last, 0)
+		if wantOnset(t, p, last, 10*time.Second); len(p.Leads) != 1 || p.Leads[0].Service != "api" {
+			t.Errorf("leads: %+v", p.Leads)
+		}
 		wantTrends(t, p, map[string]Trend{"hung up": Steady})
-		if len(p.Correlations) != 1 || p.Correlations[0].PatternID != q.ID || p.Correlations[0].Events != 1 {
+		if len(p.Correlations) != 1 || p.Correlations[0].Events != 1 {
 			t.Errorf("want a request that lacks the line, got %+v", p.Correlations)
 		}
 	}

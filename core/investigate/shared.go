@@ -23,7 +23,7 @@ func sharedFields(inside, outside detect.Group, template string) []SharedField {
 			shared = withShared(shared, SharedField{Field: d.Field, Value: d.Value, Share: roundShare(d.Share), BackgroundShare: roundShare(d.OtherShare)})
 		}
 	}
-	return first(shared, maxSharedFields)
+	return shared
 }
 
 // withShared adds a value unless it is there under another name, as a host and its pod are one finding.
