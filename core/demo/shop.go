@@ -84,6 +84,12 @@ func (s *shop) log(from instance, level, format string, args ...any) *entry {
 	return &s.entries[len(s.entries)-1]
 }
 
+// spend lets some milliseconds pass, and gives them back for the line that tells of them.
+func (s *shop) spend(ms int) int {
+	s.now += time.Duration(ms) * time.Millisecond
+	return ms
+}
+
 func (s *shop) browse() {
 	edge, catalog, show := s.pick("edge"), s.pick("catalog"), s.between(4100, 4990)
 	if s.chance(0.05) {
@@ -96,16 +102,13 @@ func (s *shop) browse() {
 		s.log(catalog, "WARN", "Poster image missing at /assets/shows/%d/wide.webp", show)
 	}
 	took := s.between(8, 90)
-	if s.service != "catalog" {
-		s.log(catalog, "INFO", "Rendered seat map for show %d in %dms", show, took)
-		return
-	}
 	if catalog.replica < canaries && s.broken("catalog", 0) {
 		took = s.between(1100, 1900)
 	}
-	s.now += time.Duration(took) * time.Millisecond
-	s.log(catalog, "INFO", "Rendered seat map for show %d in %dms", show, took)
-	s.log(edge, "INFO", "Answered GET /v2/shows/%d with status 200 in %dms", show, (s.now - began).Milliseconds())
+	s.log(catalog, "INFO", "Rendered seat map for show %d in %dms", show, s.spend(took))
+	if s.service == "catalog" {
+		s.log(edge, "INFO", "Answered GET /v2/shows/%d with status 200 in %dms", show, (s.now - began).Milliseconds())
+	}
 }
 
 func (s *shop) book() {
@@ -125,7 +128,7 @@ func (s *shop) book() {
 		s.log(wallet, "ERROR", "Card declined by issuer for booking %d", order)
 		return
 	}
-	s.log(wallet, "INFO", "Captured payment for booking %d in %dms", order, s.between(120, 640))
+	s.log(wallet, "INFO", "Captured payment for booking %d in %dms", order, s.spend(s.between(120, 640)))
 	s.notify(order)
 }
 
@@ -135,14 +138,13 @@ func (s *shop) holdSeats(booking instance, order int) bool {
 		seats := s.pick("seats")
 		switch {
 		case seats.replica < canaries && s.broken("seats", 19*time.Second):
-			wait := s.between(2000, 2040)
-			s.now += time.Duration(wait) * time.Millisecond
+			wait := s.spend(s.between(2000, 2040))
 			s.log(seats, "ERROR", "Timed out after %dms waiting for a connection to 10.8.0.%d:5432", wait, s.between(11, 14)).stack = poolStack
 			if retried || s.chance(0.55) {
 				return false
 			}
 		case retried || !s.chance(0.025):
-			s.log(seats, "INFO", "Held seats for booking %d in %dms", order, s.between(9, 70))
+			s.log(seats, "INFO", "Held seats for booking %d in %dms", order, s.spend(s.between(9, 70)))
 			return true
 		}
 		s.log(booking, "WARN", "Retrying seat hold for booking %d", order)
@@ -157,7 +159,7 @@ func (s *shop) notify(order int) {
 	}
 	guest := s.between(1000, 99_000)
 	s.log(notifier, "INFO", "Tickets for booking %d sent to guest%d@example.com", order, guest)
-	s.log(s.pick("mail-relay"), "INFO", "Delivered message to guest%d@example.com in %dms", guest, s.between(80, 900))
+	s.log(s.pick("mail-relay"), "INFO", "Delivered message to guest%d@example.com in %dms", guest, s.spend(s.between(80, 900)))
 }
 
 // sweep is a periodic job of one canary, which stops when it gets no connection.

@@ -63,9 +63,14 @@ func isThin(traffic *logs.Periods) bool {
 	return traffic.Baseline.Count < fewestAsBaseline || traffic.Baseline.Count*widening < traffic.Window.Count
 }
 
-// usable gives nil for a baseline that holds nothing.
+// usable gives nil for a baseline that holds nothing. One that was not asked for must
+// also hold more than the few events that precede a busy window by a moment.
 func usable(baseline *Baseline, census *logs.Census) *Baseline {
-	if baseline == nil || totalTraffic(census).Baseline.Count > 0 {
+	if baseline == nil {
+		return nil
+	}
+	traffic := totalTraffic(census)
+	if events := traffic.Baseline.Count; events > 0 && (baseline.Origin == Given || events >= fewestAsLoad || events*widening >= traffic.Window.Count) {
 		return baseline
 	}
 	if census.Sample != nil && slices.ContainsFunc(census.Sample.Requests, func(request logs.Request) bool {

@@ -130,7 +130,7 @@ func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 	comparable := enough && (sameRequests || opened || len(c.requests) == 0 || len(head.requests) == 0)
 	explaining := comparable && (c.isGrave() || c.kind == head.kind || head.isAccessLine())
 	switch {
-	case refersTo(c, head) && !refersTo(head, c), head.kind == KindRestart && !opened:
+	case in.blames(c.service, head) && !refersTo(head, c), head.kind == KindRestart && !opened:
 		return notDeeper
 	case l.behind(c.service, head.service):
 		return when(sameRequests || explaining, calledByIt)
@@ -148,6 +148,11 @@ func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 		return when(comparable && (inside || head.isAccessLine()), cameFirst)
 	}
 	return when(enough && !c.minor && c.isGrave() && l.beganFirst(c, head) || opened && (c.isGrave() || !isError(head.level)), cameFirst)
+}
+
+// blames reports whether some problem of a service refers to a change.
+func (in *incident) blames(service string, c *change) bool {
+	return slices.ContainsFunc(first(in.members, maxLinked), func(other *change) bool { return other.service == service && !other.minor && refersTo(other, c) })
 }
 
 // isGrave reports whether a change is a failure in its own words.

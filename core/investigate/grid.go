@@ -115,15 +115,15 @@ func newGrid(census *logs.Census, window logs.Range, baseline *logs.Range) *grid
 	for i, cell := range g.ranges {
 		g.clock[i] = cell.Length().Seconds()
 	}
-	g.stopClockInGaps(g.baseline.cells)
-	g.stopClockInGaps(g.window.cells)
-	switch {
-	case g.joined:
-		g.earliest = g.cellAfter(min(g.clock.sum(g.baseline.cells), leadIn*g.clock.total()))
-	case baseline != nil:
+	if g.joined {
+		g.stopClockInGaps(cells{0, len(g.ranges)})
+	} else {
+		g.stopClockInGaps(g.baseline.cells)
+		g.stopClockInGaps(g.window.cells)
+	}
+	g.earliest = g.cellAfter(min(leadIn*g.clock.total(), max(g.clock.sum(g.baseline.cells), ampleLeadIn.Seconds())))
+	if baseline != nil && !g.joined {
 		g.earliest = g.window.from
-	default:
-		g.earliest = g.cellAfter(min(leadIn*g.clock.total(), ampleLeadIn.Seconds()))
 	}
 	return g
 }
