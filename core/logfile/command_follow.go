@@ -6,15 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 )
-
-// eventKey tells events apart across runs, which number their lines anew.
-type eventKey struct {
-	time                           int64
-	service, instance, trace, text string
-}
 
 // Follow runs the command again and again, each time from a little before the newest event, for those that come late.
 func (c *Command) Follow(ctx context.Context, query logs.Query, backlog int, emit func([]logs.Event) error) error {
@@ -44,7 +39,7 @@ type commandFollower struct {
 	backlog int
 	// seen counts the events of the last run, at least those since from. It is nil before the first.
 	from time.Time
-	seen map[eventKey]int
+	seen count.Seen
 }
 
 // news gives the backlog in the first output, and in a later one the events that the one before did not have.
@@ -82,13 +77,9 @@ func (f *commandFollower) newest(ctx context.Context, out *output, from time.Tim
 
 func (f *commandFollower) unseen(ctx context.Context, out *output, from time.Time) ([]logs.Event, error) {
 	events, total, err := f.newest(ctx, out, from, maxPolled)
-	before, now := f.seen, map[eventKey]int{}
-	f.seen = now
-	events = slices.DeleteFunc(events, func(e logs.Event) bool {
-		key := eventKey{e.Time.UnixNano(), e.Service, e.Instance, e.TraceID, e.Text()}
-		now[key]++
-		return now[key] <= before[key]
-	})
+	before := f.seen
+	f.seen = count.SeenOf(events)
+	events = before.Without(events)
 	if before != nil && len(events) == maxPolled && total > maxPolled {
 		logs.ReportWarning(ctx, fault.Warn(followGap, "The command printed more than %d new events at once, and only the last are followed.", maxPolled))
 	}

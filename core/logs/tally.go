@@ -108,10 +108,12 @@ func BucketOf(at int64, step time.Duration) int64 {
 
 // Add counts n events at a time in Unix nanoseconds.
 func (s *Series) Add(at int64, n uint32) {
-	if at < s.Start || at >= s.End() {
+	if len(s.Counts) == 0 || at < s.Start || uint64(at-s.Start)/MaxBuckets >= uint64(s.Step) {
 		s.cover(s.Step, at, at)
 	}
-	s.Counts[uint64(at-s.Start)/uint64(s.Step)] += n
+	i := int(uint64(at-s.Start) / uint64(s.Step))
+	s.lengthen(i + 1)
+	s.Counts[i] += n
 }
 
 // End is the end of the last bucket, in Unix nanoseconds.
@@ -127,7 +129,9 @@ func (s *Series) Merge(other *Series) {
 	}
 	s.cover(max(s.Step, other.Step), other.Start, other.End()-1)
 	for i, n := range other.Counts {
-		s.Add(other.At(i), n)
+		if n > 0 {
+			s.Counts[uint64(other.At(i)-s.Start)/uint64(s.Step)] += n
+		}
 	}
 }
 
@@ -153,15 +157,25 @@ func (s *Series) cover(step time.Duration, first, last int64) {
 	start := BucketOf(first, step) * int64(step)
 	length := int(BucketOf(last, step)-BucketOf(first, step)) + 1
 	if step == s.Step && start == s.Start {
-		if length > cap(s.Counts) { // append would double it, and a census holds tens of thousands
-			s.Counts = append(make([]uint32, 0, min(MaxBuckets, length+length/4+4)), s.Counts...)
-		}
-		s.Counts = append(s.Counts, make([]uint32, length-len(s.Counts))...)
+		s.lengthen(length)
 		return
 	}
-	old := *s
-	*s = Series{Step: step, Start: start, Counts: make([]uint32, length)}
+	var room [MaxBuckets]uint32
+	old := Series{Step: s.Step, Start: s.Start, Counts: append(room[:0], s.Counts...)}
+	s.Step, s.Start, s.Counts = step, start, s.Counts[:0]
+	s.lengthen(length)
 	for i, n := range old.Counts {
-		s.Add(old.At(i), n)
+		s.Counts[uint64(old.At(i)-start)/uint64(step)] += n
+	}
+}
+
+// lengthen adds empty buckets up to a length. It never takes room for more than MaxBuckets, as a census holds tens of thousands of series.
+func (s *Series) lengthen(length int) {
+	if length > cap(s.Counts) {
+		s.Counts = append(make([]uint32, 0, min(MaxBuckets, max(length, 4*cap(s.Counts)))), s.Counts...)
+	}
+	if from := len(s.Counts); from < length {
+		s.Counts = s.Counts[:length]
+		clear(s.Counts[from:])
 	}
 }

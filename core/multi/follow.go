@@ -7,100 +7,83 @@ import (
 	"sync"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// Follow follows every member. One that fails is reported and the others go on.
+const (
+	// overlap events before the backlog's end are asked for again, so that none is lost while a member starts to follow.
+	overlap = 200
+	// backlogWait bounds the search for a member's backlog, which on a pipe would wait for its end.
+	backlogWait = 3 * time.Second
+)
+
+// Follow emits one backlog for all members, and then follows each. One that fails is reported and the others go on.
 func (p *Provider) Follow(ctx context.Context, query logs.Query, backlog int, emit func([]logs.Event) error) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	f := &follower{emit: emit, stop: stop}
-	backlogs, exact := p.shareBacklog(ctx, query, backlog)
-	if exact {
-		f.awaited = len(backlogs)
+	newest, before := p.backlog(ctx, query, backlog)
+	if len(newest) > 0 {
+		if err := emit(newest); err != nil {
+			return err
+		}
 	}
 	for _, m := range p.members {
 		if m.Err != nil {
 			logs.ReportWarning(ctx, leftOut(m, m.Err))
 		}
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	started := time.Now()
+	var emitting sync.Mutex
 	_, _, err := ask(ctx, p, query, func(i int, query logs.Query) (struct{}, error) {
-		m := p.members[i]
+		m, known, again := p.members[i], before[i], overlap
+		if known == nil {
+			again = backlog
+		}
 		named := logs.WithWarnings(ctx, func(w fault.Warning) {
 			w.Message = m.Name + ": " + w.Message
 			logs.ReportWarning(ctx, w)
 		})
-		awaited := exact && backlogs[m.Name] > 0
-		err := m.Provider.Follow(named, query, backlogs[m.Name], func(events []logs.Event) error {
+		err := m.Provider.Follow(named, query, again, func(events []logs.Event) error {
+			if events = known.Without(events); time.Since(started) > time.Minute { // the overlap is long past
+				known = nil
+			}
 			nameSource(events, m.Name)
-			first := awaited
-			awaited = false
-			return f.take(events, first)
+			emitting.Lock()
+			defer emitting.Unlock()
+			if len(events) > 0 && ctx.Err() == nil {
+				if err := emit(events); err != nil {
+					stop(err)
+				}
+			}
+			return ctx.Err()
 		})
-		if err != nil && ctx.Err() == nil && (query.Index == "" || m.needsIndex() || !fault.Is(err, fault.IndexNotFound)) {
+		if err != nil && ctx.Err() == nil && !selectedNothing(m, query.Index, err) {
 			logs.ReportWarning(ctx, leftOut(m, err))
 		}
-		return struct{}{}, cmp.Or(err, f.take(nil, awaited)) // the others must not wait for it
+		return struct{}{}, err
 	})
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// shareBacklog counts how many of the newest events each member has. If that cannot be
-// found out, each gives a whole backlog.
-func (p *Provider) shareBacklog(ctx context.Context, query logs.Query, backlog int) (shares map[string]int, exact bool) {
-	shares = map[string]int{}
-	if backlog == 0 {
-		return shares, true
-	}
-	// Searching a pipe would wait for its end.
-	ctx, cancel := context.WithTimeout(ctx, backlogWait)
-	defer cancel()
-	if !query.Range.From.IsZero() {
-		query.Range.To = time.Now().Add(time.Hour)
-	}
-	page, err := p.Search(ctx, logs.Search{Query: query, Limit: backlog, SkipTotal: true})
-	if err != nil {
-		for _, m := range p.members {
-			shares[m.Name] = backlog
+// backlog gives the newest events of all members, oldest first, and by member those
+// that were there already. A member that did not answer has nil, and fails again in Follow if it must.
+func (p *Provider) backlog(ctx context.Context, query logs.Query, backlog int) ([]logs.Event, []count.Seen) {
+	answers, _, _ := ask(ctx, p, query, func(i int, query logs.Query) (*logs.Page, error) {
+		ctx, cancel := context.WithTimeout(ctx, backlogWait)
+		defer cancel()
+		provider := p.members[i].Provider
+		if provider.Traits().NeedsRange {
+			query.Range.To = time.Now().Add(time.Hour)
 		}
-		return shares, false
+		return provider.Search(ctx, logs.Search{Query: query, Limit: max(backlog, 2*overlap), WithFields: true, SkipTotal: true})
+	})
+	before := make([]count.Seen, len(p.members))
+	for _, a := range answers {
+		before[a.member] = count.SeenOf(a.value.Events)
 	}
-	for _, event := range page.Events {
-		shares[event.Source]++
-	}
-	return shares, true
-}
-
-const backlogWait = 3 * time.Second
-
-// follower lets one member emit at a time, and holds the first batches back until the whole backlog can go out in order.
-type follower struct {
-	emit func([]logs.Event) error
-	stop context.CancelCauseFunc
-
-	mu      sync.Mutex
-	awaited int
-	held    []logs.Event
-	err     error
-}
-
-// take is given the events of a member; first is set if they are a backlog that is awaited.
-func (f *follower) take(events []logs.Event, first bool) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if first {
-		f.awaited--
-	}
-	if f.held = append(f.held, events...); f.err != nil || f.awaited > 0 || len(f.held) == 0 {
-		return f.err
-	}
-	batch := f.held
-	if f.held = nil; first {
-		slices.SortStableFunc(batch, func(a, b logs.Event) int { return a.Time.Compare(b.Time) })
-	}
-	if f.err = f.emit(batch); f.err != nil {
-		f.stop(f.err)
-	}
-	return f.err
+	newest, _ := interleave(answers, logs.Search{Limit: backlog, WithFields: true})
+	slices.Reverse(newest)
+	return newest, before
 }

@@ -87,8 +87,7 @@ func ask[T any](ctx context.Context, p *Provider, query logs.Query, call func(me
 	for i, m := range p.members {
 		switch {
 		case errs[i] != nil:
-			// An index that selects among files leaves out the members that have none of them.
-			if first = cmp.Or(first, failureOf(m, errs[i])); query.Index == "" || m.needsIndex() || !fault.Is(errs[i], fault.IndexNotFound) {
+			if first = cmp.Or(first, failureOf(m, errs[i])); !selectedNothing(m, query.Index, errs[i]) {
 				failures = append(failures, leftOut(m, errs[i]))
 			}
 		case asked[i]:
@@ -99,6 +98,11 @@ func ask[T any](ctx context.Context, p *Provider, query logs.Query, call func(me
 		first = nil
 	}
 	return answers, failures, first
+}
+
+// selectedNothing is true of an index that selects among files, and none of this member's. That is no failure.
+func selectedNothing(m Member, index string, err error) bool {
+	return index != "" && !m.needsIndex() && fault.Is(err, fault.IndexNotFound)
 }
 
 func failureOf(m Member, err error) error {
