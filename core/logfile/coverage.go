@@ -34,11 +34,7 @@ func (s *snapshot) coverage(ctx context.Context, query logs.Query, more ...strin
 	fields := append(count.FieldsOf(query.Filter), more...)
 	s.warnOfLines(warn, !query.Range.Open(), slices.Contains(fields, string(logs.RoleLevel)))
 	s.warnOfTimes(warn)
-	for _, role := range logs.Roles {
-		if binding := c.Fields[role]; binding.Origin == logs.FromProfile {
-			fields = append(fields, binding.Name)
-		}
-	}
+	fields = slices.AppendSeq(fields, maps.Values(s.options.Profile))
 	slices.Sort(fields)
 	for _, field := range slices.Compact(fields) {
 		if problem := s.missing(field, c.Fields); problem != "" && !s.findsRole(ctx, field) {

@@ -30,6 +30,8 @@ const (
 	// schemaBytes at the start of each of schemaFiles files give the types of the fields.
 	schemaBytes = 4 << 20
 	schemaFiles = 64
+	// schemaRoleEvents of each are asked for the roles that are costly to read.
+	schemaRoleEvents = 1000
 	// maxSchemaFields are listed.
 	maxSchemaFields = 50_000
 	// maxNamed files are named in one warning.

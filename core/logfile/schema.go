@@ -20,61 +20,83 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 	}
 	defer s.listing.Release()
 	parser := p.newParser()
-	types := map[string][]string{}
-	var timeless []string
+	found := &survey{types: map[string][]string{}, roles: map[logs.Role]bool{}}
+	schema := &logs.Schema{Formats: map[string]string{}}
 	step := (len(s.parts) + schemaFiles - 1) / schemaFiles
-	for i := 0; i < len(s.parts) && ctx.Err() == nil; i += step {
+	for i := 0; i < len(s.parts) && ctx.Err() == nil; i++ {
 		pt := s.parts[i]
-		if err := s.prepare(ctx, parser, pt); err != nil {
-			return nil, readFailure(pt.Name, err)
-		}
-		if pt.holdsSpans() {
-			continue
-		}
-		events, timed := 0, false
-		_, err := parser.Scan(pt.section(ctx, 0, schemaBytes), func(r *parse.Record) bool {
-			for field := range r.Fields() {
-				if t := typeOf(field); !slices.Contains(types[field.Path], t) && len(types) < maxSchemaFields {
-					types[field.Path] = append(types[field.Path], t)
-				}
+		if spanLayout(ctx, pt.View) != "" {
+			schema.Spans = append(schema.Spans, pt.Name)
+		} else if i%step == 0 {
+			if err := s.prepare(ctx, parser, pt); err != nil {
+				return nil, readFailure(pt.Name, err)
 			}
-			events, timed = events+1, timed || r.Time != logs.NoTime
-			return true
-		})
-		if events > 0 && !timed {
-			timeless = append(timeless, pt.Name)
-		}
-		if err != nil {
-			return nil, readFailure(pt.Name, err)
+			if pt.holdsSpans() { // a pipe shows that only now
+				schema.Spans = append(schema.Spans, pt.Name)
+			} else if schema.Formats[pt.Name], err = pt.format.lines.Name(), found.read(ctx, parser, pt); err != nil {
+				return nil, readFailure(pt.Name, err)
+			}
 		}
 	}
 	s.memory.note(parser.News())
-	schema := &logs.Schema{Coverage: logs.Coverage{Fields: s.bindings(), Warnings: listingWarnings(s.listing)}}
-	if len(types) == maxSchemaFields {
+	schema.Coverage = logs.Coverage{Fields: s.bindings(), Warnings: listingWarnings(s.listing)}
+	found.describe(schema, p.options.Profile)
+	return schema, ctx.Err()
+}
+
+// survey is what the starts of some files show.
+type survey struct {
+	// types holds those of each field, and roles the optional ones that some event has.
+	types    map[string][]string
+	roles    map[logs.Role]bool
+	timeless []string
+}
+
+func (s *survey) read(ctx context.Context, parser *parse.Parser, pt *part) error {
+	events, timed := 0, false
+	_, err := parser.Scan(pt.section(ctx, 0, schemaBytes), func(r *parse.Record) bool {
+		for field := range r.Fields() {
+			if t := typeOf(field); !slices.Contains(s.types[field.Path], t) && len(s.types) < maxSchemaFields {
+				s.types[field.Path] = append(s.types[field.Path], t)
+			}
+		}
+		for i := 0; i < len(logs.OptionalRoles) && events < schemaRoleEvents; i++ {
+			role := logs.OptionalRoles[i]
+			s.roles[role] = s.roles[role] || len(r.AppendValues(nil, string(role))) > 0
+		}
+		events, timed = events+1, timed || r.Time != logs.NoTime
+		return true
+	})
+	if events > 0 && !timed {
+		s.timeless = append(s.timeless, pt.Name)
+	}
+	return err
+}
+
+func (s *survey) describe(schema *logs.Schema, profile logs.Profile) {
+	if len(s.types) == maxSchemaFields {
 		schema.Warnings = append(schema.Warnings, fault.Warn("too_many_fields", "Only the first %d fields are listed.", maxSchemaFields))
 	}
-	schema.Formats = map[string]string{}
-	for _, pt := range s.parts {
-		if pt.format != nil && !pt.holdsSpans() {
-			schema.Formats[pt.Name] = pt.format.lines.Name()
-		}
-		if pt.holdsSpans() || pt.format == nil && spanLayout(ctx, pt.View) != "" {
-			schema.Spans = append(schema.Spans, pt.Name)
-		}
+	if schema.Partial = len(schema.Warnings) > 0; len(s.timeless) > 0 {
+		schema.Warnings = append(schema.Warnings, noTimes(s.timeless))
 	}
-	schema.Partial = len(schema.Warnings) > 0
-	if len(timeless) > 0 {
-		schema.Warnings = append(schema.Warnings, noTimes(timeless))
-	}
-	for _, path := range slices.Sorted(maps.Keys(types)) {
-		slices.Sort(types[path])
-		t := strings.Join(types[path], "|")
+	paths := slices.Sorted(maps.Keys(s.types))
+	for _, path := range paths {
+		t := strings.Join(slices.Sorted(slices.Values(s.types[path])), "|")
 		if path == schema.Fields[logs.RoleTimestamp].Name {
 			t = "date"
 		}
 		schema.Types = append(schema.Types, logs.FieldType{Path: path, Type: t, Groupable: true})
 	}
-	return schema, ctx.Err()
+	for _, role := range logs.OptionalRoles {
+		if profile[role] != "" {
+			schema.Fields[role] = logs.Binding{Name: profile[role], Origin: logs.FromProfile}
+		} else if fields := parse.FieldsFor(role, paths); len(fields) > 0 && (s.roles[role] || role == logs.RoleError || role == logs.RoleStack) { // those two are rare
+			schema.Fields[role] = logs.Binding{Name: fields[0], Origin: logs.Detected}
+		} else if s.roles[role] {
+			schema.Fields[role] = logs.Binding{Name: fromText, Origin: logs.Detected}
+		}
+	}
 }
 
 func typeOf(field parse.Field) string {

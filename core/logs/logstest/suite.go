@@ -193,6 +193,9 @@ func (s *suite) inventory(t *testing.T) {
 	}
 	same(t, "fields", []string{"@timestamp", "error.message", "event.duration", "host.name", "http.millis", "http.status", "log.level", "message", "service.name", "trace.id", "version"}, paths)
 	same(t, "service", "service.name", schema.Fields[logs.RoleService].Name)
+	for role, name := range map[logs.Role]string{logs.RoleDuration: "event.duration", logs.RoleInstance: "host.name", logs.RoleError: "error.message", logs.RoleRoute: ""} {
+		same(t, string(role), name, schema.Fields[role].Name)
+	}
 	if indices, err := s.Indices(t.Context(), s.Index); err != nil || len(indices) == 0 {
 		t.Errorf("Indices gives %v, %v", indices, err)
 	}
