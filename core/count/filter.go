@@ -113,7 +113,7 @@ func comparison(field, operand string, op logs.Op, zone *time.Location) func(*pa
 		rank := uint8(parse.ScaleFor(field, []int64{number}).Parse(operand).Rank())
 		return func(r *parse.Record) bool { return rank > 0 && r.Level > 0 && holds(cmp.Compare(r.Level, rank)) }
 	case logs.RoleTimestamp:
-		if at, ok := parse.ParseTime(operand, zone); ok {
+		if at, ok := parse.Time(operand, zone); ok {
 			return func(r *parse.Record) bool { return r.Time != logs.NoTime && holds(cmp.Compare(r.Time, at.UnixNano())) }
 		}
 	}
