@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -90,7 +89,7 @@ func Legend(t *widget.Timeline, part, whole string, peak func(float64) string) l
 		}
 		return line{ink.Of("■ "), show.Muted(name)}
 	}
-	return widget.Join(widget.Gap(3), key(t.Ink, part), key(cmp.Or(t.WholeInk, widget.Border), whole), line{show.Muted("peak " + peak(slices.Max(t.Whole)))})
+	return widget.Join(widget.Gap(3), key(t.Ink, part), key(t.WholeInk(), whole), line{show.Muted("peak " + peak(slices.Max(t.Whole)))})
 }
 
 // EventsIn writes the peak of a timeline that counts events.

@@ -135,7 +135,7 @@ func (c *Canvas) Render(palette *Palette) string {
 			}
 			at = palette.adapt(at)
 			// A space shows no ink, so most need no sequence of their own.
-			const shownBySpace = backgrounds | shade | Badge | Underline
+			const shownBySpace = backgrounds | shade | warm | Badge | Underline
 			inkless := at.glyph == " " && at.style&(Badge|Underline) == 0 && at.style&shownBySpace == current&shownBySpace
 			if at.style != current && !inkless {
 				current = at.style

@@ -43,6 +43,8 @@ const (
 	Selected
 	// shade is the background of a chart's cell that two series share.
 	shade
+	// warm makes that background the colour of Warning instead of Border.
+	warm
 
 	backgrounds = Surface | Selected
 )
@@ -56,9 +58,9 @@ func (s Style) Of(text string) Span { return Span{Text: text, Style: s} }
 // Palette holds the escape sequences of a theme. Styling each span through Lip
 // Gloss would take most of a frame's time, so it is asked once for each role.
 type Palette struct {
-	inks                                  [inks]string
-	background, surface, selection, shade string
-	bold, underline, reverse              string
+	inks                                             [inks]string
+	background, surface, selection, shade, warmShade string
+	bold, underline, reverse                         string
 }
 
 // NewPalette prepares a theme for a terminal. Without colour it still uses
@@ -72,7 +74,7 @@ func NewPalette(roles themes.Roles, profile termenv.Profile) *Palette {
 	plain := renderer.NewStyle()
 	paper := func(colour string) string { return opening(plain.Background(lipgloss.Color(colour))) }
 	p := &Palette{
-		background: paper(roles.Background), surface: paper(roles.Surface), selection: paper(roles.Selection), shade: paper(roles.Border),
+		background: paper(roles.Background), surface: paper(roles.Surface), selection: paper(roles.Selection), shade: paper(roles.Border), warmShade: paper(roles.Warning),
 		bold: opening(plain.Bold(true)), underline: opening(plain.Underline(true)), reverse: opening(plain.Reverse(true)),
 	}
 	colours := []string{roles.Text, roles.Muted, roles.Border, roles.Accent, roles.Error, roles.Warning, roles.Success, roles.Quiet, roles.Slot}
@@ -97,6 +99,8 @@ const reset = "\x1b[0m"
 func (p *Palette) write(out *strings.Builder, style Style) {
 	paper := p.background
 	switch {
+	case style&warm != 0 && p.shade != "":
+		paper = p.warmShade
 	case style&shade != 0:
 		paper = p.shade
 	case style&Selected != 0 && p.selection == "":

@@ -14,9 +14,10 @@ type Timeline struct {
 	// Whole holds equal buckets from From to To.
 	From, To time.Time
 	Whole    []float64
-	// Part is at most as high as Whole, and drawn in Ink. The rest is drawn faint, or in WholeInk if that is set.
-	Part          []float64
-	Ink, WholeInk Style
+	// Part is at most as high as Whole, and drawn in Ink. The rest is drawn faint, or as a Warning if WholeWarns is set.
+	Part       []float64
+	Ink        Style
+	WholeWarns bool
 	// Top is the least value that fills the height.
 	Top float64
 	// Zone is that of the axis; nil for UTC.
@@ -114,16 +115,27 @@ func (t *Timeline) drawBars(c *Canvas, area Rect) {
 			c.Fill(Rect{area.X + x, area.Y, 1, area.H}, t.markInk().Of("┊"))
 		}
 		for row := 0; 8*row < total; row++ {
-			fill, ink := min(total-8*row, 8), cmp.Or(t.WholeInk, Border)
+			fill, ink := min(total-8*row, 8), t.WholeInk()
 			switch own := part - 8*row; {
-			case fill == 8 && own > 0 && own < 8 && ink == Border:
+			case fill == 8 && own > 0 && own < 8:
 				fill, ink = own, t.Ink|shade
-			case 2*own >= fill || row == 0 && own > 0 && ink == Border:
+				if t.WholeWarns {
+					ink |= warm
+				}
+			case 2*own >= fill || row == 0 && own > 0 && !t.WholeWarns:
 				ink = t.Ink
 			}
 			c.put(area.X+x, area.Y+area.H-1-row, glyph.Blocks[fill], 1, ink)
 		}
 	}
+}
+
+// WholeInk is the ink of what Whole has beyond Part.
+func (t *Timeline) WholeInk() Style {
+	if t.WholeWarns {
+		return Warning
+	}
+	return Border
 }
 
 func (t *Timeline) markInk() Style {

@@ -45,7 +45,7 @@ func (o *Screen) Layout(body widget.Rect) {
 	}
 
 	o.fillLeads(o.Room(&o.leads, leads), leads.H-frame)
-	o.fillPatterns(o.Room(&o.patterns, patterns), patterns.H >= 9 || o.Maximized)
+	o.fillPatterns(o.Room(&o.patterns, patterns), patterns.H >= min(9, frame+1+len(o.findings)) || o.Maximized)
 	o.fillTraces(o.Room(&o.traces, traces))
 	o.fillDetail(o.Room(&o.detail, detail), detail.H-frame)
 	o.fillSuggestions(o.Room(&o.suggested, suggested), suggested.H <= frame)

@@ -174,6 +174,9 @@ func (o *Screen) Bindings() []screen.Binding {
 	if f, _ := widget.Chosen(&o.patterns, o.findings); label == "lines" && f.isRest() && o.lead() == nil {
 		label = "show all"
 	}
+	if l := o.lead(); l != nil && label == "events" && l.Next != nil && l.Next.Tool == core.Context.Tool {
+		label = "request"
+	}
 	return []screen.Binding{
 		{Keys: "enter", Help: "Open: the lead's events, the lines, the trace, the suggestion, the change", Label: label, Run: o.open,
 			Lacks: func() string {

@@ -18,7 +18,7 @@ import (
 // the onset and the restarts and releases.
 func (o *Screen) fillTimeline() {
 	t, l := &o.Timeline, o.lead()
-	t.Mark, t.End, t.WholeInk = time.Time{}, time.Time{}, widget.Border
+	t.Mark, t.End, t.WholeWarns = time.Time{}, time.Time{}, false
 	if l != nil && l.Chart != nil && len(l.Chart.Lines) > 0 {
 		o.chartLead(l)
 	} else {
@@ -56,7 +56,7 @@ func (o *Screen) chartLead(l *investigate.Lead) {
 		low.Name, high.Name = low.Name+" of this lead", ""
 	case l.Chart.Unit == investigate.UnitMs:
 		// When few requests are slow, only the higher percentile moves, so it must not be faint.
-		t.Ink, t.WholeInk = widget.Accent, t.Ink
+		t.Ink, t.WholeWarns = widget.Accent, true
 	}
 	t.Legend = screen.Legend(t, low.Name, high.Name, peak)
 }

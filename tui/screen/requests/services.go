@@ -95,6 +95,9 @@ func measures(t *trace.Traffic) [4]string {
 		show.Share(t.Failures, t.Calls), duration(t.P50Ms), duration(t.P95Ms)}
 }
 
+// showsIn names, for each of the measures, the changes that show in it.
+var showsIn = [4][]string{{"new", "stopped", "more", "fewer"}, {"failing"}, {"slower"}, {"slower"}}
+
 func changeInk(e trace.Edge) widget.Style {
 	switch {
 	case len(e.Changes) == 0:
@@ -125,7 +128,11 @@ func (v *services) Layout(body widget.Rect) {
 		now, was := measures(&e.Traffic), measures(e.Baseline)
 		row, under := []line{v.name(e), {changeInk(e).Of(changes(e))}}, []line{{widget.Gap(min(e.Depth, 4) + 2), show.Muted("was")}, nil}
 		for m := range now {
-			row, under = append(row, line{(changeInk(e) &^ widget.Bold).Of(now[m])}, line{show.Muted(was[m])}), append(under, line{show.Muted(was[m])}, nil)
+			ink := widget.Text
+			if slices.ContainsFunc(e.Changes, func(change string) bool { return slices.Contains(showsIn[m], change) }) {
+				ink = changeInk(e)
+			}
+			row, under = append(row, line{ink.Of(now[m])}, line{show.Muted(was[m])}), append(under, line{show.Muted(was[m])}, nil)
 		}
 		if beside || e.Baseline == nil || len(e.Changes) == 0 && i != v.list.Cursor {
 			return []line{columns.Row(row...)}

@@ -29,8 +29,8 @@ type waterfall struct {
 	criticalOnly bool
 	// heaviest is the row that spends most time by itself.
 	heaviest int
-	// nameWidth is that of the widest span's name with its indent.
-	nameWidth int
+	// nameWidth is that of the widest span's name with its indent, and depth that of the deepest span.
+	nameWidth, depth int
 }
 
 func newWaterfall(of *trace.Waterfall, inks show.Inks) *waterfall {
@@ -45,7 +45,7 @@ func newWaterfall(of *trace.Waterfall, inks show.Inks) *waterfall {
 		r := &w.Rows[i]
 		inks.Meet(r.Service)
 		if r.Event == nil {
-			w.nameWidth = max(w.nameWidth, r.Depth+w.name(i).Width())
+			w.nameWidth, w.depth = max(w.nameWidth, r.Depth+w.name(i).Width()), max(w.depth, r.Depth)
 		}
 		if own(r) > own(&w.Rows[w.heaviest]) {
 			w.heaviest = i
@@ -112,14 +112,18 @@ func (w *waterfall) name(i int) line {
 	if r.Peer != "" {
 		peer = line{show.Muted("→ " + r.Peer)}
 	}
-	return append(line{sign}, widget.Join(widget.Gap(1), line{w.inks.Name(r.Service)}, times, line{show.Styled(ink, r.Name)}, peer)...)
+	return append(line{sign, widget.Gap(1)}, widget.Join(widget.Gap(1), line{w.inks.Name(r.Service)}, times, line{show.Styled(ink, r.Name)}, peer)...)
 }
 
 // fill makes the waterfall the rows of a pane.
 func (w *waterfall) fill(p *widget.Pane, cells int) {
 	const timeWidth = 6
+	names, room, guide := w.nameWidth, cells*42/100, "┆"
+	if names+w.depth <= room {
+		names, guide = names+w.depth, "┆ "
+	}
 	columns := widget.Columns{
-		{Title: " Span", Width: widget.Clamp(w.nameWidth, 8, cells*42/100)},
+		{Title: "  Span", Width: widget.Clamp(names, 8, room)},
 		{Title: "Took", Width: timeWidth, Right: true},
 		{Title: "Own", Width: timeWidth, Right: true},
 		{Title: "Usual", Width: widget.When(w.Typical != nil, timeWidth), Right: true},
@@ -131,7 +135,7 @@ func (w *waterfall) fill(p *widget.Pane, cells int) {
 		i := w.shown[at]
 		r := &w.Rows[i]
 		// A deep tree stops indenting before it pushes the names out.
-		indent := line{widget.Border.Of(strings.Repeat("┆", min(r.Depth, columns[0].Width/3)))}
+		indent := line{widget.Border.Of(strings.Repeat(guide, min(r.Depth, columns[0].Width/3)))}
 		if r.Event != nil {
 			return slices.Concat(indent, w.logLine(r))
 		}
