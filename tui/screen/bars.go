@@ -21,8 +21,8 @@ type BarChart struct {
 	Total int64
 	// metric names the groups' values, which the bars then show in place of the counts.
 	metric string
-	// inMillis is set when the values are durations.
-	inMillis bool
+	// Format writes a value of that statistic.
+	Format func(float64) string
 	// baseline has the same groups over an earlier period, if one was asked for.
 	baseline []logs.Group
 }
@@ -30,7 +30,7 @@ type BarChart struct {
 // ChartOf charts the groups of an aggregate.
 func ChartOf(result *core.AggregateResult) BarChart {
 	chart := BarChart{Name: result.GroupBy, Groups: result.Groups, Total: result.Total, metric: result.Metric}
-	chart.inMillis = result.MetricField == string(logs.RoleDuration) && result.Metric != string(logs.Cardinality) && result.Metric != string(logs.ValueCount)
+	chart.Format = result.MetricText
 	if result.Baseline != nil {
 		chart.baseline = result.Baseline.Groups
 	}
@@ -98,11 +98,3 @@ func (b *BarChart) AddRest(label string, count int64) {
 }
 
 type line = widget.Line
-
-// Format writes a value of the chart's statistic.
-func (b BarChart) Format(value float64) string {
-	if b.inMillis {
-		return doc.Millis(value)
-	}
-	return doc.Number(value)
-}

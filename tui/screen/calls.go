@@ -73,7 +73,7 @@ func (c *Calls) spin() {
 }
 
 // Activity says what a running request is doing.
-func (c *Calls) Activity(r *Request) line {
+func (c *Calls) Activity(r *Request) widget.Line {
 	frames := spinner.MiniDot.Frames
 	words := []string{"loading"}
 	if progress := r.current.progress.Load(); progress != nil {

@@ -235,7 +235,7 @@ func (p *Page) NearestData() time.Time {
 func (p *Page) Time(at time.Time) string { return p.UI.Clock.At(at, show.ClockLayout(p.Scope.Window)) }
 
 // DrawHeading prints lines at the top of the body, for which Layout has left room.
-func (p *Page) DrawHeading(c *widget.Canvas, heading []line) {
+func (p *Page) DrawHeading(c *widget.Canvas, heading []widget.Line) {
 	if p.Filled() {
 		return
 	}

@@ -9,7 +9,7 @@ import (
 
 // Blank is what an empty pane says: that it is loading, why it failed, or that
 // there is nothing, with the reasons that the answer gave.
-func (p *Page) Blank(nothing string) []line {
+func (p *Page) Blank(nothing string) []widget.Line {
 	switch failure := p.Request.Failure; {
 	case p.Shown == 0 && p.Scoped && p.Scope.LacksIndex():
 		return []line{{show.Strong("Which index holds the logs?")}, nil, show.KeyHint("I", "pick one")}

@@ -79,7 +79,7 @@ func Plotted(result *core.AggregateResult) []float64 {
 }
 
 // Legend names a timeline's part and its whole, and gives its scale.
-func Legend(t *widget.Timeline, part, whole string, peak func(float64) string) line {
+func Legend(t *widget.Timeline, part, whole string, peak func(float64) string) widget.Line {
 	if len(t.Whole) == 0 {
 		return nil
 	}

@@ -15,7 +15,7 @@ type Pin struct {
 }
 
 // Line is the user's note and then what was pinned.
-func (p Pin) Line() line {
+func (p Pin) Line() widget.Line {
 	return show.Dotted(line{show.Styled(widget.Warning, p.Remark)}, line{show.Plain(show.RowText(p.Text))})
 }
 

@@ -32,7 +32,7 @@ func (inks Inks) Meet(names ...string) {
 func (inks Inks) Name(service string) widget.Span { return Styled(inks[service], service) }
 
 // List joins the names of services.
-func (inks Inks) List(services []string, separator string) line {
+func (inks Inks) List(services []string, separator string) widget.Line {
 	var parts []line
 	for _, service := range services {
 		parts = append(parts, line{inks.Name(service)})
@@ -73,7 +73,7 @@ func LevelSign(level logs.Level) widget.Span {
 func RowText(message string) string { return message[:min(len(message), maxRowBytes)] }
 
 // Template sets a template's slots apart from its words.
-func Template(text string, ink widget.Style) line {
+func Template(text string, ink widget.Style) widget.Line {
 	template, err := pattern.Parse(text)
 	if err != nil {
 		return line{Styled(ink, text)}
@@ -98,7 +98,7 @@ func Message(e *logs.Event) string {
 }
 
 // MessageRow is a message on one row, with the values of its template, if it has one, set apart.
-func MessageRow(template *pattern.Template, e *logs.Event) line {
+func MessageRow(template *pattern.Template, e *logs.Event) widget.Line {
 	if message := Message(e); template == nil || len(message) > maxRowBytes {
 		return line{Plain(RowText(message))}
 	}
@@ -137,7 +137,7 @@ func slotSpans(template *pattern.Template, e *logs.Event) line {
 }
 
 // Headline wraps the first line of an event's message, and its cause.
-func Headline(e *logs.Event, cells int) []line {
+func Headline(e *logs.Event, cells int) []widget.Line {
 	message, _, _ := strings.Cut(e.Message, "\n")
 	cause, _, _ := strings.Cut(e.Error, "\n")
 	return widget.Join(widget.Bold.Of(": "), line{Strong(message)}, line{Styled(widget.Error|widget.Bold, cause)}).Wrap(cells, 0)
@@ -145,7 +145,7 @@ func Headline(e *logs.Event, cells int) []line {
 
 // StackLines wraps what Headline leaves out. The lines that name an exception
 // stand out from the indented frames.
-func StackLines(e *logs.Event, cells int) []line {
+func StackLines(e *logs.Event, cells int) []widget.Line {
 	_, message, _ := strings.Cut(e.Message, "\n")
 	_, cause, _ := strings.Cut(e.Error, "\n")
 	stack := strings.Trim(strings.Trim(message+"\n"+cause, "\n")+"\n"+e.Stack, "\n")
@@ -165,7 +165,7 @@ func StackLines(e *logs.Event, cells int) []line {
 
 // Pattern is a template on one row of some width. A stack trace is reduced to its
 // exception and cause, and what does not fit is cut from the middle, so that the cause stays.
-func Pattern(text string, ink widget.Style, cells int) line {
+func Pattern(text string, ink widget.Style, cells int) widget.Line {
 	if template, err := pattern.Parse(text); err == nil {
 		text = template.Headline(cells)
 	}

@@ -28,15 +28,15 @@ func Strong(text string) widget.Span { return Styled(widget.Bold, text) }
 func Styled(style widget.Style, text string) widget.Span { return style.Of(doc.OneLine(text)) }
 
 // Dotted joins the parts that are not empty.
-func Dotted(parts ...line) line { return widget.Join(widget.Muted.Of(" · "), parts...) }
+func Dotted(parts ...widget.Line) widget.Line { return widget.Join(widget.Muted.Of(" · "), parts...) }
 
 // KeyHint names a key and what it does.
-func KeyHint(key, label string) line {
+func KeyHint(key, label string) widget.Line {
 	return line{(widget.Accent | widget.Bold).Of(key), widget.Muted.Of(" " + label)}
 }
 
 // Fact is a named value, aligned with its neighbours.
-func Fact(name string, value ...widget.Span) line {
+func Fact(name string, value ...widget.Span) widget.Line {
 	return append(line{widget.Muted.Of(fmt.Sprintf("%-*s", FactIndent, name))}, value...)
 }
 
@@ -59,7 +59,7 @@ func Sentence(text string) string {
 }
 
 // Failure gives an error and its fix.
-func Failure(failure *fault.Error) []line {
+func Failure(failure *fault.Error) []widget.Line {
 	if failure.Code == fault.Interrupted {
 		return []line{{(widget.Warning | widget.Bold).Of("■ Cancelled")}}
 	}
@@ -71,7 +71,7 @@ func Failure(failure *fault.Error) []line {
 }
 
 // Lines splits text into harmless lines.
-func Lines(text string, ink widget.Style) []line {
+func Lines(text string, ink widget.Style) []widget.Line {
 	var lines []line
 	for row := range strings.SplitSeq(strings.TrimRight(doc.Lines(text), "\n"), "\n") {
 		lines = append(lines, line{ink.Of(row)})
@@ -80,7 +80,7 @@ func Lines(text string, ink widget.Style) []line {
 }
 
 // Wrapped breaks every line to a width.
-func Wrapped(lines []line, cells, indent int) []line {
+func Wrapped(lines []widget.Line, cells, indent int) []widget.Line {
 	var rows []line
 	for _, l := range lines {
 		rows = append(rows, l.Wrap(cells, indent)...)

@@ -82,7 +82,7 @@ func (l *List) find(id string) int {
 }
 
 // PlaceList lays out the list and its preview. marks, if set, fills a first column.
-func (l *List) PlaceList(body widget.Rect, note line, mark widget.Column, marks func(i int) line) {
+func (l *List) PlaceList(body widget.Rect, note widget.Line, mark widget.Column, marks func(i int) line) {
 	l.placePreview(&body)
 	cells := l.Room(&l.Pane, body)
 	shown, shared := l.visibleColumns(cells, marks != nil)
