@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,4 +91,14 @@ func TestTheCauseIsShownWhereverTheMessageIs(t *testing.T) {
 	s := newStory(t, "").withLog(log).open(Options{}).press("a")
 	const whole = "Charge failed: card network is down"
 	s.selects(whole).press("enter").sees(whole).press("t").sees(whole).press("c").selects(whole)
+}
+
+func TestARelatedChangeLeadsToItsLines(t *testing.T) {
+	newStory(t, "").withLog(shopLog()).open(Options{}).sees("↳ pay").press("space").sees("600 events").selects("Receipt 5599 sent")
+}
+
+func TestTheEndOfATracebackIsShownWithoutScrolling(t *testing.T) {
+	traceback := "Traceback (most recent call last):\n" + strings.Repeat("  File \"app.py\", line 7, in price\n    total()\n", 20) + "KeyError: 'rate'"
+	s := newStory(t, "").withLog(logLine(0, "error", "pay", "Order failed", "stack_trace", traceback)).open(Options{}).resize(80, 24)
+	s.press("a").selects("Order failed  ↵ KeyError: 'rate'").press("enter").sees("KeyError: 'rate'")
 }

@@ -27,9 +27,8 @@ func TestTheDemoShowsWhatWasDeployed(t *testing.T) {
 }
 
 func TestASilentFailureComesFirst(t *testing.T) {
-	s := onDemo(t, "silent").selects("QUIET").misses("NEW")
-	s.press("enter").sees("newest first", "all levels").selects("14:24:")
-	s.press("esc 2").moveTo("Tickets for booking").press("enter").sees("newest first", "all levels", "service=notifier").selects("14:24:")
+	s := onDemo(t, "silent").selects("notifier").selects("Tickets for booking").misses("NEW")
+	s.press("2").moveTo("Tickets for booking").press("enter").sees("newest first", "all levels", "service=notifier").selects("14:24:")
 }
 
 func TestPanesFollowTheSelectedPattern(t *testing.T) {

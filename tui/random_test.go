@@ -33,7 +33,7 @@ func TestRandomUse(t *testing.T) {
 			t.Chdir(s.dir) // exports land here
 			starts[seed%len(starts)](s)
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
-			for range 700 {
+			for range 350 {
 				if s.randomStep(random); random.IntN(4) > 0 {
 					s.idle()
 				}

@@ -30,7 +30,7 @@ type BarChart struct {
 // ChartOf charts the groups of an aggregate.
 func ChartOf(result *core.AggregateResult) BarChart {
 	chart := BarChart{Name: result.GroupBy, Groups: result.Groups, Total: result.Total, metric: result.Metric}
-	chart.Format = result.MetricText
+	chart.Format = func(value float64) string { return result.MetricText(&value) }
 	if result.Baseline != nil {
 		chart.baseline = result.Baseline.Groups
 	}

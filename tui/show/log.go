@@ -6,6 +6,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/stack"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
@@ -136,11 +137,30 @@ func slotSpans(template *pattern.Template, e *logs.Event) line {
 	return append(text, widget.Text.Of(rest))
 }
 
-// Headline wraps the first line of an event's message, and its cause.
+// Headline wraps the first line of an event's message, and its cause. Under them
+// stands the last exception of a long stack trace, which would else be out of sight.
 func Headline(e *logs.Event, cells int) []widget.Line {
 	message, _, _ := strings.Cut(e.Message, "\n")
 	cause, _, _ := strings.Cut(e.Error, "\n")
-	return widget.Join(widget.Bold.Of(": "), line{Strong(message)}, line{Styled(widget.Error|widget.Bold, cause)}).Wrap(cells, 0)
+	rows := widget.Join(widget.Bold.Of(": "), line{Strong(message)}, line{Styled(widget.Error|widget.Bold, cause)}).Wrap(cells, 0)
+	if exception, row := LastException(e); row > 1 {
+		rows = append(rows, line{Styled(widget.Error|widget.Bold, exception)}.Wrap(cells, 2)...)
+	}
+	return rows
+}
+
+// LastException finds the last line that names an exception, after the first of the
+// event's text: the end of a Python traceback, or the deepest "Caused by". Its row is 0 if there is none.
+func LastException(e *logs.Event) (text string, row int) {
+	if e.Stack == "" && !strings.Contains(e.Message, "\n") {
+		return "", 0
+	}
+	for i, l := range strings.Split(e.Text(), "\n") {
+		if i > 0 && stack.IsHeadline([]byte(strings.TrimPrefix(l, "Caused by: "))) {
+			text, row = l, i
+		}
+	}
+	return text, row
 }
 
 // StackLines wraps what Headline leaves out. The lines that name an exception
@@ -148,12 +168,12 @@ func Headline(e *logs.Event, cells int) []widget.Line {
 func StackLines(e *logs.Event, cells int) []widget.Line {
 	_, message, _ := strings.Cut(e.Message, "\n")
 	_, cause, _ := strings.Cut(e.Error, "\n")
-	stack := strings.Trim(strings.Trim(message+"\n"+cause, "\n")+"\n"+e.Stack, "\n")
-	if stack == "" {
+	rest := strings.Trim(strings.Trim(message+"\n"+cause, "\n")+"\n"+e.Stack, "\n")
+	if rest == "" {
 		return nil
 	}
 	var rows []line
-	for _, l := range Lines(stack, widget.Muted) {
+	for _, l := range Lines(rest, widget.Muted) {
 		indent := len(l[0].Text) - len(strings.TrimLeft(l[0].Text, " "))
 		if indent == 0 {
 			l[0].Style = widget.Text

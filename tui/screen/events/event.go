@@ -69,7 +69,15 @@ func (v *Event) Layout(body widget.Rect) {
 	v.placeUsual(body.CutRight(widget.When(body.W >= screen.WideScreen && !v.Maximized && v.UI.LacksSource() == "", body.W/2)))
 	columns := widget.Columns{{Width: widget.Widest(v.fields, body.W*2/5, func(f eventField) string { return f.name })}, {Width: widget.Rest}}
 	v.table.Count = len(v.fields)
-	v.table.Row = func(i int) line { return columns.Row(line{show.Muted(v.fields[i].name)}, line{v.fields[i].span()}) }
+	v.table.Row = func(i int) line {
+		f := v.fields[i]
+		value := line{f.span()}
+		if over := value.Width() + columns.Fixed() + widget.Padding - body.W; over > 0 && f.name == idField {
+			_, end := value.Split(over + 1) // the file's name and the line are at the end
+			value = append(line{widget.Muted.Of("…")}, end...)
+		}
+		return columns.Row(line{show.Muted(f.name)}, value)
+	}
 	v.table.Place(body)
 }
 
@@ -142,6 +150,8 @@ func (v *Event) Bindings() []screen.Binding {
 	}
 }
 
+const idField = "(id)"
+
 // eventField is one row of an event's fields. filter is the name by which a
 // scope knows it, and empty for what cannot be filtered on.
 type eventField struct {
@@ -171,7 +181,7 @@ func fieldsOf(e logs.Event, clock show.Clock) []eventField {
 	if e.Index != "" {
 		fields = append(fields, eventField{name: "(index)", value: e.Index, ink: widget.Muted})
 	}
-	return append(fields, eventField{name: "(id)", value: e.ID, ink: widget.Muted})
+	return append(fields, eventField{name: idField, value: e.ID, ink: widget.Muted})
 }
 
 // derivedFields lists the roles that no field of the event spells out, such as an

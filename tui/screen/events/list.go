@@ -155,9 +155,15 @@ func (l *List) message(e *logs.Event) line {
 	if len(l.UI.Pins.All) > 0 && l.UI.Pins.Has(screen.EventSubject(*e)) {
 		text = line{show.PinMark()}
 	}
-	text = append(text, show.MessageRow(l.template, e)...)
-	if e.Stack != "" {
-		text = append(text, show.Muted("  ↵ stack trace"))
+	if exception, _ := show.LastException(e); exception != "" {
+		headline := *e
+		headline.Message, _, _ = strings.Cut(e.Message, "\n")
+		text = append(append(text, show.MessageRow(l.template, &headline)...), show.Muted("  ↵ "), show.Styled(widget.Error, show.RowText(exception)))
+	} else {
+		text = append(text, show.MessageRow(l.template, e)...)
+		if e.Stack != "" {
+			text = append(text, show.Muted("  ↵ stack trace"))
+		}
 	}
 	return append(text, show.Muted(show.RowText(besideMessage(e))))
 }

@@ -2,6 +2,7 @@
 package overview
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -181,6 +182,10 @@ func (o *Screen) Bindings() []screen.Binding {
 		{Keys: "enter", Help: "Open: the lead's events, the lines, the trace, the suggestion, the change", Label: label, Run: o.open,
 			Lacks: func() string {
 				return screen.Unless(o.Shown != 0 && o.Focused().Count > 0 && (o.Focused() != &o.leads || o.lead() != nil), "Nothing is selected.")
+			}},
+		{Keys: "space", Help: "Open the lines of a change that is part of the lead (↳)", Label: "related", Essential: true, Run: o.pickRelated,
+			Lacks: func() string {
+				return cmp.Or(o.UI.LacksSource(), screen.Unless(o.lead() != nil && len(o.lead().Related) > 0, "Select a lead that has related changes."))
 			}},
 		{Keys: "o", Help: "Sort by surprise, count, first event or service", Run: o.nextOrder},
 		{Keys: "n", Help: "Hide or show steady noise", Run: func() { o.hideNoise = !o.hideNoise; o.list() }},
