@@ -54,7 +54,7 @@ func TestRequestsAndDurationsInText(t *testing.T) {
 func TestTheUnitOfADurationField(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"duration_ms":2.5`: "2.5", `"event":{"duration":2500000}`: "2.5", `"latency":"1.5s"`: "1500", `"request_time":"0.012"`: "12",
-		`"responseTime":12`: "12", `"elapsed_seconds":2`: "2000", `"Elapsed":"00:00:01.25"`: "1250", `"duration":-1`: "", `"duration":"long"`: "",
+		`"responseTime":12`: "12", `"duration_s":2`: "2000", `"durationNs":2000`: "0.002", `"Duration (s)":"2"`: "2000", `"elapsed_seconds":2`: "2000", `"Elapsed":"00:00:01.25"`: "1250", `"duration":-1`: "", `"duration":"long"`: "",
 		`"ts":1773137734.5,"duration":1.5e-05`: "0.015", `"duration":2500000`: "2.5", `"duration":12.5`: "12.5",
 	} {
 		if got := values(t, `{"level":"info","msg":"done",`+fields+`}`, "durationMs"); got != want {

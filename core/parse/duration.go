@@ -42,13 +42,15 @@ func (r *Record) Duration() time.Duration {
 // DurationUnit gives the unit of a duration field whose name settles it, as a bare "duration" does not.
 func DurationUnit(field string) (time.Duration, bool) {
 	name := normalName(field)
+	// A lone "s" must be looked for before the name is made normal: "duration_s" would end in "ns".
+	bare := strings.TrimRight(field, ")]")
+	if last := len(bare) - 1; name == "rt" || ascii.Lower(ascii.At(bare, last)) == 's' && !ascii.IsLetter(ascii.At(bare, last-1)) || strings.HasSuffix(bare, "nS") {
+		return time.Second, true
+	}
 	for _, known := range unitsByName {
 		if slices.ContainsFunc(known.endings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
 			return known.unit, true
 		}
-	}
-	if name == "rt" || strings.HasSuffix(strings.ToLower(field), "_s") {
-		return time.Second, true
 	}
 	return 0, false
 }

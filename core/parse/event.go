@@ -63,7 +63,7 @@ func (r *Record) appendField(values [][]byte, path string) [][]byte {
 	for i := range r.layers[:r.depth] {
 		l := &r.layers[i]
 		for j, name := range l.shape.paths {
-			if name == path && l.values[j].kind != absent {
+			if name == path && l.values[j].kind != absent && !r.repeatsWrapper(i, j) {
 				values = append(values, r.bytesOf(l, j))
 			}
 		}

@@ -70,3 +70,10 @@ func TestAnEventKeepsTheTypesOfItsFields(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAFieldThatAShipperCopiedOutOfALineCountsOnce(t *testing.T) {
+	r := NewDocuments(nil, nil).Parse([]byte(`{"status":401,"log":"{\"level\":\"warn\",\"msg\":\"denied\",\"status\":401}"}`))
+	if got := r.Event(true).Fields["status"]; got != (logs.Value{Text: "401", Literal: true}) || len(r.AppendValues(nil, "status")) != 1 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -4,6 +4,7 @@
 package parse
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 
@@ -141,12 +142,30 @@ func (r *Record) Fields() iter.Seq[Field] {
 			l := &r.layers[i]
 			for j, v := range l.values {
 				plays := v.plays || l.usual && slices.Contains(l.shape.usual.index[:], j)
-				if v.kind != absent && !yield(Field{l.shape.paths[j], r.bytesOf(l, j), v.kind == literal, plays}) {
+				if v.kind != absent && !r.repeatsWrapper(i, j) && !yield(Field{l.shape.paths[j], r.bytesOf(l, j), v.kind == literal, plays}) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// repeatsWrapper reports whether a layer outside has the same field with the same value,
+// as when a shipper keeps a line beside the fields that it parsed from it.
+func (r *Record) repeatsWrapper(depth, index int) bool {
+	inner := &r.layers[depth]
+	for i := range r.layers[:depth] {
+		l := &r.layers[i]
+		if len(l.values)*len(inner.values) > maxFields { // too wide to compare
+			continue
+		}
+		for j, path := range l.shape.paths {
+			if path == inner.shape.paths[index] && l.values[j].kind != absent && bytes.Equal(r.bytesOf(l, j), r.bytesOf(inner, index)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // named gives the first value of a field.

@@ -123,12 +123,12 @@ var knownFields = sync.OnceValue(func() map[string]aptitude {
 	return known
 })
 
-// normalName drops letter case and the separators that shippers put for a dot.
+// normalName drops letter case and the separators that shippers put for a dot, or people in a column's title.
 // A leading mark counts: "@t" is not "t", and journald's "_PID" is not "pid".
 func normalName(name string) string {
 	normal := make([]byte, 0, len(name))
 	for i := range len(name) {
-		if i == 0 || strings.IndexByte("._-@", name[i]) < 0 {
+		if i == 0 || strings.IndexByte("._-@ ()[]", name[i]) < 0 {
 			normal = append(normal, ascii.Lower(name[i]))
 		}
 	}

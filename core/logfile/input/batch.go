@@ -17,30 +17,19 @@ var batchStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)\A\{\s*"status"\s*:\s*"success"\s*,\s*"data"\s*:\s*\{\s*"resultType"\s*:\s*"streams"|^\{\s*"resourceLogs"\s*:`)
 })
 
-func batchConverter(start []byte) converter {
-	start = bytes.TrimSpace(start)
-	if !bytes.Contains(start, []byte(`"resourceLogs"`)) && !bytes.Contains(start, []byte(`"resultType"`)) || !batchStart().Match(start) {
-		return nil
-	}
-	if first, _, _ := bytes.Cut(start, []byte("\n")); len(bytes.TrimSpace(first)) > 1 {
-		return convertBatchLines
-	}
-	return func(dst *bufio.Writer, src io.Reader) error {
-		return convertDocuments(dst, src, func(d *documents) error {
-			if err := d.Decode(&d.raw); err != nil || writeBatch(dst, d.raw) {
-				return err
-			}
-			return d.write()
-		})
-	}
+func hasBatch(start []byte) bool {
+	return (bytes.Contains(start, []byte(`"resourceLogs"`)) || bytes.Contains(start, []byte(`"resultType"`))) && batchStart().Match(start)
 }
+
+// lastComma is what an edit leaves before a closing bracket.
+var lastComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([}\]"\d]),(\s*[}\]])`) })
 
 // convertBatchLines reads a batch from each line, as the collector's file exporter writes them.
 // Any other line is passed on, so that a damaged one costs no more than itself.
 func convertBatchLines(dst *bufio.Writer, src io.Reader) error {
 	for in := bufio.NewReader(src); ; {
 		line, err := in.ReadBytes('\n')
-		if !writeBatch(dst, line) {
+		if !writeBatch(dst, line) && !writeBatch(dst, lastComma().ReplaceAll(line, []byte("$1$2"))) {
 			_, _ = dst.Write(line) // the error sticks
 		}
 		if errors.Is(err, io.EOF) {

@@ -37,6 +37,9 @@ var exports = map[string]struct{ input, want string }{
 	"otlp.jsonl":        {otlpBatch + "\n" + otlpBatch, otlpLines + "\n" + otlpLines},
 	"otlp-pretty.json":  {"{\n  " + strings.ReplaceAll(otlpBatch[1:], "[", "[\n"), otlpLines},
 	"otlp-damaged.json": {`{"resourceMetrics":[]}` + "\n" + otlpBatch[:40] + "\n" + otlpBatch, otlpBatch[:40] + "\n" + otlpLines},
+	"otlp-array.json":   {"[" + otlpBatch + "]", otlpLines},
+	"otlp-edited.json":  {strings.TrimSuffix(otlpBatch, "}") + ",}", otlpLines},
+	"units.csv":         {"message;level;duration\n;;[s]\nx;info;1,25\n", `{"message":"x","level":"info","duration_s":"1.25"}`},
 	"loki.json": {
 		`{"status":"success","data":{"resultType":"streams","result":[{"stream":{"app":"till"},"values":[["1773137734000000000","opened"]]}]}}`,
 		`{"labels":{"app":"till"},"line":"opened","timestamp":"1773137734000000000"}`,

@@ -25,9 +25,6 @@ func documentConverter(start []byte) converter {
 	if len(start) == 0 || start[0] != '[' && start[0] != '{' {
 		return nil
 	}
-	if convert := batchConverter(start); convert != nil {
-		return convert
-	}
 	first, rest, _ := bytes.Cut(start, []byte("\n"))
 	inside := bytes.TrimSpace(start[1:])
 	switch {
@@ -36,6 +33,8 @@ func documentConverter(start []byte) converter {
 		if object = bytes.TrimSpace(object); len(object) > 0 && string(inside) != "]" && (!found || object[0] != '"') {
 			return nil
 		}
+	case len(bytes.TrimSpace(first)) > 1 && hasBatch(start):
+		return convertBatchLines
 	case isEnvelope(first, start):
 		return func(dst *bufio.Writer, src io.Reader) error {
 			return convertDocuments(dst, src, (*documents).container)
@@ -146,11 +145,9 @@ func (d *documents) record() error {
 	if err := d.Decode(&d.raw); err != nil {
 		return err
 	}
-	return d.write()
-}
-
-// write puts the value that was decoded last on a line.
-func (d *documents) write() error {
+	if hasBatch(d.raw[:min(len(d.raw), batchStartBytes)]) && writeBatch(d.dst, d.raw) {
+		return nil
+	}
 	line := []byte(d.raw)
 	if bytes.IndexByte(line, '\n') >= 0 {
 		d.line.Reset()

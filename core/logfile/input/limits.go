@@ -5,6 +5,8 @@ import "time"
 const (
 	// sniffBytes of a file decide whether it is compressed, binary, CSV or one JSON document.
 	sniffBytes = 4 << 10
+	// batchStartBytes of a record show whether it is a batch of records.
+	batchStartBytes = 200
 	// markBytes at the start and the end of a file tell appending from rewriting.
 	markBytes = 512
 	// maxSpool bounds what one archive or pipe may put in a temporary file.

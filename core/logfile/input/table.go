@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 )
@@ -118,9 +119,15 @@ func convertTable(dst *bufio.Writer, src io.Reader, comma rune, above, firstLine
 		if slices.Equal(cells, header) || len(cells) == 1 && strings.HasPrefix(cells[0], "```") || isTotal(cells, messages) {
 			continue
 		}
-		for _, column := range times {
-			if column < len(cells) {
-				cells[column] = withoutSerial(cells[column])
+		if line <= 2 && takeUnits(names, cells) {
+			continue
+		}
+		for i, cell := range cells {
+			if comma == ';' { // where the comma is the decimal mark
+				cells[i] = withDecimalPoint(cell)
+			}
+			if slices.Contains(times, i) {
+				cells[i] = withoutSerial(cells[i])
 			}
 		}
 		object = object[:0]
@@ -156,6 +163,28 @@ func isTotal(cells []string, messages []int) bool {
 		}
 	}
 	return labelled
+}
+
+// takeUnits knows a row that holds nothing but units of time, and adds them to the names that lack one.
+func takeUnits(names, cells []string) bool {
+	unitOf := func(cell string) string { return strings.Trim(cell, " []()") }
+	isUnit := func(cell string) bool { return slices.Contains([]string{"ns", "us", "ms", "s"}, unitOf(cell)) }
+	if !slices.ContainsFunc(cells, isUnit) || slices.ContainsFunc(cells, func(cell string) bool { return unitOf(cell) != "" && !isUnit(cell) }) {
+		return false
+	}
+	for _, i := range columnsFor(logs.RoleDuration, names) {
+		if _, settled := parse.DurationUnit(names[i]); !settled && i < len(cells) && isUnit(cells[i]) {
+			names[i] += "_" + unitOf(cells[i])
+		}
+	}
+	return true
+}
+
+func withDecimalPoint(cell string) string {
+	if whole, fraction, _ := strings.Cut(cell, ","); ascii.All(whole, ascii.IsDigit) && ascii.All(fraction, ascii.IsDigit) {
+		return whole + "." + fraction
+	}
+	return cell
 }
 
 // withoutSerial spells out a time that a spreadsheet saved as days since 1900: a date from 1970
