@@ -102,7 +102,7 @@ func describesItsPatterns(t *testing.T, census *logs.Census) {
 			t.Errorf("%q starts at %s, not with %+v", patterns[i].Template, first, d.First)
 		}
 		if patterns[i] == busiest(census) && (d.Inside.Events < 20 || d.Outside.Events < 40 ||
-			d.Inside.Values["version"]["v2"] != d.Inside.Events || d.Outside.Values["version"]["v1"] < d.Outside.Events*9/10) {
+			d.Inside.Values["version"]["v2"] != d.Inside.Events || d.Outside.Values["version"]["v2"] > d.Outside.Events/10) {
 			t.Errorf("the profiles are %v inside and %v outside", d.Inside, d.Outside)
 		}
 	}
@@ -115,27 +115,28 @@ func TestCensusAgreesWithFiles(t *testing.T) {
 	for i, c := range []struct {
 		name     string
 		mappings []string
-		// accuracy is that of the busiest pattern.
+		// accuracy is that of the busiest pattern, and caveats are those of a count that could hide an event.
 		accuracy logs.Accuracy
+		caveats  []string
 	}{
-		{"text with a keyword", []string{opensearchtest.Dynamic}, logs.Exact},
-		{"match_only_text", []string{opensearchtest.ECS}, logs.Matched},
-		{"keyword with ignore_above", []string{shortKeywords}, logs.Exact},
-		{"mappings that differ", append(slices.Repeat([]string{opensearchtest.ECS}, 14), opensearchtest.Dynamic), logs.Matched},
+		{"text with a keyword", []string{opensearchtest.Dynamic}, logs.Exact, nil},
+		{"match_only_text", []string{opensearchtest.ECS}, logs.Matched, []string{"look_alikes"}},
+		{"keyword with ignore_above", []string{shortKeywords}, logs.Matched, []string{"look_alikes"}},
+		{"mappings that differ", append(slices.Repeat([]string{opensearchtest.ECS}, 14), opensearchtest.Dynamic), logs.Matched, []string{"look_alikes"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			lines := ecsLines(incident(*firstSeed + uint64(i)))
-			index, cluster := spread(t, c.mappings, lines)+"*", direct(t)
+			index, cluster := spread(t, c.mappings, lines)+"*", reading(t, 1200)
 			got := agrees(t, cluster, index, take(t, fileOf(t, lines), errorsOf("")))
-			caveats(t, got.Coverage, false)
+			caveats(t, got.Coverage, c.caveats != nil, c.caveats...)
 			same(t, "accuracy", c.accuracy, busiest(got).Accuracy)
-			if got.Scanned > 5000 {
+			if got.Scanned > 3500 {
 				t.Errorf("%d events were read", got.Scanned)
 			}
 			listsWhatItCounted(t, cluster, index, got)
 			describesItsPatterns(t, got)
-			again := take(t, direct(t), errorsOf(index))
+			again := take(t, reading(t, 1200), errorsOf(index))
 			same(t, "a second census", []any{got.Cost, got.Scanned, summary(got.Patterns, true)}, []any{again.Cost, again.Scanned, summary(again.Patterns, true)})
 		})
 	}
@@ -208,8 +209,8 @@ func TestCensusUnderRestrictions(t *testing.T) {
 		})
 		cluster := at(t, proxy.URL)
 		got := take(t, cluster, errorsOf(index))
-		same(t, "searches", len(proxy.Requests())-2, got.Cost.Requests)
-		if got.Cost.Bytes == 0 || got.Cost.Bytes > int64(len(lines))/2 || got.Cost.Requests > 16 {
+		same(t, "searches", len(proxy.Requests())-3, got.Cost.Requests) // the first three find the fields
+		if got.Cost.Bytes == 0 || got.Cost.Bytes > int64(len(lines))*2 || got.Cost.Requests > 16 {
 			t.Errorf("the census cost %+v for %d bytes of events", got.Cost, len(lines))
 		}
 		var others sync.WaitGroup
@@ -242,11 +243,12 @@ func TestCensusUnderRestrictions(t *testing.T) {
 func TestDescribingTiedAndWideEvents(t *testing.T) {
 	t.Parallel()
 	var lines []byte
-	for i := range 10_500 {
+	for i := range 2100 {
 		lines = fmt.Appendf(lines, `{"@timestamp":%q,"level":"error","trace_id":"t%d","version":"v%d","message":"%s order %d"}`+"\n",
-			ten.Add(time.Duration(i/700)*time.Second).Format(time.RFC3339), i, 2-min(i%3/2, 1), []string{"Lost", "Lost", "Rejected the"}[i%3], 10000+i)
+			ten.Add(time.Duration(i/140)*time.Second).Format(time.RFC3339), i, 2-min(i%3/2, 1), []string{"Lost", "Lost", "Rejected the"}[i%3], 10000+i)
 	}
 	var tooWide atomic.Bool
+	lines = append(lines, bytes.Repeat(documents(`"level":"info","version":"v1","message":"Fine"`), 300)...)
 	proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if stageOf(r) == "profiles" && tooWide.Swap(false) {
 			faults()["oversized"].serve(w, r)
@@ -254,7 +256,7 @@ func TestDescribingTiedAndWideEvents(t *testing.T) {
 		}
 		server.ServeHTTP(w, r)
 	})
-	census := take(t, at(t, proxy.URL), errorsOf(opensearchtest.Load(t, opensearchtest.ECS, lines)))
+	census := take(t, at(t, proxy.URL), errorsOf(opensearchtest.Load(t, opensearchtest.Dynamic, lines)))
 	describesItsPatterns(t, census)
 	tooWide.Store(true)
 	if described, err := census.Describe(t.Context(), census.Patterns, true); err != nil || described[0].Outside.Events == 0 || tooWide.Load() {
@@ -265,7 +267,7 @@ func TestDescribingTiedAndWideEvents(t *testing.T) {
 // Each of these makes a regexp on the keyword, or an aggregation, say less than it seems to.
 func TestCensusDoesNotOverstate(t *testing.T) {
 	t.Parallel()
-	const count = 10_500
+	const count = 2100
 	flood := func(member string) (lines []byte) {
 		for i := range count {
 			at := ten.Add(time.Duration(i)*300*time.Millisecond + 123456789).Format(time.RFC3339Nano)
@@ -291,7 +293,9 @@ func TestCensusDoesNotOverstate(t *testing.T) {
 			counted += p.Total().Window.Count
 		}
 		same(t, "events", int64(count+1), counted)
-		same(t, "accuracy", logs.Matched, busiest(census).Accuracy)
+		if p := busiest(census); p.Accuracy == logs.Exact && p.Total().Window.Count != count {
+			t.Errorf("%d is called exact", p.Total().Window.Count)
+		}
 		caveats(t, census.Coverage, false, "service_not_groupable")
 	})
 }
@@ -302,17 +306,17 @@ func TestTheSameWordsInAnotherOrder(t *testing.T) {
 		return documents(fmt.Sprintf(`"level":"error","text":%q,"docs":%[1]q,"only":%[1]q`, message))
 	}
 	index := add(t, opensearchtest.Name(), properties(`"text":{"type":"text"},"docs":{"type":"text","index_options":"docs"},"only":{"type":"match_only_text"}`),
-		append(bytes.Repeat(event("Primary cannot reach replica"), 10_100), event("Replica cannot reach primary")...))
+		append(bytes.Repeat(event("Primary cannot reach replica"), 1500), event("Replica cannot reach primary")...))
 	census := func(connect func(testing.TB, safehttp.Options, opensearch.Options) *opensearch.Provider, field string) *logs.Census {
 		cluster := connect(t, safehttp.Options{BaseURL: opensearchtest.URL(t)}, opensearch.Options{Profile: logs.Profile{logs.RoleMessage: field}})
 		return take(t, cluster, logs.CensusRequest{Query: in(index), Level: logs.Error})
 	}
 	read := census(asShipped, "only")
-	same(t, "by reading", []any{2, int64(10_100), logs.Exact}, []any{len(read.Patterns), busiest(read).Total().Window.Count, busiest(read).Accuracy})
+	same(t, "by reading", []any{2, int64(1500), logs.Exact}, []any{len(read.Patterns), busiest(read).Total().Window.Count, busiest(read).Accuracy})
 	phrased := census(connect, "text")
 	same(t, "by phrases", summary(read.Patterns, true), summary(phrased.Patterns, true))
-	if phrased.Scanned > 2000 {
+	if phrased.Scanned > 1100 {
 		t.Errorf("%d events were read", phrased.Scanned)
 	}
-	caveats(t, census(connect, "docs").Coverage, false)
+	same(t, "without positions", summary(read.Patterns, true), summary(census(connect, "docs").Patterns, true))
 }

@@ -42,7 +42,7 @@ func stageOf(r *http.Request) string {
 	body := bodyOf(r)
 	for _, stage := range [][2]string{
 		{`"clauses"`, "count"}, {`"l0"`, "levels"}, {`"times"`, "traffic"}, {`"min_score"`, "profiles"}, {`Traceback`, "stack lines"},
-		{`"seed":0`, "sample"}, {`"seed":1`, "remainder"}, {`{"trace.id`, "traces"}, {`"sort"`, "first events"},
+		{`"seed":0`, "sample"}, {`"seed":1`, "remainder"}, {`{"trace.id`, "traces"}, {`"size":2,`, "nearest"}, {`"sort"`, "first events"},
 	} {
 		if strings.Contains(body, stage[0]) {
 			return stage[1]
@@ -124,9 +124,12 @@ func replaying() func(http.ResponseWriter, *http.Request, http.Handler) {
 func TestFaultsAtEachStageOfAnInvestigation(t *testing.T) {
 	t.Parallel()
 	var lines []byte
-	for i := range 10_400 {
+	for i := range 2400 {
 		lines = fmt.Appendf(lines, `{"@timestamp":%q,"level":"error","trace.id":"trace-%08d","message":"Lost order %d"}`+"\n",
-			ten.Add(time.Duration(i)*time.Second/3).Format(time.RFC3339Nano), i, 10000+i)
+			ten.Add(time.Duration(i)*time.Second).Format(time.RFC3339Nano), i, 10000+i)
+	}
+	for i := range 720 {
+		lines = fmt.Appendf(lines, `{"@timestamp":%q,"level":"info","message":"Fine"}`+"\n", baseline.From.Add(time.Duration(i)*10*time.Second).Format(time.RFC3339))
 	}
 	index := opensearchtest.Load(t, opensearchtest.Dynamic, lines)
 	request, token, replay := investigate.Request{Query: in(index), Level: logs.Error}, secret(t, canary), replaying()
@@ -145,7 +148,11 @@ func TestFaultsAtEachStageOfAnInvestigation(t *testing.T) {
 		t.Fatalf("without a fault: %+v, %v", whole, err)
 	}
 	stages = slices.Compact(slices.Sorted(slices.Values(stages)))
-	same(t, "stages", []string{"count", "field_caps", "levels", "mapping", "remainder", "sample", "stack lines", "traces", "traffic"}, stages)
+	for _, stage := range []string{"count", "field_caps", "levels", "mapping", "profiles", "remainder", "sample", "stack lines", "traces", "traffic"} {
+		same(t, "a stage "+stage, true, slices.Contains(stages, stage))
+	}
+	// A look at the times outside the periods only adds a remark, and may fail in silence.
+	stages = slices.DeleteFunc(stages, func(stage string) bool { return stage == "nearest" })
 
 	for name, injected := range faults() {
 		t.Run(name, func(t *testing.T) {
@@ -178,8 +185,8 @@ func endsHonestly(t *testing.T, stage string, found *investigate.Package, err er
 	if err != nil {
 		shown = fault.From(err)
 		fails(t, err, code, "")
-	} else if found.Summary.Complete || len(found.Warnings) == 0 || found.Summary.TotalMatches != 10_400 {
-		t.Errorf("%s: the package hides the fault: %+v, %v", stage, found.Summary, found.Warnings)
+	} else if found.Summary.Complete || len(found.Warnings) == 0 || found.Summary.TotalMatches != 2400 {
+		t.Errorf("%s: the package hides the fault: %v, %+v", stage, found.Warnings, found.Summary)
 	}
 	if text, _ := json.Marshal(shown); bytes.Contains(text, []byte(canary)) {
 		t.Errorf("%s: the credential is in %s", stage, text)

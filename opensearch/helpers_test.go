@@ -54,6 +54,14 @@ func direct(t testing.TB) *opensearch.Provider {
 	return at(t, opensearchtest.URL(t))
 }
 
+// reading gives a provider that reads at most so many events at once.
+func reading(t testing.TB, most int64) *opensearch.Provider {
+	t.Helper()
+	provider := direct(t)
+	provider.Budget().Most = most
+	return provider
+}
+
 // documents makes one line of each list of JSON members, a second apart from the start of the window.
 func documents(members ...string) []byte {
 	var lines []byte
@@ -150,4 +158,9 @@ func fails(t testing.TB, err error, code fault.Code, words string) {
 	if !fault.Is(err, code) || !strings.Contains(err.Error(), words) || fault.From(err).Hint == "" {
 		t.Errorf("want %s about %q with a hint, got %v", code, words, err)
 	}
+}
+
+func connection(t testing.TB) safehttp.Options {
+	t.Helper()
+	return safehttp.Options{BaseURL: opensearchtest.URL(t)}
 }

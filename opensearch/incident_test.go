@@ -14,11 +14,11 @@ import (
 // statement is a line of source code that logs.
 type statement struct {
 	// text has slots in braces.
-	text, stack string
-	services    []string
-	level       logs.Level
-	count       int
-	during      logs.Range
+	text, cause, stack string
+	services           []string
+	level              logs.Level
+	count              int
+	during             logs.Range
 }
 
 // incident has more errors than a census reads, in frequent statements made of
@@ -37,7 +37,7 @@ func incident(seed uint64) []logs.Event {
 			picked = append(picked, words[at])
 		}
 		picked = slices.Insert(picked, 2+random.IntN(len(picked)-1), slots[random.IntN(len(slots))])
-		s := statement{text: strings.Join(picked, " "), services: services[i%3 : i%3+1+i%2], level: logs.Error, count: 4000 / (i + 1), during: both}
+		s := statement{text: strings.Join(picked, " "), services: services[i%3 : i%3+1+i%2], level: logs.Error, count: 1500 / (i + 1), during: both}
 		if i%2 == 0 {
 			s.during.From = ten.Add(time.Duration(random.IntN(3000)) * time.Second)
 		}
@@ -57,14 +57,17 @@ func incident(seed uint64) []logs.Event {
 		variant(0, story[0].text+" and the circuit breaker is now open", 2),
 		variant(1, story[1].text+" while Mailing", 3),
 		variant(2, story[2].text+" 没有响应 不可用", 1),
-		variant(3, story[3].text+" but the fallback was used", 300),
-		variant(4, "Upstream returned HTTP 502 for order {num}", 250),
-		variant(4, "Upstream returned HTTP 503 for order {num}", 250),
+		variant(3, story[3].text+" but the fallback was used", 100),
+		variant(4, "Upstream returned HTTP 502 for order {num}", 100),
+		variant(4, "Upstream returned HTTP 503 for order {num}", 100),
 		variant(4, "Upstream returned HTTP 504 for order {num}", 2),
-		variant(5, "Payload of job {num} was dropped since "+strings.Repeat("the queue is very long indeed and ", 9)+"full", 300),
+		variant(5, "Payload of job {num} was dropped since "+strings.Repeat("the queue is very long indeed and ", 9)+"full", 100),
 		variant(5, "Background save failed: no space left on device", 1),
-		statement{text: "Request {num} failed", stack: trace("Wallet.charge"), services: services[:1], level: logs.Error, count: 200, during: window},
+		statement{text: "Request {num} failed", stack: trace("Wallet.charge"), services: services[:1], level: logs.Error, count: 80, during: window},
 		statement{text: "Request {num} failed", stack: trace("Ledger.post"), services: services[:1], level: logs.Error, count: 2, during: window},
+		statement{text: "call failed", cause: "context canceled", services: services[1:2], level: logs.Error, count: 150, during: both},
+		statement{text: "call failed", cause: "dial tcp {ip}: no route", services: services[1:2], level: logs.Error, count: 100, during: both},
+		statement{text: "call failed", cause: "too many connections", services: services[1:2], level: logs.Error, count: 2, during: window},
 		statement{text: "Price found for item {num}", services: services[:1], level: logs.Info, count: 400, during: baseline},
 		statement{text: "Routed order {num}", services: services, level: logs.Info, count: 600, during: both},
 	)
@@ -74,7 +77,7 @@ func incident(seed uint64) []logs.Event {
 			events = append(events, logs.Event{
 				Time:  s.during.From.Add(time.Duration(random.Int64N(s.during.Length().Milliseconds())) * time.Millisecond),
 				Level: s.level, Service: s.services[random.IntN(len(s.services))], TraceID: fmt.Sprint("t", len(events)),
-				Message: fill(random, s.text), Stack: fill(random, s.stack),
+				Message: fill(random, s.text), Error: fill(random, s.cause), Stack: fill(random, s.stack),
 			})
 		}
 	}
@@ -111,6 +114,9 @@ func ecsLines(events []logs.Event) []byte {
 		}
 		if event.Level != "" {
 			document["log.level"] = strings.ToUpper(string(event.Level))
+		}
+		if event.Error != "" {
+			document["error.message"] = event.Error
 		}
 		if event.Stack != "" {
 			document["error.stack_trace"] = event.Stack

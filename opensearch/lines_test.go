@@ -13,10 +13,10 @@ import (
 func TestManyWrappedLinesAgreeWithFiles(t *testing.T) {
 	t.Parallel()
 	var lines []byte
-	for i := range 12_000 {
+	for i := range 4000 {
 		line := fmt.Sprintf(`{"level":"info","msg":"Served order %d"}`, 10000+i)
 		switch {
-		case i%4000 == 7:
+		case i%1500 == 7:
 			line = fmt.Sprintf(`{"level":"error","msg":"Served order %d"}`, 10000+i)
 		case i%5 == 0:
 			line = fmt.Sprintf("2026-03-10 10:00:00 ERROR Lost order %d", 10000+i)
@@ -32,7 +32,7 @@ func TestManyWrappedLinesAgreeWithFiles(t *testing.T) {
 		caveats(t, census.Coverage, false, "level_from_text")
 		same(t, "the busiest pattern", "Lost order <num> exact", fmt.Sprint(busiest(census).Template, " ", busiest(census).Accuracy))
 		listsWhatItCounted(t, cluster, index, census)
-		same(t, "levels", "info=9597 error=2403", groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
+		same(t, "levels", "info=3197 error=803", groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
 	}
 }
 

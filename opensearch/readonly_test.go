@@ -3,6 +3,7 @@ package opensearch_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -44,7 +45,7 @@ func untouched(t *testing.T) *opensearch.Provider {
 
 func TestOnlyReadsAreSent(t *testing.T) {
 	t.Parallel()
-	index := opensearchtest.Load(t, opensearchtest.ECS, ecsLines(incident(1)[6000:7000]))
+	index := opensearchtest.Load(t, opensearchtest.ECS, ecsLines(incident(1)[3000:3500]))
 	proxy := opensearchtest.NewProxy(t, nil)
 	cluster := at(t, proxy.URL)
 	_, status := cluster.Status(t.Context())
@@ -130,4 +131,25 @@ func TestARawQueryStaysInItsScope(t *testing.T) {
 	if strings.Contains(err.Error(), "s3cret") {
 		t.Errorf("the error quotes a value: %v", err)
 	}
+}
+
+// An index that lies outside the range may be on a cold tier.
+func TestEverySearchHasTheTimeRange(t *testing.T) {
+	t.Parallel()
+	prefix := opensearchtest.Name()
+	add(t, prefix+"-old", opensearchtest.Dynamic, []byte(`{"@timestamp":"2020-01-01T00:00:00Z","retired":true,"message":"x"}`))
+	add(t, prefix+"-new", opensearchtest.Dynamic, documents(`"level":50,"version":"v1","trace_id":"4bf92f3577b34da6","msg":"a","message":"a"`))
+	epoch := add(t, opensearchtest.Name(), properties(`"ts":{"type":"long"}`), fmt.Appendf(nil, `{"ts":%d,"level":50,"version":"v1","msg":"a","message":"a"}`, ten.UnixMilli()))
+	proxy := opensearchtest.NewProxy(t, nil)
+	for _, index := range []string{prefix + "*", epoch} {
+		if found, err := investigate.Run(t.Context(), at(t, proxy.URL), investigate.Request{Query: in(index), Level: logs.Warn}); err != nil || found.Summary.TotalMatches != 1 {
+			t.Fatalf("got %+v, %v", found, err)
+		}
+	}
+	for _, request := range proxy.Requests() {
+		if request.Method == http.MethodPost && !strings.Contains(request.Body, `"range":{"@timestamp"`) && !strings.Contains(request.Body, `"range":{"ts"`) {
+			t.Errorf("%s was sent with %s", request.URL, request.Body)
+		}
+	}
+	caveats(t, search(t, direct(t), in(prefix+"*", logs.Exists{Field: "retired"})).Coverage, false, "field_not_found")
 }

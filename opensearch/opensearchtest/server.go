@@ -36,11 +36,27 @@ func URL(t testing.TB) string {
 	return strings.TrimSuffix(url, "/")
 }
 
+// RemoteURL gives the address of a second server, and skips the test if there is none.
+func RemoteURL(t testing.TB) string {
+	t.Helper()
+	url := os.Getenv("SEARCHOPS_TEST_OPENSEARCH_REMOTE_URL")
+	if url == "" {
+		t.Skip("SEARCHOPS_TEST_OPENSEARCH_REMOTE_URL is not set")
+	}
+	return strings.TrimSuffix(url, "/")
+}
+
 // Do sends a request that must succeed, and gives the answer.
 func Do(t testing.TB, method, path, body string) []byte {
 	t.Helper()
+	return DoAt(t, URL(t), method, path, body)
+}
+
+// DoAt is Do for the server at a URL.
+func DoAt(t testing.TB, url, method, path, body string) []byte {
+	t.Helper()
 	// Clean-ups run after the test's own context has ended.
-	request, err := http.NewRequestWithContext(context.WithoutCancel(t.Context()), method, URL(t)+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(context.WithoutCancel(t.Context()), method, url+path, strings.NewReader(body))
 	if err != nil {
 		t.Fatal(err)
 	}

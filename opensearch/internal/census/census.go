@@ -75,12 +75,14 @@ func Take(ctx context.Context, job Job) (census *logs.Census, err error) {
 // allLevels reports whether the events of every level are counted by pattern.
 func (j Job) allLevels() bool { return j.Background || j.Level == "" }
 
+// fitsWhole is less generous where the server could count the events below the level.
 func (j Job) fitsWhole() bool {
-	share := 0.0
+	share, needed := 0.0, j.allLevels()
 	for _, s := range j.Scopes {
 		share += float64(s.events) / float64(max(s.Budget.Whole, 1))
+		needed = needed || s.Layout.Role(logs.RoleService).Group == ""
 	}
-	return share <= 1 && j.allLevels() || share <= 0.25
+	return share <= 1 && needed || share <= 0.25
 }
 
 // readWhole counts as a file is counted.

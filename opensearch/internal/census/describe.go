@@ -116,6 +116,11 @@ func (d *describing) fillPools() {
 	for _, service := range d.traffic.List() {
 		d.sizes[pool{nil, service.Service}] = service.Window.Count
 	}
+	for _, s := range d.subjects {
+		if _, split := d.sizes[pool{nil, s.service}]; !split { // the server could not tell the services apart
+			d.sizes[pool{nil, s.service}] = d.sizes[pool{}]
+		}
+	}
 	for class, entries := range d.entries {
 		for _, e := range entries {
 			if class == belowLevel && !slices.ContainsFunc(d.subjects, func(s *subject) bool { return s.entry == e }) {

@@ -176,13 +176,14 @@ func (r *run) sample(ctx context.Context, p *part) error {
 }
 
 // prepare tells the planner what the server can do.
-func (r *run) prepare(ctx context.Context, p *part) (err error) {
+func (r *run) prepare(ctx context.Context, p *part) error {
 	in := &p.input
 	in.Fields, in.Expensive, in.Room = p.Layout.Texts(), !p.Call.Refusals.Expensive, p.room-dsl.Leaves(p.query)
 	if unknown := p.levelUnknown(); r.byLevel && !dsl.IsNothing(unknown) {
 		in.LevelUnknown = unknown
 	}
-	in.Phrases, err = p.Layout.HasPositions(ctx, p.Call)
+	details, err := p.Layout.Details(ctx, p.Call)
+	in.Phrases, in.Overlooks = details.Phrases, details.Overlooks
 	return err
 }
 

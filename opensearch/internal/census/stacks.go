@@ -1,6 +1,7 @@
 package census
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/stack"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/filter"
 	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
@@ -52,7 +54,7 @@ func (s *Scope) servicesByLine(ctx context.Context) (services []string, err erro
 		var p read.Parser
 		for _, doc := range batch.Docs {
 			p.Visit(doc, func(r *parse.Record) {
-				if r.InTrace() && !slices.Contains(services, doc.Service) {
+				if isLoneLine(r) && !slices.Contains(services, doc.Service) {
 					services = append(services, doc.Service)
 				}
 			})
@@ -63,6 +65,11 @@ func (s *Scope) servicesByLine(ctx context.Context) (services []string, err erro
 	}
 	slices.Sort(services)
 	return services, nil
+}
+
+// isLoneLine is false for a whole trace in one document, and for a message that only names an exception.
+func isLoneLine(r *parse.Record) bool {
+	return r.InTrace() && !bytes.Contains(bytes.TrimSpace(r.Text()), []byte("\n")) && !stack.IsHeadline(r.Message)
 }
 
 // findSplit sets the documents among which lines are joined.

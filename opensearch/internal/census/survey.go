@@ -129,7 +129,7 @@ func (s *Scope) learnMarks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	phrases, err := s.Layout.HasPositions(ctx, s.Call)
+	details, err := s.Layout.Details(ctx, s.Call)
 	var p read.Parser
 	var lines []filter.Line
 	for _, doc := range batch.Docs {
@@ -137,7 +137,7 @@ func (s *Scope) learnMarks(ctx context.Context) error {
 			lines = append(lines, filter.Line{Text: stored(r, s.Layout.Message()), Level: parse.Level(r.Level)})
 		})
 	}
-	s.levels.Marks = filter.LearnMarks(lines, s.Layout.Message(), phrases, s.Call.Refusals)
+	s.levels.Marks = filter.LearnMarks(lines, s.Layout.Message(), details.Phrases, s.Call.Refusals)
 	return err
 }
 
@@ -195,7 +195,7 @@ func maskedField(field mapping.Field, l *mapping.Layout) fault.Warning {
 func (s *Scope) CheckMasks(ctx context.Context, names []string) error {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		field := s.Layout.Field(name)
-		if field.Group == "" || field.Kind != mapping.Keyword && field.Kind != mapping.Text || name == string(logs.RoleLevel) || name == "_index" {
+		if field.Group == "" || !field.Kind.Textual() || name == string(logs.RoleLevel) || name == "_index" {
 			continue
 		}
 		body := dsl.Object{"size": 1, "_source": false, "docvalue_fields": []string{field.Group}, "terminate_after": 1}

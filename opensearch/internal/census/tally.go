@@ -114,7 +114,7 @@ func (p *part) accuracy(group *plan.Group) logs.Accuracy {
 	case p.counting == nil:
 		return logs.Exact
 	}
-	return plan.Worse(p.plan.Accuracy(group, p.input.Fields), p.counting.ceiling())
+	return plan.Worse(p.plan.Accuracy(group), p.counting.ceiling())
 }
 
 // patterns lists those of a class that have events, by template text.

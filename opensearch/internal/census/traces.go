@@ -64,7 +64,7 @@ func (c traceChoice) clause(field mapping.Field, refusals dsl.Refusals) dsl.Obje
 	if len(c.affixes) == 0 {
 		return field.Exists()
 	}
-	if path == "" || refusals.Expensive || field.Kind != mapping.Keyword && field.Kind != mapping.Text {
+	if path == "" || refusals.Expensive || !field.Kind.Textual() {
 		return dsl.Nothing()
 	}
 	quoted := make([]string, len(c.affixes))

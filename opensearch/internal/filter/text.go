@@ -31,7 +31,7 @@ func (c *Compiler) text(phrase string) Bounds {
 		case slices.ContainsFunc(strings.Split(strings.ToLower(field.Path), "."), func(key string) bool { return strings.Contains(key, parts[1]) }):
 			found = append(found, exactly(field.Exists())) // the names of its fields are part of an event as it was written
 		case field.Path == l.Message().Path:
-		case field.Kind == mapping.Text || field.Kind == mapping.Keyword:
+		case field.Kind.Textual():
 			found = append(found, c.likeIn(field, parts))
 		case (field.Kind.Numeric() || field.Kind == mapping.IP) && parses(field, phrase):
 			found = append(found, Bounds{dsl.Nothing(), field.Within(dsl.Terms(field.Whole, phrase))})
@@ -69,7 +69,7 @@ func (c *Compiler) like(field mapping.Field, parts []string) Bounds {
 
 func (c *Compiler) likeIn(field mapping.Field, parts []string) Bounds {
 	isMessage := field.Path == c.Layout.Message().Path
-	keyword := field.Whole != "" && (field.Kind == mapping.Text || field.Kind == mapping.Keyword) && field.Type != "version" && field.Type != "flattened"
+	keyword := field.Whole != "" && field.Kind.Textual() && field.Type != "version" && field.Type != "flattened"
 	switch {
 	case field.Kind == mapping.Absent:
 		return exactly(dsl.Nothing())

@@ -52,7 +52,7 @@ func (c *Compiler) equals(field mapping.Field, values []string) Bounds {
 
 // mayHoldValue is for a field whose type may differ by index.
 func (c *Compiler) mayHoldValue(field mapping.Field, values []string) dsl.Object {
-	if field.Kind != mapping.Text && field.Kind != mapping.Keyword {
+	if !field.Kind.Textual() {
 		return field.Exists()
 	}
 	return c.holdsValue(field, values).Possible
@@ -116,7 +116,7 @@ func parses(field mapping.Field, value string) bool {
 func (c *Compiler) instants(field mapping.Field, values []string) dsl.Object {
 	var clauses []dsl.Object
 	for _, value := range values {
-		if at, ok := parse.ParseTime(value, c.Layout.Zone); ok {
+		if at, ok := parse.Time(value, c.Layout.Zone); ok {
 			clauses = append(clauses, dateRange(field, at, "gte", "lte"))
 		}
 	}
@@ -138,7 +138,7 @@ var operators = map[logs.Op]string{logs.AtLeast: "gte", logs.AtMost: "lte"}
 func Listed(l *mapping.Layout, filter logs.Filter) (fields []mapping.Field) {
 	for _, leaf := range Leaves(filter) {
 		if f, ok := leaf.(logs.Compare); ok && f.Field != string(logs.RoleLevel) {
-			if field := l.Field(f.Field); field.Group != "" && (field.Kind == mapping.Text || field.Kind == mapping.Keyword) {
+			if field := l.Field(f.Field); field.Group != "" && field.Kind.Textual() {
 				fields = append(fields, field)
 			}
 		}
@@ -155,7 +155,7 @@ func (c *Compiler) compare(f logs.Compare) Bounds {
 	case field.Role == logs.RoleDuration:
 		b = c.duration(field, f.Op, f.Value)
 	case field.Kind == mapping.Date:
-		at, ok := parse.ParseTime(f.Value, c.Layout.Zone)
+		at, ok := parse.Time(f.Value, c.Layout.Zone)
 		if !ok {
 			c.err = fault.New(fault.InvalidParameter, "%s is a date, and %.40q is not", field.Path, f.Value).WithHint("Write it as 2026-03-10T10:15:00Z.")
 		}
@@ -165,7 +165,7 @@ func (c *Compiler) compare(f logs.Compare) Bounds {
 	case listed:
 		holds := count.Compile(logs.Compare{Field: string(logs.RoleService), Op: f.Op, Value: f.Value}, c.Layout.Zone)
 		b = exactly(dsl.Terms(field.Group, slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !holds(&parse.Record{Service: []byte(value)}) })...))
-	case field.Group != "" && (field.Kind == mapping.Text || field.Kind == mapping.Keyword) && !numeric && !c.Refusals.Expensive:
+	case field.Group != "" && field.Kind.Textual() && !numeric && !c.Refusals.Expensive:
 		b = exactly(dsl.Range(field.Group, dsl.Object{operator: f.Value}))
 	default:
 		return b

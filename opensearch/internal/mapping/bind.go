@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -203,4 +204,17 @@ func numbers(values []string) []int64 {
 		}
 	}
 	return whole
+}
+
+// Of gives the layout of one index with these types by path, all indexed and with
+// doc values. It lets the packages that only build clauses be tested without a server.
+func Of(types map[string]string, named ...string) *Layout {
+	m, catalog := fieldTypes{}, &Catalog{Capabilities: &rest.Capabilities{Fields: map[string]map[string]rest.Capability{}}}
+	for path, name := range types {
+		m[path] = mapped{Type: name, Searchable: true, Aggregatable: KindOf(name) != Text}
+		catalog.Fields[path] = map[string]rest.Capability{name: {Searchable: true}}
+	}
+	l := bind(m, nil, named)
+	l.Clock, l.Searchable, l.Zone = dateClock(l.Role(logs.RoleTimestamp)), catalog.searchable, time.UTC
+	return l
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/parse/spans"
 	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
@@ -83,13 +85,13 @@ func (c *Catalog) fetchFields(ctx context.Context, call *rest.Call, clock string
 			return nil
 		})
 		both.Go(func() (err error) {
-			guess, err = call.FieldCaps(ctx, c.index, nil, clock)
+			guess, err = call.FieldCaps(ctx, c.index, nil, append(otherClocks(), clock)...)
 			return err
 		})
 		if err := both.Wait(); err != nil {
 			return err
 		}
-		if _, isDate := guess.Fields[clock]["date"]; isDate && len(guess.Fields[clock]) == 1 && c.Capabilities != nil && len(c.Indices) > 0 {
+		if onlyClock(guess, clock) && c.Capabilities != nil && len(c.Indices) > 0 {
 			if c.several = len(guess.Indices) > 1; len(c.Indices) < len(guess.Indices) {
 				c.within, c.filter = periods, filter
 			}
@@ -101,6 +103,27 @@ func (c *Catalog) fetchFields(ctx context.Context, call *rest.Call, clock string
 	}
 	c.several = len(c.Indices) > 1
 	return c.finish(ctx, call, periods)
+}
+
+// otherClocks lists the fields by which some events or spans might be placed instead.
+func otherClocks() []string {
+	paths := slices.Clone(parse.Candidates(logs.RoleTimestamp))
+	for _, layout := range spans.Layouts {
+		paths = append(paths, layout.StartField)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// onlyClock reports that a field is a date in every index, and that none has another of those asked for.
+func onlyClock(caps *rest.Capabilities, clock string) bool {
+	for path, types := range caps.Fields {
+		for name := range types {
+			if kind := KindOf(name); path == clock && name != "date" || path != clock && (kind == Date || kind.Numeric()) {
+				return false
+			}
+		}
+	}
+	return len(caps.Fields[clock]) > 0
 }
 
 func (c *Catalog) finish(ctx context.Context, call *rest.Call, periods []logs.Range) error {
@@ -138,24 +161,24 @@ func (c *Catalog) fetchClosed(ctx context.Context, call *rest.Call) error {
 	return err
 }
 
-// searchable lists the leaves that a query can look at. One counts as text only
-// if it is text in every index that has it.
+// searchable lists the leaves that a query can look at. One that is text in some indices
+// and a keyword in others is there as both. If it is neither in any, it is there as that alone.
 func (c *Catalog) searchable() []Field {
-	m := fieldTypes{}
+	asText, asKeyword := fieldTypes{}, fieldTypes{}
 	for path, types := range c.Fields {
 		for _, name := range slices.Sorted(maps.Keys(types)) {
-			if m[path].Type == "" || KindOf(name) != Text && KindOf(name) != Keyword {
-				m[path] = mapped{Type: name, Searchable: types[name].Searchable}
+			for kind, m := range map[Kind]fieldTypes{Text: asText, Keyword: asKeyword} {
+				if chosen := m[path].Type; chosen == "" || KindOf(chosen).Textual() && (KindOf(name) == kind || !KindOf(name).Textual()) {
+					m[path] = mapped{Type: name, Searchable: types[name].Searchable}
+				}
 			}
 		}
 	}
 	var fields []Field
 	for _, path := range c.Leaves() {
-		if field := m.field(path); field.Searchable() {
-			fields = append(fields, field)
-		}
+		fields = append(fields, slices.Compact([]Field{asText.field(path), asKeyword.field(path)})...)
 	}
-	return fields
+	return slices.DeleteFunc(fields, func(f Field) bool { return !f.Searchable() })
 }
 
 // Leaves lists the fields that hold values, without multi-fields and the server's own.

@@ -53,6 +53,9 @@ func KindOf(mapped string) Kind {
 // Numeric reports whether the values are numbers.
 func (k Kind) Numeric() bool { return k == Integer || k == Float }
 
+// Textual reports whether the values are strings.
+func (k Kind) Textual() bool { return k == Text || k == Keyword }
+
 // Field says how one field can be asked about in a Layout.
 type Field struct {
 	Path string

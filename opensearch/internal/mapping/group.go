@@ -49,6 +49,7 @@ func (r *Resolver) Group(ctx context.Context, call *rest.Call, catalog *Catalog,
 	searchable := sync.OnceValue(catalog.searchable)
 	for _, l := range layouts {
 		slices.Sort(l.Indices)
+		l.target = rest.Towards(catalog.index, l.Indices, catalog.Indices)
 		l.Index, l.shared, l.several, l.Zone, l.Searchable = catalog.index, len(layouts) > 1, catalog.several, r.Zone, searchable
 	}
 	slices.SortFunc(layouts, func(a, b *Layout) int {
@@ -100,6 +101,7 @@ func (a alike) byUsage(ctx context.Context, call *rest.Call, catalog *Catalog, p
 	}
 	aggs := dsl.Object{"indices": dsl.With(dsl.Values("_index", len(a.indices)), dsl.Object{"fields": dsl.Filters(dsl.Map(rivals, dsl.Exists))})}
 	l := &Layout{Index: catalog.index, Indices: a.indices, several: catalog.several, shared: len(a.indices) < len(catalog.Indices)}
+	l.target = rest.Towards(catalog.index, a.indices, catalog.Indices)
 	if _, err := l.Search(ctx, call, dsl.Filtered(during), dsl.Object{"size": 0, "terminate_after": usageSample, "aggs": aggs}, &reply); err != nil {
 		return nil, err
 	}

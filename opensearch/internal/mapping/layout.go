@@ -5,9 +5,12 @@
 package mapping
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +42,8 @@ type Layout struct {
 	Source atomic.Int32
 
 	fields map[string]Field
+	// target is Index without the clusters that hold only other layouts, which might fail on this one's queries.
+	target string
 	// shared is set when Index has other layouts too, and several when it has more than one index.
 	shared, several bool
 }
@@ -153,7 +158,7 @@ func (l *Layout) Aggregate(ctx context.Context, call *rest.Call, query, aggs dsl
 
 // Search sends a request that is held to the layout's indices.
 func (l *Layout) Search(ctx context.Context, call *rest.Call, query, body dsl.Object, aggs any) (*rest.Reply, error) {
-	search := rest.Search{Index: l.Index, Prune: l.several, Body: body}
+	search := rest.Search{Index: cmp.Or(l.target, l.Index), Prune: l.several, Body: body}
 	body["query"] = query
 	if l.shared {
 		search.Only = l.Indices
@@ -162,12 +167,38 @@ func (l *Layout) Search(ctx context.Context, call *rest.Call, query, body dsl.Ob
 	return call.Search(ctx, search, aggs)
 }
 
-// HasPositions reports whether phrases are cheap on the message. Elasticsearch's
-// _field_caps calls match_only_text plain text, so the mapping is asked.
-func (l *Layout) HasPositions(ctx context.Context, call *rest.Call) (bool, error) {
-	if !l.Message().Phrases || call.Refusals.Phrases {
-		return false, nil
+// Details is what only the mapping tells of the fields that patterns are made from.
+type Details struct {
+	// Phrases is set when the server can check the order of words at little cost.
+	// Elasticsearch's _field_caps calls match_only_text plain text.
+	Phrases bool
+	// Overlooks is set when a cause that has no words may be unindexed, or past an ignore_above.
+	Overlooks bool
+}
+
+// Details asks for the mapping only where it can make a difference.
+func (l *Layout) Details(ctx context.Context, call *rest.Call) (details Details, err error) {
+	var asked []string
+	if details.Phrases = l.Message().Phrases && !call.Refusals.Phrases; details.Phrases {
+		asked = append(asked, l.Message().Words)
 	}
-	mappings, err := call.FieldMappings(ctx, l.Index, l.Message().Words, "type")
-	return !slices.ContainsFunc(mappings, func(m rest.FieldMapping) bool { return KindOf(m.Type) == Text && m.Type != "text" && !l.shared }), err
+	for _, cause := range l.Causes {
+		if cause.Words == "" {
+			asked, details.Overlooks = append(asked, cause.Path), details.Overlooks || !cause.Searchable()
+		}
+	}
+	if len(asked) == 0 {
+		return details, nil
+	}
+	mappings, err := call.FieldMappings(ctx, l.Index, strings.Join(asked, ","), "type", "ignore_above")
+	mappings = slices.DeleteFunc(mappings, func(m rest.FieldMapping) bool { return !slices.Contains(l.Indices, m.Index) })
+	for _, path := range asked {
+		own := slices.DeleteFunc(slices.Clone(mappings), func(m rest.FieldMapping) bool { return m.Field != path })
+		if path == l.Message().Words {
+			details.Phrases = !slices.ContainsFunc(own, func(m rest.FieldMapping) bool { return KindOf(m.Type) == Text && m.Type != "text" })
+		} else if len(own) == 0 || slices.ContainsFunc(own, func(m rest.FieldMapping) bool { return m.IgnoreAbove > 0 && m.IgnoreAbove < math.MaxInt16 }) {
+			details.Overlooks = true
+		}
+	}
+	return details, err
 }

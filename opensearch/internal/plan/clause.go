@@ -15,7 +15,7 @@ import (
 const (
 	blindToOrder = "the order of words, which its message field does not keep"
 	blindToLevel = "the levels inside its lines"
-	blindToField = "a text that is not indexed"
+	blindToField = "all of a cause or a stack trace"
 )
 
 // Clause lets the server count the events of one template.
@@ -203,7 +203,7 @@ func (c *Clause) seesTemplate() bool {
 func (in Input) test(field int, c *Clause, o options) *test {
 	f := in.Fields[field]
 	if c.Events[0].Stored[field] == "" {
-		return &test{query: dsl.Not(f.Exists()), holds: func(e *Event) bool { return e.Stored[field] == "" || overlooks(f, e.Stored[field]) }}
+		return in.absentTest(field)
 	}
 	byWords := f.Words != "" && o.words && (in.Expensive || o.rough)
 	if byWords && o.rough && field == 0 {
@@ -215,15 +215,37 @@ func (in Input) test(field int, c *Clause, o options) *test {
 	if byWords {
 		return in.wordTest(field, c, o)
 	}
-	return &test{query: dsl.Everything(), holds: func(*Event) bool { return true }, blind: blindToField}
+	return in.pieceTest(field, c)
 }
 
-// overlooks reports a text that the server may not see in a field, and mayOverlook a field that can hold one.
-func overlooks(f mapping.Field, text string) bool {
-	return !f.Searchable() || mayOverlook(f) && len(text) > dsl.UsualIgnoreAbove
+// absentTest asks that a field has no value.
+func (in Input) absentTest(field int) *test {
+	f := in.Fields[field]
+	t := &test{query: dsl.Not(f.Exists()), holds: func(e *Event) bool { return e.Stored[field] == "" }}
+	if in.Overlooks && f.Words == "" {
+		t.blind, t.holds = blindToField, func(e *Event) bool {
+			return e.Stored[field] == "" || !f.Searchable() || len(e.Stored[field]) > dsl.UsualIgnoreAbove
+		}
+	}
+	return t
 }
 
-func mayOverlook(f mapping.Field) bool { return f.Words == "" && f.Type != "wildcard" }
+// pieceTest is the last resort. It looks for some of the template's literals in a keyword, and sees nothing else of it.
+func (in Input) pieceTest(field int, c *Clause) *test {
+	f := in.Fields[field]
+	pieces := slices.DeleteFunc(slices.Clone(c.template.Literals()), func(piece string) bool {
+		return f.Whole == "" || field == 0 || !in.Expensive || len(piece) <= len("at") || len(piece) > dsl.MaxWildcard-2 ||
+			slices.ContainsFunc(c.Events, func(e *Event) bool { return !strings.Contains(e.Stored[field], piece) })
+	})
+	pieces = pieces[:min(len(pieces), maxPieces)]
+	return &test{
+		query: f.Within(dsl.All(dsl.Map(pieces, func(piece string) dsl.Object { return f.Like(f.Whole, "", piece, "") })...)),
+		holds: func(e *Event) bool {
+			return !slices.ContainsFunc(pieces, func(piece string) bool { return !strings.Contains(e.Stored[field], piece) })
+		},
+		blind: blindToField,
+	}
+}
 
 // wholeTest matches the field's whole value. It gives nil where that would miss many of the events.
 func (in Input) wholeTest(field int, c *Clause) *test {

@@ -2,8 +2,8 @@ package plan
 
 const (
 	maxRounds = 4
-	// Reading readPerShard events takes about as long as one shard needs to build a round's regexps.
-	readPerShard = 2000
+	// Reading Budget.Few events takes about as long as fewShards need to build a round's regexps.
+	fewShards = 15
 	// minGain is the share of a remainder that another round must promise to take off.
 	minGain = 0.3
 
@@ -16,6 +16,8 @@ const (
 	// maxSlotWords those that it tolerates beside its literals.
 	maxRequired  = 32
 	maxSlotWords = 100
+	// maxPieces bounds the literals that are looked for in a cause that has only a keyword.
+	maxPieces = 8
 	// maxPhrases bounds the phrases that a clause asks for in one field.
 	maxPhrases = 4
 	// minTelling words are taken to single out most of a template's events.

@@ -54,6 +54,8 @@ type Input struct {
 	Fields []mapping.Field
 	// Phrases is set when the server can check the order of words at little cost.
 	Phrases bool
+	// Overlooks is set when a cause may be too long for its field, and so look like none.
+	Overlooks bool
 	// Expensive is set when it takes regexp queries.
 	Expensive bool
 	// Room is the number of clauses that the remainder may come to.
@@ -107,7 +109,7 @@ const (
 // Next decides how to go on from the plan in use.
 func (in Input) Next(current Plan, at Progress, budget Budget) (Step, Plan) {
 	// Each shard builds the automata of regexps anew, which over many small ones costs more than reading.
-	if at.Remainder <= min(max(budget.Few, int64(at.Shards)*readPerShard), budget.Most) {
+	if at.Remainder <= min(max(budget.Few, budget.Few*int64(at.Shards)/fewShards), budget.Most) {
 		return Read, current
 	}
 	for _, e := range in.Latest {
@@ -229,13 +231,13 @@ func (p Plan) Blind() string {
 
 // Accuracy is Exact only if no event of the group can be in another's clause, and
 // no other event in the group's own.
-func (p Plan) Accuracy(group *Group, fields []mapping.Field) logs.Accuracy {
+func (p Plan) Accuracy(group *Group) logs.Accuracy {
 	accuracy, known, worded := logs.Exact, wordSet{}, false
 	for _, clause := range p.Clauses {
 		switch {
 		case clause.split():
 			return logs.Estimated
-		case clause.Group() == group && !clause.exact(), slices.ContainsFunc(fields[1:], mayOverlook):
+		case clause.Group() == group && !clause.exact(), clause.blind == blindToField:
 			accuracy = logs.Matched
 		}
 		for _, test := range clause.tests {

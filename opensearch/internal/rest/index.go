@@ -53,6 +53,16 @@ func Local(index string) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(index, ","), func(part string) bool { return strings.Contains(part, ":") }), ",")
 }
 
+// Towards leaves out the parts of an index whose cluster has some of all the
+// concrete indices behind it, and none of the wanted ones.
+func Towards(index string, wanted, all []string) string {
+	cluster := func(name string) string { return name[:max(strings.IndexByte(name, ':'), 0)] }
+	return strings.Join(slices.DeleteFunc(strings.Split(index, ","), func(part string) bool {
+		there := func(name string) bool { return cluster(name) == cluster(part) }
+		return slices.ContainsFunc(all, there) && !slices.ContainsFunc(wanted, there)
+	}), ",")
+}
+
 // Names lists a few of the names for a message, and says how many more there are.
 func Names(names []string) string {
 	if len(names) <= maxNamed {

@@ -65,8 +65,10 @@ func (c *Call) Mapping(ctx context.Context, index string) (json.RawMessage, erro
 
 // FieldMapping is how one index maps one field, where _field_caps does not tell.
 type FieldMapping struct {
-	Field string `json:"-"`
-	Type  string `json:"type"`
+	Index       string `json:"-"`
+	Field       string `json:"-"`
+	IgnoreAbove int64  `json:"ignore_above"`
+	Type        string `json:"type"`
 	// Path is the target of an alias.
 	Path   string   `json:"path"`
 	CopyTo []string `json:"copy_to"`
@@ -91,10 +93,10 @@ func (c *Call) FieldMappings(ctx context.Context, index, fields string, keys ...
 		return nil, err
 	}
 	var found []FieldMapping
-	for _, index := range reply {
-		for name, field := range index.Fields {
+	for index, mapped := range reply {
+		for name, field := range mapped.Fields {
 			for _, mapping := range field.Mapping {
-				mapping.Field = name
+				mapping.Index, mapping.Field = index, name
 				found = append(found, mapping)
 			}
 		}

@@ -1,0 +1,148 @@
+package opensearch_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/investigate"
+	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
+)
+
+// longTail ships steady errors from 400 statements whose frequencies fall as 1/rank.
+func longTail(s *shipper, events int, during logs.Range) {
+	verbs, nouns := strings.Fields("load save update delete create fetch parse send open close"), strings.Fields("order invoice payment session account cart ticket report")
+	causes := []string{"connection reset", "deadline exceeded", "not found", "permission denied", "queue is full"}
+	zipf := rand.NewZipf(s.Rand, 1.01, 1, 399)
+	for range events {
+		n := int(zipf.Uint64()) * 7 % 400
+		s.record(1, during, "error", "svc-"+nouns[n%2], fmt.Sprintf("Failed to %s %s %%d: %s", verbs[n/40], nouns[n%8], causes[n/8%5]))
+	}
+}
+
+func TestPastTheBudget(t *testing.T) {
+	t.Parallel()
+	week := logs.Range{From: ten, To: ten.Add(7 * 24 * time.Hour)}
+	lastDay := logs.Range{From: week.To.Add(-24 * time.Hour), To: week.To.Add(-23 * time.Hour)}
+	s := newShipper(*firstSeed)
+	longTail(s, 9000, logs.Range{From: ten.Add(-week.Length()), To: week.To})
+	steady := s.bytes()
+	s.bursts = nil
+	s.record(12, lastDay, "error", "svc-order", "Disk quota exhausted on volume %d")
+	s.record(9, lastDay, "fatal", "ledger", "Failed to load order %d: not found")
+	for name, mapping := range map[string]string{"dynamic": opensearchtest.Dynamic, "ecs": opensearchtest.ECS} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			index := opensearchtest.Load(t, mapping, steady)
+			run := func() *investigate.Package {
+				found, err := investigate.Run(t.Context(), reading(t, 1200), investigate.Request{Query: in(index).During(week), Level: logs.Warn})
+				if err != nil {
+					t.Fatal(err)
+				}
+				return found
+			}
+			if calm := run(); len(calm.Leads) > 0 || calm.Summary.Complete {
+				t.Errorf("a steady week is complete=%v, with the leads %+v", calm.Summary.Complete, calm.Leads)
+			}
+
+			opensearchtest.Append(t, index, s.bytes())
+			if found := run(); !slices.ContainsFunc(found.Leads, func(lead investigate.Lead) bool { return strings.Contains(lead.Title, "quota exhausted") }) {
+				t.Errorf("the leads are %+v", found.Leads)
+			}
+			request := logs.CensusRequest{Query: in(index).During(week), Baseline: &logs.Range{From: ten.Add(-week.Length()), To: ten}, Level: logs.Error}
+			got := take(t, reading(t, 1200), request)
+			caveats(t, got.Coverage, true, "budget")
+			request.Index = ""
+			countsTruly(t, got, take(t, fileOf(t, slices.Concat(steady, s.bytes())), request))
+		})
+	}
+}
+
+// countsTruly checks that each count that a census gives is the true one, and that no event is lost.
+func countsTruly(t *testing.T, got, want *logs.Census) {
+	t.Helper()
+	counts := func(census *logs.Census) (byRow map[string][2]int64, total int64) {
+		byRow, total = map[string][2]int64{}, census.Unassigned.Window.Count+census.Unassigned.Baseline.Count
+		for _, p := range census.Patterns {
+			for _, s := range p.Services {
+				byRow[fmt.Sprint(p.Template, " in ", s.Service, " at ", s.Level)] = [2]int64{s.Window.Count, s.Baseline.Count}
+				total += s.Window.Count + s.Baseline.Count
+			}
+		}
+		return byRow, total
+	}
+	rows, total := counts(got)
+	truth, all := counts(want)
+	same(t, "events", all, total)
+	for row, count := range rows {
+		same(t, row, truth[row], count)
+	}
+	same(t, "a small new error in a large service", [2]int64{12, 0}, rows["Disk quota exhausted on volume <num> in svc-order at error"])
+	same(t, "known words at the worst level", [2]int64{9, 0}, rows["Failed to load order <num>: not found in ledger at fatal"])
+}
+
+func TestASampleOfALargeWindow(t *testing.T) {
+	t.Parallel()
+	s := newShipper(*firstSeed)
+	s.ship(1500, bothPeriods, func(time.Time, int) []map[string]any {
+		trace := fmt.Sprintf("%016x%016x", s.Uint64(), s.Uint64())
+		return []map[string]any{
+			{"level": "info", "service": "gateway", "trace_id": trace, "message": "Routed"}, {"level": "info", "service": "cart", "trace_id": trace, "message": "Priced in 12ms"},
+		}
+	})
+	s.record(40, bothPeriods, "warn", "mailer", "Deferred mail %d")
+	request := errorsOf(opensearchtest.Load(t, opensearchtest.ECS, s.bytes()))
+	request.Sample = true
+	sample := take(t, direct(t), request).Sample
+	drawn := map[string]float64{}
+	for _, line := range sample.Lines {
+		if drawn[line.Service] += 1 / sample.Share(line.Service); line.Pattern == nil || line.Service == "cart" && line.Duration != 12*time.Millisecond {
+			t.Fatalf("a line is %+v", line)
+		}
+	}
+	if drawn["mailer"] != 40 || sample.Share("cart") == 1 || drawn["cart"] < 1200 || drawn["cart"] > 1800 {
+		t.Errorf("the lines stand for %v at the shares %v", drawn, sample.Shares)
+	}
+	if requests := float64(len(sample.Requests)) / sample.RequestShare; sample.RequestShare == 1 || requests < 1200 || requests > 1800 {
+		t.Errorf("%d requests at a share of %v", len(sample.Requests), sample.RequestShare)
+	}
+	for _, r := range sample.Requests {
+		same(t, "lines of "+r.TraceID, 2, len(r.Lines))
+	}
+	line := &sample.Requests[0].Lines[1]
+	if events, err := sample.Read(t.Context(), []*logs.Line{line}); err != nil || events[0].TraceID != line.TraceID || events[0].Service != line.Service {
+		t.Errorf("%+v is read as %+v, %v", line, events, err)
+	}
+	same(t, "a second sample", len(sample.Lines), len(take(t, direct(t), request).Sample.Lines))
+}
+
+func TestAQueryTooLargeForTheServerIsPutAnotherWay(t *testing.T) {
+	t.Parallel()
+	lines := ecsLines(incident(*firstSeed))
+	index, file := opensearchtest.Load(t, opensearchtest.Dynamic, lines), fileOf(t, lines)
+
+	var phrases logs.Any
+	for i := range 400 {
+		phrases = append(phrases, logs.Text{Phrase: fmt.Sprint("for order 5", i)})
+	}
+	same(t, "a filter of more clauses than the server takes", search(t, file, in("", phrases)).Total, search(t, direct(t), in(index, phrases)).Total)
+
+	var refused atomic.Int64
+	strict := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.Count(bodyOf(r), `"regexp"`) > 4 {
+			refused.Add(1)
+			answer(w, http.StatusBadRequest, `{"error":{"type":"too_many_nested_clauses","reason":"Query contains too many nested clauses; maxClauseCount is set to 16"}}`)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	got := take(t, at(t, strict.URL), errorsOf(index))
+	same(t, "patterns under a low limit", summary(take(t, file, errorsOf("")).Patterns, true), summary(got.Patterns, true))
+	same(t, "refused", true, refused.Load() > 0)
+}
