@@ -39,6 +39,13 @@ const (
 	openingWords = 2
 )
 
+// The messages that a miner remembers.
+const (
+	recentLines    = 1024
+	shortestRecent = 80
+	longestRecent  = 4 << 10
+)
+
 // How many different names it takes to make a place variable.
 const (
 	namesWhenAssigned   = 2  // user=ann

@@ -152,3 +152,13 @@ func checkPredicates(t testing.TB, template *Template, messages ...string) {
 		}
 	}
 }
+
+func TestRepeatedLongMessagesKeepTheirPatterns(t *testing.T) {
+	filler := strings.Repeat(" and so on", shortestRecent/8)
+	once := slices.Concat(each("sent to %s"+filler, "10.0.0.1|db.example.com"), each("GET %s"+filler, "/a/7|/b"))
+	messages := slices.Concat(once, once, once)
+	r := mine(messages)
+	if checkPartition(t, messages, r); !slices.Equal(r.texts(), mine(once).texts()) {
+		t.Errorf("got %q", r.texts())
+	}
+}

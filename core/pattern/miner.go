@@ -20,6 +20,7 @@ type Miner[T any] struct {
 	bound  *bound[T]
 	// routeWeight is that of the shapes' routes. Past maxWeight, or with a bound, none are kept.
 	routeWeight int
+	recent      recent[T]
 	// route and routeValues are scratch space.
 	route       []byte
 	routeValues []form
@@ -75,21 +76,29 @@ func NewMiner[T any](merge func(dst, src *T)) *Miner[T] {
 }
 
 // Add gives the value for the message's shape, valid until the next call. It
-// keeps no reference to the message, and allocates only for a new shape.
+// keeps no reference to the message, and soon allocates only for a new shape.
 func (m *Miner[T]) Add(message []byte) *T {
+	// Values move when routes are cut or shapes collapse, so those are not remembered.
+	line := m.recent.lineFor(message)
+	if m.bound == nil && line.holds(message) {
+		return line.value
+	}
 	s := &m.scanner
 	s.scanShort(message)
 	var value *T
 	if e := m.shapes[string(s.shape)]; e != nil {
 		for i, v := range s.values {
 			widen(&e.slots[i], v.forms, s.text(v))
-			if example := s.example(v); string(example) < e.examples[i] {
-				e.examples[i] = string(example)
+			if e.slots[i].forms&formNumber == 0 && string(s.example(v)) < e.examples[i] {
+				e.examples[i] = string(s.example(v))
 			}
 		}
 		value = m.valueIn(e)
 	} else {
 		value = m.addShape()
+	}
+	if line != nil && m.bound == nil && !s.hasRoute {
+		line.message, line.value = append(line.message[:0], message...), value
 	}
 	s.src = nil
 	return value

@@ -166,7 +166,7 @@ var commandWords = setOf("auth pass requirepass masterauth user password echo lo
 // afterCommandWord finds the password that a protocol's or a tool's command
 // s[start:end] takes: AUTH x, PASS x, requirepass x, add_user bob x.
 func afterCommandWord(s string, start, end int) Range {
-	if !commandWords.has(s[start:end]) {
+	if end-start < len("auth") || !commandWords.has(s[start:end]) {
 		return Range{}
 	}
 	if s[start:end] == "auth" && ascii.HasAt(s, end+1, ", args: [") { // as Node's Redis clients print it

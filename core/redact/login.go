@@ -16,20 +16,25 @@ const (
 // mentioned finds the secret in a sentence such as "bad token 9f8e7d6c5b4a",
 // given the end of a word that a space follows.
 func mentioned(s string, end int) Range {
+	// Most words are followed by nothing that could be a secret.
+	at := end + 1
+	links := []string{"is ", "was ", "to ", "value "}
+	if !isQuoting(ascii.At(s, at)) && !ascii.HasAnyPrefix(s[at:], links...) && !random(s[at:ascii.Skip(near(s, at), at, isEncoded)], shortestPassword) {
+		return Range{}
+	}
 	start := keyBefore(s, end)
-	name, at := s[start:end], end+1
-	kind := keyPlain
+	name, kind := s[start:end], keyPlain
 	if previous, _ := wordBefore(s, start); ascii.EqualFold(name, "by") {
 		if recent := s[max(0, start-longestKey):start]; ascii.EqualFold(previous, "identified") || strings.Contains(recent, "IDENTIFIED WITH ") {
 			kind = keyPassword
 		}
-	} else if c := ascii.At(s, at); len(name) > len("pass") && (isQuoting(c) || c == 'i' || c == 'w' || c == 't' || random(s[at:ascii.Skip(near(s, at), at, isEncoded)], shortestPassword)) {
+	} else if len(name) > len("pass") {
 		kind = kindOf(name)
 	}
 	if kind != keyPassword && kind != keyToken {
 		return Range{}
 	}
-	for _, link := range [...]string{"is ", "was ", "to ", "value "} {
+	for _, link := range links {
 		if ascii.HasAt(s, at, link) {
 			at += len(link)
 		}

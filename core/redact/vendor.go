@@ -23,11 +23,10 @@ const (
 	joinedPrefixes = "AIza ATATT ATCTT ATBB AKCp cmVmdGtu ABSK LTAI EAAA EAAB EAAC EAAG EAAM EZAK EZTK dapi GR1348941 oy2 eyJrIjoi FwoGZXIvYXdz IQoJb3JpZ2lu"
 )
 
-// prefixes are listed by their first two bytes.
-var prefixes = func() map[[2]byte][]string {
-	table := map[[2]byte][]string{}
+// prefixes are listed by their first byte.
+var prefixes = func() (table [256][]string) {
 	for prefix := range strings.FieldsSeq(separatedPrefixes + joinedPrefixes) {
-		table[[2]byte{prefix[0], prefix[1]}] = append(table[[2]byte{prefix[0], prefix[1]}], prefix)
+		table[prefix[0]] = append(table[prefix[0]], prefix)
 	}
 	return table
 }()
@@ -39,6 +38,8 @@ var ambiguous = setOf("key- secret_ ops_ sl. rnd_ fw_ re_")
 func vendorToken(s string, start, end int) Range {
 	word := s[start:end]
 	switch {
+	case len(word) < 20 && !among(ascii.At(s, end), "-_./~"):
+		return Range{}
 	case len(word) == 20 && ascii.HasAnyPrefix(word, "AKIA", "ASIA", "ABIA", "ACCA") && word == strings.ToUpper(word):
 		return Range{start, end}
 	case len(word) == 34 && ascii.HasPrefix(word, "SK") && ascii.All(word[2:], ascii.IsHex): // Twilio
@@ -62,8 +63,8 @@ func vendorToken(s string, start, end int) Range {
 	case isDashed(ascii.At(s, start-1)):
 		return Range{}
 	}
-	for _, prefix := range prefixes[[2]byte{s[start], ascii.At(s, start+1)}] {
-		if !ascii.HasAt(s, start, prefix) {
+	for _, prefix := range prefixes[s[start]] {
+		if prefix[1] != ascii.At(s, start+1) || !ascii.HasAt(s, start, prefix) {
 			continue
 		}
 		shortest := 12
