@@ -2,7 +2,6 @@ package parse
 
 import (
 	"bytes"
-	"slices"
 )
 
 // writer tells apart those whose lines interleave in one input. It is empty where nothing does.
@@ -37,7 +36,7 @@ func (p *Parser) gather(open *Record, tail *ending) {
 		if len(more.body) == 0 || !p.join(open, more, tail) {
 			return
 		}
-		p.gathered = append(p.gathered, more.Offset)
+		p.gathered[more.Offset] = true
 	}
 }
 
@@ -69,8 +68,8 @@ func (p *Parser) nextOf(open, more *Record) bool {
 
 // wasGathered reports whether an earlier event has taken the line, and forgets it.
 func (p *Parser) wasGathered(r *Record) bool {
-	taken := slices.Contains(p.gathered, r.Offset)
-	p.gathered = slices.DeleteFunc(p.gathered, func(offset int64) bool { return offset < r.End })
+	taken := p.gathered[r.Offset]
+	delete(p.gathered, r.Offset)
 	return taken
 }
 
@@ -91,7 +90,7 @@ func (p *Parser) reassemble(r *Record) {
 			if !p.nextOf(r, more) || more.flags&stamped == 0 {
 				break
 			}
-			p.gathered = append(p.gathered, more.Offset)
+			p.gathered[more.Offset] = true
 		}
 		if r.End = more.End; len(p.fragments)+len(more.body) > MaxLine {
 			r.flags |= cut

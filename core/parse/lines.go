@@ -31,14 +31,16 @@ type lines struct {
 
 	// anyCut is set once buf may lack the middle of a line.
 	anyCut bool
-	peeked []byte
+	// peeked holds the input from peekedAt on.
+	peeked   []byte
+	peekedAt int64
 
 	last   []byte
 	replay bool
 }
 
 func (l *lines) reset(src io.ReaderAt, start, end int64, block int) {
-	*l = lines{src: src, next: start, end: end, block: block, buf: l.buf[:0], spare: l.spare, peeked: l.peeked}
+	*l = lines{src: src, next: start, end: end, block: block, buf: l.buf[:0], spare: l.spare, peeked: l.peeked[:0]}
 }
 
 // offset is where the next line starts.
@@ -62,9 +64,13 @@ func (l *lines) peek(offset int64, length int) []byte {
 	if at := len(l.buf) - int(l.next-offset); at >= 0 && at+length <= len(l.buf) && !l.anyCut {
 		return l.buf[at : at+length]
 	}
-	l.peeked = slices.Grow(l.peeked[:0], length)[:length]
-	n, _ := l.src.ReadAt(l.peeked, offset) // a failure shows when read gets there
-	return l.peeked[:n]
+	if at := offset - l.peekedAt; at >= 0 && at+int64(length) <= int64(len(l.peeked)) {
+		return l.peeked[at:][:length]
+	}
+	l.peeked = slices.Grow(l.peeked[:0], 2*length)[:2*length] // the next look starts a little further on
+	n, _ := l.src.ReadAt(l.peeked, offset)                    // a failure shows when read gets there
+	l.peeked, l.peekedAt = l.peeked[:n], offset
+	return l.peeked[:min(n, length)]
 }
 
 // unread makes read give the last line again.

@@ -30,7 +30,7 @@ type Parser struct {
 	// upcoming is the document after the one that is being joined.
 	upcoming []byte
 	// gathered holds the offsets of lines ahead that are already part of an event.
-	gathered       []int64
+	gathered       map[int64]bool
 	leaves         leaves
 	skeletons      skeletons
 	headers        headerCache
@@ -52,7 +52,7 @@ type Parser struct {
 func NewParser(profile logs.Profile) *Parser {
 	p := &Parser{
 		profile: profile, words: sharedLevelWords(), shapes: map[string]*shape{}, templateShapes: map[*template]*shape{},
-		paths: map[string]bool{}, aptitudes: map[string]aptitude{}, headers: headerCache{known: map[string]*closedHeader{}},
+		gathered: map[int64]bool{}, paths: map[string]bool{}, aptitudes: map[string]aptitude{}, headers: headerCache{known: map[string]*closedHeader{}},
 	}
 	p.headerShape = p.newShape(partNames[:], nil)
 	clear(p.aptitudes)

@@ -47,7 +47,7 @@ type Notes struct {
 func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 	p.begin(span.Format)
 	p.lines.reset(span.Source, span.Start, span.End, blockBytes)
-	p.gathered = p.gathered[:0]
+	clear(p.gathered)
 	var notes Notes
 	var tail ending
 	open, next, isOpen, lastTime := &p.records[0], &p.records[1], false, span.Time

@@ -59,7 +59,8 @@ func (p *Parser) runSurvey(f Format, sample io.ReaderAt, lines int) *survey {
 	p = p.surveyor
 	s := &survey{levelNumbers: map[string][]int64{}, loggers: tally{}, formats: tally{}, vague: tally{}, services: tally{}, instances: tally{}}
 	p.begin(&f)
-	p.survey, p.gathered = s, p.gathered[:0]
+	p.survey = s
+	clear(p.gathered)
 	p.lines.reset(sample, 0, SampleBytes, 32<<10)
 	for r, count := &p.records[0], 0; count < lines && p.read(r); count++ {
 		if r.flags&taken == 0 {
