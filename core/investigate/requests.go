@@ -100,10 +100,12 @@ type chances struct {
 	last int32
 }
 
-func (c *chances) add(seen sighting) {
+// add counts a request once. It gives the sighting the cell of that chance, so that no cell has more hits than chances.
+func (c *chances) add(seen *sighting) {
 	if c.last != seen.request+1 {
 		c.cells, c.last = append(c.cells, seen.cell), seen.request+1
 	}
+	seen.cell = c.cells[len(c.cells)-1]
 }
 
 // emptyShares is a series for requests. Each counts once however many lines and spans it has, so

@@ -46,7 +46,7 @@ func (t *turns) of(step trace.Step) *turn {
 	if t.byStep == nil {
 		t.byStep, t.forks = map[trace.Step]*turn{}, map[trace.Step]*fork{}
 	}
-	origin := trace.Step{Within: step.Within, From: step.From}
+	origin := trace.Step{Within: step.Within, From: step.From, Again: step.Again}
 	if t.forks[origin] == nil {
 		t.forks[origin] = &fork{}
 	}
@@ -80,7 +80,7 @@ func (s *requestScan) noteTurns(steps []trace.Taken) {
 			continue
 		}
 		t := s.turns.of(step.Step)
-		if t.fork.add(seen); len(t.seen) == 0 || t.seen[len(t.seen)-1].request != s.current {
+		if t.fork.add(&seen); len(t.seen) == 0 || t.seen[len(t.seen)-1].request != s.current {
 			t.seen, t.order = append(t.seen, seen), append(t.order, int32(i))
 		}
 	}
@@ -192,6 +192,9 @@ func (s *requestScan) detourTitle(d *detour, service string) string {
 	}
 	if step.From >= 0 {
 		after = " after " + name(step.From)
+		if repeats := (trace.Step{Within: step.Within, From: step.From, To: step.From}); !step.Again && step != repeats && s.turns.byStep[repeats] != nil {
+			after = " after only one " + name(step.From)
+		}
 	}
 	switch {
 	case step.To != trace.End:

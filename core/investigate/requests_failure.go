@@ -35,7 +35,7 @@ func (s *requestScan) noteFailures() {
 	}
 	for i, place := range s.walker.Operations {
 		if seen, held := s.sight(i, trace.None); held {
-			f.visits[place].add(seen)
+			f.visits[place].add(&seen)
 		}
 	}
 	for _, i := range s.tree.DeepestFailures() {
@@ -51,6 +51,7 @@ func (s *requestScan) noteFailures() {
 		if !held || len(hits) > 0 && hits[len(hits)-1].request == s.current {
 			continue
 		}
+		f.visits[site.place].add(&seen)
 		if f.hits == nil {
 			f.hits = map[failureSite][]sighting{}
 		}

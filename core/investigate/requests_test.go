@@ -23,7 +23,7 @@ type trouble struct {
 }
 
 // shopCalls is who calls whom, in order. The database leaves no spans.
-var shopCalls = map[string][]string{"web": {"auth", "cart", "ads"}, "cart": {"stock", "price"}, "stock": {"postgresql"}}
+var shopCalls = map[string][]string{"web": {"auth", "cart", "ads"}, "cart": {"stock", "price"}, "ads": {"banner", "banner"}, "stock": {"postgresql"}}
 
 // tracedShop writes the spans of requests, and a line as each service starts and finishes its part.
 type tracedShop struct {
@@ -140,6 +140,7 @@ func TestSpansPlaceALead(t *testing.T) {
 		"a database without spans":                {trouble{work: delay("postgresql")}, KindSlow, "postgresql", "called from stock"},
 		"the deepest failure":                     {trouble{failing: "price"}, KindError, "price", "GET /price fails"},
 		"a failed call that nothing answered":     {trouble{failing: "postgresql"}, KindError, "postgresql", "fails with lock timeout"},
+		"one call of two":                         {trouble{quitting: "ads"}, KindDetour, "ads", "end after only one banner"},
 		"an early return":                         {trouble{quitting: "cart"}, KindDetour, "cart", "end after stock GET /stock"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -196,7 +197,7 @@ func TestRequestIDsAlonePlaceALead(t *testing.T) {
 		trouble
 		kind Kind
 		says string
-	}{{trouble{work: delay("stock")}, KindSlow, `after "Began the work of stock"`}, {trouble{quitting: "stock"}, KindDetour, `end after "Began the work of stock"`}} {
+	}{{trouble{work: delay("stock")}, KindSlow, `step after "Began the work`}, {trouble{quitting: "stock"}, KindDetour, `end after "Began the work`}} {
 		checkOnlyLead(t, newTracedShop(15, from(7, c.trouble)).investigate(t, wholeFile()), c.kind, "stock", c.says, 7)
 	}
 }

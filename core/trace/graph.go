@@ -7,9 +7,12 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
+// Unknown stands for a caller that left no span, or that lines do not show.
+const Unknown = "(unknown)"
+
 // Call is one edge of the service graph, taken once.
 type Call struct {
-	// Caller is empty where the request came from outside, or from a service that left no span.
+	// Caller is empty where the request came from outside, and may be Unknown.
 	Caller, Callee string
 	// Start is in Unix nanoseconds.
 	Start int64
@@ -28,14 +31,13 @@ func (b *Builder) AppendCalls(calls []Call, request logs.Request) []Call {
 		spans, timed = InferSpans(request.Lines)
 	}
 	t := b.Build(logs.Request{Spans: spans})
-	root := t.Root()
 	for i := range t.Nodes {
 		if call, is := t.callAt(i); is {
 			if call.Inferred = len(request.Spans) == 0; call.Inferred && !timed[call.Callee] {
 				call.Duration = logs.NoDuration
 			}
-			if i == root && !call.Inferred && call.Caller == "" {
-				if proxy := proxyOf(request, t.Nodes[root].Span); proxy != nil {
+			if i == t.root && !call.Inferred && call.Caller == "" {
+				if proxy := proxyOf(request, t.Nodes[i].Span); proxy != nil {
 					calls = append(calls, Call{Callee: proxy.Service, Start: proxy.Start, Duration: proxy.Duration, Failed: Failing(proxy), Inferred: true})
 					call.Caller, call.Inferred = proxy.Service, true
 				}
@@ -71,6 +73,9 @@ func (t *Tree) callAt(i int) (Call, bool) {
 		return call, n.Peer != ""
 	}
 	if n.Parent == None {
+		if n.Orphan && i != t.root {
+			call.Caller = Unknown
+		}
 		// An orphan from the inside of a service is no sign that the service was called.
 		return call, !n.Orphan || n.Kind == logs.Server || n.Kind == logs.Consumer
 	}
@@ -95,7 +100,7 @@ func Calls(requests []logs.Request) map[string]map[string]int {
 	for _, request := range requests {
 		calls = builder.AppendCalls(calls[:0], request)
 		for _, call := range calls {
-			if call.Caller == "" {
+			if call.Caller == "" || call.Caller == Unknown {
 				continue
 			}
 			if graph[call.Caller] == nil {

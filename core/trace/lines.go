@@ -70,13 +70,12 @@ func (t *Tree) openAt(nodes []int, at int64) int {
 // maxVisits bounds the spans that are inferred for one request, as each is compared with every other.
 const maxVisits = 128
 
-// InferSpans guesses the spans of a request that has only lines: one for each
-// service, from its first line to its last. A line that states a duration is
-// taken to be logged at the end of it. A span's parent is the shortest longer
-// one that covers it, or else the service that logged before.
+// InferSpans guesses the spans of a request that has only lines: one for each service, from
+// its first line to its last. An access line is logged at the end of the duration that it states.
+// Only for the services in timed, which have one, is a span's duration the service's own word.
 //
-// A span's duration is the time that its lines cover, which is the service's own
-// word only for the services in timed.
+// A span's parent is the shortest longer one that covers it. Order alone shows only that the first
+// service called the second, as the third may have been called by either; the rest are orphans.
 func InferSpans(lines []logs.Line) (spans []logs.Span, timed map[string]bool) {
 	for i := range lines {
 		line := &lines[i]
@@ -89,27 +88,38 @@ func InferSpans(lines []logs.Line) (spans []logs.Span, timed map[string]bool) {
 			spans = append(spans, logs.Span{TraceID: line.TraceID, SpanID: strconv.Itoa(at), Service: line.Service, Instance: line.Instance, Kind: logs.Server, Start: line.Time})
 		}
 		s := &spans[at]
-		s.Start = min(s.Start, line.Time-int64(max(line.Duration, 0)))
-		s.Duration = time.Duration(line.Time - s.Start)
-		s.Route, s.Status = cmp.Or(line.Route, s.Route), cmp.Or(line.Status, s.Status)
-		s.Failed = s.Failed || line.Level.Rank() >= logs.Error.Rank()
-		if line.Duration >= 0 {
+		if line.Duration >= 0 && (line.Status != 0 || line.Route != "") {
 			if timed == nil {
 				timed = map[string]bool{}
 			}
-			timed[line.Service] = true
+			timed[line.Service], s.Start = true, min(s.Start, line.Time-int64(line.Duration))
 		}
+		s.Duration = time.Duration(line.Time - s.Start)
+		s.Route, s.Status = cmp.Or(line.Route, s.Route), cmp.Or(line.Status, s.Status)
+		s.Failed = s.Failed || line.Level.Rank() >= logs.Error.Rank()
 	}
 	nest(spans)
-	// An access line is logged on the way out, so with one the order of the services says little.
-	if timed == nil && !slices.ContainsFunc(spans, func(s logs.Span) bool { return s.Status != 0 }) {
-		for i := 1; i < len(spans); i++ {
-			if spans[i].ParentID == "" && spans[i].End() > spans[i-1].End() {
-				spans[i].ParentID = spans[i-1].SpanID
-			}
+	settleRoots(spans)
+	return spans, timed
+}
+
+// settleRoots leaves one root, where the request came in, and makes the others orphans.
+func settleRoots(spans []logs.Span) {
+	// A status is logged on the way out, so the outermost service is then the last to log.
+	onTheWayOut, entry := slices.ContainsFunc(spans, func(s logs.Span) bool { return s.Status != 0 }), None
+	for i := range spans {
+		switch {
+		case spans[i].ParentID != "":
+		case entry == None:
+			entry = i
+		case onTheWayOut && spans[i].Duration >= spans[entry].Duration:
+			spans[entry].ParentID, entry = Unknown, i
+		case !onTheWayOut && i == 1:
+			spans[i].ParentID = spans[entry].SpanID
+		default:
+			spans[i].ParentID = Unknown
 		}
 	}
-	return spans, timed
 }
 
 // nest gives each span the shortest one that covers it as its parent. Times in whole
@@ -161,4 +171,11 @@ func doubtOf(at int64) int64 {
 	return 0
 }
 
-func doubt(inferred *logs.Span) int64 { return doubtOf(inferred.End()) }
+// doubt is that of an inferred span. It is allowed only for an access line, whose duration
+// still places it: a finer time is a whole second by chance in one line of a thousand.
+func doubt(inferred *logs.Span) int64 {
+	if inferred.Status == 0 && inferred.Route == "" {
+		return 0
+	}
+	return doubtOf(inferred.End())
+}

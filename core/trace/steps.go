@@ -18,7 +18,25 @@ const (
 
 // Step is a move from one place to the next, within a span of an operation.
 // All three are numbers from Places, or the constants above.
-type Step struct{ Within, From, To int32 }
+type Step struct {
+	Within, From, To int32
+	// Again is set when the step before also came from From. Without it, doing
+	// something once that used to be done twice would take no new step.
+	Again bool
+}
+
+// position is where a chain of lines or of children has got to.
+type position struct {
+	place int32
+	again bool
+}
+
+// moveTo gives the step to a place, and takes it.
+func (p *position) moveTo(within, place int32) Step {
+	step := Step{within, p.place, place, p.again}
+	*p = position{place, place == p.place}
+	return step
+}
 
 // Taken is a step as one request took it.
 type Taken struct {
@@ -42,7 +60,7 @@ type Walker struct {
 // frame is a span that the walk is inside of.
 type frame struct {
 	node               int
-	lastCall, lastLine int32
+	lastCall, lastLine position
 	// lines are those of the span that are still to come; without a span, the last one.
 	lines []int
 }
@@ -75,7 +93,7 @@ func (w *Walker) Steps(t *Tree) []Taken {
 		for own < len(lines) && t.LineNodes[lines[own]] == i {
 			own++
 		}
-		w.frames, lines = append(w.frames, frame{i, BeginCalls, BeginLines, lines[:own]}), lines[own:]
+		w.frames, lines = append(w.frames, frame{i, position{place: BeginCalls}, position{place: BeginLines}, lines[:own]}), lines[own:]
 	}
 	w.leaveUntil(t, None)
 	return w.steps
@@ -85,22 +103,22 @@ func (w *Walker) Steps(t *Tree) []Taken {
 func (w *Walker) chain(t *Tree) {
 	leave := func(keep int) {
 		for _, f := range slices.Backward(w.frames[keep:]) {
-			w.steps = append(w.steps, Taken{Step{NoSpan, f.lastLine, End}, None, f.lines[0]})
+			w.steps = append(w.steps, Taken{f.lastLine.moveTo(NoSpan, End), None, f.lines[0]})
 		}
 		w.frames = w.frames[:keep]
 	}
 	for i, line := range w.lines {
-		at := slices.IndexFunc(w.frames, func(f frame) bool { return w.Places.List[f.lastLine].Service == t.Lines[line].Service })
+		at := slices.IndexFunc(w.frames, func(f frame) bool { return w.Places.List[f.lastLine.place].Service == t.Lines[line].Service })
 		if at < 0 {
 			if len(w.frames) == maxVisits {
 				leave(0)
 			}
-			at, w.frames = len(w.frames), append(w.frames, frame{lastLine: BeginLines})
+			at, w.frames = len(w.frames), append(w.frames, frame{lastLine: position{place: BeginLines}})
 		}
 		leave(at + 1)
 		f, place := &w.frames[at], w.Places.OfLine(&t.Lines[line])
-		w.steps = append(w.steps, Taken{Step{NoSpan, f.lastLine, place}, None, line})
-		f.lastLine, f.lines = place, w.lines[i:i+1]
+		w.steps = append(w.steps, Taken{f.lastLine.moveTo(NoSpan, place), None, line})
+		f.lines = w.lines[i : i+1]
 	}
 	leave(0)
 }
@@ -117,14 +135,13 @@ func (w *Walker) enter(t *Tree, parent *frame, child int) {
 	if callee := t.Nodes[child].Callee; callee != None {
 		place = w.Operations[callee]
 	}
-	w.steps = append(w.steps, Taken{Step{w.Operations[parent.node], parent.lastCall, place}, parent.node, None})
-	parent.lastCall = place
+	w.steps = append(w.steps, Taken{parent.lastCall.moveTo(w.Operations[parent.node], place), parent.node, None})
 }
 
 func (w *Walker) nextLine(t *Tree, f *frame) {
 	place := w.Places.OfLine(&t.Lines[f.lines[0]])
-	w.steps = append(w.steps, Taken{Step{w.Operations[f.node], f.lastLine, place}, f.node, f.lines[0]})
-	f.lastLine, f.lines = place, f.lines[1:]
+	w.steps = append(w.steps, Taken{f.lastLine.moveTo(w.Operations[f.node], place), f.node, f.lines[0]})
+	f.lines = f.lines[1:]
 }
 
 // leaveUntil ends the open spans inside a node, innermost first.
@@ -135,10 +152,10 @@ func (w *Walker) leaveUntil(t *Tree, node int) {
 			w.nextLine(t, f)
 		}
 		if len(t.Lines) > 0 {
-			w.steps = append(w.steps, Taken{Step{w.Operations[f.node], f.lastLine, End}, f.node, None})
+			w.steps = append(w.steps, Taken{f.lastLine.moveTo(w.Operations[f.node], End), f.node, None})
 		}
 		if t.Nodes[f.node].Callee == None {
-			w.steps = append(w.steps, Taken{Step{w.Operations[f.node], f.lastCall, End}, f.node, None})
+			w.steps = append(w.steps, Taken{f.lastCall.moveTo(w.Operations[f.node], End), f.node, None})
 		}
 		w.frames = w.frames[:len(w.frames)-1]
 	}

@@ -137,7 +137,7 @@ func TestHugeTraces(t *testing.T) {
 }
 
 func line(service, spanID string, at, duration int) logs.Line {
-	return logs.Line{Service: service, SpanID: spanID, Time: int64(at) * int64(ms), Duration: max(time.Duration(duration)*ms, logs.NoDuration), Pattern: &logs.Pattern{}}
+	return logs.Line{Status: 200 * min(1, duration+1), Service: service, SpanID: spanID, Time: int64(at) * int64(ms), Duration: max(time.Duration(duration)*ms, logs.NoDuration), Pattern: &logs.Pattern{}}
 }
 
 func checkout() logs.Request {
@@ -193,8 +193,8 @@ func TestCalls(t *testing.T) {
 		"access lines":             {logs.Request{Lines: []logs.Line{line("auth", "", 10, 5), line("cart", "", 30, 15), line("web", "", 31, 30)}}, []string{">web 30ms false", "web>auth 5ms false", "web>cart 15ms false"}},
 		"whole seconds":            {logs.Request{Lines: []logs.Line{line("auth", "", 2000, 5), line("db", "", 2000, 10), line("cart", "", 2000, 18), line("web", "", 2731, 20)}}, []string{">web 20ms false", "web>cart 18ms false", "cart>db 10ms false", "cart>auth 5ms false"}},
 		"a proxy without spans":    {logs.Request{Spans: traced.Spans[:1], Lines: []logs.Line{line("nginx", "", 102, 102)}}, []string{">nginx 102ms false", "nginx>web 100ms true"}},
-		"a proxy that rounds down": {logs.Request{Lines: []logs.Line{line("nginx", "", 2000, 7), {Service: "cart", Time: int64(2400 * ms), Duration: 7200 * time.Microsecond}}}, []string{">nginx 7ms false", "nginx>cart 7.2ms false"}},
-		"plain lines":              {logs.Request{Lines: []logs.Line{line("web", "", 1, -1), line("cart", "", 5, -1), line("cart", "", 8, -1)}}, []string{">web -1ns false", "web>cart -1ns false"}},
+		"a proxy that rounds down": {logs.Request{Lines: []logs.Line{line("nginx", "", 2000, 7), {Service: "cart", Status: 200, Time: int64(2400 * ms), Duration: 7200 * time.Microsecond}}}, []string{">nginx 7ms false", "nginx>cart 7.2ms false"}},
+		"plain lines":              {logs.Request{Lines: []logs.Line{line("web", "", 1, -1), line("cart", "", 5, -1), line("cart", "", 8, -1), line("mail", "", 9, -1)}}, []string{">web -1ns false", "web>cart -1ns false", "(unknown)>mail -1ns false"}},
 	} {
 		var got []string
 		for _, call := range new(Builder).AppendCalls(nil, c.request) {

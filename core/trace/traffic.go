@@ -12,10 +12,10 @@ import (
 
 // Edge is the calls from one service to another, in the window and in the baseline.
 type Edge struct {
-	// Caller is empty for calls from outside, or from a service that left no trace.
+	// Caller is empty for calls from outside, and may be Unknown.
 	Caller string `json:"caller"`
 	Callee string `json:"callee"`
-	// Depth is the fewest calls that lead from outside to the caller.
+	// Depth is the fewest calls that lead from outside to the caller; more than any if none does.
 	Depth int `json:"depth"`
 	Traffic
 	// Baseline is nil when there is none.
@@ -175,17 +175,19 @@ func arrange(edges []Edge) {
 	for _, edge := range edges {
 		callees[edge.Caller] = append(callees[edge.Caller], edge.Callee)
 	}
-	depths := map[string]int{"": 0}
+	depths, deepest := map[string]int{"": 0}, 0
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		for _, callee := range callees[queue[0]] {
 			if _, reached := depths[callee]; !reached {
-				depths[callee], queue = depths[queue[0]]+1, append(queue, callee)
+				deepest = depths[queue[0]] + 1
+				depths[callee], queue = deepest, append(queue, callee)
 			}
 		}
 	}
 	for i := range edges {
-		if edges[i].Caller != "" {
-			edges[i].Depth = max(1, depths[edges[i].Caller])
+		var reached bool
+		if edges[i].Depth, reached = depths[edges[i].Caller]; !reached {
+			edges[i].Depth = deepest + 1
 		}
 	}
 	slices.SortFunc(edges, func(a, b Edge) int {

@@ -24,6 +24,8 @@ type Tree struct {
 	LineNodes []int
 	// Duplicates counts the spans that were left out for being there twice.
 	Duplicates int
+
+	root int
 }
 
 // Node is a span in its place.
@@ -68,7 +70,9 @@ func (t *Tree) Children(parent int) iter.Seq[int] {
 
 // Root is the node at which the request entered: the first true root, or else the
 // longest orphan. It is None without spans.
-func (t *Tree) Root() int {
+func (t *Tree) Root() int { return t.root }
+
+func (t *Tree) findRoot() int {
 	root := None
 	for i := range t.Children(None) {
 		if !t.Nodes[i].Orphan {
@@ -117,6 +121,7 @@ func (b *Builder) Build(request logs.Request) *Tree {
 			b.place(i)
 		}
 	}
+	b.tree.root = b.tree.findRoot()
 	b.tree.measure()
 	b.joinLines()
 	return &b.tree
