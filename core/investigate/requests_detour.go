@@ -170,6 +170,9 @@ func (s *requestScan) changeOf(d *detour) *change {
 		c = s.located(KindDetour, first.line.Service, d.series, d.Change, d.seen)
 		c.located = s.isOrdered()
 	}
+	if line := d.seen[0].line; line != nil && d.Step.To != trace.End && line.Service == c.service {
+		c.pattern, c.level = line.Pattern, line.Level
+	}
 	c.margin = d.margin
 	// Traffic comes in runs of one kind. A turn that did no harm and is over needs more than a run's evidence.
 	c.minor = d.Over && d.margin < d.Surprise/detect.Factor
