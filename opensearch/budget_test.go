@@ -41,7 +41,7 @@ func TestPastTheBudget(t *testing.T) {
 			t.Parallel()
 			index := opensearchtest.Load(t, mapping, steady)
 			run := func() *investigate.Package {
-				found, err := investigate.Run(t.Context(), reading(t, 1200), investigate.Request{Query: in(index).During(week), Level: logs.Warn})
+				found, err := investigate.Run(t.Context(), reluctant(t), investigate.Request{Query: in(index).During(week), Level: logs.Warn})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -56,7 +56,7 @@ func TestPastTheBudget(t *testing.T) {
 				t.Errorf("the leads are %+v", found.Leads)
 			}
 			request := logs.CensusRequest{Query: in(index).During(week), Baseline: &logs.Range{From: ten.Add(-week.Length()), To: ten}, Level: logs.Error}
-			got := take(t, reading(t, 1200), request)
+			got := take(t, reluctant(t), request)
 			caveats(t, got.Coverage, true, "budget")
 			request.Index = ""
 			countsTruly(t, got, take(t, fileOf(t, slices.Concat(steady, s.bytes())), request))

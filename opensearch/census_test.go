@@ -127,7 +127,7 @@ func TestCensusAgreesWithFiles(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			lines := ecsLines(incident(*firstSeed + uint64(i)))
-			index, cluster := spread(t, c.mappings, lines)+"*", reading(t, 1200)
+			index, cluster := spread(t, c.mappings, lines)+"*", reluctant(t)
 			got := agrees(t, cluster, index, take(t, fileOf(t, lines), errorsOf("")))
 			caveats(t, got.Coverage, c.caveats != nil, c.caveats...)
 			same(t, "accuracy", c.accuracy, busiest(got).Accuracy)
@@ -136,7 +136,7 @@ func TestCensusAgreesWithFiles(t *testing.T) {
 			}
 			listsWhatItCounted(t, cluster, index, got)
 			describesItsPatterns(t, got)
-			again := take(t, reading(t, 1200), errorsOf(index))
+			again := take(t, reluctant(t), errorsOf(index))
 			same(t, "a second census", []any{got.Cost, got.Scanned, summary(got.Patterns, true)}, []any{again.Cost, again.Scanned, summary(again.Patterns, true)})
 		})
 	}

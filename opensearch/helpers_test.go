@@ -54,11 +54,11 @@ func direct(t testing.TB) *opensearch.Provider {
 	return at(t, opensearchtest.URL(t))
 }
 
-// reading gives a provider that reads at most so many events at once.
-func reading(t testing.TB, most int64) *opensearch.Provider {
+// reluctant gives a provider that never reads more than the few events that it reads without a plan.
+func reluctant(t testing.TB) *opensearch.Provider {
 	t.Helper()
 	provider := direct(t)
-	provider.Budget().Most = most
+	provider.Budget().Most = provider.Budget().Few
 	return provider
 }
 

@@ -141,7 +141,7 @@ func TestACountThatCouldHideAnErrorIsNotComplete(t *testing.T) {
 	s := newShipper(*firstSeed)
 	shapes["look-alikes"](s)
 	index := opensearchtest.Load(t, opensearchtest.ECS, s.bytes())
-	census := take(t, reading(t, 1200), errorsOf(index))
+	census := take(t, reluctant(t), errorsOf(index))
 	caveats(t, census.Coverage, true, "look_alikes")
 	same(t, "accuracy", logs.Matched, busiest(census).Accuracy)
 }
@@ -150,12 +150,12 @@ func TestStackTracesTooManyToJoinAreNotComplete(t *testing.T) {
 	t.Parallel()
 	s := newShipper(*firstSeed)
 	s.lines(400, window, "web", "TIME ERROR Request %d failed"+javaTrace)
-	page := search(t, reading(t, 1200), in(opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes())))
+	page := search(t, reluctant(t), in(opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes())))
 	caveats(t, page.Coverage, true, "stack_lines")
 
 	s = newShipper(*firstSeed)
 	s.record(1300, window, "error", "web", "Traceback (most recent call last):\n  File \"/app/job.py\", line 7, in run\nKeyError: %d")
-	caveats(t, search(t, reading(t, 1200), in(opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes()))).Coverage, false)
+	caveats(t, search(t, reluctant(t), in(opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes()))).Coverage, false)
 }
 
 func TestAFieldInTheDocumentAndInsideItsLine(t *testing.T) {

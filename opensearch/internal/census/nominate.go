@@ -82,8 +82,8 @@ func (r *run) drawRare(ctx context.Context, p *part, rare *rareEvents) error {
 
 // readWorst reads the small shares of the worst levels, and samples the others.
 func (r *run) readWorst(ctx context.Context, p *part) error {
-	known, unknown := p.LevelClauses()
-	levels := append(known, unknown) // an unknown level may be the worst
+	levels, unknown := p.LevelClauses()
+	levels = append(levels, unknown) // an unknown level may be the worst
 	each := dsl.Object{}
 	if service := p.Layout.Role(logs.RoleService); service.Group != "" {
 		each["services"] = dsl.Values(service.Group, maxServices)

@@ -36,7 +36,7 @@ func byHash(a, b *read.Doc) int { return cmp.Or(cmp.Compare(hashOf(a), hashOf(b)
 
 // drawLines samples the events of every level, each service at its own rate.
 func (t *taker) drawLines(ctx context.Context) error {
-	if !t.Background && !(t.Sample && t.allLevels()) {
+	if wanted := t.Background || t.Sample && t.allLevels(); !wanted {
 		return nil
 	}
 	traffic, budget := t.traffic.List(), t.Budget.Lines

@@ -74,7 +74,7 @@ func (c *Compiler) likeIn(field mapping.Field, parts []string) Bounds {
 	case field.Kind == mapping.Absent:
 		return exactly(dsl.Nothing())
 	// A message has too many whole values to scan, where its words will do.
-	case keyword && !(isMessage && field.Words != "") && len(strings.Join(parts, "*")) <= dsl.MaxWildcard && !c.Refusals.Expensive:
+	case keyword && (!isMessage || field.Words == "") && len(strings.Join(parts, "*")) <= dsl.MaxWildcard && !c.Refusals.Expensive:
 		tooLong := dsl.Nothing() // past ignore_above
 		if field.Words != "" {
 			tooLong = dsl.Without(c.byWords(field, parts).Possible, field.Within(dsl.Exists(field.Whole)))

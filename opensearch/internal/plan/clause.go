@@ -102,7 +102,7 @@ func (c *Clause) takes(e *Event) bool {
 			}
 		}
 	}
-	return c.holds(e) && !(e.missed && c.whole())
+	return c.holds(e) && (!e.missed || !c.whole())
 }
 
 // split reports that later mining put the clause's events in several groups.
