@@ -102,3 +102,9 @@ func TestTheEndOfATracebackIsShownWithoutScrolling(t *testing.T) {
 	s := newStory(t, "").withLog(logLine(0, "error", "pay", "Order failed", "stack_trace", traceback)).open(Options{}).resize(80, 24)
 	s.press("a").selects("Order failed  ↵ KeyError: 'rate'").press("enter").sees("KeyError: 'rate'")
 }
+
+func TestTheOtherPanesFoldBeforeALeadIsCut(t *testing.T) {
+	saved := slowPackage()
+	saved.Leads[0].Title = strings.Repeat("a very long message ", 25) + "and its cause"
+	onPackage(t, saved).sees("its cause", "seen in gateway", "Patterns", "Traces", "Suggested queries")
+}

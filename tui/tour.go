@@ -24,7 +24,7 @@ type tourStep struct {
 
 func tourSteps() []tourStep {
 	return []tourStep{
-		{"Leads say what changed, the place to look first on top. The timeline and the panes follow the selected one.", "enter", "read its events",
+		{"Leads say what changed. The timeline and the panes follow the selected one.", "enter", "read its events",
 			func(ui *screen.Context) bool { return len(ui.Stack) > 1 }},
 		{"These are the lead's events. d shows what sets them apart from the others.", "enter", "open one", on[*events.Event]},
 		{"On any field, + and - filter and b breaks the events down.", "t", "follow the request", on[*requests.Trace]},

@@ -34,18 +34,23 @@ func When(holds bool, width int) int {
 // Demand is the height that a row of panes can do with, and the height that shows all it has.
 type Demand struct{ Least, Most int }
 
-// Divide shares a height among rows of panes. Each gets its least while there is
-// room, first before the others. Then first grows up to its most, then the others
-// by turns. What is still left goes to last.
+// Divide shares a height among rows of panes. Each gets one row for its title. Then
+// each gets its least if that fits, first before the others. Then first grows up to
+// its most, then the others by turns. What is still left goes to last, or to first if last has only its title.
 func Divide(height int, demands []Demand, first, last int) []int {
 	heights := make([]int, len(demands))
 	grow := func(i, to int) {
 		more := Clamp(to-heights[i], 0, height)
 		heights[i], height = heights[i]+more, height-more
 	}
+	for i := range demands {
+		grow(i, 1)
+	}
 	grow(first, demands[first].Least)
 	for i, demand := range demands {
-		grow(i, demand.Least)
+		if demand.Least-heights[i] <= height {
+			grow(i, demand.Least)
+		}
 	}
 	grow(first, demands[first].Most)
 	for before := 0; before != height; {
@@ -56,6 +61,9 @@ func Divide(height int, demands []Demand, first, last int) []int {
 				grow(i, next)
 			}
 		}
+	}
+	if heights[last] <= 1 {
+		last = first
 	}
 	heights[last] += height
 	return heights

@@ -69,7 +69,7 @@ func TestItemsOfSeveralRowsScrollWhole(t *testing.T) {
 
 func TestDivideServesTheLeastOfAllBeforeAnyGrows(t *testing.T) {
 	demands := []Demand{{3, 10}, {4, 6}, {1, 3}}
-	for height, want := range map[int][]int{2: {2, 0, 0}, 9: {4, 4, 1}, 16: {10, 5, 1}, 18: {10, 5, 3}, 25: {10, 12, 3}} {
+	for height, want := range map[int][]int{6: {4, 1, 1}, 9: {4, 4, 1}, 16: {10, 5, 1}, 18: {10, 5, 3}, 25: {10, 12, 3}} {
 		if got := Divide(height, demands, 0, 1); !slices.Equal(got, want) {
 			t.Errorf("%d rows: got %v, want %v", height, got, want)
 		}

@@ -78,6 +78,11 @@ func (o *Screen) divide(body widget.Rect, leads int) []int {
 	}
 	first := leadsRow
 	switch o.Focused() {
+	case &o.leads:
+		if l := o.lead(); l != nil {
+			// The other panes give way before the selected lead's title, facts and first related change are cut.
+			demands[leadsRow].Least = frame + len(o.leadText(body.W-widget.Padding).rows(l, allRows, 1))
+		}
 	case &o.patterns:
 		first, demands[detailRow].Least = patternsRow, frame+3
 		if len(o.evidence.Leads) == 0 {

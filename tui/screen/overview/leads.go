@@ -96,6 +96,7 @@ func (o *Screen) fillLeads(cells, room int) {
 		p.SetLines(o.verdict(cells))
 		return
 	}
+	p.Cursor = widget.Clamp(p.Cursor, 0, len(o.evidence.Leads)-1)
 	var items [][]line
 	for _, detail := range leadDetails {
 		items = nil
@@ -106,9 +107,15 @@ func (o *Screen) fillLeads(cells, room int) {
 			break
 		}
 	}
+	if len(items[p.Cursor]) > room {
+		items[p.Cursor] = o.leadRows(p.Cursor, cells, leadDetail{}) // half a related change would mislead
+	}
 	p.Count, p.Rows = len(items), func(i int) []line { return items[i] }
 	if n := len(o.evidence.Recovered); n > 0 {
 		p.Note = line{widget.Success.Of(strconv.Itoa(n) + " recovered")}
+	}
+	if n := len(o.evidence.Leads[p.Cursor].Related); n > 0 && o.Focused() == p && !o.Scope.Saved {
+		p.Note = show.Dotted(p.Note, show.KeyHint("space", strconv.Itoa(n)+" related"))
 	}
 }
 

@@ -183,7 +183,7 @@ func (o *Screen) Bindings() []screen.Binding {
 			Lacks: func() string {
 				return screen.Unless(o.Shown != 0 && o.Focused().Count > 0 && (o.Focused() != &o.leads || o.lead() != nil), "Nothing is selected.")
 			}},
-		{Keys: "space", Help: "Open the lines of a change that is part of the lead (↳)", Label: "related", Essential: true, Run: o.pickRelated,
+		{Keys: "space", Help: "Open the lines of a change that is part of the lead (↳)", Run: o.pickRelated,
 			Lacks: func() string {
 				return cmp.Or(o.UI.LacksSource(), screen.Unless(o.lead() != nil && len(o.lead().Related) > 0, "Select a lead that has related changes."))
 			}},
