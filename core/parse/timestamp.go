@@ -260,6 +260,3 @@ func pow10(n int) uint64 {
 	}
 	return power
 }
-
-// ParseTime is Time.
-func ParseTime(text string, zone *time.Location) (time.Time, bool) { return Time(text, zone) }
