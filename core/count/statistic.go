@@ -77,7 +77,7 @@ func (m *measure) addDistinct(value string) (grown int) {
 	return grown + keyBytes + len(value)
 }
 
-func (m *measure) addNumber(metric logs.Metric, number logs.Weighted) (grown int) {
+func (m *measure) addNumber(metric logs.Metric, number logs.Weighted) (grown int) { //nolint:unparam // it is used, with +=
 	m.extend(number.Value, number.Value, number.Count)
 	if percentOf(metric) > 0 {
 		return m.addToBin(number)

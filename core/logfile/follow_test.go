@@ -131,8 +131,9 @@ func TestFollowAPipeUntilItEnds(t *testing.T) {
 	equal(t, []string{"a", "b"}, seen)
 }
 
-// copyTruncate rotates as logrotate does with that option.
-func copyTruncate(t *testing.T, name string) {
+// copyTruncate rotates app.log as logrotate does with that option.
+func copyTruncate(t *testing.T) {
+	const name = "app.log"
 	for n := 3; n > 0; n-- {
 		_ = os.Rename(fmt.Sprintf("%s.%d", name, n), fmt.Sprintf("%s.%d", name, n+1)) // the first times there is none
 	}
@@ -148,20 +149,20 @@ func TestFollowOneFileReadsItsRotatedCopy(t *testing.T) {
 	f := follow(t, 0, "app.log")
 
 	appendTo(t, "app.log", info("b"))
-	copyTruncate(t, "app.log")
+	copyTruncate(t)
 	appendTo(t, "app.log", info("c"))
 	f.expect("app.log.1:2 b", "app.log:1 c")
 
 	later()
 	appendTo(t, "app.log", info("d"))
-	copyTruncate(t, "app.log")
+	copyTruncate(t)
 	appendTo(t, "app.log", info("e, between two looks"))
-	copyTruncate(t, "app.log")
+	copyTruncate(t)
 	f.expect("app.log.2:2 d", "app.log.1:1 e, between two looks")
 
 	later()
 	appendTo(t, "app.log", info("f, while it seemed empty"))
-	copyTruncate(t, "app.log")
+	copyTruncate(t)
 	f.expect("app.log.1:1 f, while it seemed empty")
 
 	later()
@@ -187,7 +188,7 @@ func TestFollowLosesNothingToATruncationWhileItReads(t *testing.T) {
 	for i := range lines / 100 {
 		appendTo(t, "app.log", strings.Repeat(info(fmt.Sprint(i)), 100))
 	}
-	emit, rotate := f.emit, sync.OnceFunc(func() { copyTruncate(t, "app.log") })
+	emit, rotate := f.emit, sync.OnceFunc(func() { copyTruncate(t) })
 	f.emit = func(events []logs.Event) error {
 		rotate()
 		return emit(events)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/count"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/parse/spans"
@@ -187,6 +188,9 @@ func (w *worker) run(ctx context.Context) error {
 }
 
 func readFailure(name string, err error) error {
+	if errors.Is(err, fs.ErrClosed) {
+		return fault.New(fault.FileUnreadable, "%s is no longer open, as it was deleted or read anew since this result", name).WithHint("Refresh.")
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return cannotRead(name, pathErr.Err.Error())
 	}

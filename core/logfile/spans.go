@@ -97,7 +97,7 @@ func (w *worker) readSpanLines(ctx context.Context, pt *part, index int, c *chun
 			}
 			c.notes.Lines++
 		}
-		if ours, start = true, c.reach; err != nil {
+		if ours, start = true, c.reach; errors.Is(err, io.EOF) {
 			break
 		}
 	}
