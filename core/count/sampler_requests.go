@@ -3,7 +3,6 @@ package count
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -140,7 +139,9 @@ func (s *requestSample) result() (lines []line, spans []sampledSpan) {
 	for i := range s.bands {
 		lines, spans = append(lines, s.bands[i].lines...), append(spans, s.bands[i].spans...)
 	}
-	return sortedByTime(lines, func(l line) int64 { return l.at.Time }, lineOrder), sortedByTime(spans, func(span sampledSpan) int64 { return span.start }, spanOrder)
+	slices.SortFunc(lines, lineOrder)
+	slices.SortFunc(spans, spanOrder)
+	return lines, spans
 }
 
 // groupRequests takes lines and spans in time order, and find to give each line in turn as it was read.
@@ -175,12 +176,13 @@ func groupRequests(lines []line, find func(line) *logs.Line, spans []sampledSpan
 		request, read := &requests[places[l.trace]], find(l)
 		request.TraceID, request.Lines = cmp.Or(request.TraceID, read.TraceID), append(request.Lines, *read)
 	}
-	return SortedRequests(requests)
+	SortRequests(requests)
+	return requests
 }
 
-// SortedRequests gives requests in the order of a logs.Sample: by their start, then by their id.
-func SortedRequests(requests []logs.Request) []logs.Request {
-	start := func(r logs.Request) int64 {
+// SortRequests puts requests in the order of a logs.Sample: by their start, then by their id.
+func SortRequests(requests []logs.Request) {
+	start := func(r *logs.Request) int64 {
 		first := int64(math.MaxInt64)
 		if len(r.Lines) > 0 {
 			first = r.Lines[0].Time
@@ -190,37 +192,10 @@ func SortedRequests(requests []logs.Request) []logs.Request {
 		}
 		return first
 	}
-	return sortedByTime(requests, start, func(a, b logs.Request) int {
-		return cmp.Or(cmp.Compare(start(a), start(b)), strings.Compare(a.TraceID, b.TraceID))
-	})
-}
-
-// sortedByTime sorts by an order that goes by time first. It deals the items into
-// slices of time and sorts those, which takes a third of the time of one sort.
-func sortedByTime[T any](items []T, timeOf func(T) int64, order func(a, b T) int) []T {
-	first, last := int64(math.MaxInt64), int64(math.MinInt64)
-	for _, item := range items {
-		first, last = min(first, timeOf(item)), max(last, timeOf(item))
-	}
-	shift := max(0, bits.Len64(uint64(last-first))-bits.Len(uint(len(items))))
-	ends := make([]int32, 1<<bits.Len(uint(len(items)))+1)
-	for _, item := range items {
-		ends[uint64(timeOf(item)-first)>>shift+1]++
-	}
-	for i := 1; i < len(ends); i++ {
-		ends[i] += ends[i-1]
-	}
-	sorted := make([]T, len(items))
-	for _, item := range items {
-		end := &ends[uint64(timeOf(item)-first)>>shift]
-		sorted[*end], *end = item, *end+1
-	}
-	from := int32(0)
-	for _, end := range ends {
-		if end-from > 1 {
-			slices.SortFunc(sorted[from:end], order)
+	slices.SortFunc(requests, func(a, b logs.Request) int {
+		if order := cmp.Compare(start(&a), start(&b)); order != 0 {
+			return order
 		}
-		from = end
-	}
-	return sorted
+		return strings.Compare(a.TraceID, b.TraceID)
+	})
 }

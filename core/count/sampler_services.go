@@ -85,5 +85,6 @@ func (s *serviceSample) result() ([]line, map[string]float64) {
 			shares[name] = float64(len(service.lines)) / float64(service.total)
 		}
 	}
-	return sortedByTime(all, func(l line) int64 { return l.at.Time }, lineOrder), shares
+	slices.SortFunc(all, lineOrder)
+	return all, shares
 }

@@ -73,8 +73,8 @@ type history struct {
 type format struct {
 	lines *parse.Format
 	spans *spans.Layout
-	// spanLines is set when each span is a line.
-	spanLines bool
+	// spanLines is set when each span is a line, and spanHits when that line is a hit of a search.
+	spanLines, spanHits bool
 }
 
 // holdsSpans is false for a part that no pass has read.
@@ -200,8 +200,8 @@ func (p *Provider) learn(ctx context.Context, parser *parse.Parser, view input.V
 	if err != nil {
 		return nil, err
 	}
-	if layout, byLine := spans.Sniff(head); layout != nil {
-		return &format{spans: layout, spanLines: byLine}, nil
+	if found := spanFormat(head); found != nil {
+		return found, nil
 	}
 	length := func() int64 {
 		length, _, _ := view.Length(ctx, math.MaxInt64) // a failure shows again when the bytes are read

@@ -2,11 +2,15 @@ package logfile
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"math"
+
+	"github.com/buger/jsonparser"
 
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logfile/input"
@@ -14,10 +18,34 @@ import (
 	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
+// spanFormat is nil unless a file that begins so holds spans. Its first line may be cut, as by tail -c.
+func spanFormat(head []byte) *format {
+	if layout, byLine := spans.Sniff(head); layout != nil {
+		return &format{spans: layout, spanLines: byLine}
+	}
+	first, rest, _ := bytes.Cut(head, []byte{'\n'})
+	if !json.Valid(first) {
+		first, _, _ = bytes.Cut(rest, []byte{'\n'})
+	}
+	document := documentOf(first)
+	if layout, byLine := spans.Sniff(document); byLine {
+		return &format{spans: layout, spanLines: true, spanHits: len(document) < len(first)}
+	}
+	return nil
+}
+
+// documentOf takes the document out of a hit of a saved search, and leaves any other line as it is.
+func documentOf(line []byte) []byte {
+	if source, kind, _, _ := jsonparser.Get(line, "_source"); kind == jsonparser.Object {
+		return source
+	}
+	return line
+}
+
 // spanLayout names the layout of a file of spans, and is empty for any other.
 func spanLayout(ctx context.Context, view input.View) string {
-	if layout, _ := spans.Sniff(view.Peek(ctx, spanHeadBytes)); layout != nil {
-		return layout.Name
+	if found := spanFormat(view.Peek(ctx, spanHeadBytes)); found != nil {
+		return found.spans.Name
 	}
 	return ""
 }
@@ -48,6 +76,9 @@ func (w *worker) readSpans(ctx context.Context, j job, known *chunk, to count.Sp
 		err = w.readSpanLines(ctx, pt, index, c, func(line []byte, start int64) error {
 			if isNew = start >= j.counted; !isNew && c.reach > j.counted {
 				grew = errEventGrew
+			}
+			if pt.format.spanHits {
+				line = documentOf(line)
 			}
 			return decoder.Decode(line, to.AddSpan)
 		})

@@ -53,3 +53,16 @@ func TestSpansAloneAndDamaged(t *testing.T) {
 	warned(t, census.Coverage, "unreadable_spans", "zipkin.json (the JSON is cut short")
 	equal(t, []any{10, 1, true}, []any{len(census.Sample.Requests), len(census.Warnings), census.Partial})
 }
+
+func TestSpansAreKnownHoweverTheyWereSaved(t *testing.T) {
+	documents, _, _ := traced(10)
+	documents = documents[strings.LastIndex(documents, "xx")+2:] // begins in the middle of the fourth
+	whole := strings.Split(strings.TrimSpace(documents), "\n")[1:]
+	hits := `{"_index":"spans","_id":"1","_source":` + strings.Join(whole, "},\n"+`{"_index":"spans","_id":"1","_source":`) + "}"
+	inFolder(t, "cut.ndjson", documents, "response.json", `{"took":1,"hits":{"hits":[`+hits+"]}}", "windows.ndjson", "\uFEFF"+strings.Join(whole, "\r\n"))
+	for _, name := range []string{"cut.ndjson", "response.json", "windows.ndjson"} {
+		p := open(t, paths(name))
+		census := must(p.Census(t.Context(), logs.CensusRequest{Sample: true}))
+		equal(t, []any{name, int64(0), 6, []string{name}}, []any{name, census.Scanned, len(census.Sample.Requests), must(p.Schema(t.Context(), "")).Spans})
+	}
+}

@@ -46,7 +46,7 @@ func (c *census) sample() *logs.Sample {
 		}
 	}
 	slices.SortStableFunc(merged.Lines, byTime)
-	merged.Requests = count.SortedRequests(merged.Requests)
+	count.SortRequests(merged.Requests)
 	return merged
 }
 
