@@ -18,10 +18,9 @@ func (e Engine) countWhileMining(ctx context.Context, request logs.CensusRequest
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	counters, err := scan(ctx, added, false, func() *counter {
-		return &counter{
-			censusScope: e.scopeOf(request, state.sampler), shared: state, stop: stop,
-			patterns: pattern.NewMiner((*group).merge), background: pattern.NewMiner((*group).merge),
-		}
+		c := &counter{censusScope: e.scopeOf(request, state.sampler), shared: state, stop: stop}
+		c.patterns, c.background = pattern.NewMiner(c.mergeGroups), pattern.NewMiner(c.mergeGroups)
+		return c
 	})
 	if err != nil {
 		return nil, err
@@ -36,6 +35,10 @@ func (e Engine) countWhileMining(ctx context.Context, request logs.CensusRequest
 	}
 	found := state.all.counts()
 	found.sampler, found.profiled = state.sampler, state.profiles.Load() > 0
+	// Merging the workers has freed what they had in common, which a later pass may take.
+	if state.tallies.Store(e.Budget.TallyBytes - state.all.merged.tallies); found.profiled {
+		state.profiles.Store(e.Budget.ProfileBytes - state.all.merged.profiles)
+	}
 	pairs := 0
 	for _, g := range slices.Concat(found.patterns, found.background) {
 		pairs += len(g.Value.services)
@@ -61,6 +64,20 @@ type counter struct {
 	// recent spares most looks into the services of below.
 	recent  [256]*serviceCount
 	scanned int64
+	// merged is the bytes of the groups that went through mergeGroups. After counts, that is all of them.
+	merged weight
+}
+
+type weight struct{ tallies, profiles int64 }
+
+func (c *counter) mergeGroups(dst, src *group) {
+	dst.merge(src)
+	for _, s := range src.services {
+		c.merged.profiles += int64(cap(s.sample.refs)) * refBytes
+		for i := range s.levels {
+			c.merged.tallies += tallyBytes + 4*int64(cap(s.levels[i].Window.Series.Counts)+cap(s.levels[i].Baseline.Series.Counts))
+		}
+	}
 }
 
 func (c *counter) Add(r *parse.Record, input int32) {
@@ -130,7 +147,8 @@ func (c *counter) merge(other *counter) {
 // counts turns the shapes into patterns.
 func (c *counter) counts() *counts {
 	found := &counts{scanned: c.scanned}
-	found.below.merge(&c.below)
+	c.merged = weight{}
+	c.mergeGroups(&found.below, &c.below)
 	var overflow *group
 	if found.patterns, overflow = c.patterns.Groups(); overflow != nil {
 		found.unassigned = *overflow

@@ -123,7 +123,7 @@ func (s *serviceCount) level(rank uint8) *logs.Periods {
 
 // count adds an event, and estimates the bytes that it cost. A series is charged in full at its second event.
 func (s *serviceCount) count(level uint8, at int64, in sides) (grown int) { //nolint:unparam // it is used, with +=
-	const tallyBytes, seriesBytes = 256, 4 * logs.MaxBuckets
+	const seriesBytes = 4 * logs.MaxBuckets
 	periods := s.level(level)
 	if periods.Window.Count+periods.Baseline.Count == 0 {
 		grown = tallyBytes + len(s.name)

@@ -42,6 +42,8 @@ const (
 	pageBytes = 32 << 20
 	// flushEvery entries are gathered by a worker before it takes a lock for them.
 	flushEvery = 4096
+	// tallyBytes is what a tally weighs besides its series.
+	tallyBytes = 256
 	// keyBytes is what a key of a table weighs besides its text.
 	keyBytes = 64
 )

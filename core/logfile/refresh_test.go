@@ -58,6 +58,7 @@ func TestARefreshReadsOnlyTheNewLines(t *testing.T) {
 	filler := strings.Repeat(line(0, "info", "filler"), 5000)
 	inFolder(t, "app.log", filler, "small.log", line(0, "info", "filler"))
 	p := smallSample(open(t, Options{Paths: []string{"."}, Impatient: true}))
+	p.budget.TallyBytes = 20_000
 	fillers := func() (events int64) {
 		for _, found := range must(p.Census(t.Context(), logs.CensusRequest{Query: logs.Query{Filter: logs.Text{Phrase: "filler"}}})).Patterns {
 			events += found.Total().Window.Count
@@ -73,4 +74,8 @@ func TestARefreshReadsOnlyTheNewLines(t *testing.T) {
 	equal(t, int64(5003), fillers())
 	appendTo(t, "app.log", line(2, "info", "filler")[30:])
 	equal(t, int64(5004), fillers())
+	for i := range int64(50) { // refreshes do not use up the budget
+		appendTo(t, "app.log", strings.Repeat(line(3, "info", "filler"), 2))
+		equal(t, 5006+2*i, fillers())
+	}
 }

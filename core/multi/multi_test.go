@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -143,4 +144,33 @@ func TestSourcesShareTemplatesAndRequests(t *testing.T) {
 	events := must(census.Sample.Read(t.Context(), []*logs.Line{&first.Lines[1], &first.Lines[0]}))
 	equal(t, []any{1, "us", "eu"}, []any{len(first.Spans), events[0].Source, events[1].Source})
 	equal(t, 1, len(must(p.Spans(t.Context(), logs.SpanSearch{TraceIDs: []string{first.TraceID}, Limit: 5})).Spans))
+}
+
+// thin is a provider that samples a quarter of its lines and requests.
+type thin struct{ logs.Provider }
+
+func (p thin) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
+	census := must(p.Provider.Census(ctx, request))
+	sample := census.Sample
+	sample.Shares, sample.RequestShare = map[string]float64{"api": 0.25}, 0.25
+	sample.Lines = slices.DeleteFunc(sample.Lines, func(line logs.Line) bool { return line.Key%4 != 0 })
+	sample.Requests = slices.DeleteFunc(sample.Requests, func(r logs.Request) bool { return !count.InRequestShare(r.TraceID, 0.25) })
+	return census, nil
+}
+
+func TestSamplesAtDifferentSharesMergeEvenly(t *testing.T) {
+	var lines strings.Builder
+	for i := range 2000 {
+		lines.WriteString(line(i, "Served", fmt.Sprintf(`,"traceId":"%032x"`, i+1)))
+	}
+	members := sources(t, "eu", lines.String(), "us", lines.String())
+	members[0].Provider = thin{members[0].Provider}
+	sample := must(multi.New(members).Census(t.Context(), logs.CensusRequest{Sample: true})).Sample
+	equal(t, []float64{0.25, 0.25}, []float64{sample.Share("api"), sample.RequestShare})
+	if lines, requests := len(sample.Lines), len(sample.Requests); lines < 900 || lines > 1100 || requests < 430 || requests > 570 {
+		t.Errorf("the sample has %d lines and %d requests", lines, requests)
+	}
+	if slices.ContainsFunc(sample.Requests, func(r logs.Request) bool { return len(r.Lines) != 2 }) {
+		t.Error("a request is not whole")
+	}
 }
