@@ -177,14 +177,18 @@ func (in *incident) related() (picked []*change) {
 		if c.minor && c.kind == KindError && !c.since.Equal(in.since) && c.Count*silentFactor < in.head.Count {
 			return 0 // a rare error that happened to be there
 		}
-		if c.service == in.head.service && c.pattern != nil && !c.isAccessLine() || c.since.Equal(in.since) && c.isNew() || c.kind == KindQuiet && c.pattern == nil && c.stopped() {
+		opened := c.isNew() && c.since.Equal(in.since) && in.head.since.Sub(c.since) > shortestMoment
+		if opened && !c.isAccessLine() {
+			weight = max(weight, in.head.tells())
+		}
+		if c.service == in.head.service && c.pattern != nil && !c.isAccessLine() || c.kind == KindQuiet && c.pattern == nil && c.stopped() {
 			weight = max(weight, in.head.tells()/2) // small, but close to the place to look
 		}
 		for _, other := range told {
 			switch {
 			case c == other, c.echoes(other):
 				return 0
-			case other.kind == c.kind && other.service == c.service:
+			case other.kind == c.kind && other.service == c.service && !opened:
 				weight /= 3
 			}
 		}
