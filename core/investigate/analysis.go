@@ -8,6 +8,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // analysis finds what changed in one census. It reads nothing more.
@@ -79,16 +80,34 @@ func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, m
 // comparable reports whether the window holds anything that could have changed.
 func (a *analysis) comparable() bool { return a.grid != nil && a.traffic.sum(a.window.cells) > 0 }
 
-// findChanges scans every signal that the census holds.
-func (a *analysis) findChanges() {
-	a.findRises()
-	a.findRecoveries()
-	a.findInLines()
-	if a.mildest.Rank() < logs.Error.Rank() {
-		a.findQuiet()
-	}
+// findChanges scans every signal that the census holds. Each scan works on its own copy of the analysis.
+func (a *analysis) findChanges() error {
+	scans := []func(*analysis){(*analysis).findRises, (*analysis).findFalls, (*analysis).findInLines}
 	if !isProblem(a.mildest) {
-		a.findInRequests()
+		scans = append(scans, (*analysis).findInRequests)
+	}
+	copies := slices.Repeat([]analysis{*a}, len(scans))
+	var scanning tasks.Group
+	for i, scan := range scans {
+		scanning.Go(func() error {
+			scan(&copies[i])
+			return nil
+		})
+	}
+	if err := scanning.Wait(); err != nil {
+		return err
+	}
+	for i := range copies {
+		a.changes, a.ended = append(a.changes, copies[i].changes...), append(a.ended, copies[i].ended...)
+		a.examined = append(a.examined, copies[i].examined...)
+	}
+	return nil
+}
+
+// findFalls looks for problems that ended, and then for other lines that did.
+func (a *analysis) findFalls() {
+	if a.findRecoveries(); !isError(a.mildest) {
+		a.findQuiet()
 	}
 }
 

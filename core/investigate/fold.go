@@ -42,6 +42,9 @@ func (a *analysis) fold(changes []*change) (incidents []*incident) {
 
 // join adds a change to an incident if it belongs there.
 func (a *analysis) join(in *incident, c *change) (joined bool) {
+	if c.located && a.areApart(in.members[0], c) && !slices.ContainsFunc(in.members, func(member *change) bool { return overlap(c.requests, member.requests) >= sharedRequests }) {
+		return false
+	}
 	opens := a.opens(c, in)
 	if !opens && !slices.ContainsFunc(first(in.members, maxLinked), func(member *change) bool { return !member.minor && a.linked(member, c, in) }) {
 		return false

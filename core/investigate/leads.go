@@ -14,13 +14,15 @@ import (
 
 // findIncidents turns a census into incidents: it scans, looks closer at the weightiest
 // changes, folds, and drops what the provider's own counts or the day before explain away.
-func (r *run) findIncidents(ctx context.Context) {
+func (r *run) findIncidents(ctx context.Context) error {
 	a := r.analysis
 	if !a.comparable() {
-		return
+		return nil
 	}
 	logs.Report(ctx, logs.Progress{Stage: "looking for changes"})
-	a.findChanges()
+	if err := a.findChanges(); err != nil {
+		return err
+	}
 	r.marks = r.findMarks(ctx)
 	slices.SortStableFunc(a.changes, func(x, y *change) int { return cmp.Compare(y.weight(), x.weight()) })
 	weighty := slices.DeleteFunc(slices.Clone(a.changes), func(c *change) bool { return c.minor })
@@ -31,7 +33,7 @@ func (r *run) findIncidents(ctx context.Context) {
 	a.changes = slices.DeleteFunc(a.changes, func(c *change) bool { return refuted[c] })
 	incidents := first(a.fold(a.changes), maxLeads)
 	if len(incidents) == 0 {
-		return
+		return nil
 	}
 	services := a.newLayout()
 	var loudest []*change
@@ -46,6 +48,7 @@ func (r *run) findIncidents(ctx context.Context) {
 			r.incidents = append(r.incidents, in)
 		}
 	}
+	return nil
 }
 
 // each asks a question about some changes at once.

@@ -62,7 +62,9 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 		r.analyse(census, window)
 	}
 	r.zoom(ctx)
-	r.findIncidents(ctx)
+	if err := r.findIncidents(ctx); err != nil {
+		return nil, err
+	}
 	r.summarise(window)
 	r.explain(ctx, planned)
 	r.tell(ctx)

@@ -93,7 +93,7 @@ func agreement(labels, assigned []string) (ga, fga float64) {
 	}
 	var messages, groups float64
 	for pair, size := range both {
-		if size == labelled[pair[0]] && size == found[pair[1]] {
+		if size == max(labelled[pair[0]], found[pair[1]]) {
 			messages, groups = messages+float64(size), groups+1
 		}
 	}
