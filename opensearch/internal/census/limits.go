@@ -18,7 +18,7 @@ type Budget struct {
 // DefaultBudget keeps an operation within a few seconds and the limits of a rest.Call.
 var DefaultBudget = Budget{
 	Budget: plan.Budget{Few: 30_000, Exact: 50_000, Most: 200_000},
-	Whole:  40_000, WholeSpans: 100_000, Bytes: 100 << 20, Lines: 6500, Requests: 6000,
+	Whole:  40_000, WholeSpans: 100_000, Bytes: 160 << 20, Lines: 6500, Requests: 6000,
 }
 
 // forSize lowers the budget for documents of about this many bytes.
