@@ -48,7 +48,11 @@ func (p *Provider) Census(ctx context.Context, request logs.CensusRequest) (*log
 	if err != nil {
 		return nil, err
 	}
-	defer func() { time.AfterFunc(describeWithin, s.listing.Release) }()
+	held := describeWithin
+	if slices.ContainsFunc(s.parts, func(pt *part) bool { return pt.Open }) {
+		held = describePipeWithin
+	}
+	defer func() { time.AfterFunc(held, s.listing.Release) }()
 	census, err := s.census(ctx, request)
 	if err != nil {
 		return nil, err

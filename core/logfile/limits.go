@@ -19,8 +19,10 @@ const (
 	maxMemories = 4
 	// censusesKept lets a refresh go on from the census of a window and from that of its busy part.
 	censusesKept = 2
-	// describeWithin is how long after a census it can still read a file that was deleted, or lines that a pipe has dropped.
+	// describeWithin is how long after a census it can still read a file that was deleted.
 	describeWithin = 10 * time.Second
+	// describePipeWithin is the same for lines that a pipe has dropped. It is short, as a fast pipe must wait for it.
+	describePipeWithin = time.Second
 	// keptOfPipe bounds what an impatient provider keeps of a pipe.
 	keptOfPipe = 256 << 20
 
