@@ -50,16 +50,16 @@ func (s *snapshot) bindings() logs.Bindings {
 	m := s.memory
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var players []string
-	for _, paths := range m.players {
-		players = slices.AppendSeq(players, maps.Keys(paths))
+	var roleFields []string
+	for _, paths := range m.roleFields {
+		roleFields = slices.AppendSeq(roleFields, maps.Keys(paths))
 	}
-	bindings := parse.Bind(s.options.Profile, players, func(role logs.Role, field string) bool { return m.players[role][field] })
+	bindings := parse.Bind(s.options.Profile, roleFields, func(role logs.Role, field string) bool { return m.roleFields[role][field] })
 	for role, binding := range bindings {
 		switch {
 		case binding.Origin != logs.ByConvention:
-		case len(m.players[role]) > 0:
-			bindings[role] = logs.Binding{Name: slices.Min(slices.Collect(maps.Keys(m.players[role]))), Origin: logs.Detected}
+		case len(m.roleFields[role]) > 0:
+			bindings[role] = logs.Binding{Name: slices.Min(slices.Collect(maps.Keys(m.roleFields[role]))), Origin: logs.Detected}
 		case m.inText[role], role == logs.RoleMessage:
 			bindings[role] = logs.Binding{Name: fromText, Origin: logs.Detected}
 		case role == logs.RoleService:

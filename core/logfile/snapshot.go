@@ -27,14 +27,14 @@ type memory struct {
 	// paths lacks some fields once overflowed is set.
 	paths      map[string]bool
 	overflowed bool
-	players    map[logs.Role]map[string]bool
+	roleFields map[logs.Role]map[string]bool
 	inText     map[logs.Role]bool
 	// censuses holds the latest, for a refresh to go on from.
 	censuses []*keptCensus
 }
 
 func newMemory() *memory {
-	return &memory{files: map[*input.File]*history{}, paths: map[string]bool{}, players: map[logs.Role]map[string]bool{}, inText: map[logs.Role]bool{}}
+	return &memory{files: map[*input.File]*history{}, paths: map[string]bool{}, roleFields: map[logs.Role]map[string]bool{}, inText: map[logs.Role]bool{}}
 }
 
 func (m *memory) note(seen parse.Seen) {
@@ -45,11 +45,11 @@ func (m *memory) note(seen parse.Seen) {
 		m.paths[path] = true
 	}
 	for role, paths := range seen.Fields {
-		if m.players[role] == nil {
-			m.players[role] = map[string]bool{}
+		if m.roleFields[role] == nil {
+			m.roleFields[role] = map[string]bool{}
 		}
 		for _, path := range paths {
-			m.players[role][path] = true
+			m.roleFields[role][path] = true
 		}
 	}
 	for _, role := range seen.InText {
