@@ -161,6 +161,12 @@ func (r *ContextResult) draw(ctx context.Context, t *target, in ContextInput, fo
 
 func trimWaterfall(w *trace.Waterfall, detail Detail) {
 	w.Route = shorten(w.Route, maxRowChars)
+	if w.Typical != nil {
+		w.Typical.TraceID = shorten(w.Typical.TraceID, maxValueChars)
+		for i, name := range w.Typical.Missing {
+			w.Typical.Missing[i] = shorten(name, maxRowChars)
+		}
+	}
 	for i := range w.Rows {
 		row := &w.Rows[i]
 		for _, text := range []*string{&row.Service, &row.Name, &row.Peer, &row.Error, &row.Line} {

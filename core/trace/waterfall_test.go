@@ -63,7 +63,8 @@ func TestTheTypicalRequestShowsWhatIsMissingAndNew(t *testing.T) {
 		}
 		others = append(others, logs.Request{TraceID: id, Spans: spans})
 	}
-	spans := append(wideRequest("own", 90000)[:157], span("retry", "GET /checkout", "web", "", 91800, 91990))
+	spans := wideRequest("own", 90000)[:157]
+	spans = append(spans, span("retry", "GET /checkout", "web", "", 91800, 91990))
 	w := Draw(spans, nil, others, 30)
 	if w.Typical.TraceID != "middle" || w.Typical.Among != 3 || !slices.Equal(w.Typical.Missing, []string{"service-12 GET /<id>"}) {
 		t.Errorf("%+v", w.Typical)
