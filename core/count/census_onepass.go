@@ -99,21 +99,25 @@ func (c *counter) Add(r *parse.Record, input int32) {
 	if grown += s.count(r.Level, r.Time, in); grown > 0 && c.shared.tallies.Add(-int64(grown)) < 0 {
 		c.stop(errTooVaried)
 	}
-	at := hashedRefOf(r, input)
-	if mined != nil && c.feed != nil {
+	sampled := mined != nil && c.feed != nil
+	if !sampled && !in.window {
+		return
+	}
+	hash := eventHash(r)
+	if sampled {
 		if len(mined.tags) == 0 {
 			mined.tags = []uint32{c.shared.tags.Add(1)}
 		}
-		c.feed.add(r, at, mined.tags[0])
+		c.feed.add(r, input, hash, mined.tags[0])
 	}
 	if !in.window {
 		return
 	}
 	if r.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0 {
-		s.offerFirst(at)
+		s.offerFirst(RefOf(r, input))
 	}
-	if room := cap(s.sample.refs); !c.unprofiled && s.sample.admits(at.hash) {
-		if s.sample.offer(at); cap(s.sample.refs) > room {
+	if room := cap(s.sample.refs); !c.unprofiled && s.sample.admits(hash) {
+		if s.sample.offer(hashedRefOf(r, input, hash)); cap(s.sample.refs) > room {
 			c.unprofiled = c.shared.profiles.Add(int64(room-cap(s.sample.refs))*refBytes) <= 0
 		}
 	}

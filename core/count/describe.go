@@ -16,9 +16,9 @@ import (
 
 const refBytes = 32
 
-func hashedRefOf(r *parse.Record, input int32) Ref {
+func hashedRefOf(r *parse.Record, input int32, hash uint32) Ref {
 	at := RefOf(r, input)
-	at.hash = eventHash(r)
+	at.hash = hash
 	return at
 }
 
@@ -178,7 +178,7 @@ func (s *selector) Add(r *parse.Record, input int32) {
 	if !s.Takes(r) {
 		return
 	}
-	at, own := hashedRefOf(r, input), -1
+	at, own := hashedRefOf(r, input, eventHash(r)), -1
 	if r.Level >= s.level {
 		if own = s.templates.Find(r.Text()); own >= 0 {
 			s.all[own].offerExamples(at)

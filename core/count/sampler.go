@@ -72,26 +72,26 @@ func (s *Sampler) Feed() *Feed {
 	return f
 }
 
-// Add offers an event, which must be given once only. tag is the caller's name for its pattern.
+// Add offers an event, which must be given once only, at its RefOf. tag is the caller's name for its pattern.
 func (f *Feed) Add(r *parse.Record, at Ref, tag uint32) {
-	at.hash = eventHash(r)
-	f.add(r, at, tag)
+	f.add(r, at.Input, eventHash(r), tag)
 }
 
-func (f *Feed) add(r *parse.Record, at Ref, tag uint32) {
+func (f *Feed) add(r *parse.Record, input int32, hash, tag uint32) {
 	if r.Time == logs.NoTime {
 		return
 	}
-	s, service, l := f.sampler, f.service(r.Service), line{at: at, tag: tag}
+	s, service, trace := f.sampler, f.service(r.Service), uint64(0)
 	service.offered++
-	forService, forRequest := at.hash <= service.limit.Load(), false
+	forService, forRequest := hash <= service.limit.Load(), false
 	if len(r.Trace) > 0 {
-		l.trace = TraceHash(r.Trace)
-		forRequest = s.requests.admits(l.trace)
+		trace = TraceHash(r.Trace)
+		forRequest = s.requests.admits(trace)
 	}
 	if !forService && !forRequest {
 		return
 	}
+	l := line{hashedRefOf(r, input, hash), tag, trace}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if forService {

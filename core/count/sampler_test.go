@@ -69,6 +69,7 @@ type offered struct {
 
 func (o offer) record() *parse.Record {
 	var record parse.Record
+	record.Offset = int64(o.key)
 	record.Time, record.Service, record.Trace, record.Raw = o.time, []byte(o.service), []byte(o.trace), []byte("the same line")
 	return &record
 }
