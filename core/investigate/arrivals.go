@@ -17,6 +17,8 @@ type arrivals struct {
 	missed   map[arrivalKind]float64
 	// clump is how many lines a one-off mishap logs here.
 	clump float64
+	// errorsEarly is set when the log has errors from early on. If not, none of them is chronic.
+	errorsEarly bool
 }
 
 // problem is a part that is one, with the running count of the cells that it occupies.
@@ -24,6 +26,8 @@ type problem struct {
 	service  string
 	rank     int
 	occupied []uint16
+	// chronic is set, where there is no baseline, for one that recurs too evenly to have begun where it first shows.
+	chronic bool
 }
 
 // arrivalKind is the problems at least as grave as one, in one service or in any, before a cell.
@@ -44,6 +48,8 @@ func (p *part) graveness() logs.Level {
 
 func (a *analysis) newArrivals() *arrivals {
 	r := &arrivals{analysis: a, missed: map[arrivalKind]float64{}}
+	early := cells{0, a.cellAfter(detect.Factor * leadIn * a.clock.total())}
+	r.errorsEarly = slices.ContainsFunc(a.parts, func(p *part) bool { return isError(p.level) && p.counts.sum(early) > 0 })
 	var oneOffs []float64
 	for _, p := range a.parts {
 		if !a.isProblem(p) {
@@ -53,7 +59,7 @@ func (a *analysis) newArrivals() *arrivals {
 		for i, n := range p.counts {
 			occupied[i+1] = occupied[i] + uint16(min(n, 1))
 		}
-		r.problems = append(r.problems, problem{p.service, p.graveness().Rank(), occupied})
+		r.problems = append(r.problems, problem{p.service, p.graveness().Rank(), occupied, r.isChronic(p)})
 		if seen := occupied[a.window.from]; seen > 0 && seen <= 2 {
 			oneOffs = append(oneOffs, p.counts.sum(a.baseline.cells))
 		}
@@ -63,6 +69,18 @@ func (a *analysis) newArrivals() *arrivals {
 		r.clump = max(detect.UsualClump, oneOffs[len(oneOffs)-2])
 	}
 	return r
+}
+
+// isChronic reports whether, in a log without a baseline, a problem's events are spread so
+// widely that the time before the first could well have lacked them by chance.
+func (r *arrivals) isChronic(p *part) bool {
+	a, extent := r.analysis, p.counts.extent()
+	if a.baseline.len() > 0 || isError(p.level) && !r.errorsEarly || extent.len() == 0 || a.clock.sum(extent) < leadIn*a.clock.total() {
+		return false
+	}
+	series := a.series(p.counts)
+	series.Clump = p.counts.total() / float64(p.counts.occupied(extent))
+	return detect.Judge(series, detect.Up, max(1, extent.from), len(p.counts)).Surprise < detect.Sure
 }
 
 // clumpOf is how many of a problem's lines count as one piece of evidence, until its past tells.
@@ -84,8 +102,12 @@ func (r *arrivals) perSecond(kind arrivalKind) float64 {
 		}
 		var seen []int
 		for _, p := range r.problems {
-			if p.occupied[recently] > 0 && p.rank >= kind.level.Rank() && (kind.anyService || p.service == kind.service) {
+			switch {
+			case p.rank < kind.level.Rank() || !kind.anyService && p.service != kind.service:
+			case p.occupied[recently] > 0:
 				seen = append(seen, int(p.occupied[kind.cell]))
+			case p.chronic:
+				seen = append(seen, 1) // it is just such an arrival
 			}
 		}
 		r.missed[kind] = detect.Missed(seen)

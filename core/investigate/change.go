@@ -25,6 +25,8 @@ type change struct {
 	minor bool
 	// weak is set for a problem that stands out only by being new, and not by its count.
 	weak bool
+	// chronic is set for one that may well have been there all along.
+	chronic bool
 	// located is set when the order or the spans of requests place the change in this
 	// very service, so that none of the services that it calls is a better place to look.
 	located bool
@@ -186,7 +188,12 @@ func isError(level logs.Level) bool { return level.Rank() >= logs.Error.Rank() }
 
 // isTrouble reports whether a change can make its callers fail, wait or refuse requests.
 func (c *change) isTrouble() bool {
-	return c.kind == KindError || c.kind == KindSlow || c.kind == KindRestart || c.kind == KindDetour || c.isRefusal()
+	return c.kind == KindError || c.kind == KindSlow || c.kind == KindRestart || c.kind == KindDetour || c.isRefusal() || c.logsSlowWork()
+}
+
+// logsSlowWork reports whether a change is in lines that are written only when something took long, as in a slow query log.
+func (c *change) logsSlowWork() bool {
+	return c.kind == KindSurge && c.pattern != nil && len(c.lines) > 0 && c.lines[0].Route == "" && c.lines[len(c.lines)/2].Duration >= noticeable && c.Expected*silentFactor <= c.Count
 }
 
 // isRefusal reports whether a change is mostly in requests that were answered with a 4xx status.
@@ -223,7 +230,7 @@ func (c *change) hasStack() bool {
 func (c *change) tells() float64 {
 	weight := c.weight()
 	switch {
-	case c.kind == KindRestart:
+	case c.kind == KindRestart && !c.minor:
 		return 4 * weight
 	case c.isRefusal() && c.route == "" && (c.kind == KindError || c.status != 0):
 		return 3 * weight

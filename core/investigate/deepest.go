@@ -119,7 +119,12 @@ func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 		// Requests end at the first line that is lost, and the services after it merely get none.
 		return when(c.kind == KindQuiet && !c.minor && c.instance == "" && precedes(c, head), cameFirst)
 	}
-	opened := c.kind == KindError && c.isNew() && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
+	if c.kind == KindRestart && c.minor {
+		// A service that was down explains trouble that lasts about as long, and none that outlasts it.
+		until, over := in.over()
+		return when(over == c.Over && until.Sub(c.until).Abs() <= longestMoment/2 && !l.behind(head.service, c.service) && tierOf(c.service) >= tierOf(head.service), namedByIt)
+	}
+	opened := c.kind == KindError && c.isNew() && !c.chronic && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
 	if c.minor && !opened && !c.weak || !c.isTrouble() || head.located && c.kind == head.kind || in.turnedOffBefore(c) {
 		return notDeeper
 	}
@@ -128,7 +133,7 @@ func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 	// A handful of errors that go on beside a flood do not explain it, unless they came first.
 	enough := opened || c.kind == KindRestart || events >= a.eventsOf(head)*sharedRequests*sharedRequests
 	comparable := enough && (sameRequests || opened || len(c.requests) == 0 || len(head.requests) == 0)
-	explaining := comparable && (c.isGrave() || c.kind == head.kind || head.isAccessLine())
+	explaining := comparable && (c.isGrave() || c.kind == head.kind || head.isAccessLine() || head.kind == KindSlow && c.logsSlowWork())
 	switch {
 	case in.blames(c.service, head) && !refersTo(head, c), head.kind == KindRestart && !opened:
 		return notDeeper

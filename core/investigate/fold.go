@@ -74,13 +74,13 @@ func (a *analysis) opens(c *change, in *incident) bool {
 	if c.Count == 1 && !isError(c.level) {
 		reach = shortestMoment
 	}
-	return c.isNew() && c.kind == KindError && lead >= 0 && lead <= reach && !byChance(c, in, lead)
+	return c.isNew() && !c.chronic && c.kind == KindError && lead >= 0 && lead <= reach && !byChance(c, in, lead)
 }
 
 // byChance reports whether some new problem was likely to turn up that near an incident.
 func byChance(c *change, in *incident, within time.Duration) bool {
 	rate := c.arrivalRate
-	if c.service == in.members[0].service {
+	if c.service == in.members[0].service && c.Count > 1 {
 		rate = c.ownArrivalRate
 	}
 	return rate*(within+shortestMoment).Seconds() > coincidence
@@ -100,7 +100,9 @@ func (a *analysis) linked(member, c *change, in *incident) bool {
 	case a.areApart(member, c):
 		return false
 	case c.minor && c.kind == KindError:
-		return apart <= moment && !byChance(c, in, apart)
+		// The crash before each start recurs as evenly as a chronic error does.
+		crash := member.kind == KindRestart && c.service == member.service && c.Count*detect.Factor >= member.Count && c.Count <= member.Count*detect.Factor
+		return apart <= moment && (crash || !c.chronic && !byChance(c, in, apart))
 	case apart <= moment:
 		return true
 	}

@@ -115,6 +115,9 @@ func (r *run) leadOf(ctx context.Context, in *incident, rank int) Lead {
 	if head.kind == KindError {
 		lead.Level = head.level
 	}
+	if head.logsSlowWork() && slices.ContainsFunc(in.members, func(c *change) bool { return c.kind == KindSlow }) {
+		lead.Kind = KindSlow
+	}
 	if head.isRefusal() && (!isError(head.level) || head.isAccessLine()) {
 		lead.Kind = KindSurge
 	}
@@ -160,7 +163,7 @@ func (c *change) exemplar() []*logs.Line {
 // cause is the error with which a crash loop's instance ends; nil if it logs none.
 func (in *incident) cause() (cause *change) {
 	for _, c := range in.members {
-		if in.head.kind == KindRestart && c.kind == KindError && c.service == in.head.service && isError(c.level) && c.pattern != nil &&
+		if in.head.kind == KindRestart && !in.head.minor && c.kind == KindError && c.service == in.head.service && isError(c.level) && c.pattern != nil &&
 			c.Count*detect.Factor >= in.head.Count && (cause == nil || c.level.Rank() > cause.level.Rank()) {
 			cause = c
 		}

@@ -127,7 +127,9 @@ func (a *analysis) slowdownIn(of selection, lines []*logs.Line) *change {
 
 // slowdown scans durations in milliseconds for a lasting rise, and gives nil for none.
 func (a *analysis) slowdown(of selection, timings []detect.Timing) *change {
+	// A stall delays several requests at once, but one that lasts is no stall.
 	shape := a.series(nil)
+	shape.Share, shape.Clump = true, detect.Factor
 	found, slower := detect.Slow(timings, shape, a.threshold)
 	if !slower || !lasts(found.Change) {
 		return nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
+	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -18,8 +19,13 @@ import (
 var startWords = sync.OnceValue(func() *regexp.Regexp {
 	const program = `(server|service|application|app|daemon|worker|master|process|engine)`
 	return regexp.MustCompile(`\b(starting|started|booting|launching)( up)?( [\w.<>-]+){0,2}? (` + program + `\b|v?<version>|version\b|with pid|\(pid)` +
-		`|\b(server|service|application|daemon) (is |has )?(starting|started|ready|running|up and running)\b` +
+		`|^\S+ v?<version> (starting|booting|started)\b|\b(server|service|application|daemon) (is |has )?(starting|started|ready|running|up and running)\b` +
 		`|\blistening( (on|at)\b|$)|\bready to accept\b|\bready for connections\b|\bstarted \S+ in \S+( seconds)? \((jvm|process) running|\bstartup complete`)
+})
+
+// stopWords does the same for the lines that programs log as they end.
+var stopWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(shutting down|(normal|fast|smart|immediate|graceful|requested|starting) shutdown|received (signal )?sig(term|int))\b`)
 })
 
 var versionInText = sync.OnceValue(func() *regexp.Regexp {
@@ -28,14 +34,24 @@ var versionInText = sync.OnceValue(func() *regexp.Regexp {
 
 // announcesStart reports whether a part is a line with which its service starts.
 func announcesStart(p *part) bool {
+	text := plainText(p, "start", "listening", "ready", "booting", "launching", "running")
+	return text != "" && !stopWords().MatchString(text) &&
+		(p.service != "" && strings.Contains(text+" ", "starting "+strings.ToLower(p.service)+" ") || startWords().MatchString(text))
+}
+
+func announcesStop(p *part) bool { return stopWords().MatchString(plainText(p, "shut", "sig")) }
+
+// plainText is the lower-case template of a line that is neither a problem nor for debugging, if
+// it holds one of some words. That spares most lines the regular expressions.
+func plainText(p *part, words ...string) string {
 	if p.level != "" && p.level != logs.Info {
-		return false
+		return ""
 	}
 	text := strings.ToLower(p.pattern.Template.String())
-	if !slices.ContainsFunc([]string{"start", "listening", "ready", "booting", "launching", "running"}, func(word string) bool { return strings.Contains(text, word) }) {
-		return false // most lines are spared the expression
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
+		return ""
 	}
-	return p.service != "" && strings.Contains(text+" ", "starting "+strings.ToLower(p.service)+" ") || startWords().MatchString(text)
+	return text
 }
 
 // start is one start of an instance.
@@ -51,7 +67,7 @@ func (r *run) findMarks(ctx context.Context) (marks []Mark) {
 	a := r.analysis
 	starts := map[selection][]*start{}
 	var instances []selection
-	for _, line := range r.startLines(ctx) {
+	for _, line := range r.announcements(ctx, announcesStart) {
 		of := selection{service: line.Service, instance: line.Instance}
 		if starts[of] == nil {
 			instances = append(instances, of)
@@ -66,17 +82,39 @@ func (r *run) findMarks(ctx context.Context) (marks []Mark) {
 			a.findCrashLoop(of, starts[of], restarts)
 		}
 	}
+	r.findDowntimes(ctx, starts)
 	marks = append(marks, a.releasesInLines(marks)...)
 	marks = slices.DeleteFunc(marks, func(m Mark) bool { return m.At.Before(a.window.From.Add(-markReach)) || !m.At.Before(a.window.To) })
 	slices.SortStableFunc(marks, func(x, y Mark) int { return x.At.Compare(y.At) })
 	return marks
 }
 
-// startLines lists the start-up lines of both periods in time order. Those of a request are none.
-func (r *run) startLines(ctx context.Context) (lines []*logs.Line) {
+// findDowntimes adds a minor change for each time that an instance said that it stops, until it next starts.
+func (r *run) findDowntimes(ctx context.Context, starts map[selection][]*start) {
+	a, down := r.analysis, map[selection]time.Time{}
+	for _, line := range r.announcements(ctx, announcesStop) {
+		of, stopped := selection{service: line.Service, instance: line.Instance}, instant(line.Time)
+		if !a.window.Contains(stopped) || stopped.Before(down[of]) {
+			continue
+		}
+		c := &change{kind: KindRestart, selection: of, minor: true, since: stopped, until: a.window.To, lines: []*logs.Line{line}, requests: map[string]bool{}}
+		c.title = cmp.Or(of.instance, of.service, "The program") + " shut down"
+		if next := slices.IndexFunc(starts[of], func(s *start) bool { return s.at().After(stopped) }); next >= 0 {
+			c.until, c.Over = starts[of][next].at(), true
+			c.title += ", and started again " + doc.Millis(millis(c.until.Sub(stopped))) + " later"
+		}
+		c.series, c.From, c.To, c.Count = a.series(a.curveOfLines(c.lines)), a.cellAt(stopped), a.cellAt(c.until)+1, 1
+		if down[of] = c.until; c.until.Sub(stopped) > shortestMoment {
+			a.keep(c)
+		}
+	}
+}
+
+// announcements lists the lines of some parts in both periods in time order, but for those of a request.
+func (r *run) announcements(ctx context.Context, announces func(*part) bool) (lines []*logs.Line) {
 	a, searches := r.analysis, 0
 	for _, p := range a.parts {
-		if p.counts.total() > maxEventsRead || !announcesStart(p) {
+		if p.counts.total() > maxEventsRead || !announces(p) {
 			continue
 		}
 		if a.sample.Share(p.service) == 1 {

@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"math"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
@@ -22,9 +23,33 @@ func (a *analysis) place(c *change, lines []*logs.Line, share float64) {
 		c.since = a.turn(c, near, a.edgeOf(c).To, share)
 	}
 	c.lines = during(lines, logs.Range{From: c.since, To: c.until})
+	if a.opensWithStray(c, share) {
+		c.lines, c.since = c.lines[1:], instant(c.lines[1].Time)
+	}
 	if c.Over && len(c.lines) > 0 && share == 1 {
 		c.until = justAfter(instant(c.lines[len(c.lines)-1].Time))
 	}
+}
+
+// opensWithStray reports whether the first line of a rise lies so far before the others,
+// at the pace at which those begin, that it is more likely one of the rare ones that any log has.
+func (a *analysis) opensWithStray(c *change, share float64) bool {
+	const pace = 8
+	if len(c.lines) < fewestAsLoad || share < 1 {
+		return false
+	}
+	gap, next := c.lines[1].Time-c.lines[0].Time, max(1, c.lines[1+pace].Time-c.lines[1].Time)
+	perSecond := pace / time.Duration(next).Seconds()
+	return time.Duration(gap) > detect.Factor*shortestMoment && perSecond*time.Duration(gap).Seconds() > math.Log(perSecond*a.clock.sum(cells{0, c.From})) &&
+		// In a flood that comes in bursts, such pauses are usual.
+		gap > longestGap(c.lines[1:min(len(c.lines), fewestAsLoad)])
+}
+
+func longestGap(lines []*logs.Line) (longest int64) {
+	for i := 1; i < len(lines); i++ {
+		longest = max(longest, lines[i].Time-lines[i-1].Time)
+	}
+	return longest
 }
 
 // edgeOf is the time in which a change began: its first cell and those beside it.

@@ -56,7 +56,8 @@ func (a *analysis) riseOf(p *part, arrivals *arrivals) *change {
 	if first := p.counts.extent().from; first >= a.earliest && (c == nil || c.isNew()) {
 		novel := a.novel(p, series, arrivals)
 		if c == nil {
-			novel.weak = true
+			novel.weak, novel.chronic = true, arrivals.isChronic(p)
+			novel.minor = novel.minor || novel.chronic
 			return novel
 		}
 		c.arrivalRate, c.ownArrivalRate = novel.arrivalRate, novel.ownArrivalRate

@@ -176,10 +176,10 @@ func groupOf(events []logs.Event) detect.Group {
 	return group
 }
 
-// describesRequest reports whether a field holds a request's method, route, status or size, which a lead tells otherwise.
+// describesRequest reports whether a field holds a request's method, route or status, which a lead tells otherwise, or describes its answer.
 func describesRequest(field string) bool {
 	return slices.ContainsFunc(wordsOf(field), func(word string) bool {
-		return slices.Contains([]string{"method", "route", "path", "uri", "url", "status", "bytes", "size", "length", "duration", "file", "pid"}, word)
+		return slices.Contains([]string{"method", "route", "path", "uri", "url", "status", "bytes", "size", "length", "duration", "file", "pid", "res", "resp", "response", "content", "accept"}, word)
 	})
 }
 

@@ -34,6 +34,13 @@ func (r *Record) Duration() time.Duration {
 			if unit, known := DurationUnit(string(key)); known {
 				return scale(number, unit)
 			}
+			// In a request's line, as Lograge writes it, that is milliseconds. Only seconds need many decimals.
+			if r.Status() != 0 {
+				if decimals := end - digitsEnd(rest, 0) - 1; decimals > 3 {
+					return scale(number, time.Second)
+				}
+				return scale(number, time.Millisecond)
+			}
 		}
 	}
 	return durationIn(r.headline(), r.mentions().target != nil)

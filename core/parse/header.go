@@ -73,6 +73,14 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs requirement) bool {
 		return true
 	}
 	h := header{p: p, text: text}
+	// rsyslog's own time was taken for a runtime's, and a time further on is the program's.
+	if r.stamp != nil && needs == timeOrLevel && r.writer.stream == nil && bytes.Contains(text[:min(len(text), maxSyslogTag)], []byte("]: ")) {
+		if h.syslog() && h.parts[host].kind != absent && h.service != nil {
+			h.fill(r, leveled)
+			return true
+		}
+		h = header{p: p, text: text}
+	}
 	hasTime := h.findTime(indent)
 	if hasTime {
 		h.afterTime()

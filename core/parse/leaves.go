@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/buger/jsonparser"
+
 	"github.com/searchops-dev/searchops/core/ascii"
 )
 

@@ -8,6 +8,9 @@ import (
 	"github.com/searchops-dev/searchops/core/ascii"
 )
 
+// maxSyslogTag is how far into a line a host and a program's tag are looked for.
+const maxSyslogTag = 96
+
 // priority reads the "<34>" or "<34>1 " that opens a syslog packet.
 func (h *header) priority(at int) int {
 	end := digitsEnd(h.text, at+1)

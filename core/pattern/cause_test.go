@@ -71,6 +71,7 @@ func TestHeadline(t *testing.T) {
 		want     string
 	}{
 		{"Connection refused to <ip>:<port>", 80, "Connection refused to <ip>:<port>"},
+		{"call failed: socket hang up ⏎ Error: socket hang up ⏎ at send", 80, "call failed: Error: socket hang up"},
 		{"Connection refused to <ip>:<port>", 20, "Connection refused…"},
 		{"request failed: EOF ⏎ main.(*T).handle ⏎ http.serve", 80, "request failed: EOF"},
 		{"Refund failed ⏎ java.lang.IllegalStateException: no cart ⏎ Caused by: java.io.IOException: pipe ⏎ at a.B.c", 80, "Refund failed: IllegalStateException: no cart: IOException: pipe"},

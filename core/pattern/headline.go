@@ -60,6 +60,12 @@ func (t *Template) clauses() []string {
 			}
 		}
 	}
+	// A record often has its cause twice: beside the message, and again after the exception's name.
+	for at := len(clauses) - 2; at > 0; at-- {
+		if slices.Contains(clauses[at+1:], clauses[at]) {
+			clauses = slices.Delete(clauses, at, at+1)
+		}
+	}
 	return clauses
 }
 

@@ -24,13 +24,19 @@ func IsFrame(line []byte) bool {
 		return ascii.HasPrefix(rest, "at ") && IsCall(rest[3:])
 	default:
 		return ascii.HasAnyPrefix(rest, "at ", "... ", "Suppressed: ", "--- End of ") ||
-			ascii.HasPrefix(rest, "from ") && bytes.Contains(rest, []byte(":in ")) ||
+			isRubyFrame(rest) ||
 			first == '(' && bytes.Contains(rest, []byte(".ex:")) || isGoPlace(rest) || isRustFrame(rest)
 	}
 }
 
 func isPythonFrame(line []byte) bool {
 	return ascii.HasPrefix(line, `File "`) && bytes.Contains(line, []byte(`", line `))
+}
+
+// isRubyFrame knows "from app.rb:7:in 'pay'", and the same without "from", as Logger and Rails print a backtrace.
+func isRubyFrame(line []byte) bool {
+	at := bytes.Index(line, []byte(":in "))
+	return at > 0 && (ascii.HasPrefix(line, "from ") || ascii.IsDigit(line[at-1]) && bytes.IndexByte(line[:at], ' ') < 0 && ascii.HasSuffix(line, "'"))
 }
 
 // isRustFrame knows "2: shop::cart::load".
@@ -148,7 +154,7 @@ func Function(line, previous []byte) []byte {
 	case ascii.HasPrefix(line, "at ") && (bytes.IndexByte(line, '(') > 0 || indent > 0 && bytes.Count(line, []byte(":")) >= 2) && !bytes.Contains(line, []byte(".rs:")):
 		name, _, _ := bytes.Cut(line, []byte("("))
 		return bytes.TrimSpace(name)
-	case ascii.HasPrefix(line, "from ") && bytes.Contains(line, []byte(":in ")): // Ruby
+	case isRubyFrame(line) && (indent > 0 || ascii.HasPrefix(line, "from ")):
 		return line[bytes.Index(line, []byte(":in "))+1:]
 	case ascii.HasPrefix(line, "#") && IsFrame(line) && bytes.Contains(line, []byte("): ")): // PHP
 		_, call, _ := bytes.Cut(line, []byte("): "))

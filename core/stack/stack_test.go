@@ -12,6 +12,7 @@ func TestFramesAndTheirFunctions(t *testing.T) {
 		{"runtime.goexit()", "\t/go/src/runtime/asm_amd64.s:1700 +0x1", ""},
 		{"", "#0 /app/cart.php(7): load()", "load"},
 		{"", "\tfrom /app/cart.rb:7:in 'load'", "in 'load'"},
+		{"", "  /app/cart.rb:7:in `load'", "in `load'"},
 		{"", "   2: shop::cart::load", "shop::cart::load"},
 		{"", "      at ./src/cart.rs:7:5", ""},
 		{"", "\t... 12 more", ""},
