@@ -125,7 +125,7 @@ func (a *analysis) depthOf(c *change, in *incident, l *layout) sign {
 		return when(over == c.Over && until.Sub(c.until).Abs() <= longestMoment/2 && !l.behind(head.service, c.service) && tierOf(c.service) >= tierOf(head.service), namedByIt)
 	}
 	opened := c.kind == KindError && c.isNew() && !c.chronic && c.since.Before(head.since.Add(-a.moment(head))) && !c.since.Before(in.since)
-	if c.minor && !opened && !c.weak || !c.isTrouble() || head.located && c.kind == head.kind || in.turnedOffBefore(c) {
+	if c.minor && !opened && !c.weak && !c.logsSlowWork() || !c.isTrouble() || head.located && c.kind == head.kind || in.turnedOffBefore(c) {
 		return notDeeper
 	}
 	hit, events := a.troubleIn(in, c.service)

@@ -128,5 +128,8 @@ func (m *Mark) Words() string {
 	if m.Kind == MarkRelease {
 		return fmt.Sprintf("%s went from %s to %s", who, m.From, m.To)
 	}
+	if m.To != "" {
+		return who + " started on " + m.To
+	}
 	return who + " started"
 }

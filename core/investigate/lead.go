@@ -98,7 +98,7 @@ type Mark struct {
 	At       time.Time `json:"at"`
 	Service  string    `json:"service,omitempty"`
 	Instance string    `json:"instance,omitempty"`
-	// From and To are the versions of a release, or the values of a status field.
+	// From and To are the versions of a release. A restart has To if it states its version.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
 }

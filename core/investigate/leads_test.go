@@ -258,6 +258,29 @@ func TestOneNewExceptionLeadsOnlyInAQuietLog(t *testing.T) {
 	}
 }
 
+func TestRareChronicErrorsDoNotOpenAnIncident(t *testing.T) {
+	b := newLogbook()
+	b.flow(0, 4, 400, "api", "info", "Served a page")
+	for i, first := range []float64{0.8, 0.9, 1.3} {
+		for minute := first; minute < 4; minute += 0.7 {
+			b.log(at(minute), "api", "error", prose(i))
+		}
+	}
+	wantCalm(t, b.investigate(t, wholeFile()))
+	b.flow(2.5, 4, 60, "api", "error", "Disk is full")
+	p := b.investigate(t, wholeFile())
+	onlyLead(t, p, KindError, "api", "Disk is full")
+	wantOnset(t, p, at(2.5), 0)
+}
+
+func TestAServiceThatWasDownHeadsTheErrorsOfThatTime(t *testing.T) {
+	b := busyLogbook()
+	b.log(at(90), "db", "info", "Normal shutdown")
+	b.flow(90.01, 100, 30, "api", "error", "Connection refused")
+	b.log(at(100), "db", "info", "Ready for connections")
+	onlyLead(t, b.investigate(t, secondHour()), KindRestart, "db", "db shut down, and started again")
+}
+
 func TestTheVerdictSurvivesMovingTheWindow(t *testing.T) {
 	b := busyLogbook()
 	b.flow(100, 104, 10, "api", "error", "Volume is missing")

@@ -152,7 +152,7 @@ func withStartLine(starts []*start, line *logs.Line) []*start {
 
 // readVersions takes each start's version from a field or else from its text.
 func (r *run) readVersions(ctx context.Context, starts []*start) {
-	if len(starts) < 2 || len(starts) > maxEventsRead {
+	if cell, _ := r.analysis.cellOf(starts[len(starts)-1].lines[0].Time); cell < r.analysis.earliest || len(starts) > maxEventsRead {
 		return
 	}
 	for _, s := range starts {
@@ -169,9 +169,9 @@ func (r *run) readVersions(ctx context.Context, starts []*start) {
 func (a *analysis) marksOf(of selection, starts []*start) (marks []Mark, released bool) {
 	version, releases := "", 0
 	for _, s := range starts {
-		mark := Mark{Kind: MarkRestart, At: s.at(), Service: of.service, Instance: of.instance}
+		mark := Mark{Kind: MarkRestart, At: s.at(), Service: of.service, Instance: of.instance, To: s.version}
 		if version != "" && s.version != "" && s.version != version {
-			mark.Kind, mark.From, mark.To = MarkRelease, version, s.version
+			mark.Kind, mark.From = MarkRelease, version
 			releases++
 		}
 		version = cmp.Or(s.version, version)
@@ -227,7 +227,7 @@ func (a *analysis) releasesInLines(known []Mark) (marks []Mark) {
 			if line.Version == "" || seen[line.Version] {
 				continue
 			}
-			told := slices.ContainsFunc(known, func(m Mark) bool { return m.Service == service && m.To == line.Version })
+			told := slices.ContainsFunc(known, func(m Mark) bool { return m.Kind == MarkRelease && m.Service == service && m.To == line.Version })
 			if cell, _ := a.cellOf(line.Time); previous != "" && cell >= a.earliest && !told {
 				marks = append(marks, Mark{Kind: MarkRelease, At: instant(line.Time), Service: service, Instance: line.Instance, From: previous, To: line.Version})
 			}

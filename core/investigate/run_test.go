@@ -146,7 +146,7 @@ func (w *watched) Search(ctx context.Context, search logs.Search) (*logs.Page, e
 
 func tracedOutage() *logbook {
 	b := outage()
-	b.log(at(89.5), "api", "error", "Connection refused", "trace_id", "t1")
+	b.log(at(90.001), "api", "error", "Connection refused", "trace_id", "t1")
 	return b
 }
 

@@ -33,6 +33,9 @@ func TestRequestsAndDurationsInText(t *testing.T) {
 		`10.0.0.1 "GET /v2/a HTTP/1.1" status: 200 time: 0.25010`: "GET /v2/a|200|250.1",
 		"HTTP GET /cart responded 404 in 12.3456 ms":              "GET /cart|404|12.3456",
 		"served method=PUT path=/a/1 status=204 duration_ms=7":    "PUT /a/<num>|204|7",
+		"method=GET path=/a/1 status=200 duration=26.18":          "GET /a/<num>|200|26.18",
+		"method=GET path=/a/1 status=200 duration=0.02618":        "GET /a/<num>|200|26.18",
+		"uploaded a video duration=30":                            "||",
 		"GET /cart 250 ms":                                        "GET /cart||250",
 		"Task index[7f3a] succeeded in 0.055s: 1":                 "||55",
 		"checkpoint: write=9.9 s, sync=0.1 s, total=10 s":         "||10000",
@@ -48,6 +51,13 @@ func TestRequestsAndDurationsInText(t *testing.T) {
 		if got := values(t, textHeader+message, "route", "status", "durationMs"); got != want {
 			t.Errorf("%s: got %s, want %s", message, got, want)
 		}
+	}
+}
+
+func TestHAProxyBehindRsyslogsOwnHeader(t *testing.T) {
+	const line = `2026-03-10T10:15:35.596326+00:00 lb1 haproxy[18]: 10.0.0.1:40448 [10/Mar/2026:10:15:35.388] web api/a2 0/0/0/203/208 502 287 - - ---- 4/4/3/1/0 0/0 {a1b2} "GET /a/7 HTTP/1.1"`
+	if got := values(t, line, "route", "status", "durationMs", "upstream"); got != "GET /a/<num>|502|208|api/a2" {
+		t.Errorf("got %s", got)
 	}
 }
 
