@@ -35,7 +35,7 @@ func TestPastTheBudget(t *testing.T) {
 	steady := s.bytes()
 	s.bursts = nil
 	s.record(12, lastDay, "error", "svc-order", "Disk quota exhausted on volume %d")
-	s.record(9, lastDay, "fatal", "ledger", "Failed to load order %d: not found")
+	s.record(9, logs.Range{From: lastDay.From.Add(12 * time.Hour), To: lastDay.To.Add(12 * time.Hour)}, "fatal", "ledger", "Failed to load order %d: not found")
 	for name, mapping := range map[string]string{"dynamic": opensearchtest.Dynamic, "ecs": opensearchtest.ECS} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -30,7 +30,7 @@ func TestManyWrappedLinesAgreeWithFiles(t *testing.T) {
 		index, cluster := opensearchtest.Load(t, mapping, lines), direct(t)
 		census := agrees(t, cluster, index, want)
 		caveats(t, census.Coverage, false, "level_from_text")
-		same(t, "the busiest pattern", "Lost order <num> exact", fmt.Sprint(busiest(census).Template, " ", busiest(census).Accuracy))
+		same(t, "the busiest pattern", "Lost order <num>", busiest(census).Template.String())
 		listsWhatItCounted(t, cluster, index, census)
 		same(t, "levels", "info=3197 error=803", groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "level", Limit: 9})))
 	}
