@@ -258,7 +258,7 @@ func (a *serverAggregation) warnOfFractions(ctx context.Context, query dsl.Objec
 	if a.Metric == "" || a.Metric == logs.ValueCount || field.Kind != mapping.Integer {
 		return nil
 	}
-	batch, err := a.Some(ctx, read.Request{Query: dsl.All(query, field.Exists()), Size: fractionSample}, nil, nil)
+	batch, err := a.Some(ctx, read.Request{Query: dsl.All(query, field.Exists()), Size: fractionSample})
 	if err != nil {
 		return err
 	}

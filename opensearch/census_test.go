@@ -62,6 +62,9 @@ func agrees(t *testing.T, cluster logs.Provider, index string, want *logs.Census
 	same(t, "patterns", summary(want.Patterns, true), summary(got.Patterns, true))
 	same(t, "background", summary(want.Background, false), summary(got.Background, false))
 	same(t, "traffic", logstest.Summarise(want.Traffic, window, baseline, false), logstest.Summarise(got.Traffic, window, baseline, false))
+	request := errorsOf(index)
+	request.Background = false
+	same(t, "traffic without the background", logstest.Summarise(want.Traffic, window, baseline, false), logstest.Summarise(take(t, cluster, request).Traffic, window, baseline, false))
 	same(t, "unassigned", int64(0), got.Unassigned.Window.Count+got.Unassigned.Baseline.Count)
 	for _, p := range got.Patterns {
 		if p.Accuracy == logs.Estimated {

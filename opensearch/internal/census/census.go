@@ -155,9 +155,9 @@ func (t *taker) take(ctx context.Context) (*logs.Census, error) {
 	if err := running.Wait(); err != nil {
 		return nil, err
 	}
-	census := &logs.Census{Traffic: t.traffic.List(), Scanned: int64(len(t.problems.known) + len(t.background.known)), Describe: t.describe}
+	census := &logs.Census{Scanned: int64(len(t.problems.known) + len(t.background.known)), Describe: t.describe}
 	t.tally(census)
-	if t.Sample {
+	if census.Traffic = t.traffic.List(); t.Sample {
 		census.Sample = t.makeSample(census)
 	}
 	return census, nil

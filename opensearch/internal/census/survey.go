@@ -10,6 +10,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/filter"
 	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
@@ -52,22 +53,21 @@ func (s *Scope) surveyValues(ctx context.Context, w wants) error {
 		}
 	}
 	var reply map[string]mapping.Terms
-	batch, err := s.Some(ctx, read.Request{Query: s.services, Size: firstDocs, Total: true}, aggs, &reply)
-	if err != nil {
+	// Apart from any hits, the server has a much quicker way to count values.
+	both, running := tasks.WithContext(ctx)
+	both.Go(func() (err error) {
+		s.events, err = s.Aggregate(running, s.services, aggs, &reply)
+		return err
+	})
+	both.Go(func() error { return s.lookAtDocs(running, w.fields) })
+	if err := both.Wait(); err != nil {
 		return err
 	}
-	s.events, s.values = batch.Total, map[string][]string{}
-	s.noteDocs(batch.Docs)
+	s.values = map[string][]string{}
 	for i, field := range w.values {
 		if values := reply["v"+strconv.Itoa(i)]; values.Other == 0 {
 			s.values[field.Path] = values.Keys()
 		}
-	}
-	if w.fields {
-		if batch, err = s.DrawSome(ctx, s.services, markSample, 0); err != nil {
-			return err
-		}
-		s.noteDocs(batch.Docs)
 	}
 	if !w.levels {
 		return nil
@@ -78,22 +78,28 @@ func (s *Scope) surveyValues(ctx context.Context, w wants) error {
 	return nil
 }
 
-func (s *survey) noteDocs(docs []*read.Doc) {
-	const envelope = 250 // what a hit has beside its source
+// lookAtDocs learns how large documents are and which fields they have: from the first few, or from an even sample.
+func (s *Scope) lookAtDocs(ctx context.Context, evenly bool) (err error) {
+	var batch *read.Batch
+	if evenly {
+		batch, err = s.DrawSome(ctx, s.services, markSample, 0)
+	} else {
+		batch, err = s.Some(ctx, read.Request{Query: s.services, Size: firstDocs})
+	}
+	if err != nil || len(batch.Docs) == 0 {
+		return err
+	}
 	s.inUse = map[string]bool{}
 	var p read.Parser
-	bytes := 0
-	for _, doc := range docs {
-		bytes += len(doc.Source) + envelope
+	for _, doc := range batch.Docs {
 		p.Visit(doc, func(r *parse.Record) {
 			for field := range r.Fields() {
 				s.inUse[field.Path] = true
 			}
 		})
 	}
-	if len(docs) > 0 {
-		s.docBytes = bytes / len(docs)
-	}
+	s.docBytes = batch.DocBytes()
+	return nil
 }
 
 // noteLevels gives the number of events in which the first level field holds no known level.
@@ -207,7 +213,7 @@ func (s *Scope) CheckMasks(ctx context.Context, names []string) error {
 			continue
 		}
 		value, shown := read.FirstValue(&one.Hits.Hits[0], field.Group)
-		found, err := s.Some(ctx, read.Request{Query: dsl.Terms(field.Group, value), Size: 1, Bare: true}, nil, nil)
+		found, err := s.Some(ctx, read.Request{Query: dsl.Terms(field.Group, value), Size: 1, Bare: true})
 		if err != nil {
 			return err
 		}

@@ -62,6 +62,11 @@ func (t *taker) addPart(r *run, p *part, census *logs.Census) {
 		addEvent(entry.tallies.Of(e.service, e.level), p.Periods, e.At)
 		entry.read, counted[e] = append(entry.read, e), true
 	}
+	for _, e := range p.read {
+		if t.sharesTraffic(p.Scope) {
+			addEvent(t.traffic.Of(e.service, ""), p.Periods, e.At)
+		}
+	}
 	for _, group := range r.groups {
 		pattern := t.entries.of(group).pattern
 		pattern.Accuracy = plan.Worse(pattern.Accuracy, p.accuracy(group))
@@ -84,6 +89,9 @@ func (t *taker) addPart(r *run, p *part, census *logs.Census) {
 func (t *taker) addCounts(c *counting, census *logs.Census) {
 	left := int64(0)
 	c.eachBucket(func(clause int, level logs.Level, period int, bucket *tallied) {
+		if t.sharesTraffic(c.Scope) {
+			c.gridFor(period).each(bucket, "", func(service string, tally *logs.Tally) { side(t.traffic.Of(service, ""), period).Merge(tally) })
+		}
 		if clause >= len(c.plan.Clauses) {
 			left += bucket.Count
 			c.gridFor(period).each(bucket, "", func(_ string, tally *logs.Tally) { side(&census.Unassigned, period).Merge(tally) })

@@ -31,6 +31,13 @@ func (t *taker) countTraffic(ctx context.Context) error {
 	return err
 }
 
+// sharesTraffic reports that a scope's events at the level are left out of the requests for
+// traffic, and added from the counts of their patterns. Each event costs the server the same in both.
+// A sample of all levels needs the traffic before those counts are in.
+func (t *taker) sharesTraffic(s *Scope) bool {
+	return !t.allLevels() && s.levels.AllStated && s.Layout.Role(logs.RoleService).Group != ""
+}
+
 // countPeriod uses the finest grid that holds the services.
 func (t *taker) countPeriod(ctx context.Context, s *Selection, period int) error {
 	l := s.Layout
@@ -38,11 +45,15 @@ func (t *taker) countPeriod(ctx context.Context, s *Selection, period int) error
 	if l.Role(logs.RoleService).Group == "" {
 		grids = grids[2:]
 	}
+	query := s.Counted
+	if t.sharesTraffic(s.Scope) {
+		query = dsl.All(query, s.levels.Known(l, t.mild()...))
+	}
 	for _, g := range grids {
 		g.layout, g.period = l, s.Periods[period]
 		var reply tallied
 		var err error
-		reply.Count, err = l.Aggregate(ctx, s.Call, dsl.All(l.Clock.During(g.period), s.Counted), g.aggs(), &reply)
+		reply.Count, err = l.Aggregate(ctx, s.Call, dsl.All(l.Clock.During(g.period), query), g.aggs(), &reply)
 		switch {
 		case g.services > 0 && rest.Refused(err, rest.TooManyBuckets), err == nil && !g.addsUp(&reply):
 			continue

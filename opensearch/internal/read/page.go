@@ -80,7 +80,7 @@ func (r Reader) Page(ctx context.Context, request Request, from *Position, oldes
 		options["search_after"] = []any{at, seq}
 		request.Size = min(size+len(from.Seen), dsl.MaxHits)
 	}
-	batch, err := r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), options, nil)
+	batch, err := r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), options)
 	if err != nil || from == nil {
 		return batch, err
 	}
@@ -92,7 +92,7 @@ func (r Reader) Page(ctx context.Context, request Request, from *Position, oldes
 // Largest reads the matches with the largest numbers in a field, the newest first among equals.
 func (r Reader) Largest(ctx context.Context, request Request, field mapping.Field) (*Batch, error) {
 	order := append([]dsl.Object{{field.Group: dsl.Object{"order": "desc", "unmapped_type": field.Type}}}, r.byTime("desc")...)
-	return r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), dsl.Object{"sort": order}, nil)
+	return r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), dsl.Object{"sort": order})
 }
 
 // Walk reads up to limit matches in time order, in pages of request.Size.

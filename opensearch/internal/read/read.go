@@ -60,26 +60,26 @@ func (r Reader) Aggregate(ctx context.Context, query, aggs dsl.Object, reply any
 	return r.Layout.Aggregate(ctx, r.Call, r.During(query), aggs, reply)
 }
 
-// Some reads the first matches that the server meets, and decodes the aggregations, if any, into reply.
-func (r Reader) Some(ctx context.Context, request Request, aggs dsl.Object, reply any) (*Batch, error) {
-	return r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), dsl.With(dsl.Object{}, aggs), reply)
+// Some reads the first matches that the server meets.
+func (r Reader) Some(ctx context.Context, request Request) (*Batch, error) {
+	return r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), nil)
 }
 
 // Draw reads an even, repeatable sample of the matches.
 func (r Reader) Draw(ctx context.Context, request Request, seed int) (*Batch, error) {
-	return r.fetch(ctx, request, r.shuffled(dsl.Filtered(r.During(request.Query)), seed), nil, nil)
+	return r.fetch(ctx, request, r.shuffled(dsl.Filtered(r.During(request.Query)), seed), nil)
 }
 
 // DrawRanked is Draw among the matches of some clauses of dsl.Scored. Those whose
 // score is higher by at least 1 come first.
 func (r Reader) DrawRanked(ctx context.Context, request Request, scored ...dsl.Object) (*Batch, error) {
-	return r.fetch(ctx, request, r.shuffled(dsl.Best(r.During(request.Query), scored...), 0), nil, nil)
+	return r.fetch(ctx, request, r.shuffled(dsl.Best(r.During(request.Query), scored...), 0), nil)
 }
 
 // DrawAtRates takes each match of some clauses of dsl.Scored with the chance that its highest score says.
 func (r Reader) DrawAtRates(ctx context.Context, request Request, scored ...dsl.Object) (*Batch, error) {
 	// A document scores its chance plus a random number below 1, and passes at 1.
-	return r.fetch(ctx, request, r.shuffled(dsl.Best(r.During(request.Query), scored...), 0), dsl.Object{"min_score": 1}, nil)
+	return r.fetch(ctx, request, r.shuffled(dsl.Best(r.During(request.Query), scored...), 0), dsl.Object{"min_score": 1})
 }
 
 // shuffled goes by a document's place in its shard, which replicas share, or failing that by its time.
@@ -91,13 +91,13 @@ func (r Reader) shuffled(query dsl.Object, seed int) dsl.Object {
 }
 
 // fetch asks in the cheapest way that yields the documents' values.
-func (r Reader) fetch(ctx context.Context, request Request, query, options dsl.Object, aggs any) (*Batch, error) {
+func (r Reader) fetch(ctx context.Context, request Request, query, options dsl.Object) (*Batch, error) {
 	l := r.Layout
 	for !dsl.IsNothing(request.Query) {
 		way := l.Source.Load()
 		body := r.body(request, way, options["sort"] != nil)
 		maps.Copy(body, options)
-		reply, err := l.Search(ctx, r.Call, query, body, aggs)
+		reply, err := l.Search(ctx, r.Call, query, body, nil)
 		switch {
 		case way < inDocValues && rest.Refused(err, rest.NoSource):
 			l.Source.Store(inDocValues)
