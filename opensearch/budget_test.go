@@ -122,6 +122,24 @@ func TestASampleOfALargeWindow(t *testing.T) {
 	same(t, "a second sample", len(sample.Lines), len(take(t, direct(t), request).Sample.Lines))
 }
 
+func TestRequestsAreSampledByAnIDInsideTheLine(t *testing.T) {
+	t.Parallel()
+	s := newShipper(*firstSeed)
+	for range 800 {
+		line := fmt.Sprintf(`{"level":"info","msg":"Routed","trace_id":"%016x%016x","span_id":"%016x"}`, s.Uint64(), s.Uint64(), s.Uint64())
+		s.lines(2, bothPeriods, "web", line)
+	}
+	request := errorsOf(opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes()))
+	request.Sample = true
+	sample := take(t, direct(t), request).Sample
+	if requests := float64(len(sample.Requests)) / sample.RequestShare; sample.RequestShare == 1 || requests < 600 || requests > 1000 {
+		t.Errorf("%d requests at a share of %v", len(sample.Requests), sample.RequestShare)
+	}
+	for _, r := range sample.Requests {
+		same(t, "lines of "+r.TraceID, 2, len(r.Lines))
+	}
+}
+
 func TestAQueryTooLargeForTheServerIsPutAnotherWay(t *testing.T) {
 	t.Parallel()
 	lines := ecsLines(incident(*firstSeed))

@@ -94,6 +94,9 @@ func (p *Provider) indices(ctx context.Context, pattern string) ([]logs.Index, e
 	}
 	running.Go(func() error {
 		spans, spansErr = mapping.SpanLayouts(ctx, call, pattern)
+		if fault.Is(spansErr, fault.ResponseTooLarge) { // among many thousands of indices, spans go unnamed
+			return nil
+		}
 		return required(spansErr)
 	})
 	if err := running.Wait(); err != nil {

@@ -62,13 +62,16 @@ func (t *taker) describe(ctx context.Context, patterns []*logs.Pattern, profiles
 		d.subjects = append(d.subjects, d.newSubject(e))
 	}
 	d.fillPools()
-	running, ctx := tasks.WithContext(ctx)
+	strata := make([][]dsl.Object, len(t.selections))
 	for i, p := range t.problems.parts {
 		if profiles {
-			strata := d.strata(p)
-			running.Go(func() error { return d.draw(ctx, t.selections[i], strata) })
+			strata[i] = d.strata(p)
 		}
-		running.Go(func() error { return d.fetchFirsts(ctx, t.selections[i]) })
+	}
+	running, ctx := tasks.WithContext(ctx)
+	for i, s := range t.selections {
+		running.Go(func() error { return d.draw(ctx, s, strata[i]) })
+		running.Go(func() error { return d.fetchFirsts(ctx, s) })
 	}
 	if err := running.Wait(); err != nil {
 		return nil, err

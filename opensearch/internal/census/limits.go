@@ -56,6 +56,8 @@ const (
 	// The ids of idSample spans show how traces can be chosen, by at most maxAffix characters.
 	idSample = 300
 	maxAffix = 6
+	// minIDWord characters tell an id from the other words of a line.
+	minIDWord = 8
 	// sampledSpans is the share of Budget.WholeSpans that is read once not all spans fit it.
 	sampledSpans = 0.3
 

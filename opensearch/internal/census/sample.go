@@ -108,11 +108,14 @@ func (t *taker) drawRequests(ctx context.Context) (err error) {
 		return err
 	}
 	ids, share := m.spans.ids, m.spans.share
-	traced, lines := 0.0, slices.DeleteFunc(slices.Clone(m.lines), func(doc *read.Doc) bool { return doc.Layout.Role(logs.RoleTraceID).Whole == "" })
-	for i, event := range read.Events(lines, false) {
-		if event.TraceID != "" {
-			ids, traced = append(ids, event.TraceID), traced+1/m.rate(lines[i])
-		}
+	var parser read.Parser
+	traced := 0.0
+	for _, doc := range m.lines {
+		parser.Visit(doc, func(r *parse.Record) {
+			if len(r.Trace) > 0 {
+				ids, traced = append(ids, string(r.Trace)), traced+1/m.rate(doc)
+			}
+		})
 	}
 	for _, s := range t.selections {
 		share = min(share, float64(s.Budget.Requests)/max(traced, 1))
@@ -121,12 +124,12 @@ func (t *taker) drawRequests(ctx context.Context) (err error) {
 	running, ctx := tasks.WithContext(ctx)
 	running.Go(func() error { return m.spans.read(ctx, choice) })
 	for _, s := range t.selections {
-		if traced == 0 {
-			break
+		chosen := choice.clause(s.Reader)
+		if traced == 0 || dsl.IsNothing(chosen) {
+			continue
 		}
 		running.Go(func() error {
-			query := dsl.All(s.Counted, choice.clause(s.Layout.Role(logs.RoleTraceID), s.Call.Refusals))
-			docs, err := s.Walk(ctx, read.Request{Query: query, Size: read.PageSize(s.docBytes)}, int(s.Budget.Few), true)
+			docs, err := s.Walk(ctx, read.Request{Query: dsl.All(s.Counted, chosen), Size: read.PageSize(s.docBytes)}, int(s.Budget.Few), true)
 			m.mu.Lock()
 			defer m.mu.Unlock()
 			if len(docs) < int(s.Budget.Few) { // past that a constant id was among the chosen, and the requests are not whole

@@ -3,16 +3,17 @@ package census
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
 	"github.com/searchops-dev/searchops/opensearch/internal/read"
 )
 
@@ -24,22 +25,30 @@ type traceChoice struct {
 	// atEnd is for ids that start with a time or a constant. It costs the server a pass over all ids.
 	atEnd bool
 	share float64
+	// firstWord is the length of every id's first word, or 0 if they differ.
+	firstWord int
 }
 
 // chooseTraces takes about a share of the traces, given the ids of some.
 func chooseTraces(ids []string, share float64) traceChoice {
-	if share >= 1 || len(ids) == 0 {
-		return traceChoice{share: 1}
-	}
 	var firsts, lasts []byte
-	for _, id := range ids {
+	firstWord := 0
+	for i, id := range ids {
+		if length := ascii.Skip(id, 0, ascii.IsAlnum); i == 0 {
+			firstWord = length
+		} else if length != firstWord {
+			firstWord = 0
+		}
 		id = strings.ToLower(id)
 		firsts, lasts = append(firsts, id[0]), append(lasts, id[len(id)-1])
+	}
+	if share >= 1 || len(ids) == 0 {
+		return traceChoice{share: 1, firstWord: firstWord}
 	}
 	slices.Sort(firsts)
 	slices.Sort(lasts)
 	alphabet := slices.Compact(lasts)
-	choice := traceChoice{affixes: []string{""}, atEnd: !slices.Equal(slices.Compact(firsts), alphabet), share: 1}
+	choice := traceChoice{affixes: []string{""}, atEnd: !slices.Equal(slices.Compact(firsts), alphabet), share: 1, firstWord: firstWord}
 	for range maxAffix {
 		keep := min(max(int(math.Ceil(share/choice.share*float64(len(alphabet)))), 1), len(alphabet))
 		start := choice.affixes[0]
@@ -58,23 +67,28 @@ func chooseTraces(ids []string, share float64) traceChoice {
 	return choice
 }
 
-// clause matches the documents of the chosen traces.
-func (c traceChoice) clause(field mapping.Field, refusals dsl.Refusals) dsl.Object {
-	path := cmp.Or(field.Whole, field.Words)
-	if len(c.affixes) == 0 {
-		return field.Exists()
+// clause matches the documents of the chosen traces. Where the id is only inside
+// the line it matches any word that could be one, and narrow drops the others.
+func (c traceChoice) clause(r read.Reader) dsl.Object {
+	field, line := r.Layout.Role(logs.RoleTraceID), r.Layout.Message().Words
+	quoted, length := make([]string, len(c.affixes)), 0
+	for i, affix := range c.affixes {
+		quoted[i], length = dsl.QuoteFolded(affix), len(affix)
 	}
-	if path == "" || refusals.Expensive || !field.Kind.Textual() {
+	affixes := strings.Join(quoted, "|")
+	switch path := cmp.Or(field.Whole, field.Words); {
+	case path != "" && len(c.affixes) == 0:
+		return field.Exists()
+	case r.Call.Refusals.Expensive, path != "" && !field.Kind.Textual():
+		return dsl.Nothing()
+	case path != "" && c.atEnd:
+		return dsl.Regexp(path, ".*("+affixes+")", "NONE")
+	case path != "":
+		return dsl.Regexp(path, "("+affixes+").*", "NONE")
+	case line == "" || c.atEnd || c.firstWord < max(minIDWord, length):
 		return dsl.Nothing()
 	}
-	quoted := make([]string, len(c.affixes))
-	for i, affix := range c.affixes {
-		quoted[i] = dsl.QuoteFolded(affix)
-	}
-	if c.atEnd {
-		return dsl.Regexp(path, ".*("+strings.Join(quoted, "|")+")", "NONE")
-	}
-	return dsl.Regexp(path, "("+strings.Join(quoted, "|")+").*", "NONE")
+	return dsl.Regexp(line, fmt.Sprintf("(%s)[0-9a-z]{%d}", affixes, c.firstWord-length), "NONE")
 }
 
 // narrow leaves a sample only the requests of the chosen traces, which alone are whole.
@@ -139,7 +153,7 @@ func (m *spanSample) read(ctx context.Context, choice traceChoice) error {
 	running, ctx := tasks.WithContext(ctx)
 	for i, reader := range m.readers {
 		running.Go(func() error {
-			query, probe := choice.clause(reader.Layout.Role(logs.RoleTraceID), reader.Call.Refusals), m.probes[i]
+			query, probe := choice.clause(reader), m.probes[i]
 			docs, err := reader.All(ctx, query, int64(float64(probe.Total)*choice.share), probe.DocBytes())
 			spans := read.Spans(docs)
 			m.mu.Lock()
