@@ -139,7 +139,7 @@ func TestShapesAgreeWithFiles(t *testing.T) {
 func TestACountThatCouldHideAnErrorIsNotComplete(t *testing.T) {
 	t.Parallel()
 	s := newShipper(*firstSeed)
-	shapes["look-alikes"](s)
+	s.record(1500, bothPeriods, "error", "orders", "Replication from primary to standby failed (%d)")
 	index := opensearchtest.Load(t, opensearchtest.ECS, s.bytes())
 	census := take(t, reluctant(t), errorsOf(index))
 	caveats(t, census.Coverage, true, "look_alikes")
