@@ -87,9 +87,9 @@ func (c *counting) ask(ctx context.Context) error {
 	for {
 		c.reply.Clauses.Buckets = nil
 		total, err := c.Aggregate(ctx, c.unread(), c.aggs(), &c.reply)
-		buckets, sum, byService := c.reply.Clauses.Buckets, int64(0), true
+		sum, byService := int64(0), true
 		c.eachBucket(func(_ int, _ logs.Level, _ int, bucket *tallied) { byService = byService && c.grid.addsUp(bucket) })
-		for _, bucket := range buckets {
+		for _, bucket := range c.reply.Clauses.Buckets {
 			sum += bucket.Count
 		}
 		switch {
@@ -97,7 +97,7 @@ func (c *counting) ask(ctx context.Context) error {
 			c.grid.coarseness *= 4
 		case c.grid.services > 0 && (rest.Refused(err, rest.TooManyBuckets) || err == nil && !byService):
 			c.grid.services = 0
-		case err == nil && c.markers != nil && (sum > total || len(buckets) > len(c.markers) && buckets[len(c.markers)].Count > 0):
+		case err == nil && c.markers != nil && !c.markersHold(total, sum):
 			c.markers = nil
 		case err == nil && sum > total && !c.ordered:
 			c.ordered = true
@@ -108,6 +108,12 @@ func (c *counting) ask(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// markersHold reports that each event matched exactly one, and that none arrived after the remainder was read.
+func (c *counting) markersHold(total, sum int64) bool {
+	buckets := c.reply.Clauses.Buckets
+	return sum == total && total == c.progress.Total-int64(len(c.read)) && (len(buckets) <= len(c.markers) || buckets[len(c.markers)].Count == 0)
 }
 
 func (c *counting) gridFor(period int) grid {
