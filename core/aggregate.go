@@ -38,16 +38,14 @@ const SortByMetric = "metric"
 // AggregateInput asks for counts.
 type AggregateInput struct {
 	query.Scope
-	GroupBy      string          `json:"groupBy,omitempty" names:"true" max:"520" help:"Field to count by; a,b splits each group again"`
-	Interval     string          `json:"interval,omitempty" max:"32" help:"Bucket width: 30s, 5m, 1d or auto"`
-	Metric       string          `json:"metric,omitempty" enum:"p50,p90,p95,p99,avg,min,max,sum,value_count,cardinality" help:"Statistic of metricField"`
-	MetricField  string          `json:"metricField,omitempty" max:"256" help:"Field of the metric; durationMs for percentiles"`
-	Sort         string          `json:"sort,omitempty" enum:"count,metric" help:"Order of the groups"`
-	Baseline     string          `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Period to show beside the window"`
-	BaselineFrom string          `json:"baselineFrom,omitempty" max:"64" help:"Start of any other baseline"`
-	BaselineTo   string          `json:"baselineTo,omitempty" max:"64" help:"End of that baseline"`
-	Filter       json.RawMessage `json:"filter,omitempty" max:"32768" help:"Query DSL clause; clusters only"`
-	Limit        int             `json:"limit,omitempty" default:"20" min:"1" max:"200" shrink:"true" help:"Groups to list"`
+	GroupBy     string `json:"groupBy,omitempty" names:"true" max:"520" help:"Field to count by; a,b splits each group again"`
+	Interval    string `json:"interval,omitempty" max:"32" help:"Bucket width: 30s, 5m, 1d or auto"`
+	Metric      string `json:"metric,omitempty" enum:"p50,p90,p95,p99,avg,min,max,sum,value_count,cardinality" help:"Statistic of metricField"`
+	MetricField string `json:"metricField,omitempty" max:"256" help:"Field of the metric; durationMs for percentiles"`
+	Sort        string `json:"sort,omitempty" enum:"count,metric" help:"Order of the groups"`
+	query.BaselineChoice
+	Filter json.RawMessage `json:"filter,omitempty" max:"32768" help:"Query DSL clause; clusters only"`
+	Limit  int             `json:"limit,omitempty" default:"20" min:"1" max:"200" shrink:"true" help:"Groups to list"`
 }
 
 // AggregateResult holds counts.
@@ -78,16 +76,19 @@ func aggregate(ctx context.Context, s *session.Session, in AggregateInput) (*Agg
 	if err != nil {
 		return nil, err
 	}
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
+	}
+	for _, field := range []*string{&request.GroupBy, &request.ThenBy, &request.MetricField} {
+		*field = t.withoutTwin(ctx, *field)
 	}
 	if len(in.Filter) > 0 {
 		if _, err := t.raw("filter"); err != nil {
 			return nil, err
 		}
 	}
-	baseline, err := t.baseline(ctx, in.Baseline, in.BaselineFrom, in.BaselineTo)
+	baseline, err := t.baseline(ctx, in.BaselineChoice)
 	if err != nil {
 		return nil, err
 	}

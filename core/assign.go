@@ -28,7 +28,7 @@ func Assign(ctx context.Context, s *session.Session, scope query.Scope, out io.W
 	if err := op.Settle(s, &scope); err != nil {
 		return nil, err
 	}
-	t, err := resolve(s, scope, defaultWindow)
+	t, err := resolve(ctx, s, scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

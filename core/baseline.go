@@ -18,22 +18,33 @@ const (
 )
 
 // baseline reads the period that a call asks to compare with, by name or by its ends; nil for none.
-func (t *target) baseline(ctx context.Context, name, from, to string) (*logs.Range, error) {
-	const prefix = "baseline-"
-	period, err := t.clock.Range(prefix, from, to)
+func (t *target) baseline(ctx context.Context, choice query.BaselineChoice) (*logs.Range, error) {
+	period, err := baselineEnds(t.clock, choice)
 	switch {
-	case err != nil, name == "" && period.Open():
+	case err != nil, choice.Baseline == "" && period.Open():
 		return nil, err
 	case period.Open():
-		return t.earlier(ctx, name)
-	case name != "":
-		return nil, fault.Invalid("the baseline is given both by name and by its ends").WithHint("Give baseline, or baselineFrom (--baseline-from) and baselineTo (--baseline-to).")
-	case !period.Bounded():
-		return nil, fault.Invalid("a baseline needs both ends").WithHint("Give baselineFrom (--baseline-from) and baselineTo (--baseline-to), or neither.")
+		return t.earlier(ctx, choice.Baseline)
 	case t.Traits().NeedsRange:
-		period, err = t.clock.Bound(prefix, period, 0)
+		period, err = t.clock.Bound(baselinePrefix, period, 0)
 	}
 	return &period, err
+}
+
+// baselinePrefix starts the names of the flags for a baseline's ends.
+const baselinePrefix = "baseline-"
+
+// baselineEnds reads the ends of a baseline. They are open if it has a name instead, or if there is none.
+func baselineEnds(clock query.Clock, choice query.BaselineChoice) (logs.Range, error) {
+	period, err := clock.Range(baselinePrefix, choice.BaselineFrom, choice.BaselineTo)
+	switch {
+	case err != nil, period.Open():
+	case choice.Baseline != "":
+		err = fault.Invalid("the baseline is given both by name and by its ends").WithHint("Give baseline, or baselineFrom (--baseline-from) and baselineTo (--baseline-to).")
+	case !period.Bounded():
+		err = fault.Invalid("a baseline needs both ends").WithHint("Give baselineFrom (--baseline-from) and baselineTo (--baseline-to), or neither.")
+	}
+	return period, err
 }
 
 // earlier moves the window back. A window of files that has no end ends with their last event.

@@ -27,13 +27,19 @@ var Compare = op.New(op.About{
 // CompareInput selects events within a scope.
 type CompareInput struct {
 	query.Scope
-	Select       string `json:"select,omitempty" max:"8192" help:"DQL that selects within the scope"`
-	SelectFrom   string `json:"selectFrom,omitempty" max:"64" help:"Start of a selected stretch"`
-	SelectTo     string `json:"selectTo,omitempty" max:"64" help:"End of that stretch"`
-	Baseline     string `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Period to compare with"`
-	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Start of any other baseline"`
-	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"End of that baseline"`
-	Limit        int    `json:"limit,omitempty" default:"10" min:"1" max:"100" shrink:"true" help:"Rows of each list"`
+	Select     string `json:"select,omitempty" max:"8192" help:"DQL that selects within the scope"`
+	SelectFrom string `json:"selectFrom,omitempty" max:"64" help:"Start of a selected stretch"`
+	SelectTo   string `json:"selectTo,omitempty" max:"64" help:"End of that stretch"`
+	query.BaselineChoice
+	Limit int `json:"limit,omitempty" default:"10" min:"1" max:"100" shrink:"true" help:"Rows of each list"`
+}
+
+// DefaultBaseline takes a saved view's baseline only if nothing but the view is asked for.
+// Otherwise it would turn "slow against fast" into "slow now against slow then".
+func (in *CompareInput) DefaultBaseline(saved query.BaselineChoice) {
+	if in.Select+in.SelectFrom+in.SelectTo+in.Level+in.Query+in.DQL+in.Pattern == "" && len(in.Where) == 0 {
+		in.BaselineChoice.DefaultBaseline(saved)
+	}
 }
 
 // The values of CompareResult.Against.
@@ -92,7 +98,7 @@ type comparison struct {
 }
 
 func compare(ctx context.Context, s *session.Session, in CompareInput) (*CompareResult, error) {
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +140,7 @@ func planComparison(ctx context.Context, t *target, in CompareInput) (*compariso
 	if err != nil {
 		return nil, err
 	}
+	selector = t.withoutTwins(ctx, selector)
 	stretch, err := t.clock.Range("select-", in.SelectFrom, in.SelectTo)
 	if err != nil {
 		return nil, err
@@ -143,11 +150,12 @@ func planComparison(ctx context.Context, t *target, in CompareInput) (*compariso
 	if c.selection.Range, err = within(whole.Range, stretch); err != nil {
 		return nil, err
 	}
-	byBaseline := in.Baseline+in.BaselineFrom+in.BaselineTo != ""
+	byBaseline := in.HasBaseline()
 	if !byBaseline && selector == nil && stretch.Open() {
 		if whole.Filter, selector, err = splitScope(in.Scope); err != nil {
 			return nil, err
 		}
+		selector = t.withoutTwins(ctx, selector)
 		if selector == nil && whole.Range.From.IsZero() {
 			return nil, fault.Invalid("nothing is selected to compare").WithHint("Select events, as with --dql 'durationMs > 500' or --level error, or give --from to compare with the time before it.")
 		}
@@ -161,7 +169,7 @@ func planComparison(ctx context.Context, t *target, in CompareInput) (*compariso
 	}
 	selected := *t
 	selected.anyLevel.Range = c.selection.Range
-	period, err := selected.baseline(ctx, in.Baseline, in.BaselineFrom, in.BaselineTo)
+	period, err := selected.baseline(ctx, in.BaselineChoice)
 	if err != nil {
 		return nil, err
 	}

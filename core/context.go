@@ -70,7 +70,7 @@ func listContext(ctx context.Context, s *session.Session, in ContextInput) (*Con
 	if err != nil {
 		return nil, err
 	}
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

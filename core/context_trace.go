@@ -70,7 +70,8 @@ func (r *ContextResult) readTrace(ctx context.Context, t *target, in ContextInpu
 		// That a source holds only spans is no news beside a waterfall.
 		found.lines.Warnings = slices.DeleteFunc(found.lines.Warnings, func(w fault.Warning) bool { return w.Code == "only_spans" })
 	}
-	r.Total, r.Reading = found.lines.Total, t.reading(ctx, found.lines.Coverage, found.lines.Total+found.spans.Total)
+	r.Total = found.lines.Total
+	r.Reading = t.narrowed(logs.Text{Phrase: in.TraceID}).reading(ctx, found.lines.Coverage, found.lines.Total+found.spans.Total)
 	if r.cover(found.spans.Coverage); r.Total == 0 && len(spans) == 0 {
 		r.Warn(fault.Warn("trace_not_found", "No event or span in this scope has the trace id, and no message names it."))
 	}

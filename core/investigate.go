@@ -33,17 +33,15 @@ var aboutInvestigate = op.About{
 // InvestigateInput asks for an evidence package.
 type InvestigateInput struct {
 	query.Scope
-	Baseline     string `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Normal period to compare with"`
-	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Start of any other baseline"`
-	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"End of that baseline"`
-	ShowMuted    bool   `json:"showMuted,omitempty" help:"List muted patterns too"`
-	MaxEvidence  int    `json:"maxEvidence,omitempty" default:"12" min:"1" max:"200" help:"Patterns to show"`
+	query.BaselineChoice
+	ShowMuted   bool `json:"showMuted,omitempty" help:"List muted patterns too"`
+	MaxEvidence int  `json:"maxEvidence,omitempty" default:"12" min:"1" max:"200" help:"Patterns to show"`
 	// Preview, if set, gets the package as it stands after each early stage.
 	Preview func(*investigate.Package) `json:"-"`
 }
 
 func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInput) (*investigate.Package, error) {
-	t, err := resolve(s, in.Scope, session.InvestigateWindow)
+	t, err := resolve(ctx, s, in.Scope, session.InvestigateWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +56,7 @@ func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInp
 	if in.Baseline == BaselinePrevious {
 		in.Baseline = "" // an investigation takes that one by itself, and knows what to do when it is empty
 	}
-	if request.Baseline, err = t.baseline(ctx, in.Baseline, in.BaselineFrom, in.BaselineTo); err != nil {
+	if request.Baseline, err = t.baseline(ctx, in.BaselineChoice); err != nil {
 		return nil, err
 	}
 	var warnings []fault.Warning

@@ -62,7 +62,7 @@ func listLogs(ctx context.Context, s *session.Session, in LogsInput) (*LogsResul
 	if err != nil {
 		return nil, err
 	}
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +71,7 @@ func listLogs(ctx context.Context, s *session.Session, in LogsInput) (*LogsResul
 	}
 	if in.Order == SlowestFirst {
 		search.LargestOf = string(logs.RoleDuration)
+		t = t.narrowed(logs.Exists{Field: search.LargestOf}) // so that an empty answer is not blamed on the window
 	}
 	page, err := t.Search(ctx, search)
 	if err != nil {
@@ -116,7 +117,7 @@ func Follow(ctx context.Context, s *session.Session, in LogsInput, emit func([]l
 	if in.To != "" || in.Cursor != "" || in.Order == SlowestFirst {
 		return fault.Invalid("following has no end, no pages and no order but time").WithHint("Leave out --to, --cursor and --order.")
 	}
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ type MappingResult struct {
 }
 
 func listFields(ctx context.Context, s *session.Session, in MappingInput) (*MappingResult, error) {
-	t, err := resolve(s, query.Scope{Source: in.Source, Index: in.Index}, defaultWindow)
+	t, err := resolve(ctx, s, query.Scope{Source: in.Source, Index: in.Index}, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

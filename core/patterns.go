@@ -64,7 +64,7 @@ type PatternCount struct {
 }
 
 func countPatterns(ctx context.Context, s *session.Session, in PatternsInput) (*PatternsResult, error) {
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

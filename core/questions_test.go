@@ -70,7 +70,7 @@ func TestCompareTellsNowFromBefore(t *testing.T) {
 	for name, in := range map[string]core.CompareInput{
 		"a stretch":  {SelectFrom: secondHalf},
 		"a window":   {Scope: query.Scope{From: secondHalf, To: "2026-03-10T10:20:00Z"}},
-		"a baseline": {Scope: query.Scope{From: secondHalf}, BaselineFrom: query.FormatTime(tenOClock), BaselineTo: secondHalf},
+		"a baseline": {Scope: query.Scope{From: secondHalf}, BaselineChoice: query.BaselineChoice{BaselineFrom: query.FormatTime(tenOClock), BaselineTo: secondHalf}},
 	} {
 		r := run(t, core.Compare, s, in)
 		at := slices.Index(labels(r.Rarer), "cache warmed")
@@ -94,7 +94,7 @@ func TestCompareFindsNothingInChance(t *testing.T) {
 func TestAPercentileByGroupOverTimeBesideTheBaseline(t *testing.T) {
 	r := run(t, core.Aggregate, sessionOn(t, requests(40)), core.AggregateInput{
 		Scope:   query.Scope{From: secondHalf, To: "2026-03-10T10:20:00Z"},
-		GroupBy: "host,zone", Metric: "p95", Sort: core.SortByMetric, Interval: "5m", Baseline: core.BaselinePrevious, Limit: 1,
+		GroupBy: "host,zone", Metric: "p95", Sort: core.SortByMetric, Interval: "5m", BaselineChoice: query.BaselineChoice{Baseline: core.BaselinePrevious}, Limit: 1,
 	})
 	now, before := r.Groups[0], r.Baseline.Groups[0]
 	if now.Key != "web-2" || *now.Value < 900 || len(now.Histogram) != 2 || now.Histogram[1].Count != 50 || *now.Histogram[1].Value < 900 {
@@ -168,8 +168,8 @@ func TestAValueApartFromItsNameIsStillASecret(t *testing.T) {
 	s := sessionOn(t, lines.String())
 	scope := query.Scope{From: "2026-03-10T10:00:30Z"}
 	for _, result := range []op.Result{
-		run(t, core.Aggregate, s, core.AggregateInput{Scope: scope, GroupBy: "stripe_key", Baseline: core.BaselinePrevious}),
-		run(t, core.Aggregate, s, core.AggregateInput{Scope: scope, GroupBy: "host,stripe_key", Baseline: core.BaselinePrevious}),
+		run(t, core.Aggregate, s, core.AggregateInput{Scope: scope, GroupBy: "stripe_key", BaselineChoice: query.BaselineChoice{Baseline: core.BaselinePrevious}}),
+		run(t, core.Aggregate, s, core.AggregateInput{Scope: scope, GroupBy: "host,stripe_key", BaselineChoice: query.BaselineChoice{Baseline: core.BaselinePrevious}}),
 		run(t, core.Compare, s, core.CompareInput{Scope: query.Scope{Level: "error"}}),
 	} {
 		if encoded, _ := op.Encode(result); strings.Contains(string(encoded), secret) {

@@ -87,7 +87,7 @@ func runQuery(ctx context.Context, s *session.Session, in QueryInput) (*QueryRes
 		Clause: in.DSL, Aggregations: in.Aggs, Size: *in.Size, Offset: in.Offset,
 		Sort: commaSeparated(in.Sort), Fields: commaSeparated(in.Fields), TrackTotalHits: in.TrackTotalHits,
 	}
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

@@ -61,6 +61,7 @@ func (t *target) offerDQL(ctx context.Context) []fault.Warning {
 	if other.anyLevel.Filter, err = scope.Filter(); err != nil {
 		return nil
 	}
+	other.anyLevel.Filter = t.withoutTwins(ctx, other.anyLevel.Filter)
 	outcome := ""
 	if counted, err := t.Aggregate(ctx, logs.Aggregation{Query: other.query()}); err == nil {
 		outcome = ", which finds " + doc.Counted(counted.Total, "event")

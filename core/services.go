@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
@@ -31,10 +32,8 @@ var Services = op.New(op.About{
 // ServicesInput asks for the service graph.
 type ServicesInput struct {
 	query.Scope
-	Baseline     string `json:"baseline,omitempty" enum:"previous,yesterday,last-week" help:"Period to compare with"`
-	BaselineFrom string `json:"baselineFrom,omitempty" max:"64" help:"Or its start"`
-	BaselineTo   string `json:"baselineTo,omitempty" max:"64" help:"And its end"`
-	Limit        int    `json:"limit,omitempty" default:"60" min:"1" max:"2000" shrink:"true" help:"Calls to list"`
+	query.BaselineChoice
+	Limit int `json:"limit,omitempty" default:"60" min:"1" max:"2000" shrink:"true" help:"Calls to list"`
 }
 
 // FirstHalf is the origin of a baseline that is the first half of the data, as nothing came before and nothing changed.
@@ -47,7 +46,7 @@ type ServicesResult struct {
 	Changed   int  `json:"changed"`
 	Returned  int  `json:"returned"`
 	Truncated bool `json:"truncated"`
-	// Requests counts those that were followed, in both periods. Accuracy is estimated if they are a sample.
+	// Requests counts those that were followed, in both periods. Accuracy is estimated if they are a sample, or one was cut.
 	Requests int                   `json:"requests"`
 	Accuracy logs.Accuracy         `json:"accuracy"`
 	Baseline *investigate.Baseline `json:"baseline"`
@@ -62,7 +61,7 @@ func listServices(ctx context.Context, s *session.Session, in ServicesInput) (*S
 	}
 	wanted := query.SplitNames(in.Service)
 	in.Service = ""
-	t, err := resolve(s, in.Scope, session.InvestigateWindow)
+	t, err := resolve(ctx, s, in.Scope, session.InvestigateWindow)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +74,15 @@ func listServices(ctx context.Context, s *session.Session, in ServicesInput) (*S
 	if sample.RequestShare < 1 {
 		result.Accuracy = logs.Estimated
 	}
-	result.Reading = t.reading(ctx, census.Coverage, windowTotal(census)+int64(len(sample.Lines)+len(sample.Requests)))
+	// A census leaves out events that have neither a time nor a level, so an empty one is explained as a search for ids.
+	found := windowTotal(census) + int64(len(sample.Lines)+len(sample.Requests))
+	result.Reading = t.narrowed(logs.Exists{Field: string(logs.RoleTraceID)}).reading(ctx, census.Coverage, found)
+	if cut := slices.IndexFunc(sample.Requests, isCut); cut >= 0 {
+		result.Accuracy = logs.Estimated
+		result.cover(logs.Coverage{Partial: true, Warnings: []fault.Warning{fault.Warn("request_cut",
+			"Only the first %s spans and lines of a request are read, so the later calls of trace %s are missing.",
+			doc.Count(int64(longestRequest)), shorten(sample.Requests[cut].TraceID, maxValueChars))}})
+	}
 	if len(sample.Requests) == 0 {
 		result.Warn(fault.Warn("no_requests", "There are no spans, and no line has a trace or request id. Name the span files or the span index too, or the id's field as trace_id_field in a profile."))
 		return result, nil
@@ -86,6 +93,13 @@ func listServices(ctx context.Context, s *session.Session, in ServicesInput) (*S
 	}
 	result.list(trace.Graph(sample, t.anyLevel.Range, before), wanted, in.Limit)
 	return result, nil
+}
+
+// longestRequest is the number of spans, and of lines, that a sample keeps of one request.
+var longestRequest = count.DefaultBudget.Sample.Requests / 4
+
+func isCut(request logs.Request) bool {
+	return max(len(request.Spans), len(request.Lines)) >= longestRequest
 }
 
 // sampleRequests reads the requests of the window and of a baseline. It leaves the
@@ -106,7 +120,7 @@ func sampleRequests(ctx context.Context, t *target, in ServicesInput) (census *l
 	if in.BaselineFrom+in.BaselineTo == "" && (in.Baseline == "" || in.Baseline == BaselinePrevious) {
 		in.Baseline, baseline.Origin = BaselinePrevious, investigate.Previous
 	}
-	period, err := t.baseline(ctx, in.Baseline, in.BaselineFrom, in.BaselineTo)
+	period, err := t.baseline(ctx, in.BaselineChoice)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -206,7 +220,7 @@ func (r *ServicesResult) Document() *doc.Doc {
 	}
 	title := someOf(r.Returned, int64(r.Total), "call") + " between services, " + doc.Count(int64(r.Changed)) + " changed"
 	if r.Accuracy == logs.Estimated {
-		title += " (estimated from a sample of requests)"
+		title += " (estimated)"
 	}
 	return r.document(title, func(d *doc.Doc) {
 		if r.Baseline != nil {

@@ -58,7 +58,7 @@ func countSlots(ctx context.Context, s *session.Session, in SlotsInput) (*SlotsR
 	if err != nil {
 		return nil, err
 	}
-	t, err := resolve(s, in.Scope, defaultWindow)
+	t, err := resolve(ctx, s, in.Scope, defaultWindow)
 	if err != nil {
 		return nil, err
 	}

@@ -114,10 +114,10 @@ func TestEachSuggestionKeepsThePromiseOfItsTitle(t *testing.T) {
 		{outage, core.InvestigateInput{Scope: query.Scope{Service: "booking"}}},
 		{outage, core.InvestigateInput{Scope: query.Scope{From: day + "14:30:00Z", To: day + "14:45:00Z", Query: "-saturated", Service: "edge"}}},
 		{outage, core.InvestigateInput{Scope: query.Scope{To: day + "14:20:00Z", Level: "fatal"}}},
-		{outage, core.InvestigateInput{Scope: early, BaselineFrom: day + "14:30:00Z", BaselineTo: day + "14:45:00Z"}},
+		{outage, core.InvestigateInput{Scope: early, BaselineChoice: query.BaselineChoice{BaselineFrom: day + "14:30:00Z", BaselineTo: day + "14:45:00Z"}}},
 		{silent, core.InvestigateInput{}},
 		{silent, core.InvestigateInput{Scope: withoutNotifier}},
-		{silent, core.InvestigateInput{Scope: late, BaselineFrom: day + "14:00:00Z", BaselineTo: day + "14:15:00Z"}},
+		{silent, core.InvestigateInput{Scope: late, BaselineChoice: query.BaselineChoice{BaselineFrom: day + "14:00:00Z", BaselineTo: day + "14:15:00Z"}}},
 		{sessionOn(t, untraced.String()), core.InvestigateInput{}},
 	} {
 		p := run(t, core.Investigate, c.session, c.input)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -28,8 +29,15 @@ func (t *target) query() logs.Query {
 	return t.anyLevel.With(logs.MinLevel{Level: t.level})
 }
 
+// narrowed is the target with one more condition.
+func (t *target) narrowed(filter logs.Filter) *target {
+	narrow := *t
+	narrow.anyLevel = t.anyLevel.With(filter)
+	return &narrow
+}
+
 // resolve makes a scope concrete for one call; window is a cluster's default one.
-func resolve(s *session.Session, scope query.Scope, window time.Duration) (*target, error) {
+func resolve(ctx context.Context, s *session.Session, scope query.Scope, window time.Duration) (*target, error) {
 	filter, err := scope.Filter()
 	if err != nil {
 		return nil, err
@@ -42,8 +50,11 @@ func resolve(s *session.Session, scope query.Scope, window time.Duration) (*targ
 	if t.anyLevel.Range, err = t.clock.Window(scope, t.Traits(), window); err != nil {
 		return nil, err
 	}
-	t.anyLevel.Index, err = src.Index(scope.Index)
-	return t, err
+	if t.anyLevel.Index, err = src.Index(scope.Index); err != nil {
+		return nil, err
+	}
+	t.anyLevel.Filter = t.withoutTwins(ctx, filter)
+	return t, nil
 }
 
 // Place names where logs are.

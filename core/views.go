@@ -55,6 +55,7 @@ type ViewName struct {
 type ViewInput struct {
 	Name string `json:"name" arg:"NAME" max:"100" help:"The view's name"`
 	query.Scope
+	query.BaselineChoice
 	Replace bool `json:"replace,omitempty" help:"Overwrite a view of that name"`
 }
 
@@ -72,7 +73,11 @@ func addView(ctx context.Context, s *session.Session, in ViewInput) (*ViewsResul
 	if _, err := in.Filter(); err != nil {
 		return nil, err
 	}
-	if _, err := (query.Clock{Now: s.Now(), Zone: time.Local}).Range("", in.From, in.To); err != nil {
+	clock := query.Clock{Now: s.Now(), Zone: time.Local}
+	if _, err := clock.Range("", in.From, in.To); err != nil {
+		return nil, err
+	}
+	if _, err := baselineEnds(clock, in.BaselineChoice); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(append([]string{in.Query, in.DQL, in.Pattern}, in.Where...), func(text string) bool { return redact.Text(text) != text }) {
@@ -82,6 +87,7 @@ func addView(ctx context.Context, s *session.Session, in ViewInput) (*ViewsResul
 	if err != nil {
 		return nil, err
 	}
+	view.BaselineChoice = in.BaselineChoice
 	if err := s.Views().Add(ctx, view, in.Replace); err != nil {
 		return nil, err
 	}
@@ -97,7 +103,7 @@ func listViews(s *session.Session, done string) (*ViewsResult, error) {
 func (r *ViewsResult) Document() *doc.Doc {
 	rows := make([][]string, len(r.Views))
 	for i, view := range r.Views {
-		rows[i] = []string{view.Name, strings.TrimSpace(view.URL + " " + strings.Join(view.Paths, " ")), op.Flags(view.Scope)}
+		rows[i] = []string{view.Name, strings.TrimSpace(view.URL + " " + strings.Join(view.Paths, " ")), strings.TrimSpace(op.Flags(view.Scope) + " " + op.Flags(view.BaselineChoice))}
 	}
 	d := &doc.Doc{}
 	d.Title(doc.Counted(int64(len(rows)), "view"))

@@ -158,8 +158,8 @@ func describeScope(p *screen.Page, cells int) line {
 		times = s.From + ".." + s.To // as typed, for the failure is about it
 	}
 	var baseline line
-	if s.Baseline.Name != "" {
-		baseline = line{show.Muted("vs " + s.Baseline.Name)}
+	if s.Baseline != "" {
+		baseline = line{show.Muted("vs " + s.Baseline)}
 	}
 	return widget.Join(widget.Gap(2), place, line{level}, line{show.Plain(times)}, baseline)
 }

@@ -87,3 +87,19 @@ func TestReadingAFurtherSource(t *testing.T) {
 	s.must(os.WriteFile(filepath.Join(s.dir, "mail.log"), []byte(logLine(time.Second/2, "error", "mail", "Outbox is full")), 0o600))
 	s.open(Options{}).press("& enter").sees("481 events").press("a").sees("Source", "shop.log").selects("mail").selects("Outbox is full")
 }
+
+func TestAViewKeepsItsBaseline(t *testing.T) {
+	s := onShop(t).press("@").types("yesterday").press("enter").resize(160, 40).sees("vs yesterday")
+	s.press("F enter").types("daily").press("enter u").misses("vs yesterday")
+	s.press(":").types("view: daily").press("enter").sees("vs yesterday")
+}
+
+func TestSplittingABreakdownByASecondField(t *testing.T) {
+	var log string
+	for i, pair := range [][2]string{{"a", "eu"}, {"a", "eu"}, {"a", "us"}, {"b", "us"}} {
+		log += logLine(time.Duration(i)*time.Second, "error", "cart", "Call failed", "pod", pair[0], "zone", pair[1])
+	}
+	s := newStory(t, "").withLog(log).open(Options{}).press("B").types("pod").press("enter space").types("zone").press("enter")
+	s.sees("pod / zone", "· eu").press("down down").selects("· us").press("enter").sees("pod=a", "zone=us", "1 event")
+	s.press("esc space").misses("· eu")
+}

@@ -60,10 +60,10 @@ func decodeInput(args json.RawMessage, input reflect.Value) error {
 func isNumber(value json.RawMessage) bool { return value[0] >= '0' && value[0] <= '9' }
 
 // Settle works an input's saved view in, gives it its defaults and checks its bounds.
-func Settle[I any](s *session.Session, in *I) (err error) {
+func Settle[I any](s *session.Session, in *I) error {
 	input := reflect.ValueOf(in).Elem()
-	if scoped, ok := input.Addr().Interface().(interface{ Scoped() *query.Scope }); ok {
-		if *scoped.Scoped(), err = s.OpenView(*scoped.Scoped()); err != nil {
+	if scoped, ok := input.Addr().Interface().(session.Scoped); ok {
+		if err := s.OpenView(scoped); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 type View struct {
 	Name  string      `json:"name"`
 	Scope query.Scope `json:"scope"`
+	query.BaselineChoice
 	// Paths and URL name logs that are not configured. They are read along with Scope.Source.
 	Paths []string `json:"paths,omitempty"`
 	URL   string   `json:"url,omitempty"`

@@ -38,7 +38,7 @@ func TestDQL(t *testing.T) {
 		"host:*":                   logs.Exists{Field: "host"},
 		`host:"*"`:                 is("host", "*"),
 		"host:*eb*-1":              logs.Wildcard{Field: "host", Parts: []string{"", "eb", "-1"}},
-		"host.keyword:a":           logs.Any{is("host.keyword", "a"), is("host", "a")},
+		"host.keyword:a":           is("host.keyword", "a"),
 		"message:time*":            logs.Contains{Field: "message", Phrase: "time"},
 		`error.message:"no route"`: logs.Contains{Field: "error.message", Phrase: "no route"},
 		"conn*used":                logs.Wildcard{Field: "message", Parts: []string{"", "conn", "used", ""}},

@@ -32,10 +32,6 @@ func valueFilter(field string, words []token) logs.Filter {
 		whole.parts = slices.Concat(whole.parts[:last], []string{whole.parts[last] + " " + word.parts[0]}, word.parts[1:])
 		whole.text += " " + word.text
 	}
-	// Only a cluster has a field's .keyword twin, and a query should work on its files too.
-	if parent, isTwin := strings.CutSuffix(field, ".keyword"); isTwin {
-		return logs.Any{wholeValueFilter(field, whole), wholeValueFilter(parent, whole)}
-	}
 	return wholeValueFilter(field, whole)
 }
 

@@ -83,19 +83,27 @@ func (s *Session) NewView(name string, scope query.Scope) (prefs.View, error) {
 	return view, nil
 }
 
-// OpenView gives the scope with its view, if it names one, worked in.
-func (s *Session) OpenView(scope query.Scope) (query.Scope, error) {
+// Scoped is an input that embeds a query.Scope, or the scope itself.
+type Scoped interface{ Scoped() *query.Scope }
+
+// OpenView works the view that an input names, if any, into its scope and its baseline.
+func (s *Session) OpenView(input Scoped) error {
+	scope := input.Scoped()
 	if scope.View == "" {
-		return scope, nil
+		return nil
 	}
 	view, err := s.Views().Get(scope.View)
 	if err != nil {
-		return scope, err
+		return err
+	}
+	if comparing, ok := input.(interface{ DefaultBaseline(query.BaselineChoice) }); ok {
+		comparing.DefaultBaseline(view.BaselineChoice)
 	}
 	if len(view.Paths) > 0 || view.URL != "" {
 		view.Scope.Source = query.JoinNames(append(query.SplitNames(view.Scope.Source), viewPrefix+view.Name)...)
 	}
-	return scope.Over(view.Scope), nil
+	*scope = scope.Over(view.Scope)
+	return nil
 }
 
 // viewSource reads the files or the URL of a view, as it is stored at present.

@@ -8,6 +8,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/doc/glyph"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/query"
 	"github.com/searchops-dev/searchops/tui/show"
 	"github.com/searchops-dev/searchops/tui/widget"
 )
@@ -25,14 +26,44 @@ type BarChart struct {
 	Format func(float64) string
 	// baseline has the same groups over an earlier period, if one was asked for.
 	baseline []logs.Group
+	// thenBy is the field by which each value is split. Groups then has each value's parts
+	// right after it, and wholeOf gives the place of a part's value.
+	thenBy  string
+	wholeOf map[int]int
+}
+
+// Conditions select the events of a row of Groups.
+func (b BarChart) Conditions(row int) []query.Condition {
+	own := query.Condition{Field: b.Name, Op: "=", Value: b.Groups[row].Key}
+	whole, isPart := b.wholeOf[row]
+	if !isPart {
+		return []query.Condition{own}
+	}
+	own.Field = b.thenBy
+	return append(b.Conditions(whole), own)
+}
+
+// flatten puts each group's parts right after it.
+func flatten(groups []logs.Group) (rows []logs.Group, wholeOf map[int]int) {
+	wholeOf = map[int]int{}
+	for _, group := range groups {
+		whole := len(rows)
+		rows = append(rows, group)
+		for _, part := range group.Groups {
+			wholeOf[len(rows)] = whole
+			rows = append(rows, part)
+		}
+	}
+	return rows, wholeOf
 }
 
 // ChartOf charts the groups of an aggregate.
 func ChartOf(result *core.AggregateResult) BarChart {
-	chart := BarChart{Name: result.GroupBy, Groups: result.Groups, Total: result.Total, metric: result.Metric}
+	chart := BarChart{Name: result.GroupBy, thenBy: result.ThenBy, Total: result.Total, metric: result.Metric}
+	chart.Groups, chart.wholeOf = flatten(result.Groups)
 	chart.Format = func(value float64) string { return result.MetricText(&value) }
 	if result.Baseline != nil {
-		chart.baseline = result.Baseline.Groups
+		chart.baseline, _ = flatten(result.Baseline.Groups)
 	}
 	chart.AddRest("(other values)", result.OtherEvents)
 	chart.AddRest("(no value)", result.Missing)
@@ -41,7 +72,13 @@ func ChartOf(result *core.AggregateResult) BarChart {
 
 // Fill makes the chart the rows of a pane.
 func (b BarChart) Fill(pane *widget.Pane, cells int) {
-	rows := slices.Concat(b.Groups, b.rest)
+	rows, title := slices.Concat(b.Groups, b.rest), b.Name
+	if b.thenBy != "" {
+		title += " / " + b.thenBy
+	}
+	for part := range b.wholeOf {
+		rows[part].Key = "· " + cmp.Or(rows[part].Key, "(empty)")
+	}
 	measure := func(g logs.Group) float64 {
 		switch {
 		case b.metric == "":
@@ -68,7 +105,7 @@ func (b BarChart) Fill(pane *widget.Pane, cells int) {
 		most = max(most, measure(g))
 	}
 	columns := widget.Columns{
-		{Title: doc.OneLine(b.Name), Width: max(widget.Widest(rows, cells/2, func(g logs.Group) string { return g.Key }), min(widget.Width(b.Name), cells/3), 7)},
+		{Title: doc.OneLine(title), Width: max(widget.Widest(rows, cells/2, func(g logs.Group) string { return g.Key }), min(widget.Width(title), cells/3), 7)},
 		{Title: "Events", Width: max(len(doc.Count(b.Total)), 6), Right: true},
 		{Title: "Share", Width: 5, Right: true},
 		{Title: b.metric, Width: max(widget.Widest(rows, 20, value), len(b.metric)), Right: true},

@@ -24,7 +24,7 @@ type Scope struct {
 // ScopeState is a scope at one moment, which an undo brings back.
 type ScopeState struct {
 	query.Scope
-	Baseline Baseline
+	query.BaselineChoice
 	// Version tells a screen that what it shows is no longer the scope's.
 	Version int
 	// Traits are those of the source.
@@ -42,10 +42,6 @@ type ScopeState struct {
 	// Stale is set while window is only there to be shown, until it is read again.
 	Stale bool
 }
-
-// Baseline is the period that the user chose to compare with, by name or by its
-// ends. The zero value leaves the choice to the operation.
-type Baseline struct{ Name, From, To string }
 
 // NewScope returns a scope with nothing to undo.
 func (ui *Context) NewScope(of query.Scope) *Scope {
@@ -93,9 +89,10 @@ func (s *Scope) Change(edit func(*query.Scope)) {
 
 // SetBaseline changes the baseline so that it can be undone. A period that is
 // counted back from the window needs the window to have a start.
-func (s *Scope) SetBaseline(b Baseline) {
+func (s *Scope) SetBaseline(name string) {
 	s.Earlier = append(s.Earlier, s.ScopeState)
-	if s.Baseline = b; b.Name != "" && s.From == "" {
+	s.BaselineChoice = query.BaselineChoice{Baseline: name}
+	if name != "" && s.From == "" {
 		s.From = query.FormatTime(s.Window.From)
 	}
 	s.bump()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,14 +61,26 @@ func (a *app) investigate(ctx context.Context, s *session.Session, args json.Raw
 		return err
 	}
 	if a.wantsConsole() {
-		if options.Input.Scope, err = s.OpenView(options.Input.Scope); err != nil {
+		if err := s.OpenView(&options.Input); err != nil {
 			return err
 		}
-		s.Stdin.Impatient = true // the pipe may be one that never ends
+		s.Stdin.Impatient = !readsRedirectedFile(a.Stdin, s) // a pipe may be one that never ends
 		return tui.Run(ctx, s, options)
 	}
 	return a.answer(ctx, func(ctx context.Context) (op.Result, error) {
 		return core.Investigate.Run(ctx, s, options.Input)
+	})
+}
+
+// readsRedirectedFile reports whether the logs come from a file on standard input, which is sure to end.
+func readsRedirectedFile(stdin *os.File, s *session.Session) bool {
+	info, err := stdin.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	src, err := s.Source("")
+	return err == nil && slices.ContainsFunc(src.Members(), func(member *session.Source) bool {
+		return slices.Contains(member.Config.Paths, session.StreamPath)
 	})
 }
 

@@ -109,8 +109,8 @@ func (c *logsChoice) takesPipe(s *session.Session) bool {
 	if view == nil {
 		return false
 	}
-	scope, err := s.OpenView(query.Scope{View: view.Value.String()})
-	return err == nil && scope.Source == ""
+	scope := query.Scope{View: view.Value.String()}
+	return s.OpenView(&scope) == nil && scope.Source == ""
 }
 
 // logsArePiped reports whether standard input holds logs. Programs often hand

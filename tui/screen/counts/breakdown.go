@@ -18,6 +18,9 @@ import (
 	"github.com/searchops-dev/searchops/tui/widget"
 )
 
+// maxCrossed values are listed at each depth of a breakdown by two fields.
+const maxCrossed = 20
+
 // breakdown charts an aggregate: the events by a field's value, and the selected
 // value's share of them over time.
 type breakdown struct {
@@ -66,18 +69,26 @@ func (b *breakdown) Leave() {
 func (b *breakdown) Load() {
 	input := b.input
 	input.Scope, input.Limit = b.Events(), screen.MaxGroups
-	if chosen := b.Scope.Baseline; chosen != (screen.Baseline{}) {
-		input.Baseline, input.BaselineFrom, input.BaselineTo = chosen.Name, chosen.From, chosen.To
+	if len(query.SplitNames(input.GroupBy)) > 1 {
+		input.Limit = maxCrossed
+	}
+	if b.Scope.HasBaseline() {
+		input.BaselineChoice = b.Scope.BaselineChoice
 	}
 	b.Histogram.Stop()
 	if len(b.Scope.Earlier) > 0 {
 		input.Interval = "" // a suggestion chose it for its own window
 	}
 	screen.Fetch(&b.Page, core.Aggregate, input, func(result *core.AggregateResult) {
-		was, _ := widget.Chosen(&b.list, b.chart.Groups)
+		was := b.conditions()
 		b.result, b.partOf = result, nil
 		b.chart = screen.ChartOf(result)
-		b.list.Cursor = max(0, slices.IndexFunc(result.Groups, func(g logs.Group) bool { return g.Key == was.Key }))
+		b.list.Cursor = 0
+		for row := range b.chart.Groups {
+			if slices.Equal(b.chart.Conditions(row), was) {
+				b.list.Cursor = row
+			}
+		}
 		b.Read(result.Reading, doc.Counted(result.Total, "event"), doc.Counted(int64(len(result.Groups)), "value"))
 		b.LoadTimeline(result.Total, b.measure(), func(step time.Duration) { b.step, b.whole = step, b.Timeline.Whole })
 	})
@@ -99,7 +110,7 @@ func (b *breakdown) loadPart() {
 	}
 	t.Whole = b.whole
 	input := b.measure()
-	input.Scope, input.Interval = b.only(group.Key).Scope, query.FormatDuration(b.step)
+	input.Scope, input.Interval = b.only().Scope, query.FormatDuration(b.step)
 	input.Pattern = b.Events().Pattern
 	if input.SetRange(b.Window()); b.Answer.Outgrown {
 		input.To = query.FormatTime(t.To)
@@ -127,9 +138,20 @@ func (b *breakdown) chartPart(group *logs.Group, part []float64) {
 	}
 }
 
-func (b *breakdown) only(value string) *screen.Scope {
+// conditions select the events of the selected row; there are none if it is no value.
+func (b *breakdown) conditions() []query.Condition {
+	if _, ok := widget.Chosen(&b.list, b.chart.Groups); !ok {
+		return nil
+	}
+	return b.chart.Conditions(b.list.Cursor)
+}
+
+// only is the scope of the selected row.
+func (b *breakdown) only() *screen.Scope {
 	return b.Scope.Branch(func(s *query.Scope) {
-		s.Where = append(s.Where, query.Condition{Field: b.chart.Name, Op: "=", Value: value}.String())
+		for _, condition := range b.conditions() {
+			s.Where = append(s.Where, condition.String())
+		}
 	})
 }
 
@@ -158,26 +180,43 @@ func (b *breakdown) Selected() screen.Subject {
 	if !ok {
 		return screen.Subject{}
 	}
+	var texts []string
+	var own query.Condition // the last, which keys such as + and - act on
+	for _, own = range b.conditions() {
+		texts = append(texts, own.String())
+	}
 	return screen.Subject{
-		Kind: "value", Text: query.Condition{Field: b.chart.Name, Op: "=", Value: g.Key}.String(),
+		Kind: "value", Text: strings.Join(texts, " "),
 		Note:  doc.Counted(g.Count, "event") + ", " + show.Share(g.Count, b.chart.Total) + " " + b.Pattern,
-		Field: b.chart.Name, Value: g.Key, Valued: true,
+		Field: own.Field, Value: own.Value, Valued: true,
 	}
 }
 
 func (b *breakdown) Bindings() []screen.Binding {
 	ui, s := b.UI, b.Selected()
 	return []screen.Binding{
-		{Keys: "enter", Help: "Open the lines with this value", Label: "lines", Run: func() { ui.Push(events.NewLines(ui, b.only(s.Value), b.Pattern)) },
+		{Keys: "enter", Help: "Open the lines with this value", Label: "lines", Run: func() { ui.Push(events.NewLines(ui, b.only(), b.Pattern)) },
 			Lacks: func() string { return screen.Unless(s.Valued, "Select a value first.") }},
 		{Keys: "b", Help: "Break down by another field", Label: "field", Run: func() {
-			dialog.PickField(ui, "Break down by", isCategory, func(field string) {
-				b.input.GroupBy, b.Crumb = query.JoinNames(field), "By "+field
-				b.Load()
-			})
+			dialog.PickField(ui, "Break down by", isCategory, func(field string) { b.groupBy(field) })
 		}},
+		{Keys: "space", Help: "Split each value by a second field, or no longer", Label: "split", Run: b.split},
 		{Keys: "#", Help: "Chart a statistic of a field instead of the count", Label: "statistic", Run: b.pickMetric},
 	}
+}
+
+func (b *breakdown) groupBy(fields ...string) {
+	b.input.GroupBy, b.Crumb = query.JoinNames(fields...), "By "+strings.Join(fields, ", ")
+	b.Load()
+}
+
+func (b *breakdown) split() {
+	fields := query.SplitNames(b.input.GroupBy)
+	if len(fields) > 1 {
+		b.groupBy(fields[0])
+		return
+	}
+	dialog.PickField(b.UI, "Then by", isCategory, func(field string) { b.groupBy(append(fields, field)...) })
 }
 
 func (b *breakdown) pickMetric() {

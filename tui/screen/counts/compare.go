@@ -52,7 +52,7 @@ func Compare(ui *screen.Context, s screen.Subject) {
 	case s.Pattern != "":
 		input.Pattern, input.Service = s.Pattern, cmp.Or(input.Service, query.JoinNames(s.Service))
 	default:
-		input.Baseline, input.BaselineFrom, input.BaselineTo = owner.Scope.Baseline.Name, owner.Scope.Baseline.From, owner.Scope.Baseline.To
+		input.BaselineChoice = owner.Scope.BaselineChoice
 	}
 	ui.Push(NewComparison(ui, input))
 }

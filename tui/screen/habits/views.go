@@ -25,12 +25,12 @@ func Views(ui *screen.Context, r *screen.Request, done func(views []prefs.View, 
 }
 
 func openView(ui *screen.Context, name string) {
-	scope, err := ui.Session.OpenView(query.Scope{View: name})
-	if err != nil {
+	input := core.InvestigateInput{Scope: query.Scope{View: name}}
+	if err := ui.Session.OpenView(&input); err != nil {
 		ui.Complain(err)
 		return
 	}
-	ui.Investigate(core.InvestigateInput{Scope: scope})
+	ui.Investigate(input)
 }
 
 func describe(view prefs.View) string {
@@ -54,7 +54,7 @@ func pickView(ui *screen.Context) {
 
 // promptView saves the times as they were typed, so that "the last hour" stays that.
 func promptView(ui *screen.Context) {
-	input := core.ViewInput{Scope: ui.Owner().Scope.Scope}
+	input := core.ViewInput{Scope: ui.Owner().Scope.Scope, BaselineChoice: ui.Owner().Scope.BaselineChoice}
 	input.Pattern = ui.Owner().Events().Pattern
 	save := func() {
 		screen.Do(ui, core.ViewsAdd, input, func(*core.ViewsResult) {

@@ -56,7 +56,7 @@ func New(ui *screen.Context, in *screen.Scope, input core.InvestigateInput) *Scr
 	o.suggested.Title, o.changes.Title = "Suggested queries", "State changes"
 	o.detail.Prose = true
 	o.Page = ui.NewPage("Overview", in, &o.leads, &o.patterns, &o.traces, &o.detail, &o.suggested, &o.changes)
-	in.Baseline = screen.Baseline{Name: input.Baseline, From: input.BaselineFrom, To: input.BaselineTo}
+	in.BaselineChoice = input.BaselineChoice
 	o.Scoped, o.Focus = true, slices.Index(o.Panes, o.home())
 	return o
 }
@@ -66,7 +66,7 @@ func (o *Screen) Load() {
 	input := o.input
 	input.Scope = o.Scope.Pinned()
 	input.Level = o.Scope.Level // only investigate's own default gives way on logs without levels
-	input.Baseline, input.BaselineFrom, input.BaselineTo = o.Scope.Baseline.Name, o.Scope.Baseline.From, o.Scope.Baseline.To
+	input.BaselineChoice = o.Scope.BaselineChoice
 	if o.Live {
 		// A pattern's first event ranks it last where there is no baseline.
 		input.MaxEvidence = investigate.MaxEvidence

@@ -39,8 +39,7 @@ func NewServices(ui *screen.Context) screen.Screen {
 }
 
 func (v *services) Load() {
-	baseline := v.Scope.Baseline
-	input := core.ServicesInput{Scope: v.Events(), Baseline: baseline.Name, BaselineFrom: baseline.From, BaselineTo: baseline.To, Limit: maxCalls}
+	input := core.ServicesInput{Scope: v.Events(), BaselineChoice: v.Scope.BaselineChoice, Limit: maxCalls}
 	screen.Fetch(&v.Page, core.Services, input, func(result *core.ServicesResult) {
 		was, selected := widget.Chosen(&v.list, v.result.Calls)
 		v.result = result

@@ -152,7 +152,7 @@ func pickBaseline(ui *screen.Context) {
 	choice := func(label, name, note string) widget.Choice {
 		return widget.Choice{Label: label, Note: note, Pick: func() {
 			ui.PopTo(ui.OwnerDepth())
-			ui.Page().Scope.SetBaseline(screen.Baseline{Name: name})
+			ui.Page().Scope.SetBaseline(name)
 		}}
 	}
 	dialog.Pick(ui, "Baseline", []widget.Choice{
