@@ -133,7 +133,7 @@ func (e Engine) samplerFor(request logs.CensusRequest) *Sampler {
 	}
 	budget := e.Budget.Sample
 	if request.Level != "" && !request.Background { // problems alone show no durations or paths, only what they share
-		budget = SampleBudget{budget.WholeLines / 4, budget.Lines / 4, budget.WholeRequests / 4, budget.Requests / 4}
+		budget = SampleBudget{budget.WholeLines / 4, budget.Lines / 10, budget.WholeRequests / 10, budget.Requests / 20}
 	}
 	return NewSampler(budget)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 var errTooVaried = errors.New("too varied for the budget")
@@ -19,25 +20,25 @@ func (e Engine) countWhileMining(ctx context.Context, request logs.CensusRequest
 	defer stop(nil)
 	counters, err := scan(ctx, added, false, func() *counter {
 		c := &counter{censusScope: e.scopeOf(request, state.sampler), shared: state, stop: stop}
-		c.patterns, c.background = pattern.NewMiner(c.mergeGroups), pattern.NewMiner(c.mergeGroups)
+		c.patterns, c.background = pattern.NewMiner(c.merged[0].merge), pattern.NewMiner(c.merged[1].merge)
 		return c
 	})
 	if err != nil {
 		return nil, err
 	}
 	logs.Report(ctx, logs.Progress{Stage: "grouping"})
-	for _, c := range counters {
-		if state.all == nil {
-			state.all = c
-		} else {
-			state.all.merge(c)
-		}
+	if state.all == nil {
+		state.all, counters = counters[0], counters[1:]
 	}
-	found := state.all.counts()
+	found, err := state.all.countsWith(counters)
+	if err != nil {
+		return nil, err
+	}
+	merged := &state.all.merged
 	found.sampler, found.profiled = state.sampler, state.profiles.Load() > 0
 	// Merging the workers has freed what they had in common, which a later pass may take.
-	if state.tallies.Store(e.Budget.TallyBytes - state.all.merged.tallies); found.profiled {
-		state.profiles.Store(e.Budget.ProfileBytes - state.all.merged.profiles)
+	if state.tallies.Store(e.Budget.TallyBytes - merged[0].tallies - merged[1].tallies); found.profiled {
+		state.profiles.Store(e.Budget.ProfileBytes - merged[0].profiles - merged[1].profiles)
 	}
 	pairs := 0
 	for _, g := range slices.Concat(found.patterns, found.background) {
@@ -64,18 +65,18 @@ type counter struct {
 	// recent spares most looks into the services of below.
 	recent  [256]*serviceCount
 	scanned int64
-	// merged is the bytes of the groups that went through mergeGroups. After counts, that is all of them.
-	merged weight
+	// merged is the bytes of the groups that each miner has merged. After countsWith, that is all of them.
+	merged [2]weight
 }
 
 type weight struct{ tallies, profiles int64 }
 
-func (c *counter) mergeGroups(dst, src *group) {
+func (w *weight) merge(dst, src *group) {
 	dst.merge(src)
 	for _, s := range src.services {
-		c.merged.profiles += int64(cap(s.sample.refs)) * refBytes
+		w.profiles += int64(cap(s.sample.refs)) * refBytes
 		for i := range s.levels {
-			c.merged.tallies += tallyBytes + 4*int64(cap(s.levels[i].Window.Series.Counts)+cap(s.levels[i].Baseline.Series.Counts))
+			w.tallies += tallyBytes + 4*int64(cap(s.levels[i].Window.Series.Counts)+cap(s.levels[i].Baseline.Series.Counts))
 		}
 	}
 }
@@ -108,7 +109,10 @@ func (c *counter) Add(r *parse.Record, input int32) {
 		if len(mined.tags) == 0 {
 			mined.tags = []uint32{c.shared.tags.Add(1)}
 		}
-		c.feed.add(r, input, hash, mined.tags[0])
+		if s.fed == nil {
+			s.fed = c.feed.service(r.Service)
+		}
+		c.feed.add(r, s.fed, input, hash, mined.tags[0])
 	}
 	if !in.window {
 		return
@@ -140,24 +144,35 @@ func slotOf(name []byte) byte {
 	return byte(n)*31 + name[0]*7 + name[n/2]*3 + name[n-1]
 }
 
-// merge moves other's events into c.
-func (c *counter) merge(other *counter) {
-	c.patterns.Merge(other.patterns)
-	c.background.Merge(other.background)
-	c.below.merge(&other.below)
-	c.scanned += other.scanned
-}
-
-// counts turns the shapes into patterns.
-func (c *counter) counts() *counts {
-	found := &counts{scanned: c.scanned}
-	c.merged = weight{}
-	c.mergeGroups(&found.below, &c.below)
-	var overflow *group
-	if found.patterns, overflow = c.patterns.Groups(); overflow != nil {
-		found.unassigned = *overflow
+// countsWith moves the events of other counters into c, and turns the shapes into patterns.
+func (c *counter) countsWith(others []*counter) (*counts, error) {
+	found := &counts{}
+	var grouping tasks.Group
+	grouping.Go(func() error {
+		for _, other := range others {
+			c.background.Merge(other.background)
+		}
+		c.merged[1] = weight{}
+		found.background, _ = c.background.Groups()
+		return nil
+	})
+	grouping.Go(func() error {
+		for _, other := range others {
+			c.patterns.Merge(other.patterns)
+			c.below.merge(&other.below)
+			c.scanned += other.scanned
+		}
+		c.merged[0], found.scanned = weight{}, c.scanned
+		c.merged[0].merge(&found.below, &c.below)
+		var overflow *group
+		if found.patterns, overflow = c.patterns.Groups(); overflow != nil {
+			found.unassigned = *overflow
+		}
+		return nil
+	})
+	if err := grouping.Wait(); err != nil {
+		return nil, err
 	}
-	found.background, _ = c.background.Groups()
 	for g := range found.disjoint {
 		for _, s := range g.services {
 			for i := range s.levels {
@@ -165,5 +180,5 @@ func (c *counter) counts() *counts {
 			}
 		}
 	}
-	return found
+	return found, nil
 }

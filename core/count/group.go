@@ -13,6 +13,8 @@ import (
 
 // group counts some events, such as those of a pattern, by service and level.
 type group struct {
+	// last is the service that was asked for last; most patterns have only one.
+	last     *serviceCount
 	services []*serviceCount
 	// byName is made once there are too many services to look through.
 	byName map[string]*serviceCount
@@ -25,7 +27,9 @@ type group struct {
 
 // serviceCount is one service's events in a group.
 type serviceCount struct {
-	name   string
+	name string
+	// fed is the service in the feed of the worker that counts into this one.
+	fed    *fedService
 	levels []levelCount
 	// first and sample cover the window only. first has no length until it is set.
 	first  Ref
@@ -55,6 +59,13 @@ func (g *group) find(name []byte) *serviceCount {
 }
 
 func (g *group) service(name []byte) *serviceCount {
+	if g.last == nil || g.last.name != string(name) {
+		g.last = g.findOrAdd(name)
+	}
+	return g.last
+}
+
+func (g *group) findOrAdd(name []byte) *serviceCount {
 	const few = 6
 	if s := g.find(name); s != nil {
 		return s
@@ -85,7 +96,7 @@ func (g *group) fold(services []*serviceCount) {
 		g.service(nil).merge(s)
 		delete(g.byName, s.name)
 	}
-	g.services = slices.DeleteFunc(g.services, func(s *serviceCount) bool { return slices.Contains(services, s) })
+	g.services, g.last = slices.DeleteFunc(g.services, func(s *serviceCount) bool { return slices.Contains(services, s) }), nil
 }
 
 func (g *group) tallies() []logs.ServiceTally {

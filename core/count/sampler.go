@@ -74,14 +74,14 @@ func (s *Sampler) Feed() *Feed {
 
 // Add offers an event, which must be given once only, at its RefOf. tag is the caller's name for its pattern.
 func (f *Feed) Add(r *parse.Record, at Ref, tag uint32) {
-	f.add(r, at.Input, eventHash(r), tag)
+	f.add(r, f.service(r.Service), at.Input, eventHash(r), tag)
 }
 
-func (f *Feed) add(r *parse.Record, input int32, hash, tag uint32) {
+func (f *Feed) add(r *parse.Record, service *fedService, input int32, hash, tag uint32) {
 	if r.Time == logs.NoTime {
 		return
 	}
-	s, service, trace := f.sampler, f.service(r.Service), uint64(0)
+	s, trace := f.sampler, uint64(0)
 	service.offered++
 	forService, forRequest := hash <= service.limit.Load(), false
 	if len(r.Trace) > 0 {
@@ -140,8 +140,18 @@ func (s *Sampler) Sample(ctx context.Context, stream Stream, patternOf func(tag 
 		}
 	}
 	s.feeds = nil
-	ofServices, shares := s.lines.result()
-	ofRequests, spans := s.requests.result()
+	var ofServices, ofRequests []line
+	var shares map[string]float64
+	var spans []sampledSpan
+	var sorting tasks.Group
+	sorting.Go(func() error {
+		ofServices, shares = s.lines.result()
+		return nil
+	})
+	ofRequests, spans = s.requests.result()
+	if err := sorting.Wait(); err != nil {
+		return nil, nil, err
+	}
 	both := slices.CompactFunc(mergeSorted(ofServices, ofRequests), func(a, b line) bool { return a.at == b.at })
 	refs := make([]Ref, len(both))
 	for i := range both {

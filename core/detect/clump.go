@@ -44,7 +44,7 @@ func (s *scanner) dispersion(from, to, scale int) (least spread) {
 		return least
 	}
 	least.ratio = math.Inf(1)
-	for _, exposure := range s.exposures {
+	for _, exposure := range s.allExposures() {
 		var squares, fourths, weight float64
 		for end := to; end > from; end -= scale {
 			start := max(from, end-scale)

@@ -84,9 +84,10 @@ func (s *Series) mayRise(threshold float64) bool {
 type totals []float64
 
 func runningTotals(cells []float64) totals {
-	sums := make(totals, len(cells)+1)
+	sums, sum := make(totals, len(cells)+1), 0.0
 	for i, value := range cells {
-		sums[i+1] = sums[i] + value
+		sum += value
+		sums[i+1] = sum
 	}
 	return sums
 }
@@ -108,10 +109,15 @@ type scanner struct {
 
 func newScanner(series Series, way Direction) *scanner {
 	s := &scanner{Series: series, way: way, counts: runningTotals(series.Counts), exposures: []totals{runningTotals(series.Exposure)}}
-	for _, load := range series.Loads {
+	return s
+}
+
+// allExposures adds up the loads when they are first needed, which for most series is never.
+func (s *scanner) allExposures() []totals {
+	for _, load := range s.Loads[len(s.exposures)-1:] {
 		s.exposures = append(s.exposures, runningTotals(load))
 	}
-	return s
+	return s.exposures
 }
 
 // scan tries every stretch that begins at earliest or later and ends after reach, up to end.
@@ -119,7 +125,7 @@ func newScanner(series Series, way Direction) *scanner {
 func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stretch, surprise float64) {
 	var candidates []stretch
 	for from := earliest; from < end; from++ {
-		best, longest := s.bestFrom(from, reach, end)
+		best, longest := s.bestFrom(from, reach, end, threshold)
 		if best.evidence >= threshold {
 			candidates = append(candidates, best)
 		}
@@ -147,7 +153,7 @@ func (s *scanner) scan(earliest, reach, end int, threshold float64) (found stret
 
 // bestFrom gives the stretch with most evidence among those that begin at a cell, and the longest with any. Such a
 // stretch begins and ends with a cell that is itself beyond the usual rate.
-func (s *scanner) bestFrom(from, reach, end int) (best, longest stretch) {
+func (s *scanner) bestFrom(from, reach, end int, threshold float64) (best, longest stretch) {
 	exposure := s.exposures[0]
 	if exposure[from] == 0 {
 		return best, longest
@@ -157,11 +163,17 @@ func (s *scanner) bestFrom(from, reach, end int) (best, longest stretch) {
 		return best, longest
 	}
 	for to := max(from, reach) + 1; to <= end; to++ {
-		if s.way.beyond(s.Counts[to-1], limit*s.Exposure[to-1]) && s.way.beyond(s.counts.in(from, to), limit*exposure.in(from, to)) {
-			if evidence := s.evidence(from, to); evidence > 0 && s.reaches(from, to) {
-				if longest = (stretch{from, to, evidence}); evidence > best.evidence {
-					best = longest
-				}
+		count, allowed := s.counts.in(from, to), limit*exposure.in(from, to)
+		if !s.way.beyond(count, allowed) {
+			break // a stretch that begins later does better
+		}
+		// The evidence is never more than this square, which costs no logarithm.
+		if excess := count - allowed; excess*excess < threshold*allowed || !s.way.beyond(s.Counts[to-1], limit*s.Exposure[to-1]) {
+			continue
+		}
+		if evidence := s.evidence(from, to); evidence >= threshold && s.reaches(from, to) {
+			if longest = (stretch{from, to, evidence}); evidence > best.evidence {
+				best = longest
 			}
 		}
 	}
@@ -182,7 +194,7 @@ func (s *scanner) reaches(from, to int) bool {
 func (s *scanner) evidence(from, to int) float64 {
 	count, before := s.counts.in(from, to), s.counts[from]
 	least := math.Inf(1)
-	for i, exposure := range s.exposures {
+	for i, exposure := range s.allExposures() {
 		inside, outside := exposure.in(from, to), exposure[from]
 		if i > 0 && inside == 0 && s.way == Up {
 			continue // the load stopped, which explains no rise
@@ -274,7 +286,7 @@ func (s *scanner) longestPause(found stretch) (longest int) {
 
 func (s *scanner) describe(found stretch) Change {
 	change := Change{From: found.from, To: found.to, Count: s.counts.in(found.from, found.to), Before: s.counts[found.from]}
-	for i, exposure := range s.exposures {
+	for i, exposure := range s.allExposures() {
 		if exposure[found.from] == 0 {
 			continue
 		}

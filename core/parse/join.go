@@ -82,7 +82,7 @@ func closeInTime(before, after int64) bool {
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && stack.IsOrdinary(next.afterHeader) && stack.IsOrdinary(open.afterHeader)) {
+	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && next.isOrdinary() && open.isOrdinary()) {
 		return false
 	}
 	if open.flags&block != 0 && next.form == leveled && next.Time == logs.NoTime && (next.flags&block == 0 || len(open.joined) == 0) {
@@ -238,4 +238,12 @@ func (p *Parser) parseSpreadObject(r *Record) bool {
 		r.Time = before
 	}
 	return true
+}
+
+// isOrdinary is asked of a line twice: beside the one before it, and beside the one after.
+func (r *Record) isOrdinary() bool {
+	if r.flags&ordinary == 0 && stack.IsOrdinary(r.afterHeader) {
+		r.flags |= ordinary
+	}
+	return r.flags&ordinary != 0
 }

@@ -79,6 +79,7 @@ const (
 	traceInText                      // the trace id comes from the message
 	taken                            // an earlier event has gathered the line
 	unsettledLevel                   // the level is a number on a scale that is not known
+	ordinary                         // the line is known to be no part of a stack trace
 )
 
 // layer is the fields of one wrapper, header or structured line.

@@ -44,6 +44,7 @@ const (
 	recentLines    = 1024
 	shortestRecent = 80
 	longestRecent  = 4 << 10
+	maxNumbered    = 1 << 14
 )
 
 // How many different names it takes to make a place variable.

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type Miner[T any] struct {
 	// routeWeight is that of the shapes' routes. Past maxWeight, or with a bound, none are kept.
 	routeWeight int
 	recent      recent[T]
+	numbered    numbered[T]
 	// route and routeValues are scratch space.
 	route       []byte
 	routeValues []form
@@ -79,6 +81,10 @@ func NewMiner[T any](merge func(dst, src *T)) *Miner[T] {
 // keeps no reference to the message, and soon allocates only for a new shape.
 func (m *Miner[T]) Add(message []byte) *T {
 	// Values move when routes are cut or shapes collapse, so those are not remembered.
+	like := m.numbered.lineFor(message, len(m.shapes))
+	if m.bound == nil && like != nil && like.key == m.numbered.key && like.value != nil {
+		return like.value
+	}
 	line := m.recent.lineFor(message)
 	if m.bound == nil && line.holds(message) {
 		return line.value
@@ -99,6 +105,9 @@ func (m *Miner[T]) Add(message []byte) *T {
 	}
 	if line != nil && m.bound == nil && !s.hasRoute {
 		line.message, line.value = append(line.message[:0], message...), value
+	}
+	if like != nil && m.bound == nil && s.hasOnlyNumbers() && bytes.IndexByte(message, '\n') < 0 {
+		like.key, like.value = m.numbered.key, value
 	}
 	s.src = nil
 	return value

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"io"
 	"testing"
 )
 
@@ -18,6 +19,29 @@ func BenchmarkJSONAgainstDuckDB(b *testing.B) {
 		b.Run(level, func(b *testing.B) {
 			peer := l.job(b, "duckdb", "-c", fmt.Sprintf(groupErrors, path, windowFrom))
 			race(b, "", l.job(b, l.binary, "investigate", path, "--from", windowFrom, "--to", windowTo, "--level", level), peer)
+		})
+	}
+}
+
+const (
+	groupAll = `select service, level, regexp_replace(message, '[0-9a-f-]{16,}|[0-9][0-9.:]*', '#', 'g'), count(*) as events, min("@timestamp"), max("@timestamp")
+	from read_ndjson('%s', columns = {"@timestamp": 'varchar', level: 'varchar', service: 'varchar', message: 'varchar'}) group by all order by events desc limit 50`
+	ownTimes = `with spans as (from read_ndjson('%s', columns = {traceId: 'varchar', spanId: 'varchar', parentSpanId: 'varchar', serviceName: 'varchar', name: 'varchar', durationInNanos: 'bigint'})),
+	waits as (select traceId, parentSpanId as spanId, sum(durationInNanos) as waited from spans group by all)
+	select serviceName, name, approx_quantile(durationInNanos - coalesce(waited, 0), 0.9) from spans left join waits using (traceId, spanId) group by all`
+)
+
+// BenchmarkDefaultAgainstDuckDB gives the command no option, and the peer one query over the same events.
+func BenchmarkDefaultAgainstDuckDB(b *testing.B) {
+	l := newLab(b)
+	for _, input := range []struct {
+		name, query string
+		events      int
+		write       func(io.Writer, *event)
+	}{{"long-tail", groupAll, *largeEvents, longTail()}, {"spans", ownTimes, *largeEvents / 8, writeSpans}} {
+		b.Run(input.name, func(b *testing.B) {
+			path := l.file(b, input.name+".json", input.events, input.write)
+			race(b, "", l.job(b, l.binary, "investigate", path), l.job(b, "duckdb", "-c", fmt.Sprintf(input.query, path)))
 		})
 	}
 }

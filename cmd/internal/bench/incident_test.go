@@ -127,6 +127,30 @@ func writeTimedJSON(out io.Writer, e *event) {
 	fmt.Fprintf(out, `%s,"duration_ms":%d}`+"\n", strings.TrimSuffix(line.String(), "}\n"), e.tookMs)
 }
 
+// longTail writes, in place of each event, one of 2,000 statements of which a few are frequent and most are rare.
+func longTail() func(io.Writer, *event) {
+	verbs, things := strings.Fields("scan weigh label route load sort return track price insure"), strings.Fields("parcel pallet letter crate tour depot van slot tariff claim")
+	endings := strings.Fields("refused late missing locked stale full closed damaged unknown blocked expired unpaid lost busy empty duplicated held recalled wet oversized")
+	ranks := rand.NewZipf(rand.New(rand.NewPCG(8, 1)), 1.01, 1, uint64(len(verbs)*len(things)*len(endings)-1))
+	return func(out io.Writer, e *event) {
+		n := int(ranks.Uint64()) * 761 % 2000
+		fmt.Fprintf(out, `{"@timestamp":"%s","level":"%s","service":"%s","message":"Could not %s %s %d as it is %s"}`+"\n", e.at.Format("2006-01-02T15:04:05.000Z"),
+			[]string{"info", "info", "info", "warn", "error"}[n%7%5], things[n/10%10], verbs[n%10], things[n/10%10], e.at.UnixMicro()%999_983, endings[n/100])
+	}
+}
+
+// writeSpans writes, in place of each event, a request of four spans as Data Prepper stores them.
+func writeSpans(out io.Writer, e *event) {
+	trace, took := fmt.Sprintf("%s%016x", e.trace[:16], e.at.UnixNano()), time.Duration(e.tookMs)*time.Millisecond
+	parent := ""
+	for depth, service := range []string{"ingress", "ingress", e.service, "storage"} {
+		id := fmt.Sprintf("%s%04x", trace[20:], depth)
+		fmt.Fprintf(out, `{"traceId":"%s","spanId":"%s","parentSpanId":"%s","serviceName":"%s","name":"%s/Handle","startTime":"%s","durationInNanos":%d}`+"\n",
+			trace, id, parent, service, service, e.at.Add(time.Duration(depth)*100*time.Microsecond).Format(time.RFC3339Nano), took-time.Duration(depth)*time.Millisecond)
+		parent = id
+	}
+}
+
 func writeText(out io.Writer, e *event) {
 	fmt.Fprintf(out, "%s [%s] %-5s com.example.%s.Worker - %s\n", e.at.Format("2006-01-02 15:04:05,000"), e.host, e.level, e.service, e.text)
 }

@@ -14,9 +14,10 @@ import (
 // compiler optimises the program by the one in cmd/searchops/default.pgo.
 func BenchmarkProfile(b *testing.B) {
 	l := lab{folder: b.TempDir()}
-	structured, text := l.file(b, "events.log", *largeEvents/4, writeJSON), l.file(b, "events.txt", textEvents/8, writeText)
+	structured, text := l.file(b, "events.log", *largeEvents/2, writeJSON), l.file(b, "events.txt", textEvents/8, writeText)
+	tail, spans := l.file(b, "tail.json", *largeEvents/8, longTail()), l.file(b, "spans.json", *largeEvents/32, writeSpans)
 	for b.Loop() {
-		for _, call := range []struct{ path, level string }{{structured, "error"}, {structured, "error"}, {structured, "warn"}, {text, "warn"}} {
+		for _, call := range []struct{ path, level string }{{structured, "error"}, {structured, "error"}, {structured, "error"}, {structured, ""}, {text, ""}, {tail, ""}, {spans, ""}} {
 			s := session.New(config.Empty(l.folder), providers.Connect)
 			if err := s.UseFiles([]string{call.path}, ""); err != nil {
 				b.Fatal(err)
