@@ -234,7 +234,9 @@ func TestCensusUnderRestrictions(t *testing.T) {
 		var once sync.Once
 		proxy := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
 			if strings.Contains(bodyOf(r), `"other_bucket":true`) {
-				once.Do(func() { opensearchtest.Append(t, index, documents(`"log.level":"ERROR","message":"Charging out of the blue"`)) })
+				once.Do(func() {
+					opensearchtest.Append(t, index, documents(`"log.level":"ERROR","message":"Charging out of the blue"`))
+				})
 			}
 			server.ServeHTTP(w, r)
 		})

@@ -1,57 +1,67 @@
 package dsl
 
 import (
+	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
+
+// Shape is a kind of term, as the server and as Go tell it.
+type Shape struct {
+	Regexp string
+	Holds  func(term string) bool
+}
 
 // TermsBeyond matches the terms of a shape that are not among the sorted words.
 // The complement is spelled out, since the ~ operator matches nothing on
 // OpenSearch 3: such a term either leaves the words' trie or stops short in it.
-func TermsBeyond(field string, sorted []string, shape string) Object {
-	var clauses []Object
-	for _, expression := range beyond(sorted, MaxRegexp-len("&"+shape)) {
-		clauses = append(clauses, Regexp(field, expression+"&"+shape, "INTERSECTION"))
+func TermsBeyond(field string, sorted []string, shape Shape) Object {
+	sorted = slices.DeleteFunc(slices.Clone(sorted), func(word string) bool { return !shape.Holds(word) })
+	clauses := []Object{Terms(field, slices.DeleteFunc(beginnings(sorted), func(term string) bool { return !shape.Holds(term) })...)}
+	for _, expression := range departures(sorted, MaxRegexp-len("&"+shape.Regexp)) {
+		clauses = append(clauses, Regexp(field, expression+"&"+shape.Regexp, "INTERSECTION"))
 	}
 	return Any(clauses...)
 }
 
-// beyond gives expressions of at most room bytes that together match any text but the sorted words.
-func beyond(sorted []string, room int) (expressions []string) {
-	room -= len("().*")
-	leave, stop := walk("", sorted, room)
-	for _, alternatives := range Pack(leave, room) {
-		expressions = append(expressions, "("+alternatives+").*")
+// beginnings lists those of the sorted words that are not words themselves.
+func beginnings(sorted []string) (found []string) {
+	for _, word := range sorted {
+		for end := range word {
+			if _, isWord := slices.BinarySearch(sorted, word[:end]); end > 0 && !isWord {
+				found = append(found, word[:end])
+			}
+		}
 	}
-	for _, alternatives := range Pack(stop, room) {
-		expressions = append(expressions, "("+alternatives+")")
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// departures gives expressions of at most room bytes that together match any text that no word starts with.
+func departures(sorted []string, room int) (expressions []string) {
+	room -= len("().*")
+	for _, alternatives := range Pack(walk("", sorted, room), room) {
+		expressions = append(expressions, "("+alternatives+").*")
 	}
 	return expressions
 }
 
 // walk spells the trie below a prefix, in one piece if that fits and else branch by branch.
-func walk(prefix string, tails []string, room int) (leave, stop []string) {
+func walk(prefix string, tails []string, room int) []string {
 	if whole := prefix + leaving(tails); len(whole) <= room {
-		if short, ok := stopping(tails); ok && prefix+short != "" {
-			stop = []string{prefix + short}
-		}
-		return []string{whole}, stop
+		return []string{whole}
 	}
-	ends, letters, branches := branch(tails)
-	if leave = []string{prefix + "[^" + strings.Join(letters, "") + "]"}; !ends && prefix != "" {
-		stop = []string{prefix}
-	}
+	letters, branches := branch(tails)
+	pieces := []string{prefix + "[^" + strings.Join(letters, "") + "]"}
 	for i, letter := range letters {
-		leaves, stops := walk(prefix+letter, branches[i], room)
-		leave, stop = append(leave, leaves...), append(stop, stops...)
+		pieces = append(pieces, walk(prefix+letter, branches[i], room)...)
 	}
-	return leave, stop
+	return pieces
 }
 
 // leaving matches a text up to the first letter with which no tail goes on.
 func leaving(tails []string) string {
-	_, letters, branches := branch(tails)
+	letters, branches := branch(tails)
 	if len(letters) == 0 {
 		return "."
 	}
@@ -62,42 +72,19 @@ func leaving(tails []string) string {
 	return expression + ")"
 }
 
-// stopping matches the beginnings of tails that are not tails themselves, if there are any.
-func stopping(tails []string) (expression string, ok bool) {
-	ends, letters, branches := branch(tails)
-	var further []string
-	for i, letter := range letters {
-		if short, ok := stopping(branches[i]); ok {
-			further = append(further, letter+short)
-		}
-	}
-	switch {
-	case len(further) == 0:
-		return "", !ends
-	case ends:
-		return "(" + strings.Join(further, "|") + ")", true
-	}
-	return "(" + strings.Join(further, "|") + ")?", true
-}
-
-// branch splits sorted tails by their first letter, which it escapes. ends reports an empty one.
-func branch(tails []string) (ends bool, letters []string, branches [][]string) {
+// branch splits sorted tails by their first letter, which it quotes.
+func branch(tails []string) (letters []string, branches [][]string) {
 	for _, tail := range tails {
-		first, size := utf8.DecodeRuneInString(tail)
+		_, size := utf8.DecodeRuneInString(tail)
 		if size == 0 {
-			ends = true
 			continue
 		}
-		letter := string(first)
-		if first < utf8.RuneSelf && !unicode.IsLetter(first) && !unicode.IsDigit(first) {
-			letter = `\` + letter
-		}
-		if len(letters) == 0 || letters[len(letters)-1] != letter {
+		if letter := Quote(tail[:size]); len(letters) == 0 || letters[len(letters)-1] != letter {
 			letters, branches = append(letters, letter), append(branches, nil)
 		}
 		branches[len(branches)-1] = append(branches[len(branches)-1], tail[size:])
 	}
-	return ends, letters, branches
+	return letters, branches
 }
 
 // Pack joins alternatives into as few expressions of at most room bytes as it can in order.

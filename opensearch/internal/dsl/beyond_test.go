@@ -14,7 +14,7 @@ func TestBeyondMatchesEveryOtherWord(t *testing.T) {
 		words := slices.Compact(slices.Sorted(slices.Values(rapid.SliceOfN(word, 0, 40).Draw(t, "words"))))
 		room := rapid.IntRange(50, 400).Draw(t, "room")
 		var expressions []*regexp.Regexp
-		for _, expression := range beyond(words, room) {
+		for _, expression := range departures(words, room) {
 			if len(expression) > room {
 				t.Fatalf("%q is longer than %d", expression, room)
 			}
@@ -22,6 +22,7 @@ func TestBeyondMatchesEveryOtherWord(t *testing.T) {
 		}
 		for _, text := range append(rapid.SliceOfN(word, 20, 20).Draw(t, "others"), words...) {
 			matched := slices.ContainsFunc(expressions, func(e *regexp.Regexp) bool { return e.MatchString(text) })
+			matched = matched || slices.Contains(beginnings(words), text)
 			if matched == slices.Contains(words, text) {
 				t.Fatalf("%q: matched=%v by %v", text, matched, expressions)
 			}

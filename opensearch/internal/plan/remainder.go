@@ -12,10 +12,10 @@ import (
 
 // The shapes of the terms that are probed for, which together are all those
 // without a digit. An automaton over ASCII alone takes the server far less time to build.
-const (
-	hexWords   = "[a-f]{4,}"
-	asciiWords = "([a-f]{1,3}|[a-f]*[ -/:-`g-~][ -/:-~]*)"
-	otherWords = "[^0-9]*[^ -~][^0-9]*"
+var (
+	hexWords   = dsl.Shape{Regexp: "[a-f]{4,}", Holds: hexWord}
+	asciiWords = dsl.Shape{Regexp: "([a-f]{1,3}|[a-f]*[ -/:-`g-~][ -/:-~]*)", Holds: func(term string) bool { return dsl.IsASCII(term) && !hexWord(term) }}
+	otherWords = dsl.Shape{Regexp: "[^0-9]*[^ -~][^0-9]*", Holds: func(term string) bool { return !dsl.IsASCII(term) }}
 )
 
 func queries(clauses []*Clause) dsl.Object {
@@ -82,21 +82,14 @@ func newProbe(path string, clauses []*Clause, field int) *probe {
 
 // lookAlikes matches a word that another clause knows, or one that none knows.
 func (p *probe) lookAlikes() dsl.Object {
-	ids := dsl.TermsBeyond(p.path, only(p.vocabulary, hexWord), hexWords)
+	ids := dsl.TermsBeyond(p.path, p.vocabulary, hexWords)
 	unknown := dsl.Any(wordsBeyond(p.path, p.vocabulary), dsl.Without(ids, p.marked(func(t *test) bool { return t.hex })))
 	return dsl.Any(dsl.AtLeast(2, p.markers...), p.misplaced(), unknown)
 }
 
 // wordsBeyond matches the probed words, other than those that look like an id, that are not among the sorted ones.
 func wordsBeyond(path string, sorted []string) dsl.Object {
-	return dsl.Any(
-		dsl.TermsBeyond(path, only(sorted, dsl.IsASCII), asciiWords),
-		dsl.TermsBeyond(path, only(sorted, func(word string) bool { return !dsl.IsASCII(word) }), otherWords),
-	)
-}
-
-func only(words []string, keep func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !keep(word) })
+	return dsl.Any(dsl.TermsBeyond(path, sorted, asciiWords), dsl.TermsBeyond(path, sorted, otherWords))
 }
 
 // misplaced matches the events with a known word whose marker is not that of a
