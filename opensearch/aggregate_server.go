@@ -3,7 +3,7 @@ package opensearch
 import (
 	"cmp"
 	"context"
-	"slices"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -149,13 +149,14 @@ func (a *serverAggregation) metric() dsl.Object {
 	}}}
 }
 
-// percents lists the wanted one, and for a merge the middles of equal shares of the numbers, in ascending order.
-func (a *serverAggregation) percents(wanted float64) []float64 {
-	list := []float64{wanted}
-	for i := 0; a.merged && i < quantiles; i++ {
-		list = append(list, (float64(i)+0.5)*100/quantiles)
+// percents lists the wanted one, and for a merge every whole percent too, and every tenth near the wanted one.
+func (a *serverAggregation) percents(wanted float64) (list []float64) {
+	const near = 2
+	for tenths := 1; tenths < 1000; tenths++ {
+		if percent := float64(tenths) / 10; percent == wanted || a.merged && (tenths%10 == 0 || math.Abs(percent-wanted) < near) {
+			list = append(list, percent)
+		}
 	}
-	slices.Sort(list)
 	return list
 }
 
@@ -192,18 +193,20 @@ func (a *serverAggregation) figure(b *bucket) (*float64, *logs.Parts) {
 		value := map[logs.Metric]float64{logs.Avg: m.Sum / m.Count, logs.Min: m.Min, logs.Max: m.Max, logs.Sum: m.Sum}[a.Metric] * unit
 		return &value, &logs.Parts{Numbers: []logs.Weighted{{Value: value, Count: m.Count}}}
 	}
-	var value *float64
-	var parts *logs.Parts
-	if a.merged {
-		parts = new(logs.Parts)
-	}
-	for i, asked := range a.percents(percent)[:min(len(b.Percentiles.Values), len(a.percents(percent)))] {
-		// The server's histogram rounds up, even past the largest number.
-		if number := min(b.Percentiles.Values[i].Value, m.Max) * unit; asked == percent {
-			value = &number
-		} else {
-			parts.Numbers = append(parts.Numbers, logs.Weighted{Value: number, Count: m.Count / quantiles})
+	asked, value, parts := a.percents(percent), new(float64), new(logs.Parts)
+	// Each percentile stands for the numbers up to halfway to the next.
+	for i, below := 0, 0.0; i < min(len(asked), len(b.Percentiles.Values)); i++ {
+		upTo, number := 100.0, min(b.Percentiles.Values[i].Value, m.Max)*unit // the server rounds up, even past the largest
+		if i+1 < len(asked) {
+			upTo = (asked[i] + asked[i+1]) / 2
 		}
+		if asked[i] == percent {
+			*value = number
+		}
+		parts.Numbers, below = append(parts.Numbers, logs.Weighted{Value: number, Count: m.Count * (upTo - below) / 100}), upTo
+	}
+	if !a.merged {
+		return value, nil
 	}
 	return value, parts
 }

@@ -24,8 +24,6 @@ const (
 	exactCardinality = 3000
 	// maxBuckets is what one request aims to stay below; the server's default limit is 65,535.
 	maxBuckets = 50_000
-	// quantiles stand for a layout's numbers where percentiles must be merged.
-	quantiles = 200
 	// Up to exactMetrics events are read, since the server's percentiles and distinct counts are sketches.
 	exactMetrics = 5000
 	// valueProbe events show whether those that lack a field have its value elsewhere.

@@ -179,6 +179,17 @@ func TestDurationsMappedAndInText(t *testing.T) {
 	index, file := opensearchtest.Load(t, opensearchtest.ECS, lines), fileOf(t, lines)
 	slow := logs.Compare{Field: "durationMs", Op: logs.AtLeast, Value: "900"}
 	same(t, "slow events", search(t, file, in("", slow)).Total, search(t, direct(t), in(index, slow)).Total)
+	both := logs.Aggregation{Query: in(""), GroupBy: "service", Limit: 2, Metric: logs.P99, MetricField: "durationMs"}
+	inFile := aggregate(t, file, both)
+	both.Index = index
+	merging := direct(t)
+	merging.Budget().Exact = 2000
+	merged := aggregate(t, merging, both)
+	for _, values := range [][2]float64{{*inFile.Value, *merged.Value}, {*inFile.Groups[0].Value, *merged.Groups[0].Value}} {
+		if math.Abs(values[1]/values[0]-1) > 0.02 {
+			t.Errorf("a p99 of %v is %v when merged", values[0], values[1])
+		}
+	}
 	for service, warnings := range map[string][]string{"api": nil, "search": {"sampled"}} {
 		request := logs.Aggregation{Query: in("", logs.Equals{Field: "service", Value: service}), Metric: logs.P90, MetricField: "durationMs"}
 		want := aggregate(t, file, request)
