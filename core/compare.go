@@ -18,7 +18,7 @@ var Compare = op.New(op.About{
 	Details: "Ranks field values and patterns. level, query, where, dql and pattern select the events, and the others are the rest of the service and window. With select, selectFrom or selectTo, the others are the rest of the whole scope. With a baseline, they are the same events then.",
 	Examples: []string{
 		"searchops compare /var/log/app --dql 'durationMs > 500'",
-		"searchops compare --service checkout --where route=/pay --select 'status >= 500'",
+		"searchops compare --service checkout --where 'route=POST /pay' --select 'status >= 500'",
 		"searchops compare --level warn --from 15m --baseline yesterday",
 		"searchops compare app.log --select-from 10:15 --select-to 10:20",
 	},
@@ -116,7 +116,10 @@ func compare(ctx context.Context, s *session.Session, in CompareInput) (*Compare
 		Others:    CompareSide{Range: c.othersRange, Having: rangeFields(c.selector)},
 	}
 	t.anyLevel.Filter, t.level = c.selection.Filter, ""
+	window := t.anyLevel.Range
+	t.anyLevel.Range = c.selection.Range // an empty selection is explained by its own stretch
 	result.Reading = t.reading(ctx, selected.coverage, selected.total)
+	result.Range = window
 	others, err := t.sample(ctx, c.others...)
 	if err != nil {
 		return nil, err

@@ -151,6 +151,9 @@ func (e *exam) run(ctx context.Context) {
 		e.add("index", op.CheckWarning, "the source has no index of its own, so searching was not checked", `Add index = "logs-*" to the source, or give --index.`)
 		return
 	}
+	if src.Config.Index != "" && !e.session.Traits(e.place.Source).NeedsIndex {
+		e.add("index", op.CheckWarning, "index is for clusters, and selects nothing in this source", "Remove it. Choose files with paths, or with --index.")
+	}
 	mapping, err := Mapping.Run(ctx, e.session, MappingInput{Place: e.place})
 	if e.failed("fields", err) {
 		return

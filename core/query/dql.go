@@ -1,6 +1,8 @@
 package query
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -188,7 +190,11 @@ func (p *dqlParser) comparison(field string) logs.Filter {
 		return p.fail(value, "a number or a text is missing after "+operator.text, "Write a range as durationMs > 500.")
 	}
 	p.count(value)
-	return Condition{Field: field, Op: operator.text, Value: value.text}.filter()
+	condition, ok := Condition{Field: field, Op: operator.text, Value: value.text}.inMilliseconds()
+	if !ok {
+		return p.fail(value, "a plain number is needed", unitHint)
+	}
+	return condition.filter()
 }
 
 // lookalikes are the operators of other languages, which as words would silently find nothing.
@@ -216,9 +222,24 @@ func (p *dqlParser) value(field string) logs.Filter {
 		if meant, found := lookalikes[word.text]; found {
 			return p.fail(word, strconv.Quote(word.text)+" is no operator in DQL", "Write "+meant+".")
 		}
+		if operator := gluedOperator(word); field == "" && operator != "" {
+			return p.fail(word, strconv.Quote(operator)+" is no operator in DQL", "Write "+cmp.Or(lookalikes[operator], "not")+", or put the text in double quotes.")
+		}
 		p.count(word)
 	}
 	return valueFilter(field, words)
+}
+
+// glued matches what --where and --query take, as in status=502, status!=200 and -healthcheck.
+var glued = regexp.MustCompile(`^(?:([-!])\pL|[\pL@_][\pL\d_.]*(!=|==?))`)
+
+// gluedOperator is the operator of another language that a word starts with or holds, unless it is escaped.
+func gluedOperator(word token) string {
+	found := glued.FindStringSubmatch(word.written)
+	if found == nil {
+		return ""
+	}
+	return found[1] + found[2]
 }
 
 func (p *dqlParser) count(term token) {

@@ -23,6 +23,8 @@ type token struct {
 	kind tokenKind
 	// text has its escapes and quotes taken off.
 	text string
+	// written is a word as it was typed.
+	written string
 	// parts is a word's text, split at each * that was not escaped.
 	parts []string
 	// at is the offset of the token's first byte.
@@ -122,5 +124,5 @@ func scanWord(text string) (_ token, size int) {
 		return token{kind: tokenKeyword, text: word}, size
 	}
 	parts = append(parts, part.String())
-	return token{kind: tokenWord, text: strings.Join(parts, "*"), parts: parts}, size
+	return token{kind: tokenWord, text: strings.Join(parts, "*"), written: text[:size], parts: parts}, size
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/pattern"
 )
@@ -66,6 +67,10 @@ func (scope *Scope) Filter() (logs.Filter, error) {
 		}
 		if err := RefuseSecret("filtered on", condition.Field); err != nil {
 			return nil, err
+		}
+		condition, ok := condition.inMilliseconds()
+		if !ok {
+			return nil, fault.Invalid("where %q needs a plain number", fault.Echo(text)).WithHint(unitHint)
 		}
 		filters = append(filters, condition.filter())
 	}

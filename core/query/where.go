@@ -3,6 +3,7 @@ package query
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -60,6 +61,26 @@ func unquote(text string) string {
 	}
 	return text
 }
+
+// unitHint is the fix for a condition that inMilliseconds refuses.
+const unitHint = "Give a number in the field's own unit, or use durationMs, which takes 500ms or 1.5s."
+
+// inMilliseconds reads durationMs > 1.5s as durationMs > 1500. It refuses a range with a unit of
+// any other field: its own unit is unknown, and compared as text 90 would be more than 500ms.
+func (c Condition) inMilliseconds() (_ Condition, ok bool) {
+	length, err := time.ParseDuration(strings.ReplaceAll(c.Value, " ", ""))
+	_, notNumber := strconv.ParseFloat(c.Value, 64)
+	switch hasUnit := err == nil && notNumber != nil; {
+	case c.Field != string(logs.RoleDuration):
+		return c, !hasUnit || !c.isRange()
+	case hasUnit:
+		c.Value = strconv.FormatFloat(float64(length)/float64(time.Millisecond), 'f', -1, 64)
+		return c, true
+	}
+	return c, notNumber == nil || !c.isRange()
+}
+
+func (c Condition) isRange() bool { return strings.ContainsAny(c.Op, "<>") }
 
 func (c Condition) filter() logs.Filter {
 	equals := logs.Equals{Field: c.Field, Value: c.Value}
