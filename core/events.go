@@ -11,6 +11,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/query"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // Detail says how much of each event a list shows.
@@ -34,6 +35,7 @@ func (d Detail) trim(events []logs.Event) []fault.Warning {
 		for _, name := range []*string{&event.Service, &event.Instance, &event.Version, &event.TraceID, &event.SpanID, &event.Route} {
 			c.clip(name, maxValueChars)
 		}
+		redact.Value(&event.Fields) // while the value of a pair still has its name beside it
 		for path, value := range event.Fields {
 			if !slices.ContainsFunc(wanted, func(name string) bool { return covers(name, path) }) {
 				delete(event.Fields, path)

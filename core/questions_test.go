@@ -177,3 +177,18 @@ func TestAValueApartFromItsNameIsStillASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestTheValueOfAPairIsHiddenWhenItsNameIsNotAskedFor(t *testing.T) {
+	s := sessionOn(t, `{"time":"2026-03-10T10:00:00Z","msg":"bad pod","spec":[{"name":"DB_PASSWORD","value":"swordfish"}]}`+"\n")
+	result := run(t, core.Logs, s, core.LogsInput{Detail: core.Detail{Fields: []string{"spec.value"}}})
+	if got := result.Events[0].Fields["spec.value"].Text; got != "[redacted]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAViewStoresNoSecretInAServiceName(t *testing.T) {
+	_, err := core.ViewsAdd.Run(t.Context(), sessionOn(t, numbered(1)), core.ViewInput{Name: "cache", Scope: query.Scope{Service: "redis://:swordfish@cache"}})
+	if err == nil || !strings.Contains(err.Error(), "holds a secret") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -80,7 +80,7 @@ func addView(ctx context.Context, s *session.Session, in ViewInput) (*ViewsResul
 	if _, err := baselineEnds(clock, in.BaselineChoice); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(append([]string{in.Query, in.DQL, in.Pattern}, in.Where...), func(text string) bool { return redact.Text(text) != text }) {
+	if slices.ContainsFunc(append([]string{in.Service, in.Query, in.DQL, in.Pattern}, in.Where...), func(text string) bool { return redact.Text(text) != text }) {
 		return nil, fault.Invalid("the scope holds a secret, which is never stored").WithHint("Take it out of the search.")
 	}
 	view, err := s.NewView(in.Name, in.Scope)
