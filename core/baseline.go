@@ -47,10 +47,14 @@ func baselineEnds(clock query.Clock, choice query.BaselineChoice) (logs.Range, e
 	return period, err
 }
 
+func needsStart(name string) error {
+	return fault.Invalid("the baseline %s needs a window with a start", name).WithHint("Give from (--from). Without it, the window is all that the files hold.")
+}
+
 // earlier moves the window back. A window of files that has no end ends with their last event.
 func (t *target) earlier(ctx context.Context, name string) (*logs.Range, error) {
 	if t.anyLevel.Range.From.IsZero() {
-		return nil, fault.Invalid("the baseline %s needs a window with a start", name).WithHint("Give from (--from). Without it, the window is all that the files hold.")
+		return nil, needsStart(name)
 	}
 	window, err := t.extent(ctx, logs.Query{Index: t.anyLevel.Index, Range: t.anyLevel.Range})
 	if err != nil {

@@ -87,6 +87,9 @@ func addView(ctx context.Context, s *session.Session, in ViewInput) (*ViewsResul
 	if err != nil {
 		return nil, err
 	}
+	if in.Baseline != "" && in.From == "" && !s.Traits(in.Source).NeedsRange && view.Scope.Source+strings.Join(view.Paths, "") != "" {
+		return nil, needsStart(in.Baseline)
+	}
 	view.BaselineChoice = in.BaselineChoice
 	if err := s.Views().Add(ctx, view, in.Replace); err != nil {
 		return nil, err

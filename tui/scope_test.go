@@ -17,7 +17,7 @@ import (
 func TestTheFilterBarCompletesFieldsAndValues(t *testing.T) {
 	s := onShop(t).press("/").types("po").press("tab").sees("› pod=", "pay-b", "200 events")
 	s.press("tab tab").sees("› pod=pay-a").types("reg").press("tab tab").sees(`region="eu west"`)
-	s.types("refused").sees("where pod=pay-a · where region=eu west · message has refused")
+	s.types("refused").sees("where pod=pay-a · where region=eu west · text has refused")
 	s.press("enter").sees("100 events").press("/").sees(`› pod=pay-a region="eu west" refused`)
 }
 
@@ -97,14 +97,14 @@ func TestTheHistoryOfTheReleasedVersionIsKeptWhole(t *testing.T) {
 func TestTheFilterBarTakesDQL(t *testing.T) {
 	s := onShop(t).press("/").types("pod:pay-a or service:cart").sees("DQL pod:pay-a or service:cart").press("enter").sees("280 events")
 	s.press("/").sees("› pod:pay-a or service:cart").press("ctrl+u").types("not pod:").press("tab").sees(`› not pod:"pay-b"`).press("enter").sees("280 events")
-	s.press("/ ctrl+u").types("coupon or refused").sees("message has coupon or refused", "ctrl+q reads it as DQL").press("ctrl+q enter").sees("480 events")
-	s.press("/").sees("DQL coupon or refused").types("and (").sees("character").press("enter").sees("Filter", "character")
+	s.press("/ ctrl+u").types("coupon or refused").sees("text has coupon or refused", "ctrl+q reads it as DQL").press("ctrl+q enter").sees("480 events")
+	s.press("/").sees("DQL coupon or refused").types("and (").sees("a value is missing").press("enter").sees("Filter", "character")
 	s.press("esc x").misses("coupon or")
 }
 
 func TestWordsThatLookLikeDQLStayWords(t *testing.T) {
-	s := onShop(t).press("/").types("pod:pay-a").press("ctrl+q").sees("message has pod:pay-a").press("enter /").sees("message has pod:pay-a")
-	s.press("ctrl+u").types("pod:(a or").sees("message has").misses("where")
+	s := onShop(t).press("/").types("pod:pay-a").press("ctrl+q").sees("text has pod:pay-a").press("enter /").sees("text has pod:pay-a")
+	s.press("ctrl+u").types("pod:(a or").sees("text has").misses("where")
 }
 
 func TestPickingTheBaseline(t *testing.T) {

@@ -148,6 +148,26 @@ func nest(spans []logs.Span) {
 	}
 }
 
+// coverChildren moves each inferred span that tells only its second to where, within that
+// second, it holds its children. They would else seem to start after it has ended.
+func coverChildren(spans []logs.Span) {
+	room := make([]int64, len(spans))
+	for i := range spans {
+		room[i] = doubt(&spans[i])
+	}
+	for i := range spans {
+		for child := &spans[i]; ; {
+			parent, err := strconv.Atoi(child.ParentID) // an inferred span's id is its place
+			if err != nil {
+				break
+			}
+			late := min(max(child.End()-spans[parent].End(), 0), room[parent])
+			child = &spans[parent]
+			child.Start, room[parent] = child.Start+late, room[parent]-late
+		}
+	}
+}
+
 // longest is the most that an inferred span may have lasted. Proxies log whole
 // seconds and whole milliseconds, and so can seem faster than the service behind them.
 func longest(span *logs.Span) time.Duration {

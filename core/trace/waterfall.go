@@ -78,6 +78,7 @@ func Draw(spans []logs.Span, events []logs.Event, others []logs.Request, limit i
 		if spans, timed = InferSpans(lines); len(timed) == 0 || len(spans) < 2 {
 			return nil
 		}
+		coverChildren(spans)
 		lines, events = nil, nil
 	}
 	t := Build(logs.Request{Spans: spans, Lines: lines})

@@ -100,3 +100,14 @@ func TestASampledGraphIsScaledUp(t *testing.T) {
 		t.Errorf("%+v", edges)
 	}
 }
+
+func TestAProxyThatLogsWholeSecondsStillWaitsForItsCall(t *testing.T) {
+	second, proxyMs, cartMs := time.Date(2026, 3, 10, 10, 0, 0, 0, time.UTC), 4.0, 3.5
+	w := Draw(nil, []logs.Event{
+		{Time: second, Service: "proxy", Route: "GET /cart", Status: 200, DurationMs: &proxyMs},
+		{Time: second.Add(726 * time.Millisecond), Service: "cart", Route: "GET /cart", Status: 200, DurationMs: &cartMs},
+	}, nil, 30)
+	if proxy, cart := w.Rows[0], w.Rows[1]; cart.Async || !cart.Critical || proxy.OwnMs != 0.5 || w.SpanMs != 4 {
+		t.Errorf("got %+v", w)
+	}
+}

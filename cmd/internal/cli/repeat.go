@@ -36,11 +36,18 @@ func (v *singleValue) Set(text string) error {
 	return v.Value.Set(text)
 }
 
-// namesOf gives the names that a repeatable flag was given as one text. A single use may itself list several.
+// namesOf gives the names that a repeatable flag was given as one text. Each use may itself list several.
 func namesOf(flag *pflag.Flag) string {
 	texts := flagTexts(flag)
 	if len(texts) == 1 {
 		return texts[0]
 	}
-	return query.JoinNames(texts...)
+	var names []string
+	for _, text := range texts {
+		listed := query.SplitNames(text)
+		if names = append(names, listed...); len(listed) > 1 && flag.Name == "service" {
+			names = append(names, text) // as for a single use, a service's own name may hold a comma
+		}
+	}
+	return query.JoinNames(names...)
 }

@@ -1,6 +1,7 @@
 package scoping
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core"
@@ -79,7 +80,7 @@ func (f *filterBar) explain(text string) line {
 		parts = append(parts, line{show.Muted("where "), show.Styled(widget.Slot, condition)})
 	}
 	if words := strings.TrimSpace(f.keptWords() + " " + r.words); words != "" {
-		parts = append(parts, line{show.Muted("message has "), show.Plain(show.Brief(words, 120))})
+		parts = append(parts, line{show.Muted("text has "), show.Plain(show.Brief(words, 120))})
 	}
 	switch _, rest := f.leadingConditions(text); {
 	case f.syntax == asDQL || r.dql != "":
@@ -97,13 +98,15 @@ func (f *filterBar) explain(text string) line {
 
 // explainDQL repeats a query. If it cannot be read, it marks the character at fault and says why.
 func explainDQL(dql string, ink widget.Style) line {
-	_, err := query.ParseDQL("it", dql)
+	_, err := query.ParseDQL("the query", dql)
 	if err == nil {
 		return line{show.Muted("DQL "), show.Styled(widget.Slot, show.Brief(dql, 120))}
 	}
 	failure, runes := op.Failure(err), []rune(dql+" ")
+	problem, _, _ := strings.Cut(failure.Message, ", in ") // the line quotes the query itself
+	_, problem, _ = strings.Cut(problem, ": ")
 	at := widget.Clamp(failure.Position-1, 0, len(runes)-1)
-	return line{show.Muted("DQL "), show.Plain(string(runes[max(at-20, 0):at])), show.Styled(ink|widget.Badge, string(runes[at])), show.Styled(ink, "  "+failure.Message)}
+	return line{show.Muted("DQL "), show.Plain(string(runes[max(at-20, 0):at])), show.Styled(ink|widget.Badge, string(runes[at])), show.Styled(ink, "  "+cmp.Or(problem, failure.Message))}
 }
 
 // complete offers field names for a bare word, and a field's values after its operator.
