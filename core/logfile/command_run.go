@@ -16,6 +16,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -149,17 +150,20 @@ type lastBytes struct {
 }
 
 func (b *lastBytes) Write(p []byte) (int, error) {
-	if b.text = append(b.text, p...); len(b.text) > stderrBytes {
-		b.text, b.cut = slices.Clone(b.text[len(b.text)-stderrBytes:]), true
+	if b.text = append(b.text, p...); len(b.text) > 2*stderrKeptBytes {
+		b.text, b.cut = slices.Clone(b.text[len(b.text)-stderrKeptBytes:]), true
 	}
 	return len(p), nil
 }
 
-// quoted leaves out a line that was cut, in which a secret could no longer be known by its key.
+// quoted gives the last whole lines. It redacts first, since a secret that is cut off from its start is no longer known as one.
 func (b *lastBytes) quoted() string {
 	text := string(b.text)
 	if b.cut {
 		_, text, _ = strings.Cut(text, "\n")
+	}
+	if text = redact.Text(text); len(text) > stderrBytes {
+		_, text, _ = strings.Cut(text[len(text)-stderrBytes:], "\n")
 	}
 	if text = strings.TrimSpace(strings.ToValidUTF8(text, "")); text == "" {
 		return ""

@@ -30,6 +30,9 @@ func TestMain(m *testing.M) {
 		fmt.Print(info("some output"))
 		fmt.Fprint(os.Stderr, strings.Repeat("noise", 1000)+"\nUnauthorized\n")
 		os.Exit(3)
+	case "spill":
+		fmt.Fprint(os.Stderr, "bad key\n-----BEGIN PRIVATE KEY-----\n"+strings.Repeat("c2VjcmV0IGtleSBtYXRlcmlhbA\n", 100)+"-----END PRIVATE KEY-----\n")
+		os.Exit(3)
 	case "hang":
 		time.Sleep(time.Minute)
 	case "flood":
@@ -84,6 +87,7 @@ func TestACommandThatGoesWrongIsAnError(t *testing.T) {
 	hang.timeout, flood.maxBytes = 50*time.Millisecond, 1<<20
 	for want, c := range map[string]*Command{
 		"failed (exit status 3): Unauthorized": command(t, "fail"),
+		"bad key\n[redacted]":                  command(t, "spill"),
 		"did not end within 50ms":              hang,
 		"printed more than 1 MiB":              flood,
 		"not text":                             command(t, "cat", must(os.Executable())),

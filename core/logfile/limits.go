@@ -60,6 +60,8 @@ const (
 	commandStartup = 2 * time.Second
 	// stderrBytes at the end of standard error go into the message of a failure.
 	stderrBytes = 1 << 10
+	// stderrKeptBytes are read for secrets before that cut, enough for a private key.
+	stderrKeptBytes = 16 << 10
 	// The last outputsKept outputs answer later calls for outputKept, and for outputFresh also those up to a later now.
 	outputsKept             = 2
 	outputKept, outputFresh = time.Minute, 2 * time.Second
