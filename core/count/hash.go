@@ -34,16 +34,13 @@ func TraceHash[S string | []byte](id S) uint64 {
 		return mix(hash, 1)
 	}
 	for at := 0; at < len(id); at += 16 {
-		block := id[min(at, len(id)-16):][:16]
-		high, low := bits.Mul64(lowerWord(block)^0x9E3779B97F4A7C15, lowerWord(block[8:])^0xD6E8FEB86659FD93^hash)
+		var block [16]byte
+		copy(block[:], id[min(at, len(id)-16):][:16])
+		first, second := binary.LittleEndian.Uint64(block[:])|caseBits, binary.LittleEndian.Uint64(block[8:])|caseBits
+		high, low := bits.Mul64(first^0x9E3779B97F4A7C15, second^0xD6E8FEB86659FD93^hash)
 		hash = high ^ low
 	}
 	return mix(hash, 1)
-}
-
-func lowerWord[S string | []byte](w S) uint64 {
-	_ = w[7]
-	return caseBits | (uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 | uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56)
 }
 
 // eventHash places an event in a random but repeatable order. Keeping the events

@@ -82,7 +82,7 @@ func (s *selection) holds(line *logs.Line) bool {
 
 // condition is a role with the value that it must have, or at least have.
 type condition struct {
-	role    logs.Role
+	field   string
 	value   string
 	atLeast bool
 }
@@ -90,16 +90,16 @@ type condition struct {
 // conditions lists what narrows the selection beyond its service, level and pattern.
 func (s *selection) conditions() (conditions []condition) {
 	if s.instance != "" {
-		conditions = append(conditions, condition{role: logs.RoleInstance, value: s.instance})
+		conditions = append(conditions, condition{field: logs.RoleInstance.Explicit(), value: s.instance})
 	}
 	if s.route != "" {
-		conditions = append(conditions, condition{role: logs.RoleRoute, value: s.route})
+		conditions = append(conditions, condition{field: logs.RoleRoute.Explicit(), value: s.route})
 	}
 	if s.status != 0 {
-		conditions = append(conditions, condition{role: logs.RoleStatus, value: strconv.Itoa(s.status)})
+		conditions = append(conditions, condition{field: logs.RoleStatus.Explicit(), value: strconv.Itoa(s.status)})
 	}
 	if s.slowerThan > 0 {
-		conditions = append(conditions, condition{logs.RoleDuration, strconv.FormatFloat(millis(s.slowerThan), 'f', -1, 64), true})
+		conditions = append(conditions, condition{string(logs.RoleDuration), strconv.FormatFloat(millis(s.slowerThan), 'f', -1, 64), true})
 	}
 	return conditions
 }
@@ -117,9 +117,9 @@ func (s *selection) filter() logs.Filter {
 	}
 	for _, c := range s.conditions() {
 		if c.atLeast {
-			filters = append(filters, logs.Compare{Field: string(c.role), Op: logs.AtLeast, Value: c.value})
+			filters = append(filters, logs.Compare{Field: c.field, Op: logs.AtLeast, Value: c.value})
 		} else {
-			filters = append(filters, logs.Equals{Field: string(c.role), Value: c.value})
+			filters = append(filters, logs.Equals{Field: c.field, Value: c.value})
 		}
 	}
 	if s.pattern != nil {
@@ -139,7 +139,7 @@ func (s *selection) step(title string, within logs.Range) Step {
 		if c.atLeast {
 			operator = ">="
 		}
-		step.Where = append(step.Where, string(c.role)+operator+c.value)
+		step.Where = append(step.Where, c.field+operator+c.value)
 	}
 	return step
 }

@@ -120,7 +120,7 @@ func (e *emptiness) unknownService(ctx context.Context, service logs.Equals) ([]
 
 // unknownField says nothing if the account may not list the fields.
 func (e *emptiness) unknownField(ctx context.Context, field string) []fault.Warning {
-	if slices.Contains(logs.Roles, logs.Role(field)) {
+	if _, optional := logs.OptionalRole(field); optional || slices.Contains(logs.Roles, logs.Role(field)) {
 		return nil
 	}
 	schema, err := e.provider.Schema(ctx, e.query.Index)
@@ -147,7 +147,9 @@ func (e *emptiness) nearestData(ctx context.Context) (fault.Warning, error) {
 			continue
 		}
 		event, err := oneEvent(ctx, e.provider, e.unfiltered(side.beyond), side.end)
-		if err != nil {
+		if fault.Is(err, fault.InvalidParameter) { // a command can only be asked for a whole range
+			return fault.Warn("no_data_in_window", "This window holds no events at any level."), nil
+		} else if err != nil {
 			return fault.Warning{}, err
 		}
 		if event != nil {

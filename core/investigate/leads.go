@@ -213,8 +213,10 @@ func (in *incident) related() (picked []*change) {
 // echoes reports whether a change only repeats another: the same requests being slow, busy or refused once more.
 func (c *change) echoes(other *change) bool {
 	switch {
-	case c.service == other.service && c.pattern != nil && c.pattern == other.pattern, c.kind == KindSlow && other.kind == KindSlow:
+	case c.service == other.service && c.pattern != nil && c.pattern == other.pattern && c.kind != KindSlow, c.kind == KindSlow && other.kind == KindSlow:
 		return true
+	case c.kind == KindSlow:
+		return covered(c.requests, other.requests) >= mostRequests // the failures themselves took long
 	case c.kind == KindQuiet:
 		return c.isAccessLine()
 	case c.isAccessLine() && c.service != other.service && !other.isAccessLine():

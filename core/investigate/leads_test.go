@@ -106,6 +106,24 @@ func TestASlowInstanceAndASlowTenant(t *testing.T) {
 	}
 }
 
+func TestALeadSelectsItsEventsThoughFieldsHaveTheNamesOfRoles(t *testing.T) {
+	b := newLogbook()
+	for _, when := range b.times(0, 120, 20) {
+		ms := 10 + b.IntN(10)
+		if when.After(at(100)) {
+			ms *= 50
+		}
+		b.log(when, "api", "info", "request completed", "method", "POST", "route", "/pay", "status", "ok", "duration_ms", strconv.Itoa(ms))
+	}
+	provider := b.provider(t)
+	lead := onlyLead(t, mustRun(t, provider, secondHour()), KindSlow, "api", "POST /pay")
+	of := selection{service: "api", route: "POST /pay", slowerThan: 100 * time.Millisecond}
+	page, err := provider.Search(t.Context(), logs.Search{Query: logs.Query{Filter: of.filter()}, Limit: 1})
+	if err != nil || page.Total != lead.Impact.Requests {
+		t.Errorf("%+v, %v; the lead has %+v", page, err, lead.Impact)
+	}
+}
+
 func TestMoreOfASlowRouteIsNotSlowness(t *testing.T) {
 	p := served(func(c *call) {
 		if c.tenant == "t1" || c.minute > 90 && c.tenant < "t3" {

@@ -216,7 +216,7 @@ func weightiestOfEach(changes []*change) []*change {
 // nameOf names a place for a title.
 func nameOf(place trace.Place) string {
 	if place.Pattern != nil {
-		return `"` + place.Pattern.Template.Headline(maxQuotedChars) + `"`
+		return inQuotes(place.Pattern)
 	}
 	return shorten(cmp.Or(place.Operation, "an unnamed span"), maxValueChars)
 }

@@ -197,7 +197,7 @@ var restating = []string{
 	"level", "levelname", "levelno", "loglevel", "severity", "priority", "stream", "iostream",
 	"logger", "caller", "thread", "category", "class", "func", "funcname", "function", "line", "lineno", "module", "origin", "code",
 	"filename", "pathname", "sourcecontext", "template", "msg", "message", "original",
-	"err", "error", "exception", "exc", "stack", "stacktrace", "outcome", "time", "timestamp",
+	"err", "error", "exception", "exc", "stack", "stacktrace", "outcome", "time", "timestamp", "pid", "bytes", "etag",
 }
 
 // identifying holds the words that make a field the id of one request or event.

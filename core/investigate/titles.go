@@ -98,13 +98,7 @@ func (r *run) subjectOf(ctx context.Context, c *change) string {
 	return "Logging of " + cmp.Or(c.instance, c.service)
 }
 
-func inQuotes(p *logs.Pattern) string {
-	text := p.Template.Headline(maxQuotedChars)
-	if strings.HasPrefix(text, `"`) {
-		return text
-	}
-	return `"` + text + `"`
-}
+func inQuotes(p *logs.Pattern) string { return withQuotes(p.Template.Headline(maxQuotedChars)) }
 
 // slowSubject names the route of most slow lines, which another line of their request may state, or else their pattern.
 func (a *analysis) slowSubject(c *change) string {

@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -17,7 +18,15 @@ func shorten(text string, limit int) string {
 	return short
 }
 
-func quoted(template string) string { return `"` + shorten(template, maxTitleChars) + `"` }
+func quoted(template string) string { return withQuotes(shorten(template, maxTitleChars)) }
+
+// withQuotes leaves alone a text that opens with quotes of its own, as a request line does.
+func withQuotes(text string) string {
+	if strings.HasPrefix(text, `"`) {
+		return text
+	}
+	return `"` + text + `"`
+}
 
 func logged(service string) string {
 	if service == "" {

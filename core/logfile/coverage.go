@@ -100,7 +100,8 @@ func (s *snapshot) missing(field string, bindings logs.Bindings) string {
 
 // findsRole reports whether a field is one of the roles that are read only on demand, and some event has it.
 func (s *snapshot) findsRole(ctx context.Context, field string) bool {
-	return slices.Contains(logs.OptionalRoles, logs.Role(field)) && s.engine().Any(ctx, logs.Exists{Field: field})
+	_, isRole := logs.OptionalRole(field)
+	return isRole && s.engine().Any(ctx, logs.Exists{Field: field})
 }
 
 func named(items []string) string {

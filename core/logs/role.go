@@ -1,5 +1,10 @@
 package logs
 
+import (
+	"slices"
+	"strings"
+)
+
 // Role is the meaning of a field, whatever a source calls it. Wherever a
 // request names a field, the name of a role stands for the field that plays it.
 type Role string
@@ -32,6 +37,18 @@ var Roles = []Role{RoleTimestamp, RoleMessage, RoleService, RoleLevel, RoleTrace
 
 // OptionalRoles lists the others.
 var OptionalRoles = []Role{RoleError, RoleStack, RoleInstance, RoleVersion, RoleRoute, RoleStatus, RoleSpanID, RoleDuration}
+
+// rolePrefix makes a name mean an optional role even in an event that has a field of the role's name.
+const rolePrefix = "role."
+
+// Explicit gives the name of an optional role that no field of the event overrules, such as "role.route".
+func (r Role) Explicit() string { return rolePrefix + string(r) }
+
+// OptionalRole gives the optional role that a name stands for, in either spelling.
+func OptionalRole(name string) (role Role, is bool) {
+	role = Role(strings.TrimPrefix(name, rolePrefix))
+	return role, slices.Contains(OptionalRoles, role)
+}
 
 // Origin says how a role was bound to a field.
 type Origin string

@@ -47,6 +47,11 @@ func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Mi
 // has a field of exactly that name. A time is in RFC 3339, and a duration in milliseconds.
 func (r *Record) AppendValues(values [][]byte, name string) [][]byte {
 	role, isRole := roleNamed(logs.Role(name))
+	if !isRole && strings.HasPrefix(name, logs.Role("").Explicit()) {
+		if optional, is := logs.OptionalRole(name); is {
+			role, isRole = roleNamed(optional)
+		}
+	}
 	if !isRole || role > traceRole {
 		before := len(values)
 		if values = r.appendField(values, name); len(values) > before || !isRole || roles[role].internal {

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"sync"
 
@@ -56,6 +57,25 @@ next:
 		return w.rank
 	}
 	return 0
+}
+
+// knownWords remembers the short words that were levels, by their bytes. A record's level is
+// asked of every line, and this has no branch that depends on which level it is.
+type knownWords [32]struct {
+	word uint64
+	rank uint8
+}
+
+func (known *knownWords) rank(words *levelWords, text []byte) uint8 {
+	if len(text) == 0 || len(text) >= 8 || cap(text) < 8 {
+		return words.headerRank(text)
+	}
+	word := binary.LittleEndian.Uint64(text[:8])&(1<<(8*len(text))-1) | uint64(len(text))<<56
+	slot := &known[word*0x9E3779B97F4A7C15>>59]
+	if slot.word != word {
+		slot.word, slot.rank = word, words.headerRank(text)
+	}
+	return slot.rank
 }
 
 // headerRank also knows the words that are a level only where one is expected.
@@ -179,7 +199,7 @@ func Level(rank uint8) logs.Level {
 func (p *Parser) takeLevel(r *Record, d *definition, path string, text []byte) bool {
 	rank := d.levelOf(text)
 	if rank == 0 {
-		rank = p.words.headerRank(text)
+		rank = p.levelWords.rank(p.words, text)
 	}
 	if rank == 0 {
 		var unsettled bool

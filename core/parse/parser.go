@@ -11,6 +11,7 @@ import (
 type Parser struct {
 	// profile names the only field for some roles, and preferred the first.
 	profile, preferred logs.Profile
+	levelWords         knownWords
 	words              *levelWords
 	// plain turns the shortcuts off, so that tests can hold them against the plain way.
 	plain bool
