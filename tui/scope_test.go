@@ -98,7 +98,7 @@ func TestTheFilterBarTakesDQL(t *testing.T) {
 	s := onShop(t).press("/").types("pod:pay-a or service:cart").sees("DQL pod:pay-a or service:cart").press("enter").sees("280 events")
 	s.press("/").sees("› pod:pay-a or service:cart").press("ctrl+u").types("not pod:").press("tab").sees(`› not pod:"pay-b"`).press("enter").sees("280 events")
 	s.press("/ ctrl+u").types("coupon or refused").sees("text has coupon or refused", "ctrl+q reads it as DQL").press("ctrl+q enter").sees("480 events")
-	s.press("/").sees("DQL coupon or refused").types("and (").sees("a value is missing").press("enter").sees("Filter", "character")
+	s.press("/").sees("DQL coupon or refused").types("and (").sees("a value is missing").press("enter").sees("Filter", "a value is missing")
 	s.press("esc x").misses("coupon or")
 }
 
