@@ -20,7 +20,13 @@ func (r *CompareResult) contrast(selected, others []logs.Event, selector logs.Fi
 	inside, outside := countValues(selected), countValues(others)
 	insidePatterns, outsidePatterns, templates := countTemplates(selected, others)
 	// That the groups differ in the fields which divide them is no finding.
-	r.Values = r.first(valueRows(detect.Contrast(inside, outside), count.FieldsOf(selector)), limit)
+	dividing := count.FieldsOf(selector)
+	for i, field := range dividing {
+		if role, isRole := logs.OptionalRole(field); isRole {
+			dividing[i] = string(role)
+		}
+	}
+	r.Values = r.first(valueRows(detect.Contrast(inside, outside), dividing), limit)
 	r.Patterns = r.first(patternRows(detect.Contrast(insidePatterns, outsidePatterns), templates), limit)
 	if selector != nil {
 		return // whatever a filter leaves out is rarer, so that says nothing

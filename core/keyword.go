@@ -23,7 +23,8 @@ func (t *target) withoutTwin(ctx context.Context, field string) string {
 	has := func(path string) bool {
 		return slices.ContainsFunc(schema.Types, func(f logs.FieldType) bool { return f.Path == path })
 	}
-	isRole := slices.Contains(slices.Concat(logs.Roles, logs.OptionalRoles), logs.Role(parent))
+	_, isOptional := logs.OptionalRole(parent)
+	isRole := isOptional || slices.Contains(logs.Roles, logs.Role(parent))
 	if !has(field) && (has(parent) || isRole) {
 		return parent
 	}

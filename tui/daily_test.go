@@ -103,3 +103,7 @@ func TestSplittingABreakdownByASecondField(t *testing.T) {
 	s.sees("pod / zone", "· eu").press("down down").selects("· us").press("enter").sees("pod=a", "zone=us", "1 event")
 	s.press("esc space").misses("· eu")
 }
+
+func TestTheFilterBarKnowsTheExplicitNameOfARole(t *testing.T) {
+	onShop(t).press("/").types("role.status=502").sees("where role.status=502")
+}

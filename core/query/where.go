@@ -70,8 +70,9 @@ const unitHint = "Give a number in the field's own unit, or use durationMs, whic
 func (c Condition) inMilliseconds() (_ Condition, ok bool) {
 	length, err := time.ParseDuration(strings.ReplaceAll(c.Value, " ", ""))
 	_, notNumber := strconv.ParseFloat(c.Value, 64)
+	role, _ := logs.OptionalRole(c.Field)
 	switch hasUnit := err == nil && notNumber != nil; {
-	case c.Field != string(logs.RoleDuration):
+	case role != logs.RoleDuration:
 		return c, !hasUnit || !c.isRange()
 	case hasUnit:
 		c.Value = strconv.FormatFloat(float64(length)/float64(time.Millisecond), 'f', -1, 64)

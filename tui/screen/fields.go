@@ -59,5 +59,8 @@ func withRoles(fields []logs.FieldType) []logs.FieldType {
 
 // Has reports whether a name is that of a field of the source, or of a role.
 func (f *Fields) Has(name string) bool {
+	if role, isRole := logs.OptionalRole(name); isRole && name == role.Explicit() {
+		return true
+	}
 	return slices.ContainsFunc(f.All, func(field logs.FieldType) bool { return field.Path == name })
 }
