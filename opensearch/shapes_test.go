@@ -168,6 +168,23 @@ func TestAFieldInTheDocumentAndInsideItsLine(t *testing.T) {
 	same(t, "groups", "401=2", groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: "status", Limit: 9})))
 }
 
+func TestARoleNamedExplicitly(t *testing.T) {
+	t.Parallel()
+	lines := documents(
+		`"level":"info","message":"done","method":"GET","route":"/a/{id}","status":401,"host":"cart-1"`,
+		`"level":"info","message":"done","method":"PUT","route":"/a/{id}","status":200,"host":"cart-2"`,
+		`"message":"10.0.0.1 - - [10/Mar/2026:10:00:02 +0000] \"GET /b/7 HTTP/1.1\" 401 12 \"-\" \"curl\"","host":"cart-1"`,
+	)
+	index, cluster, file := add(t, opensearchtest.Name(), opensearchtest.Dynamic, lines), direct(t), fileOf(t, lines)
+	for _, name := range []string{"role.route", "role.status", "role.instance"} {
+		want := aggregate(t, file, logs.Aggregation{Query: in(""), GroupBy: name, Limit: 9})
+		same(t, name, groups(want), groups(aggregate(t, cluster, logs.Aggregation{Query: in(index), GroupBy: name, Limit: 9})))
+		page := search(t, cluster, in(index, logs.Equals{Field: name, Value: want.Groups[0].Key}))
+		same(t, name+"="+want.Groups[0].Key, want.Groups[0].Count, page.Total)
+		caveats(t, page.Coverage, false)
+	}
+}
+
 func TestDurationsMappedAndInText(t *testing.T) {
 	t.Parallel()
 	s := newShipper(*firstSeed)

@@ -92,12 +92,12 @@ func bind(m fieldTypes, profile logs.Profile, named []string) *Layout {
 // named gives the field of a name. For a role that is the best field which
 // holds the role's value as it stands, or an absent one.
 func (m fieldTypes) named(name string, profile logs.Profile) Field {
-	role := logs.Role(name)
-	if !slices.Contains(logs.OptionalRoles, role) {
+	role, isRole := logs.OptionalRole(name)
+	if !isRole {
 		return m.field(name)
 	}
 	field := m.field(name)
-	if field.Kind != Absent {
+	if field.Kind != Absent && name == string(role) {
 		field.Role = role
 		return field
 	}

@@ -131,7 +131,9 @@ func (c *Catalog) relevant(profile logs.Profile, named []string) []string {
 	wanted := slices.AppendSeq(slices.Clone(named), maps.Values(profile))
 	roles := append([]logs.Role{logs.RoleError, logs.RoleStack, logs.RoleStatus}, logs.Roles...)
 	for _, name := range named {
-		roles = append(roles, logs.Role(name))
+		if role, is := logs.OptionalRole(name); is {
+			roles = append(roles, role)
+		}
 	}
 	for _, role := range roles {
 		fields := parse.FieldsFor(role, leaves)

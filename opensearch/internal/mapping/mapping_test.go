@@ -23,6 +23,10 @@ func TestARoleIsServedByAFieldThatHoldsItsValue(t *testing.T) {
 		{"request_time", "keyword", "durationMs", "", 0},
 		{"duration", "long", "durationMs", "", 0}, // its unit depends on the writer
 		{"kubernetes.pod_name", "keyword", "instance", "kubernetes.pod_name", 0},
+		{"status", "long", "role.status", "status", 0},
+		{"host.name", "keyword", "role.instance", "host.name", 0},
+		{"route", "keyword", "route", "route", 0},
+		{"route", "keyword", "role.route", "", 0},
 		{"http.route", "keyword", "route", "", 0}, // it lacks the method
 	} {
 		if got := Of(map[string]string{"message": "text", c.field: c.mapped}, c.role).Field(c.role); got.Group != c.want || got.Unit != c.unit {
