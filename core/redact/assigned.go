@@ -9,7 +9,7 @@ import (
 // assigned finds the value of a secret key, given the separator at s[at].
 func assigned(s string, at int) Range {
 	keyEnd := beforeColour(s, ascii.SkipBack(s, at, ascii.IsBlank))
-	closed := ascii.SkipBack(s, keyEnd, func(c byte) bool { return isQuoting(c) || c == ']' })
+	closed := ascii.SkipBack(s, keyEnd, func(c byte) bool { return isQuoting(c) || c == ']' || c == ')' && ascii.HasAt(s, at, "=(") })
 	key := Range{keyBefore(s, closed), closed}
 	kind := kindAt(s, key, at)
 	if kind == keyPlain {
@@ -48,11 +48,13 @@ func assigned(s string, at int) Range {
 	return found
 }
 
-// kindAt also knows the names that stand for a secret only in a URL.
+// kindAt also knows the names that stand for a secret only in a URL or a command.
 func kindAt(s string, key Range, separator int) keyKind {
 	switch name := s[key.Start:key.End]; {
 	case name == "sig" && among(ascii.At(s, key.Start-1), "?&"):
 		return keyToken
+	case name == "p" && s[separator] == ':' && ascii.HasSuffix(s[:key.Start], " /") && strings.Contains(s[max(0, key.Start-reach):key.Start], " /u:"):
+		return keyToken // the flags of Windows
 	case s[separator] == '=' && urlParameters.has(name) && inQuery(s, key.Start, separator):
 		return keyUnsure
 	default:
@@ -72,8 +74,16 @@ func holdsNoSecret(s string, key Range, kind keyKind, separator, start int) bool
 		return true // the shell's working directory
 	case (ascii.EqualFold(name, "pass") || ascii.EqualFold(name, "token")) && len(word) < 4 && ascii.All(word, ascii.IsDigit):
 		return true // a count
+	case ascii.EqualFold(name, "secret") && (strings.Contains(word, "/") && madeOfWords(word) && word == strings.ToLower(word) || inARN(s, key.Start)):
+		return true // where it is kept, as in secret=payments/db-login
 	}
 	return ascii.HasSuffix(s[:separator], "--- PASS") || s[separator] == '-' && isStatus(word) // a test's result; POST /token -> 401
+}
+
+// inARN reports whether s[at] follows the account in an AWS resource name.
+func inARN(s string, at int) bool {
+	const accountDigits = 12
+	return ascii.At(s, at-1) == ':' && at-1-ascii.SkipBack(s, at-1, ascii.IsDigit) == accountDigits
 }
 
 // inQuery reports whether s[start:end] is the name of a parameter in a URL or a form.

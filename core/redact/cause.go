@@ -39,7 +39,7 @@ func harmless(kind keyKind, value string) bool {
 		return false
 	case !several:
 		return states.has(strings.Trim(value, "<>")) || troubleWords.has(value) || isErrorName(value) && (kind != keyPassword || endsInError(value) || isErrno(value)) ||
-			kind == keyCookie && (value == "0" || value == "0L" || ascii.HasPrefix(value, "0x")) // a number in a network protocol
+			kind == keyToken && isProvider(value) || kind == keyCookie && (value != "" && ascii.All(strings.TrimSuffix(value, "L"), ascii.IsDigit) || ascii.HasPrefix(value, "0x")) // a number in a network protocol
 	case random(value, shortestPassword+1) && !isErrorName(strings.TrimSuffix(first, ":")):
 		return false
 	case kind == keyPassword:
@@ -83,7 +83,10 @@ func isErrorName(value string) bool {
 	if endsInError(value) && ascii.All(value, func(c byte) bool { return isName(c) || among(c, `$:\`) }) {
 		return true
 	}
-	if !madeOfWords(value) {
+	isConstant := strings.Contains(value, "_") && ascii.All(value, func(c byte) bool { return ascii.IsWord(c) && !ascii.IsLower(c) }) && !random(value, shortestToken)
+	// These are too long to turn up by chance, so acronyms may stand beside them.
+	hasVerdict := ascii.All(value, ascii.IsLetter) && (strings.Contains(value, "Error") || strings.Contains(value, "Failed"))
+	if !madeOfWords(value) && !isConstant && !hasVerdict {
 		return false
 	}
 	for word := range wordsOf(value) {
@@ -154,6 +157,10 @@ func causeFollows(s string, key Range, kind keyKind, start int) bool {
 		return !random(word, shortestToken) // a parser's token, or the end of a path
 	case failed && isToken && !couldBeToken(strings.TrimSuffix(word, ">")):
 		return true
+	case kind == keyToken && (failed || troubleWords.has(previous)) && isAbout(word, s[end:]), failed && isLabel(word) && ascii.HasAnyPrefix(s[end:], ": ", "]: "):
+		return true
+	case failed && (isHexCode(word) || ascii.HasPrefix(word, "Password") && madeOfWords(word) && !plainWord(word)):
+		return true
 	case opened > start:
 		return failed && (isStatus(head) || sentenceWord(head) || isErrorName(head) || replyWords.has(head))
 	case ascii.HasAt(s, end, ": ") && (madeOfWords(word) || isErrorCode(word) && (failed || kind != keyPassword)):
@@ -167,6 +174,29 @@ func causeFollows(s string, key Range, kind keyKind, start int) bool {
 	}
 	// The names of headers are seldom a part of a sentence.
 	return madeOfWords(word) && (goesOn && !strings.Contains(name, "-") || !plainWord(word) && (isToken || troubleWords.has(previous)) && ascii.All(word, ascii.IsLetter))
+}
+
+// isLabel reports the name of a package, a code or a path: argon2id, SQLSTATE[23000, /run/secrets/db.
+func isLabel(word string) bool {
+	return inOneCase(word) && !random(word, shortestToken) && ascii.All(word, func(c byte) bool { return isName(c) || c == '/' || c == '[' })
+}
+
+// isAbout reports a name that the rest of its sentence finds fault with: "db-login" not found, RS256 is unsupported.
+func isAbout(word, rest string) bool {
+	rest = strings.TrimLeft(rest, `"'`)
+	next, _, _ := strings.Cut(strings.TrimPrefix(rest, " "), " ")
+	return ascii.HasPrefix(rest, " ") && isLabel(word) && !random(word, shortestPassword) && sentenceWord(next) && reportsTrouble(rest)
+}
+
+// isHexCode reports a status such as 0x80090308.
+func isHexCode(word string) bool {
+	return ascii.HasPrefix(word, "0x") && len(word) <= len("0x80090308") && ascii.All(word[2:], ascii.IsHex)
+}
+
+// isProvider reports the class that looks for credentials, such as DefaultAzureCredential.
+func isProvider(value string) bool {
+	_, last := lastWord(value)
+	return providerWords.has(last) && last != value && ascii.IsUpper(value[0]) && madeOfWords(value)
 }
 
 func couldBeToken(word string) bool {
@@ -183,7 +213,8 @@ func opensMessage(word, others, rest string) bool {
 }
 
 var (
-	parserWords = setOf("unexpected unrecognized unrecognised illegal expected near")
+	parserWords   = setOf("unexpected unrecognized unrecognised illegal expected near")
+	providerWords = setOf("credential credentials provider chain")
 	// replyWords open what a server or a library answered.
 	replyWords = setOf("errno code status message detail response http urlopen")
 )

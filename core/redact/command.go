@@ -29,6 +29,9 @@ var commands = func() map[string]shortFlags {
 		"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd":           {spaced: "w"},
 		"snmpwalk snmpget snmpset snmpbulkwalk":                                    {spaced: "cAX"},
 		"openssl":                                                                  {spaced: "kK"},
+		"ssh-keygen":                                                               {spaced: "NP"},
+		"nuget":                                                                    {spaced: "k"},
+		"http xh":                                                                  {login: "a"},
 		"curl lftp":                                                                {login: "uU"},
 		"smbclient rpcclient":                                                      {login: "U"},
 		"ssh scp sftp rsync mkdir psql pg_dump pg_restore docker kubectl sudo python python3 node java npm bash sh": {},
@@ -54,7 +57,10 @@ func flagsAt(s string, at int) shortFlags {
 		start := ascii.SkipBack(line, end, isName)
 		word := strings.TrimSuffix(line[start:end], ".exe")
 		// "docker login -p x" and "tool -u bob -p x" take a password; "docker run -p 80:80" does not.
-		if flags, known := commands[word]; known && (flags != shortFlags{} || !hasUser) {
+		if flags, known := commands[word]; known && ascii.At(line, end) == ':' {
+			end = start // the scheme of a URL
+			continue
+		} else if known && (flags != shortFlags{} || !hasUser) {
 			return flags
 		} else if word == "login" || known {
 			return shortFlags{spaced: "p"}
@@ -74,6 +80,9 @@ func nextArgument(s string, end int) int {
 	s = near(s, end)
 	closed := ascii.Skip(s, end, isQuoting)
 	start := ascii.Skip(s, closed, func(c byte) bool { return c == ',' || ascii.IsBlank(c) || c == '\n' && s[closed] == ',' })
+	if label := ascii.Skip(s, start+1, ascii.IsDigit); closed > end && ascii.At(s, start) == 'a' && ascii.HasAt(s, label, `="`) {
+		start = label + 1 // auditd numbers them: a1="--password" a2="x"
+	}
 	if start == closed || start == len(s) || closed > end && contentStart(s, start) == start {
 		return 0
 	}
@@ -110,18 +119,23 @@ func afterFlag(s string, at int) Range {
 		}
 	}
 	if name == "user" || name == "proxy-user" {
-		return loginAt(s, max(next, end+1), flagsAt(s, at).login != "")
+		// Elsewhere it may be user:group, as for docker.
+		start := max(next, end+1)
+		if found := loginAt(near(s, start), start); flagsAt(s, at).login != "" || found.End > 0 && scrambled(s[found.Start:found.End]) {
+			return loginAt(s, start)
+		}
+		return Range{}
 	}
-	if s[at+1] == '-' || !among(name[0], "paPwcAXkKuU") {
+	if s[at+1] == '-' || !among(name[0], "paPwcAXkKuUN") {
 		return Range{}
 	}
 	flags, joined := flagsAt(s, at), at+len("-p")
 	alone := end == joined && (next > 0 || bareEnd(near(s, end), end) == end)
 	switch letter := name[0]; {
 	case among(letter, flags.login) && alone:
-		return loginAt(s, next, true)
+		return loginAt(s, next)
 	case among(letter, flags.login):
-		return loginAt(s, joined, true)
+		return loginAt(s, joined)
 	case !among(letter, flags.spaced+flags.joined):
 	case !alone && (flags.joined != "" || !plainWord(name)):
 		return valueAt(s, joined, keyPassword)
@@ -138,8 +152,8 @@ func isPort(s string) bool {
 }
 
 // loginAt finds the password in an argument such as bob:x or bob%x.
-func loginAt(s string, start int, expected bool) Range {
-	if !expected || start == 0 || start >= len(s) {
+func loginAt(s string, start int) Range {
+	if start == 0 || start >= len(s) {
 		return Range{}
 	}
 	content := contentStart(s, start)
@@ -161,11 +175,14 @@ func argumentText(s string, at int) (text string, next int) {
 }
 
 // commandWords take a password by its position. They are the last words of their names.
-var commandWords = setOf("auth pass requirepass masterauth user password echo login htpasswd sqlplus expdp impdp")
+var commandWords = setOf("auth pass requirepass masterauth user password echo login htpasswd sqlplus expdp impdp securestring setuser")
 
 // afterCommandWord finds the password that a protocol's or a tool's command
 // s[start:end] takes: AUTH x, PASS x, requirepass x, add_user bob x.
 func afterCommandWord(s string, start, end int) Range {
+	if s[start:end] == "net" {
+		return afterNet(s, end)
+	}
 	if end-start < len("auth") || !commandWords.has(s[start:end]) {
 		return Range{}
 	}
@@ -179,15 +196,21 @@ func afterCommandWord(s string, start, end int) Range {
 	one, second := argumentText(s, first)
 	line, _, _ := strings.Cut(near(s, first)[first:], "\n")
 	switch word := s[nameBefore(s, end):end]; {
-	case word == "AUTH", word == "auth" && (isQuote(s[end]) || ascii.At(s, start-1) == '['):
+	case word == "AUTH", word == "auth" && (isQuote(s[end]) || ascii.At(s, start-1) == '[' || len(one) >= shortestToken && scrambled(one)):
 		return afterAuth(s, first, word == "AUTH")
-	case word == "requirepass", word == "masterauth",
+	case word == "requirepass", word == "masterauth", word == "ConvertTo-SecureString",
 		word == "PASS" && random(one, shortestPassword) && !strings.Contains(one, "/") && !ascii.HasPrefix(one, "Test"),
 		word == "login" && ascii.HasSuffix(s[:start], "vault ") && !strings.Contains(one, "=") && random(one, shortestToken),
 		word == "echo" && (strings.Contains(line, "| sudo -S") || strings.Contains(line, "--password-stdin") || strings.Contains(line, "| chpasswd")):
 		return argumentAt(s, first, keyPassword)
 	case word == "add_user", word == "change_password":
 		return argumentAt(s, second, keyPassword)
+	case word == "LOGIN" && second > 0: // IMAP
+		if two, _ := argumentText(s, second); len(two) >= shortestToken && scrambled(two) && !startsPair(s, second) {
+			return argumentAt(s, second, keyPassword)
+		}
+	case word == "SETUSER" && strings.Contains(line, " >"): // Redis
+		return argumentAt(s, first+strings.Index(line, " >")+len(" >"), keyPassword)
 	case word == "htpasswd" && ascii.HasPrefix(one, "-") && strings.Contains(one, "b"): // its last argument
 		if last := first + strings.LastIndexByte(line, ' ') + 1; last > first {
 			return argumentAt(s, last, keyPassword)
@@ -199,6 +222,25 @@ func afterCommandWord(s string, start, end int) Range {
 		}
 	}
 	return Range{}
+}
+
+// afterNet finds the password in Windows's "net user bob x" and "net use … /user:bob x", given the end of "net".
+func afterNet(s string, end int) Range {
+	line, _, _ := strings.Cut(near(s, end)[end:], "\n")
+	user := len(" user ")
+	if ascii.HasPrefix(line, " use ") {
+		user = strings.Index(line, "/user:")
+	} else if !ascii.HasPrefix(line, " user ") {
+		return Range{}
+	}
+	if user < 0 {
+		return Range{}
+	}
+	start := nextArgument(s, end+ascii.NextBlank(line, user))
+	if ascii.At(s, start) == '/' {
+		return Range{}
+	}
+	return argumentAt(s, start, keyPassword)
 }
 
 // afterAuth finds the password in AUTH x and AUTH user x, given the first argument's start.

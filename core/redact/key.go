@@ -35,18 +35,39 @@ func MayBeSecretKey(name string) bool { return kindOfPath(name) > keyPlain }
 
 // Field gives a value that is shown apart from its name, such as a group's key:
 // Mask if the name and the value make it a secret, and otherwise Text(value).
-// One argument of a command, or the value of a pair, has lost the neighbour that
-// would tell, so there anything random is hidden.
 func Field(name, value string) string {
-	_, last := lastWord(strings.TrimSuffix(name, ".keyword"))
-	alone := (valueLabels.has(last) || argumentLabels.has(last)) && !strings.Contains(value, " ")
-	if hidesField(name, value) || alone && random(value, shortestPassword+2) {
+	if hidesField(name, value) || lostItsName(name, value) {
 		return Mask
 	}
 	return Text(value)
 }
 
-var argumentLabels = setOf("args argv arguments cmd command")
+var (
+	argumentLists = setOf("args argv arguments")
+	commandLabels = setOf("cmd command")
+	// secretPairs are the lists of names and values in which secrets are usual.
+	secretPairs = setOf("env envs environment vars variables header headers params parameters query string form config settings properties")
+)
+
+// lostItsName judges one argument of a command, or the value of a pair, without the
+// neighbour that would tell. Where secrets are usual it may be one unless it plainly is not.
+func lostItsName(name, value string) bool {
+	rest, last := lastWord(strings.TrimSuffix(name, ".keyword"))
+	_, list := lastWord(rest)
+	isNumber := len(value) <= len("65535") && ascii.All(value, ascii.IsDigit)
+	switch {
+	case value == "" || isNumber || states.has(value):
+		return false
+	case valueLabels.has(last) && secretPairs.has(list) && strings.HasSuffix(rest, "."):
+		return true
+	case valueLabels.has(last):
+		return random(value, shortestPassword+2) && strings.Count(value, " ") == strings.Count(value, ", ")
+	case argumentLists.has(last) && !strings.Contains(value, ", "): // not the whole list
+		isFlag := strings.HasPrefix(value, "--") || value[0] == '-' && len(value) == len("-p")
+		return !isFlag && !isCommand(value) && (value[0] != '/' || random(value, shortestPassword+2))
+	}
+	return commandLabels.has(last) && !strings.Contains(value, " ") && random(value, shortestPassword+2)
+}
 
 func hidesField(name, value string) bool {
 	kind := kindOfPath(name)
@@ -82,13 +103,13 @@ var secretSuffixes = [...]secretSuffix{
 
 var (
 	// These are too short to count within a word: bypass is not a pass.
-	passwordWords = setOf("pass pw dbpass rootpass storepass keypass srcstorepass deststorepass requirepass masterauth sshpass passin passout bindpw rootpw psk otp totp cvv cvc")
+	passwordWords = setOf("pass pw dbpass rootpass storepass keypass srcstorepass deststorepass requirepass masterauth sshpass passin passout bindpw rootpw psk otp totp cvv cvc mnemonic")
 	tokenWords    = setOf("jwt creds")
-	unsureWords   = setOf("auth session sessionid sid sess signature sig hmac pat bearer assertion verifier csrf xsrf")
-	// grantWords come before "id" or "code" in the name of what may let someone in.
+	unsureWords   = setOf("auth session sessionid sid sess signature sig hmac pat bearer assertion verifier csrf xsrf salt pepper license")
+	// grantWords come before "code" in the name of what may let someone in.
 	grantWords = setOf("session secret auth authorization device verification recovery")
 	// secretKeys come before "key" in the name of a secret, and otherKeys in the name of something else.
-	secretKeys = setOf("api private secret access signing encryption master license account auth subscription session hmac shared preshared")
+	secretKeys = setOf("api private secret access signing encryption master license account auth subscription session hmac shared preshared unseal")
 	otherKeys  = setOf("cache partition sort primary foreign idempotency idempotent routing public pub object row shard lock dedup dedupe message " +
 		"record group hash range redis s entity item file storage blob unique duplicate natural lookup index correlation trace request job task flag")
 	// variants follow the name of a secret and leave it one, as in DB_PASSWORD_PROD.
@@ -169,14 +190,15 @@ func kindOfWord(word, previous string) keyKind {
 		return keyPassword
 	case tokenWords.has(word), ascii.EqualFold(word, "signature") && (ascii.EqualFold(previous, "amz") || ascii.EqualFold(previous, "goog")):
 		return keyToken
-	case unsureWords.has(word), (ascii.EqualFold(word, "id") || ascii.EqualFold(word, "code")) && grantWords.has(previous):
+	case unsureWords.has(word), ascii.EqualFold(word, "code") && grantWords.has(previous),
+		ascii.EqualFold(word, "id") && (ascii.EqualFold(previous, "session") || ascii.EqualFold(previous, "secret")):
 		return keyUnsure
 	}
 	return keyPlain
 }
 
 // urlParameters may name a secret only in a query or a form.
-var urlParameters = setOf("key code ticket appid hash samlresponse samlrequest invite tok k t refresh access")
+var urlParameters = setOf("key code ticket appid hash samlresponse samlrequest invite tok k t p ak sk sign refresh access")
 
 // looksSecret judges the value of a name that is keyUnsure. A UUID under a
 // session's name stays, since it is there to join lines.

@@ -80,6 +80,8 @@ func TestField(t *testing.T) {
 	for _, test := range [][3]string{
 		{"env.STRIPE_KEY", key, Mask}, {"sessionid.keyword", key, Mask}, {"DB_PASSWORD_PROD", "swordfish", Mask}, {"note", "token=" + key, "token=" + Mask},
 		{"env.value", key, Mask}, {"process.args", key, Mask}, {"process.args", "python3", "python3"},
+		{"env.value", "swordfish", Mask}, {"request.headers.value", "a b", Mask}, {"hdr.value", key + ", b", Mask}, {"args", "swordfish", Mask}, {"args", "-pswordfish", Mask},
+		{"env.value", "8080", "8080"}, {"status.value", "Started", "Started"}, {"args", "--password", "--password"}, {"args", "run, --fast", "run, --fast"}, {"cmd", "GET", "GET"},
 		{"cache_key", key, key}, {"label_key", "team", "team"}, {"token", "expired", "expired"}, {"trace_id", key, key},
 	} {
 		if got := Field(test[0], test[1]); got != test[2] {

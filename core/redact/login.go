@@ -122,11 +122,43 @@ func login(s string, at int) Range {
 		if (rest[sign:] == "@tcp" || rest[sign:] == "@unix") && ascii.At(s, end) == '(' {
 			return secret(s, at+1, at+1+sign)
 		}
+		if found := beforeHost(s, at+1); found.End > 0 {
+			return found
+		}
 		if slash := strings.IndexByte(rest[:sign], '/'); slash > 0 && (ascii.HasSuffix(s[:at], ":thin") || ascii.HasSuffix(s[:at], ":oci")) {
 			return secret(s, at+1+slash+1, at+1+sign)
 		}
 	}
 	return Range{}
+}
+
+// beforeHost finds the password at s[start] in bob:…@db:5432 or bob/…@db:1521.
+// Mail addresses and images are written much the same, so it must be scrambled and have a port.
+func beforeHost(s string, start int) Range {
+	const shortest = 10
+	s = near(s, start)
+	end := ascii.Skip(s, start, func(c byte) bool { return c > ' ' && !among(c, `@:/"`) })
+	if end-start < shortest || ascii.At(s, end) != '@' {
+		return Range{}
+	}
+	host := ascii.Skip(s, end+1, isName)
+	if ascii.At(s, host) != ':' || !isPort(s[host+1:]) || !scrambled(s[start:end]) {
+		return Range{}
+	}
+	return Range{start, end}
+}
+
+// passwordHash finds a hash in the form of crypt(3), such as bcrypt's $2b$…, whose first $ is s[at].
+func passwordHash(s string, at int) Range {
+	if !ascii.HasAnyPrefix(s[at+1:], "2a$", "2b$", "2y$", "5$", "6$", "y$", "apr1$", "argon2", "scrypt$", "pbkdf2") {
+		return Range{}
+	}
+	const shortest = 30
+	end := ascii.Skip(s, at, func(c byte) bool { return isEncoded(c) || c == '$' || c == ',' })
+	if end-at < shortest {
+		return Range{}
+	}
+	return Range{at, end}
 }
 
 // privateKey hides to the end of the text when the key was cut short.

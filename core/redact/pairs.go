@@ -115,7 +115,8 @@ func tuple(s string, at int) Range {
 	closer := ascii.Skip(s, content+len(value), func(c byte) bool { return isQuoting(c) || among(c, "> ") })
 	// A list of names, as in ["password", "email"], is no pair. Nor is {"type": "password", "next": 1}.
 	isPair := among(ascii.At(s, opener-1), "({") && among(ascii.At(s, closer), ")}") && kindOf(value) == keyPlain
-	if ascii.At(s, closer) == ':' || ascii.At(s, opener-1) == ':' || !random(value, shortestPassword) && (!isPair && !strings.Contains(name, "-") || madeOfWords(value) && !isPair) {
+	isColumns := ascii.HasAnyPrefix(s[closer:], ") VALUES", ") values")
+	if isColumns || ascii.At(s, closer) == ':' || ascii.At(s, opener-1) == ':' || !random(value, shortestPassword) && (!isPair && !strings.Contains(name, "-") || madeOfWords(value) && !isPair) {
 		return Range{}
 	}
 	if kind == keyUnsure && !looksSecret(name, value) {
@@ -138,6 +139,29 @@ func serialized(s string, end int) Range {
 		return Range{}
 	}
 	return valueAt(s, colon+1, keyPassword)
+}
+
+// formPart finds the content of a multipart form's name="password", given the end of the name.
+func formPart(s string, end int) Range {
+	at := ascii.Skip(near(s, end), end, isQuote)
+	if ascii.HasAt(s, end, `\"`) {
+		at += len(`\"`)
+	}
+	for _, lineBreak := range [...]string{"\r\n", "\n", `\r\n`} {
+		if !ascii.HasAt(s, at, lineBreak) {
+			continue
+		}
+		name, start := nameBefore(s, end), at+len(lineBreak)
+		if ascii.HasAt(s, start, lineBreak) { // the empty line, which patterns drop
+			start += len(lineBreak)
+		}
+		if !ascii.HasSuffix(s[:ascii.SkipBack(s, name, isQuoting)], "; name=") || !SecretKey(s[name:end]) {
+			break
+		}
+		content, _, _ := strings.Cut(s[start:], lineBreak)
+		return secret(s, start, start+len(content))
+	}
+	return Range{}
 }
 
 // element finds the content of <password>…</password> or <entry key="password">…</entry>, whose < is s[at].

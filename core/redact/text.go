@@ -4,6 +4,7 @@
 package redact
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -120,12 +121,17 @@ func findPlain(s string) (secrets []Range) {
 			}
 		case c == ',':
 			found = tuple(s, at)
+		case c == '$':
+			found = passwordHash(s, at)
 		case c == '-' && ascii.HasAt(s, at, "-----BEGIN "):
 			found = privateKey(s, at)
 		case c == '-':
 			found = afterFlag(s, at)
 		case c == '<':
 			found = element(s, at)
+		}
+		if found.End == 0 && ascii.At(s, next) == ' ' && isLink(s[at:next]) {
+			found = announced(s, Range{at, next})
 		}
 		if found.Start < found.End {
 			secrets = append(secrets, found)
@@ -143,20 +149,32 @@ func fromWord(s string, start, end int) Range {
 	if found := pairValue(s, start, end); found.End > 0 {
 		return found
 	}
-	switch word := s[start:end]; ascii.At(s, end) {
+	word := s[start:end]
+	if ascii.EqualFold(word, "values") {
+		if found := inserted(s, start, end); found.End > 0 {
+			return found
+		}
+	}
+	switch ascii.At(s, end) {
 	case '/':
+		if found := beforeHost(s, end+1); found.End > 0 {
+			return found
+		}
 		return inPath(s, start, end)
 	case '(':
 		return inCall(s, end)
 	case ' ', '\t', '"', '\'', '\\', ',':
-		if ascii.EqualFold(word, "bearer") || ascii.EqualFold(word, "basic") || word == "ApiKey" {
+		if ascii.EqualFold(word, "bearer") || ascii.EqualFold(word, "basic") || word == "ApiKey" || word == "SSWS" {
 			return afterScheme(s, word, end)
 		}
 		if found := afterCommandWord(s, start, end); found.End > 0 {
 			return found
 		}
-		if s[end] != ' ' {
-			return serialized(s, end)
+		switch {
+		case s[end] != ' ':
+			return cmp.Or(serialized(s, end), formPart(s, end))
+		case word == "entry":
+			return duplicate(s, end)
 		}
 		return mentioned(s, end)
 	}

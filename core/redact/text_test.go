@@ -155,6 +155,7 @@ func BenchmarkText(b *testing.B) {
 		`token="`, "token=[", "-----BEGIN ", "a:", "token=null&", "a%3D", "cookie: ", "token a ", "key ", "/token: ", "authorization:a ", "m=", `',`, "a:b@",
 		"a_key=", "value:", "name=token value=null ", " -p ", " -u a -p 1", "AUTH ", "password: a ", "cookie=a;", "%25", "%3D", `\x22`, "<a ", "<password>a", "SG.", "a_key_", "/token",
 		`"token",`, "a.", "password(", "Bearer a=b", "failed to get token: ", "password=null ", "token:[a", "::", "a://", "password ", "cookie=0;", "authorization: digest is ", " ", "\\", "token=Error(\"", "token=[\"is a\",", "token=(a ", "=]",
+		"token: ", "a/", "$2b$", "is ", "(a) values (", "(token) values ('", "net use ", "Duplicate entry '", " --user a:", "a_", "; name=\"token\"\n\n", ":aB1aB1aB1aB1@", "a/aaaaaaaaaaaaaaaaaaaaaaaa",
 	} {
 		text := strings.Repeat(unit, 1<<18/len(unit))
 		b.Run(unit[:min(len(unit), 12)], func(b *testing.B) {

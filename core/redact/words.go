@@ -29,26 +29,31 @@ func nameBefore(s string, end int) int {
 }
 
 // wordSet holds words in lower case.
-type wordSet map[string]bool
+type wordSet struct {
+	words map[string]bool
+	// lengths has a bit for each length of the words with a first letter. It spares most look-ups.
+	lengths [32]uint32
+}
 
-func setOf(words string) wordSet {
-	set := wordSet{}
+func setOf(words string) *wordSet {
+	set := &wordSet{words: map[string]bool{}}
 	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+		set.words[word] = true
+		set.lengths[word[0]%32] |= 1 << len(word)
 	}
 	return set
 }
 
 // has ignores letter case.
-func (set wordSet) has(word string) bool {
-	var lower [24]byte
-	if len(word) > len(lower) {
+func (set *wordSet) has(word string) bool {
+	if word == "" || set.lengths[word[0]%32]&(1<<len(word)) == 0 {
 		return false
 	}
+	var lower [32]byte
 	for i := range len(word) {
 		lower[i] = ascii.Lower(word[i])
 	}
-	return set[string(lower[:len(word)])]
+	return set.words[string(lower[:len(word)])]
 }
 
 // lastWord cuts the last run of letters from a name: Key from apiKey, API_Key2 and APIKey.
@@ -131,4 +136,29 @@ func random(s string, n int) bool {
 		at = end
 	}
 	return false
+}
+
+// scrambled is surer than random: s has letters in both cases, and less of it reads
+// as words than of a name in code, or it changes case and to digits more often.
+func scrambled(s string) bool {
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		if a, b := s[i-1], s[i]; ascii.IsLower(a) && ascii.IsUpper(b) || ascii.IsAlnum(a) && ascii.IsAlnum(b) && ascii.IsDigit(a) != ascii.IsDigit(b) {
+			changes++
+		}
+	}
+	if changes*10 < len(s) || inOneCase(s) {
+		return false
+	}
+	inWords := 0
+	for word := range wordsOf(s) {
+		if len(word) > 3 && pronounceable(word) {
+			inWords += len(word)
+		}
+	}
+	return (inWords*5 < len(s)*3 || changes*3 > len(s)) && !isErrorName(s)
+}
+
+func inOneCase(s string) bool {
+	return ascii.All(s, func(c byte) bool { return !ascii.IsUpper(c) }) || ascii.All(s, func(c byte) bool { return !ascii.IsLower(c) })
 }
