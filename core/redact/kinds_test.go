@@ -89,3 +89,17 @@ func TestField(t *testing.T) {
 		}
 	}
 }
+
+func TestALineCutAnywhereIsRedactedOnce(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, line := range linesOf(t, "secrets.txt") {
+		text, _ := withSecrets(rng, line)
+		for at := range len(text) {
+			for _, part := range []string{text[:at], text[at:]} {
+				if once := Text(part); Text(once) != once {
+					t.Errorf("%q gives %q and then %q", part, once, Text(once))
+				}
+			}
+		}
+	}
+}
