@@ -21,26 +21,34 @@ func mix(a, b uint64) uint64 {
 // TraceHash places a request in a random but repeatable order. Loggers and
 // tracers write the same id in either letter case, and pad a 64-bit one to 128,
 // so neither changes the hash of an id of 16 characters or more.
-func TraceHash[S string | []byte](id S) uint64 {
-	const padding = "0000000000000000"
-	if len(id) == 32 && string(id[:16]) == padding {
-		id = id[16:]
+func TraceHash[S string | []byte](id S) uint64 { return traceHash([]byte(id)) }
+
+func traceHash(id []byte) uint64 {
+	const zeros = 0x3030303030303030
+	le, hash := binary.LittleEndian, uint64(len(id))
+	if len(id) == 32 {
+		if le.Uint64(id) != zeros || le.Uint64(id[8:]) != zeros {
+			return mix(hashBlock(hashBlock(hash, id), id[16:]), 1)
+		}
+		id, hash = id[16:], 16
 	}
-	hash := uint64(len(id))
 	if len(id) < 16 {
-		for i := range len(id) {
-			hash = mix(hash, uint64(id[i]))
+		for _, c := range id {
+			hash = mix(hash, uint64(c))
 		}
 		return mix(hash, 1)
 	}
 	for at := 0; at < len(id); at += 16 {
-		var block [16]byte
-		copy(block[:], id[min(at, len(id)-16):][:16])
-		first, second := binary.LittleEndian.Uint64(block[:])|caseBits, binary.LittleEndian.Uint64(block[8:])|caseBits
-		high, low := bits.Mul64(first^0x9E3779B97F4A7C15, second^0xD6E8FEB86659FD93^hash)
-		hash = high ^ low
+		hash = hashBlock(hash, id[min(at, len(id)-16):])
 	}
 	return mix(hash, 1)
+}
+
+// hashBlock adds sixteen bytes to a hash, in either letter case.
+func hashBlock(hash uint64, block []byte) uint64 {
+	second, first := binary.LittleEndian.Uint64(block[8:16])|caseBits, binary.LittleEndian.Uint64(block)|caseBits
+	high, low := bits.Mul64(first^0x9E3779B97F4A7C15, second^0xD6E8FEB86659FD93^hash)
+	return high ^ low
 }
 
 // eventHash places an event in a random but repeatable order. Keeping the events

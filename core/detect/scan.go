@@ -167,6 +167,9 @@ func (s *scanner) bestFrom(from, reach, end int, threshold float64) (best, longe
 		if !s.way.beyond(count, allowed) {
 			break // a stretch that begins later does better
 		}
+		if to < end && s.goesOn(to, limit, count/exposure.in(from, to)) {
+			continue
+		}
 		// The evidence is never more than this square, which costs no logarithm.
 		if excess := count - allowed; excess*excess < threshold*allowed || !s.way.beyond(s.Counts[to-1], limit*s.Exposure[to-1]) {
 			continue
@@ -178,6 +181,11 @@ func (s *scanner) bestFrom(from, reach, end int, threshold float64) (best, longe
 		}
 	}
 	return best, longest
+}
+
+// goesOn reports whether a cell is enough like the stretch before it that the stretch cannot end there.
+func (s *scanner) goesOn(cell int, limit, rate float64) bool {
+	return s.way.beyond(s.Counts[cell], limit*s.Exposure[cell]) && !s.way.beyond(rate*s.Exposure[cell], s.Counts[cell]*s.way.scale(Factor))
 }
 
 // reaches reports whether a stretch that begins before Reach also shows after it.

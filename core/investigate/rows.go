@@ -163,8 +163,6 @@ func ordered(rows []*row, incidents []*incident) []*row {
 	return slices.Concat(rows[:rest], arrivals, slices.DeleteFunc(slices.Clone(rows[rest:]), func(w *row) bool { return slices.Contains(arrivals, w) }))
 }
 
-func (w *row) changed() bool { return w.rise != nil || w.trend == Rising }
-
 // services lists the services with events in the window, the busiest first.
 func (w *row) services() []string {
 	counts := map[string]int64{}

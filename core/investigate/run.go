@@ -10,6 +10,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // run is one investigation under way.
@@ -55,6 +56,7 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 		}
 	}
 	r.cover(census.Coverage)
+	ofCensus := len(r.pkg.Warnings)
 	window := closedWindow(r.Range, census)
 	r.baseline = usable(planned, census)
 	if r.analyse(census, window); r.analysis.runsOnIntoBaseline() {
@@ -69,21 +71,38 @@ func Run(ctx context.Context, provider logs.Provider, request Request) (*Package
 	r.explain(ctx, planned)
 	r.tell(ctx)
 	r.preview()
-	r.describe(ctx)
-	r.preview()
-	r.correlate(ctx)
+	if err := r.detail(ctx); err != nil {
+		return nil, err
+	}
 	r.suggest()
 	if err := ctx.Err(); fault.Is(err, fault.Interrupted) {
 		return nil, err
 	}
 	// Stages that overlap warn in any order.
-	slices.SortStableFunc(r.pkg.Warnings, func(x, y fault.Warning) int {
-		if x.Code != "daily" || y.Code != "daily" {
-			return trueFirst(x.Code != "daily", y.Code != "daily")
-		}
-		return cmp.Compare(x.Message, y.Message)
+	slices.SortFunc(r.pkg.Warnings[ofCensus:], func(x, y fault.Warning) int {
+		return cmp.Or(cmp.Compare(x.Code, y.Code), cmp.Compare(x.Message, y.Message))
 	})
 	return r.pkg, nil
+}
+
+// detail describes the patterns and follows requests, at the same time where the leads name those.
+func (r *run) detail(ctx context.Context) error {
+	var following tasks.Group
+	var correlations []Correlation
+	follow := func() error {
+		correlations = r.correlate(ctx)
+		return nil
+	}
+	if r.analysis.comparable() {
+		following.Go(follow)
+	}
+	r.describe(ctx)
+	if r.preview(); !r.analysis.comparable() {
+		following.Go(follow)
+	}
+	err := following.Wait()
+	r.pkg.Correlations = append(r.pkg.Correlations, correlations...)
+	return err
 }
 
 func (r *run) analyse(census *logs.Census, window logs.Range) {
@@ -195,8 +214,11 @@ func (r *run) preview() {
 	if r.Preview == nil {
 		return
 	}
+	r.mu.Lock()
+	encoded, err := json.Marshal(r.pkg)
+	r.mu.Unlock()
 	var duplicate Package
-	if encoded, err := json.Marshal(r.pkg); err == nil && json.Unmarshal(encoded, &duplicate) == nil {
+	if err == nil && json.Unmarshal(encoded, &duplicate) == nil {
 		r.Preview(&duplicate)
 	}
 }

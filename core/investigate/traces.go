@@ -34,10 +34,10 @@ func around(t time.Time) logs.Range {
 
 // correlate follows the first failure and a request of each leading pattern,
 // through every service and level.
-func (r *run) correlate(ctx context.Context) {
+func (r *run) correlate(ctx context.Context) (correlations []Correlation) {
 	requests := r.worthFollowing(ctx)
 	if len(requests) == 0 {
-		return
+		return nil
 	}
 	logs.Report(ctx, logs.Progress{Stage: "following traces"})
 	events, cut, err := r.readTraces(ctx, requests)
@@ -52,12 +52,13 @@ func (r *run) correlate(ctx context.Context) {
 			own = append(own, requests[i].event)
 		}
 		if len(own) > 0 {
-			r.pkg.Correlations = append(r.pkg.Correlations, correlationOf(&requests[i], own, ownCut))
+			correlations = append(correlations, correlationOf(&requests[i], own, ownCut))
 		}
 	}
 	if err != nil {
 		r.degrade("traces are missing", err)
 	}
+	return correlations
 }
 
 // worthFollowing picks a request of each lead, and then of the other patterns that rose.
@@ -87,11 +88,11 @@ func (r *run) worthFollowing(ctx context.Context) (requests []followed) {
 	for i, row := range r.shown {
 		switch {
 		case row.rise != nil && len(row.rise.lines) > 0 && len(requests) < maxCorrelations:
-			if !slices.ContainsFunc(requests, func(other followed) bool { return other.patternID == r.pkg.Evidence[i].ID }) {
+			if !slices.ContainsFunc(requests, func(other followed) bool { return other.patternID == row.Template.ID() }) {
 				take(r.read(ctx, first(row.rise.lines, maxTraceSample)), row.Pattern)
 			}
 		// Without times nothing can lead, and a request is still worth seeing.
-		case r.described[i] != nil && (row.changed() || !r.analysis.comparable()):
+		case !r.analysis.comparable() && r.described[i] != nil:
 			take(eventsOf(r.described[i]), row.Pattern)
 		}
 	}
