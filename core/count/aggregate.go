@@ -221,14 +221,4 @@ func groupOrder(byMetric bool) func(a, b logs.Group) int {
 	}
 }
 
-// CutGroups orders groups as an answer lists them, keeps the first, and counts the events of the others.
-func CutGroups(groups []logs.Group, limit int, byMetric bool) (kept []logs.Group, other int64) {
-	slices.SortFunc(groups, groupOrder(byMetric))
-	limit = min(limit, len(groups))
-	for _, group := range groups[limit:] {
-		other += group.Count
-	}
-	return groups[:limit], other
-}
-
 func text(raw []byte) string { return strings.ToValidUTF8(string(raw), "\uFFFD") }

@@ -51,7 +51,10 @@ func (r *run) examined() Examined {
 			e.Missing = append(e.Missing, sentence)
 		}
 	}
-	if miss(!e.Counts, "No event in the window has a time, so nothing could be compared."); !e.Counts {
+	if !e.Counts {
+		matched := totalTraffic(a.census).Window.Count > 0
+		miss(matched, "No event in the window has a time, so nothing could be compared.")
+		miss(!matched, "No event matched, so nothing could be compared.")
 		return e
 	}
 	miss(a.baseline.len() == 0, "There is no earlier period, so a problem that was there from the start does not show.")

@@ -3,9 +3,11 @@ package investigate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -61,6 +63,20 @@ func sampleOf(event *logs.Event) Sample {
 		ID: event.ID, Index: event.Index, Time: event.Time,
 		Message: shorten(event.Message, maxMessageChars), Error: shorten(event.Error, maxMessageChars), Stack: shorten(event.Stack, maxStackChars),
 	}
+}
+
+// leadSample has the lines after an event's first as its stack, wherever the log put them.
+func leadSample(event logs.Event) Sample {
+	last := &event.Message
+	if event.Error != "" {
+		last = &event.Error
+	}
+	if event.Stack == "" {
+		*last, event.Stack, _ = strings.Cut(redact.Text(*last), "\n")
+	}
+	sample := sampleOf(&event)
+	sample.Stack = shortenStack(event.Stack, maxStackChars)
+	return sample
 }
 
 func eventsOf(description *logs.Description) []logs.Event {

@@ -146,3 +146,17 @@ func TestShorteningCannotHideASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReportShowsBothEndsOfATraceInTheMessage(t *testing.T) {
+	b := busyLogbook()
+	frames := strings.Repeat("  File \"app.py\", line 7, in handle\n    return next(request)\n", 80)
+	b.flow(90, 120, 5, "api", "error", "Exception on /orders\nTraceback (most recent call last):\n"+frames+"KeyError: 'tax_rate'")
+	pkg := b.investigate(t, secondHour())
+	sample := pkg.Leads[0].Sample
+	if sample.Message != "Exception on /orders" || len(sample.Stack) > maxStackChars+10 {
+		t.Errorf("got %+v", sample)
+	}
+	if report := pkg.Document().Markdown(); !strings.Contains(report, "Traceback (most") || !strings.Contains(report, "next(request)\nKeyError: 'tax_rate'") {
+		t.Error(report)
+	}
+}

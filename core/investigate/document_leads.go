@@ -28,7 +28,7 @@ func (p *Package) leadSection(d *doc.Doc) {
 		if lead.Kind == KindError || lead.Kind == KindRestart {
 			tone = doc.Bad
 		}
-		d.Line(tone, fmt.Sprintf("%d. %s %s", lead.Rank, strings.ToUpper(string(lead.Kind)), inService(lead.Service, lead.Title)))
+		d.Line(tone, fmt.Sprintf("Lead %d: %s %s", lead.Rank, strings.ToUpper(string(lead.Kind)), inService(lead.Service, lead.Title)))
 		d.Facts(p.factsOf(lead)...)
 		if i == 0 && lead.Sample != nil && lead.Sample.Stack != "" {
 			d.Code(lead.Sample.Stack)

@@ -77,9 +77,13 @@ func (e *emptiness) unknownNames(ctx context.Context) (warnings []fault.Warning,
 		switch c := condition.(type) {
 		case logs.Equals:
 			if c.Field == string(logs.RoleService) {
-				found, err = e.unknownService(ctx, c)
+				found, err = e.unknownService(ctx, c, c.Value)
 			} else {
 				found = e.unknownField(ctx, c.Field)
+			}
+		case logs.Any:
+			if names := servicesIn(c); names != nil {
+				found, err = e.unknownService(ctx, c, names...)
 			}
 		case logs.Compare:
 			found = e.unknownField(ctx, c.Field)
@@ -92,12 +96,24 @@ func (e *emptiness) unknownNames(ctx context.Context) (warnings []fault.Warning,
 	return warnings, nil
 }
 
-func (e *emptiness) unknownService(ctx context.Context, service logs.Equals) ([]fault.Warning, error) {
+// servicesIn gives the names in a choice of services, and nil for any other choice.
+func servicesIn(choice logs.Any) (names []string) {
+	for _, filter := range choice {
+		service, ok := filter.(logs.Equals)
+		if !ok || service.Field != string(logs.RoleService) {
+			return nil
+		}
+		names = append(names, service.Value)
+	}
+	return names
+}
+
+func (e *emptiness) unknownService(ctx context.Context, service logs.Filter, asked ...string) ([]fault.Warning, error) {
 	window := e.unfiltered(e.query.Range)
 	if event, err := oneEvent(ctx, e.provider, window.With(service), oldest); err != nil || event != nil {
 		return nil, err
 	}
-	counted, err := e.provider.Aggregate(ctx, logs.Aggregation{Query: window, GroupBy: service.Field, Limit: maxServices})
+	counted, err := e.provider.Aggregate(ctx, logs.Aggregation{Query: window, GroupBy: string(logs.RoleService), Limit: maxServices})
 	if fault.Is(err, fault.FieldNotFound) {
 		counted, err = &logs.Aggregated{}, nil
 	}
@@ -114,8 +130,8 @@ func (e *emptiness) unknownService(ctx context.Context, service logs.Equals) ([]
 	if counted.Other > 0 {
 		names = append(names, "and more")
 	}
-	return []fault.Warning{fault.Warn("unknown_service", "No event in this window comes from the service %q. Those that logged: %s.",
-		shorten(service.Value, maxValueChars), strings.Join(names, ", "))}, nil
+	return []fault.Warning{fault.Warn("unknown_service", "No event in this window comes from the service \"%s\". Those that logged: %s.",
+		shorten(strings.Join(asked, `" or "`), maxValueChars), strings.Join(names, ", "))}, nil
 }
 
 // unknownField says nothing if the account may not list the fields.

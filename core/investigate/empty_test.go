@@ -27,6 +27,7 @@ func TestExplainEmpty(t *testing.T) {
 		"no such value":      {calm, where("host", "web-2"), "", ""},
 		"no such field":      {calm, where("hots", "web-1"), "field_not_found", `"hots"`},
 		"no such service":    {calm, where("service", "apu"), "unknown_service", "api, jobs"},
+		"nor one of a list":  {calm, logs.Query{Filter: logs.Any{where("service", "apu").Filter, where("service", "job").Filter}}, "unknown_service", `"apu" or "job"`},
 		"no levels":          {plain, logs.Query{}, "no_level_field", "level_field"},
 		"between the data":   {calm, logs.Query{Range: minutes(20, 30)}, "no_data_in_window", "08:10:00.000Z, and the first one after it is at 2026-04-01T08:50"},
 		"after the data":     {calm, where("service", "api").During(minutes(60, 70)), "no_data_in_window", "before it is at 2026-04-01T08:50"},

@@ -136,7 +136,7 @@ func (r *run) leadOf(ctx context.Context, in *incident, rank int) Lead {
 		lead.Related = append(lead.Related, relatedOf(c, r.titleOf(ctx, c), c.Count))
 	}
 	if events := r.read(ctx, exemplar.exemplar()); len(events) > 0 {
-		lead.Sample = new(sampleOf(&events[0]))
+		lead.Sample = new(leadSample(events[0]))
 	}
 	if step, ok := r.eventsOf(in); ok && r.runs(step) {
 		lead.Next = new(r.Suggest(step))

@@ -18,6 +18,22 @@ func shorten(text string, limit int) string {
 	return short
 }
 
+// shortenStack cuts from the middle, as some languages name the cause first and others last.
+func shortenStack(stack string, limit int) string {
+	runes := []rune(redact.Text(stack))
+	if len(runes) <= limit {
+		return stack
+	}
+	head, tail := string(runes[:limit/2]), string(runes[len(runes)-limit/2:])
+	if end := strings.LastIndexByte(head, '\n'); end > 0 {
+		head = head[:end]
+	}
+	if _, whole, found := strings.Cut(tail, "\n"); found && whole != "" {
+		tail = whole
+	}
+	return head + "\n…\n" + tail
+}
+
 func quoted(template string) string { return withQuotes(shorten(template, maxTitleChars)) }
 
 // withQuotes leaves alone a text that opens with quotes of its own, as a request line does.
