@@ -76,7 +76,7 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 		}
 	}
 	afterHeader := trimLine(r.afterHeader)
-	inTrace := mayContinueTrace(afterHeader) || mayContinueTrace(afterHeader[blanksEnd(afterHeader, 0):]) || r.flags&headed != 0 && hidesTrace(afterHeader)
+	inTrace := mayContinueTrace(afterHeader) || mayContinueTrace(afterHeader[blanksEnd(afterHeader, 0):]) || r.flags&headed != 0 && hidesTrace(afterHeader) || isTabbed(r)
 	near := h.sinceTrace <= maxInsideTrace
 	var mayJoin bool
 	switch {

@@ -62,15 +62,15 @@ const (
 // parseHeader reads a text line into the record, if it has a header.
 func (p *Parser) parseHeader(r *Record, text []byte, needs requirement) bool {
 	indent := blanksEnd(text, 0)
-	if indent > 4 || indent == len(text) || text[0] == '\t' || !ascii.IsDigit(text[0]) && (text[0] == '"' || stack.IsPart(text)) {
+	if indent > 4 || indent == len(text) || text[0] == '\t' || !ascii.IsDigit(text[0]) && stack.IsPart(text) {
 		return false
 	}
 	f := p.format
+	if known := p.parseKnown(r, text, needs); known || text[0] == '"' {
+		return known
+	}
 	if indent > 2 && needs == timeOrLevel { // more often part of a message, unless it has a whole header
 		needs = timeAndLevel
-	}
-	if p.parseKnown(r, text, needs) {
-		return true
 	}
 	h := header{p: p, text: text}
 	// rsyslog's own time was taken for a runtime's, and a time further on is the program's.
@@ -89,7 +89,7 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs requirement) bool {
 		return true
 	}
 	if hasTime {
-		if (needs == timeAndLevel || needs == timeOrLabel) && h.level == 0 && h.service == nil {
+		if h.level == 0 && h.service == nil && (needs == timeAndLevel || needs == timeOrLabel && !h.repeatsTime(r.Time)) {
 			return false
 		}
 		p.setTime(r, h.time, h.timeText)
@@ -151,13 +151,22 @@ func (h *header) fill(r *Record, f form) {
 		h.set(extra, 0, len(trimLine(h.text[:h.at])))
 	}
 	p.adoptParts(r, h.text, &h.parts)
-	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0 && !ascii.IsLower(r.Message[0])
-	if p.nested(r, r.Message) || relayed && p.parseHeader(r, r.Message, timeOrLabel) {
+	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0
+	if p.nested(r, r.Message) || relayed && p.parseRelayed(r) {
 		f = max(f, leveled)
 	} else {
 		p.inferFromMessage(r)
 	}
 	r.form = f
+}
+
+// parseRelayed reads the header of a program's own line inside syslog's. A word in lower case is
+// far more often prose, so only a format can take it.
+func (p *Parser) parseRelayed(r *Record) bool {
+	if ascii.IsLower(r.Message[0]) {
+		return p.parseKnown(r, r.Message, timeAtLeast)
+	}
+	return p.parseHeader(r, r.Message, timeOrLabel)
 }
 
 // adoptParts makes the parts of a header fields of the record.

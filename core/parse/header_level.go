@@ -52,6 +52,8 @@ func (h *header) initial(e element, first, afterTwoNumbers bool) bool {
 	case first && ascii.HasPrefix(rest, " | ") && capnslogRank(letter) > 0: // etcd
 		rank, h.at = capnslogRank(letter), e.start+1
 	case rank == 0:
+	case first && ascii.HasPrefix(rest, " ") && ascii.IsLower(ascii.At(rest, 1)) && h.element(e.next+1).colon && ascii.At(h.text, h.at) == ']': // "[time] I name: "
+		h.at = e.next
 	case first && ascii.HasPrefix(rest, "! "): // Telegraf
 		h.at = e.start + 2
 	case first && ascii.HasPrefix(rest, " ") && ascii.HasPrefix(rest[ascii.Skip(rest, ascii.Skip(rest, 1, ascii.IsUpper), ascii.IsBlank):], "["): // MongoDB

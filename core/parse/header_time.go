@@ -1,6 +1,12 @@
 package parse
 
-import "github.com/searchops-dev/searchops/core/ascii"
+import (
+	"bytes"
+	"time"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/logs"
+)
 
 // findTime looks for a time among the first elements of the line.
 func (h *header) findTime(at int) bool {
@@ -82,8 +88,15 @@ func (h *header) confirm(epoch []byte) {
 	}
 }
 
+// repeatsTime reports whether the text opens with the time that its wrapper gives, in any zone.
+func (h *header) repeatsTime(wrapper int64) bool {
+	const slack, zoneStep = 2 * time.Second, 15 * time.Minute
+	gap := time.Duration(h.time - wrapper).Abs()
+	return wrapper != logs.NoTime && bytes.Index(h.text, h.timeText) <= 1 && gap < 15*time.Hour && (gap+slack)%zoneStep <= 2*slack
+}
+
 func (h *header) timeAt(start int) bool {
-	if c := ascii.At(h.text, start); !ascii.IsDigit(c) && !ascii.IsUpper(c) {
+	if c := ascii.At(h.text, start); !ascii.IsDigit(c) && !ascii.IsUpper(c) && c != '@' {
 		return false
 	}
 	h.p.clock.Assumed = 0

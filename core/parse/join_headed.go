@@ -10,7 +10,7 @@ import (
 // continuesTrace decides for a line with a header or a record of its own, which only a stack trace can tie to another.
 func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) bool {
 	near := tail.inTrace && tail.sinceTrace < maxInsideTrace
-	if !near && !mayContinueTrace(line) || !closeInTime(tail.time, next.Time) || open.flags&complete != 0 || open.form == broken ||
+	if !near && !mayContinueTrace(line) && !isTabbed(next) || !closeInTime(tail.time, next.Time) || open.flags&complete != 0 || open.form == broken ||
 		next.Error != nil || next.Stack != nil || bytes.IndexByte(line, '\n') >= 0 {
 		return false
 	}
@@ -22,6 +22,8 @@ func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) b
 		joins = near
 	case stack.IsFrame(line):
 		joins = open.Stack == nil
+	case isTabbed(next), string(line) == "Stack trace:" && open.Level >= warnRank:
+		joins = true
 	case ascii.IsBlank(line[0]), tail.traceback && tail.indented, stack.Continues(line), stack.IsCall(line), line[0] == '}':
 		joins = near || tail.inTrace && stack.Continues(line)
 	case stack.OpensTraceback(line):
@@ -35,6 +37,9 @@ func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) b
 	}
 	return joins && sameOrigin(open, next)
 }
+
+// isTabbed knows a line that a program began with a tab, and to which syslog gave a header of its own.
+func isTabbed(r *Record) bool { return r.flags&headed != 0 && ascii.HasPrefix(r.Message, "#011") }
 
 // repeatsHeader knows a logger that puts an event's own time before each of its lines, but its request only before the first.
 func repeatsHeader(open, next *Record) bool {
@@ -54,7 +59,7 @@ func (p *Parser) frameFollows(next *Record) bool {
 		}
 		line = firstLine(line)
 	}
-	return bytes.Contains(line, []byte("\tat ")) || bytes.Contains(line, []byte(`\tat `)) || bytes.Contains(line, []byte("  at "))
+	return bytes.Contains(line, []byte("\tat ")) || bytes.Contains(line, []byte(`\tat `)) || bytes.Contains(line, []byte("  at ")) || bytes.Contains(line, []byte("#011at "))
 }
 
 // sameOrigin reports whether nothing tells the writers of two lines apart.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -29,7 +30,9 @@ type survey struct {
 	templates                           []*template
 	times                               [][]byte
 	durations                           []float64
-	levelNumbers                        map[string][]int64
+	// dated is a time with its year, in seconds, from inside a line whose own time has none.
+	dated        int64
+	levelNumbers map[string][]int64
 }
 
 type tally map[string]int
@@ -157,6 +160,9 @@ func (s *survey) habits(trial *Format) *Format {
 	}
 	f.json = f.json || s.objects > 0 && !f.multiline
 	f.blocks = s.inBlocks()
+	if s.dated != 0 {
+		f.clock.yearEnd = s.dated + 183*86400
+	}
 	f.undefined = len(s.templates) == 0 && s.lines >= sampleLines/2 && !f.interleaved && !f.syslog
 	for _, t := range slices.Concat(trial.templates, trial.formats.templates) {
 		if slices.ContainsFunc(s.templates, func(seen *template) bool { return seen.definition == t.definition }) {
@@ -210,6 +216,16 @@ func (s *survey) structured(r *Record, l *layer) {
 			s.durations = append(s.durations, number)
 			break
 		}
+	}
+}
+
+// compareTimes looks for the year that syslog's header lacks in the time of the line that it relays.
+func (s *survey) compareTimes(r *Record, inner int64, assumed Assumption) {
+	if s.dated != 0 || r.Time == logs.NoTime || r.assumed&AssumedYear == 0 || assumed&^AssumedZone != 0 {
+		return
+	}
+	if days := time.Unix(0, r.Time).UTC().YearDay() - time.Unix(0, inner).UTC().YearDay(); max(days, -days) <= 2 {
+		s.dated = inner / 1e9
 	}
 }
 

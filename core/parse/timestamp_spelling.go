@@ -2,6 +2,9 @@ package parse
 
 import (
 	"cmp"
+	"encoding/binary"
+	"encoding/hex"
+	"time"
 
 	"github.com/searchops-dev/searchops/core/ascii"
 )
@@ -31,6 +34,9 @@ func (r *reading) scan(h habit) bool {
 		}
 		return r.numericDate(h) && r.afterDate()
 	}
+	if r.peek(0) == '@' {
+		return r.tai64n()
+	}
 	if r.name(weekdays) > 0 {
 		r.skipAny(",")
 		r.skipSpaces()
@@ -39,6 +45,23 @@ func (r *reading) scan(h habit) bool {
 		}
 	}
 	return r.monthNameDate() && r.afterDate()
+}
+
+// tai64n reads the label of daemontools, runit and s6: "@", then seconds and nanoseconds in hexadecimal.
+func (r *reading) tai64n() bool {
+	const epoch = 1<<62 + 10
+	var label [12]byte
+	if !ascii.HasPrefix(r.text, "@4000000") || len(r.text) <= 2*len(label) {
+		return false
+	}
+	if _, err := hex.Decode(label[:], r.text[1:][:2*len(label)]); err != nil {
+		return false
+	}
+	at := time.Unix(int64(binary.BigEndian.Uint64(label[:])-epoch), int64(binary.BigEndian.Uint32(label[8:]))).UTC()
+	r.year, r.month, r.day = at.Year(), int(at.Month()), at.Day()
+	r.hour, r.minute, r.second = at.Clock()
+	r.at, r.nanos, r.zoned = 1+2*len(label), int64(at.Nanosecond()), true
+	return true
 }
 
 // numericDate reads a date that starts with a digit.
