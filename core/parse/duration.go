@@ -224,6 +224,7 @@ func durationIn(text []byte, isRequest bool) time.Duration {
 		case planned:
 		case announced:
 			return d
+		case ascii.HasAt(text, start, "00:"): // unannounced, that is a time of day
 		case found == logs.NoDuration && (isRequest || before == '(' || before == '['):
 			found = d
 		}

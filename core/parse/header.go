@@ -282,7 +282,7 @@ func (h *header) isHeaderGroup(e element) bool {
 		return true
 	case h.level == 0:
 		return isNumeric(content)
-	case opening == '(' && ascii.All(content, ascii.IsDigit) && h.delimited(e):
+	case opening == '(' && ascii.All(content, ascii.IsDigit) && (e.colon || h.delimited(e)):
 		return true
 	case opening == '{', opening == '(' && !named && !ascii.HasPrefix(h.text[e.next:], " ["):
 		return false

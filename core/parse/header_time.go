@@ -73,6 +73,10 @@ func (h *header) levelBeforeTime(e *element, first bool) bool {
 	if !first || initialRank(ascii.At(h.text, e.start)) == 0 {
 		return false
 	}
+	if e.grouped && e.end == e.start+1 { // "<W>"
+		h.level = initialRank(h.text[e.start])
+		return true
+	}
 	if e.grouped && ascii.At(h.text, e.start+1) == ' ' { // Tornado
 		h.level, e.next = initialRank(h.text[e.start]), e.start+2
 		return true
@@ -96,7 +100,7 @@ func (h *header) repeatsTime(wrapper int64) bool {
 }
 
 func (h *header) timeAt(start int) bool {
-	if c := ascii.At(h.text, start); !ascii.IsDigit(c) && !ascii.IsUpper(c) && c != '@' {
+	if c := ascii.At(h.text, start); !ascii.IsDigit(c) && !ascii.IsUpper(c) && c != '@' && (start > 1 || !ascii.IsLower(c)) {
 		return false
 	}
 	h.p.clock.Assumed = 0

@@ -51,9 +51,13 @@ func (h *header) syslog() bool {
 			colon = groupEnd(text, colon+1) + 1
 		}
 	}
-	classic := ascii.IsLetter(ascii.At(h.timeText, 0)) && len(h.timeText) == len(time.Stamp)
+	classic := ascii.IsLetter(ascii.At(h.timeText, 0)) && (len(h.timeText) == len(time.Stamp) || len(h.timeText) == len("Jan 2 15:04:05"))
 	sure := pidEnd > tagEnd+1 && end > start && ascii.IsDigit(text[pidEnd-1]) || pidEnd > tagEnd+1 && end == start && h.timeText == nil || classic && end > start
-	if tagEnd == tag || ascii.At(text, colon) != ':' || colon+1 < len(text) && text[colon+1] != ' ' || !sure && !h.p.format.syslog {
+	noColon := classic && end > start && pidEnd > tagEnd+1 && ascii.HasAt(text, pidEnd, "] ") && colon == pidEnd+1 // ProFTPD
+	if noColon {
+		colon--
+	}
+	if tagEnd == tag || ascii.At(text, colon) != ':' && !noColon || colon+1 < len(text) && text[colon+1] != ' ' || !sure && !h.p.format.syslog {
 		if !h.p.format.syslog || end == start || !classic {
 			return false
 		}

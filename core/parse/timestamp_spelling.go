@@ -37,6 +37,9 @@ func (r *reading) scan(h habit) bool {
 	if r.peek(0) == '@' {
 		return r.tai64n()
 	}
+	if ascii.IsUpper(r.peek(1)) && r.namedZone() { // as Monit writes it
+		r.skipSpaces()
+	}
 	if r.name(weekdays) > 0 {
 		r.skipAny(",")
 		r.skipSpaces()
@@ -78,10 +81,12 @@ func (r *reading) numericDate(h habit) bool {
 	case width == 4 && separator == ' ': // klog's 0102
 		r.month, r.day = first/100, first%100
 		return r.month > 0 && r.peek(3) == ':'
+	case width == 4 && separator == ':' && r.peek(3) == ':' && r.peek(6) == '-': // 2006:01:02-
+		r.at++
 	case width == 0 || width == 3 || width > 4 || !r.skipAny("-/. "):
 		return false
 	}
-	if r.month = r.name(months); r.month > 0 {
+	if r.month = r.monthName(); r.month > 0 {
 		return r.aroundMonthName(first, width, separator)
 	}
 	second, secondWidth := r.number(1, 2)
@@ -156,7 +161,7 @@ func (r *reading) aroundMonthName(first, width int, separator byte) bool {
 
 // monthNameDate reads "Jan  2", "Jan 2 2006" and "January 2nd, 2006 @".
 func (r *reading) monthNameDate() bool {
-	if r.month = r.name(months); r.month == 0 || !r.skipSpaces() && !r.skipAny("-/") {
+	if r.month = r.monthName(); r.month == 0 || !r.skipSpaces() && !r.skipAny("-/") {
 		return false
 	}
 	var width int
@@ -165,6 +170,13 @@ func (r *reading) monthNameDate() bool {
 	}
 	if ascii.IsLetter(r.peek(0)) && ascii.IsLetter(r.peek(1)) {
 		r.at += 2
+	}
+	if before := r.text[r.at-width-1]; before != ' ' && r.peek(0) == before && ascii.IsDigit(r.peek(1)) { // Jan-02-06, Jan/02/2006
+		r.at++
+		if r.year, width = r.number(2, 4); width == 2 {
+			r.year += 2000
+		}
+		return r.year > 0
 	}
 	r.skipAny(",")
 	r.trailingYear()
@@ -194,6 +206,9 @@ func (r *reading) afterDate() bool {
 	named := !ascii.IsDigit(r.text[0])
 	if r.peek(0) == ':' && r.peek(1) == ':' { // Erlang
 		r.at++
+	}
+	if ascii.HasAt(r.text, r.at, " - ") && r.year > 0 {
+		r.at += 2
 	}
 	if joined := r.skipAny("Tt_:-,"); !r.skipSpaces() && !joined {
 		return false
@@ -267,33 +282,6 @@ func (r *reading) meridiem() bool {
 		r.hour += 12
 	}
 	return true
-}
-
-var (
-	months   = []string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
-	weekdays = []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
-)
-
-// name reads one of names, whole or cut to three letters or more, and gives its number from 1.
-func (r *reading) name(names []string) int {
-	length := 0
-	for length < 10 && ascii.IsLetter(r.peek(length)) {
-		length++
-	}
-	if length < 3 {
-		return 0
-	}
-	for i, name := range names {
-		same := 0
-		for same < length && same < len(name) && ascii.Lower(r.text[r.at+same]) == name[same] {
-			same++
-		}
-		if same == length {
-			r.at += length
-			return i + 1
-		}
-	}
-	return 0
 }
 
 // number reads a whole run of digits, and nothing unless its width is within bounds.
