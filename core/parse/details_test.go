@@ -40,7 +40,7 @@ func TestRequestsAndDurationsInText(t *testing.T) {
 		"Task index[7f3a] succeeded in 0.055s: 1":                 "||55",
 		"checkpoint: write=9.9 s, sync=0.1 s, total=10 s":         "||10000",
 		"compaction took 1m30.5s":                                 "||90500",
-		`Started GET "/" for ::1 at 2026-03-10 00:11:31 +0000`: "GET /||",
+		`Started GET "/" for ::1 at 2026-03-10 00:11:31 +0000`:    "GET /||",
 		"query done (850µs)":                                      "||0.85",
 		"call timed out after 30 seconds":                         "||30000",
 		"retrying in 5s":                                          "||",

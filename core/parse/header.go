@@ -92,6 +92,9 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs requirement) bool {
 		if h.level == 0 && h.service == nil && (needs == timeAndLevel || needs == timeOrLabel && !h.repeatsTime(r.Time)) {
 			return false
 		}
+		if p.survey != nil {
+			p.survey.compareTimes(r, h.time, p.clock.Assumed)
+		}
 		p.setTime(r, h.time, h.timeText)
 		p.textRoles |= 1 << timeRole
 		h.fill(r, timed)
@@ -131,8 +134,8 @@ func (h *header) fill(r *Record, f form) {
 	p := h.p
 	start := blanksEnd(h.text, h.at)
 	r.Message, r.afterHeader = h.text[start:], indented(h.text, start, len(h.text))
-	if h.service != nil && ascii.HasPrefix(r.Message, "#011") { // rsyslog's way to write a tab
-		r.afterHeader = r.keep([]byte("\t"), r.Message[len("#011"):])
+	if rest, tabbed := afterSyslogTab(r.Message); tabbed && h.service != nil {
+		r.afterHeader = r.keep([]byte("\t"), rest)
 	}
 	r.flags |= headed
 	if h.level > 0 {
@@ -276,7 +279,7 @@ func (h *header) isHeaderGroup(e element) bool {
 	content, opening := h.text[e.start:e.end], h.text[e.start-1]
 	named := h.parts[logger].kind != absent
 	switch {
-	case ascii.HasPrefix(content, `"`):
+	case ascii.HasPrefix(content, `"`), isProgress(content):
 		return false
 	case isID(content), h.level > 0 && isCaller(content):
 		return true
@@ -284,6 +287,8 @@ func (h *header) isHeaderGroup(e element) bool {
 		return isNumeric(content)
 	case opening == '(' && ascii.All(content, ascii.IsDigit) && (e.colon || h.delimited(e)):
 		return true
+	case opening == '(' && ascii.HasAt(h.text, h.at-2, "] ") && (string(content) == "main" || bytes.IndexByte(content, '-') > 0 && ascii.IsDigit(content[len(content)-1])):
+		return true // JBoss's "[stderr] (default task-1)"
 	case opening == '{', opening == '(' && !named && !ascii.HasPrefix(h.text[e.next:], " ["):
 		return false
 	case h.closed:

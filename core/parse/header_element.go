@@ -138,10 +138,10 @@ func (h *header) isLogger(e element) bool {
 	case h.delimited(e):
 		return isQualified(content) || h.parts[thread].kind != absent
 	case e.colon:
-		return isQualified(content)
+		return isQualified(content) && !isFileOrHost(content)
 	default:
 		dots := bytes.Count(content, []byte("."))
-		return dots >= 1 && stack.IsPart(rest[min(1, len(rest)):]) && ascii.IsLower(content[0]) || dots >= 2 && ascii.HasPrefix(rest, " [") || dots >= 3 && ascii.HasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
+		return dots >= 1 && stack.IsPart(rest[min(1, len(rest)):]) && ascii.IsLower(content[0]) || dots >= 2 && ascii.At(rest, blanksEnd(rest, 0)) == '[' || dots >= 3 && ascii.HasAnyPrefix(content, "org.", "com.") && h.parts[thread].kind != absent
 	}
 }
 
@@ -213,7 +213,24 @@ func isCaller(text []byte) bool {
 }
 
 func isLoggerName(text []byte) bool {
-	return (ascii.IsLetter(text[0]) || text[0] == '_' || text[0] == '.') && loggerChars.end(text, 0) == len(text) && !stack.IsException(text)
+	return (ascii.IsLetter(text[0]) || text[0] == '_' || text[0] == '.') && loggerChars.end(text, 0) == len(text) &&
+		(!stack.IsException(text) || ascii.IsLower(ascii.At(text, bytes.LastIndexByte(text, '.')+1))) // a method may be named after one
+}
+
+// isFileOrHost knows the names with a point that open a message, as in "config.yaml: no such file".
+func isFileOrHost(text []byte) bool {
+	switch string(text[bytes.LastIndexByte(text, '.')+1:]) {
+	case "yaml", "yml", "json", "toml", "xml", "ini", "conf", "csv", "txt", "pem", "sock", "com", "org", "local", "internal":
+		return true
+	default:
+		return false
+	}
+}
+
+// isProgress knows "3/5".
+func isProgress(text []byte) bool {
+	slash := digitsEnd(text, 0)
+	return slash > 0 && ascii.At(text, slash) == '/' && digitsEnd(text, slash+1) == len(text)
 }
 
 // isQualified knows a name with a package: "a.b.Class", "crate::module".

@@ -37,7 +37,7 @@ func (h *header) findTime(at int) bool {
 		content := text[e.start:e.end]
 		switch {
 		case h.levelBeforeTime(&e, count == 0):
-		case indented && count == 0, e.grouped && len(content) > 80:
+		case indented && count == 0 && ascii.At(text, e.next) != '[', e.grouped && len(content) > 80:
 			return false
 		case epoch.end == 0 && isEpoch(content) && (h.p.format.epochs || count == 0 && (e.grouped || ascii.At(content, 10) == '.')):
 			if epoch = e; h.p.survey != nil {

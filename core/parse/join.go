@@ -148,6 +148,8 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 		return text
 	case tail.traceback && tail.indented:
 		return true
+	case open.form == bare && len(open.joined) == 0 && ascii.HasSuffix(open.body, ":") && stack.OpensCrash(open.body): // "Unhandled exception:"
+		return text && soon
 	case stack.OpensCrash(line):
 		return text && soon && continuesWithCrash(open, line, tail)
 	case stack.IsWarning(line), open.Level > 0 && open.Level < warnRank && !tail.inTrace && stack.TellsOfCrash(line):

@@ -39,7 +39,13 @@ func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) b
 }
 
 // isTabbed knows a line that a program began with a tab, and to which syslog gave a header of its own.
-func isTabbed(r *Record) bool { return r.flags&headed != 0 && ascii.HasPrefix(r.Message, "#011") }
+func isTabbed(r *Record) bool {
+	if r.flags&headed == 0 {
+		return false
+	}
+	_, tabbed := afterSyslogTab(r.Message)
+	return tabbed
+}
 
 // repeatsHeader knows a logger that puts an event's own time before each of its lines, but its request only before the first.
 func repeatsHeader(open, next *Record) bool {

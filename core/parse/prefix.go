@@ -142,6 +142,11 @@ func composeName(text []byte) (w writer, rest []byte) {
 
 // sternName reads "POD CONTAINER ", which may follow a namespace. The pod must be named as a replica is.
 func sternName(text []byte) (w writer, rest []byte) {
+	if ascii.HasAnyPrefix(text, "+ ", "- ") { // "+ POD › CONTAINER" is stern's own notice, and no part of the container's events
+		if end := bytes.Index(text, []byte(" › ")); end > 2 {
+			return writer{instance: text[bytes.LastIndexByte(text[:end], ' ')+1 : end]}, text
+		}
+	}
 	isLabel := func(c byte) bool { return ascii.IsLower(c) || ascii.IsDigit(c) || c == '-' }
 	for start, tries := 0, 0; tries < 2 && ascii.IsLower(ascii.At(text, start)); tries++ {
 		end := ascii.Skip(text, start, isLabel)

@@ -213,9 +213,6 @@ func (p *Parser) takeTime(r *Record, text []byte, k kind) bool {
 
 // setTime prefers the application's time to a wrapper's, if it leaves nothing to assume.
 func (p *Parser) setTime(r *Record, at int64, text []byte) {
-	if p.survey != nil {
-		p.survey.compareTimes(r, at, p.clock.Assumed)
-	}
 	if r.Time == logs.NoTime || p.clock.Assumed == 0 {
 		r.Time, r.assumed = at, p.clock.Assumed
 		if p.survey != nil {

@@ -40,9 +40,14 @@ func (h *header) syslog() bool {
 	if text[end-1] == ':' { // no host
 		tag, end = start, start
 	}
-	tagEnd := ascii.Skip(text, tag, func(c byte) bool { return isName(c) || c == '/' || c == '@' || c == '(' || c == ')' })
+	tagEnd := ascii.Skip(text, tag, func(c byte) bool {
+		return isName(c) || c == '/' || c == '@' || c == '(' || c == ')' || c == '<' || c == '>'
+	})
 	if h.p.format.syslog && ascii.At(text, tagEnd) == ' ' { // "Google Chrome[12]:", "syslogd 1.4.1:"
-		tagEnd = ascii.Skip(text[:min(len(text), tag+40)], tagEnd, func(c byte) bool { return isName(c) || c == ' ' })
+		last := ascii.Skip(text[:min(len(text), tag+40)], tagEnd, func(c byte) bool { return isName(c) || c == ' ' })
+		if ascii.At(text, last) == '[' || ascii.IsDigit(text[last-1]) {
+			tagEnd = last
+		}
 	}
 	pidEnd, colon := tagEnd, tagEnd
 	if ascii.At(text, tagEnd) == '[' {
@@ -71,7 +76,7 @@ func (h *header) syslog() bool {
 	h.set(host, start, end)
 	h.set(pid, tagEnd+1, pidEnd)
 	if h.at = colon + 1; !ascii.All(text[tag:tagEnd], ascii.IsDigit) { // a router numbers its messages there
-		h.service = text[tag:tagEnd]
+		h.service = trimLine(text[tag:tagEnd])
 	}
 	if at := bytes.IndexByte(h.service, '('); at > 0 { // "sshd(pam_unix)"
 		h.service = h.service[:at]
@@ -102,4 +107,14 @@ func (h *header) rfc5424(start, end int) bool {
 		h.at += 4
 	}
 	return true
+}
+
+// afterSyslogTab takes off a tab as rsyslog writes it, and the "[7-2] " with which PostgreSQL numbers the lines of a message.
+func afterSyslogTab(message []byte) (rest []byte, found bool) {
+	if ascii.At(message, 0) == '[' {
+		if end := ascii.Skip(message, 1, func(c byte) bool { return ascii.IsDigit(c) || c == '-' }); ascii.HasAt(message, end, "] ") {
+			message = message[end+2:]
+		}
+	}
+	return bytes.CutPrefix(message, []byte("#011"))
 }

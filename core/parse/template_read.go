@@ -70,6 +70,9 @@ func (p *Parser) matchTemplate(r *Record, text []byte, t *template) *layer {
 func (p *Parser) adoptDefined(r *Record, l *layer) {
 	r.depth++
 	named, sh := r.writer.service, l.shape
+	if p.survey != nil && p.scanned.start >= 0 && p.scanned.length > 0 && len(sh.fields[timeRole]) > 0 {
+		p.survey.compareTimes(r, p.scanned.time, p.scanned.assumed)
+	}
 	p.assignRoles(r, l)
 	if named != nil {
 		r.Service = named

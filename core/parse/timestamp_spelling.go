@@ -240,7 +240,7 @@ func (r *reading) timeOfDay() bool {
 			if r.second, width = r.number(1, 2); width == 0 {
 				return false
 			}
-		} else if separator != ':' || r.year == 0 { // without seconds, only a full date makes it a time
+		} else if separator != ':' || r.year == 0 && !ascii.HasAnyPrefix(r.text[r.at:], "AM ", "PM ") { // without seconds, it needs a full date or Go's "3:04PM"
 			return false
 		}
 	}

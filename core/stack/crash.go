@@ -14,8 +14,8 @@ var lastWords = []string{
 	"Exception in thread ", "Exception: java.lang.OutOfMemoryError", "Terminating due to java.lang.", "Aborting due to java.lang.", "java.lang.OutOfMemoryError",
 	"Error occurred during initialization of VM", "Error: Could not find or load main class",
 	"# A fatal error has been detected", "# There is insufficient memory", "# java.lang.OutOfMemoryError",
-	// .NET
-	"Unhandled exception.", "Unhandled Exception:", "Stack overflow.", "Process terminated.", "Out of memory", "Fatal error. ",
+	// .NET and Dart
+	"Unhandled exception.", "Unhandled exception:", "Unhandled Exception:", "Stack overflow.", "Process terminated.", "Out of memory", "Fatal error. ",
 	// PHP, Python, Node.js, Erlang, Rust
 	"PHP Fatal error:", "PHP Parse error:", "Fatal error: ", "Fatal Python error:", "<--- Last few GCs", "FATAL ERROR: ", "# Fatal error in", "# Fatal process", "# Fatal JavaScript",
 	"Crash dump is being written", "Kernel pid terminated", "eheap_alloc: Cannot allocate", "memory allocation of ", "fatal runtime error:",
@@ -36,7 +36,7 @@ func OpensCrash(line []byte) bool {
 		ascii.HasSuffix(line, "' failed.") && bytes.Contains(line, []byte(": Assertion `"))
 }
 
-var signals = []string{"Segmentation fault", "Killed", "Aborted", "Bus error", "Illegal instruction", "Floating point exception", "Trace/breakpoint trap", "Abort trap"}
+var signals = []string{"Segmentation fault", "Killed", "Aborted", "Bus error", "Illegal instruction", "Floating point exception", "Trace/breakpoint trap", "Abort trap", "Terminated"}
 
 // reportsSignal knows a shell's report, alone or as in "run.sh: line 3:  12 Killed  ./app".
 func reportsSignal(line []byte) bool {
@@ -59,12 +59,12 @@ func TellsOfCrash(line []byte) bool {
 	if name := line[:NameEnd(line)]; IsHeadline(line) && ascii.HasSuffix(name, "Error") && (bytes.IndexByte(name, '.') < 0 || ascii.HasPrefix(name, "java.lang.")) {
 		return true
 	}
-	for _, words := range [...]string{"egmentation fault", "core dumped", "ut of memory", "OutOfMemoryError: ", "annot allocate memory", "exec format error", "OOMKilled"} {
+	for _, words := range [...]string{"egmentation fault", "core dumped", "ut of memory", "OutOfMemoryError: ", "annot allocate memory", "exec format error", "OOMKilled", "std::bad_alloc"} {
 		if bytes.Contains(line, []byte(words)) {
 			return true
 		}
 	}
-	return ascii.HasAnyPrefix(line, "** (", "npm ERR! ", "npm error ") || ascii.HasSuffix(line, ": Killed")
+	return ascii.HasAnyPrefix(line, "** (", "Uncaught ", "npm ERR! ", "npm error ") || ascii.HasSuffix(line, ": Killed")
 }
 
 // OpensNodeCrash knows the place that Node.js prints above the source line and the error.
@@ -83,8 +83,8 @@ func opensRubyCrash(line []byte) bool {
 	return ascii.HasSuffix(line, ")") && ascii.HasSuffix(line[:place], ":in") && bytes.Contains(line, []byte("': ")) || ascii.HasAt(line, place-1, ": [BUG] ")
 }
 
-// IsWarning knows Python's "/app/pay.py:7: DeprecationWarning: old", which belongs to no trace.
+// IsWarning knows Python's "/app/pay.py:7: DeprecationWarning: old", and PHP's, which belong to no trace.
 func IsWarning(line []byte) bool {
 	place := ascii.NextBlank(line, 0)
-	return ascii.At(line, place-1) == ':' && place < len(line) && ascii.HasSuffix(line[:ascii.NextBlank(line, place+1)], "Warning:")
+	return ascii.HasPrefix(line, "PHP Warning: ") || ascii.At(line, place-1) == ':' && place < len(line) && ascii.HasSuffix(line[:ascii.NextBlank(line, place+1)], "Warning:")
 }
