@@ -144,6 +144,9 @@ func (s *snapshot) warnOfInputs(warn warner) {
 		} else if err != nil {
 			damaged = append(damaged, fmt.Sprintf("%s, up to line %d (%v)", pt.Name, pt.lines(), err))
 		}
+		if pt.LeftOutSpans() {
+			warn(false, "skipped_spans", "%s holds spans between its logs, and they were not read. Put them in a file of their own.", pt.Name)
+		}
 		if pt.Dropped > 0 {
 			warn(true, "input_dropped", "Only the newest %d MiB of %s are kept, so its first %s dropped. Save it to a file to read it all.",
 				s.inputs.KeepBytes>>20, pt.Name, counted(int64(pt.DroppedLines), "line was", "lines were"))

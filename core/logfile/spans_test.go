@@ -66,3 +66,15 @@ func TestSpansAreKnownHoweverTheyWereSaved(t *testing.T) {
 		equal(t, []any{name, int64(0), 6, []string{name}}, []any{name, census.Scanned, len(census.Sample.Requests), must(p.Schema(t.Context(), "")).Spans})
 	}
 }
+
+func TestSpansBetweenOTLPLogsAreWarnedOf(t *testing.T) {
+	const batch = `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"timeUnixNano":"1773137734000000000","body":{"stringValue":"sold"}}]}]}]}`
+	const spans = `{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"ab01","spanId":"a1","name":"sell"}]}]}]}`
+	inFolder(t, "lines.json", batch+"\n"+spans+"\n"+batch+"\n", "indented.json", strings.ReplaceAll(batch+spans+batch, "{", "{\n"), "logs.json", batch+"\n"+`{"resourceSpans":[]}`+"\n")
+	for _, name := range []string{"lines.json", "indented.json"} {
+		found := everything(t, open(t, paths(name)))
+		warned(t, found.Coverage, "skipped_spans", name)
+		equal(t, []any{int64(2), false}, []any{found.Total, found.Partial})
+	}
+	equal(t, 0, len(everything(t, open(t, paths("logs.json"))).Warnings))
+}

@@ -21,19 +21,29 @@ func hasBatch(start []byte) bool {
 	return (bytes.Contains(start, []byte(`"resourceLogs"`)) || bytes.Contains(start, []byte(`"resultType"`))) && batchStart().Match(start)
 }
 
+// errSpansLeftOut ends an input that was converted whole, but for the spans between its logs.
+var errSpansLeftOut = errors.New("its spans were left out")
+
+// batchWriter writes the records of batches.
+type batchWriter struct {
+	dst *bufio.Writer
+	// leftOut is errSpansLeftOut once a batch has held spans.
+	leftOut error
+}
+
 // lastComma is what an edit leaves before a closing bracket.
 var lastComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([}\]"\d]),(\s*[}\]])`) })
 
 // convertBatchLines reads a batch from each line, as the collector's file exporter writes them.
 // Any other line is passed on, so that a damaged one costs no more than itself.
 func convertBatchLines(dst *bufio.Writer, src io.Reader) error {
-	for in := bufio.NewReader(src); ; {
+	for in, w := bufio.NewReader(src), (batchWriter{dst: dst}); ; {
 		line, err := in.ReadBytes('\n')
-		if !writeBatch(dst, line) && !writeBatch(dst, lastComma().ReplaceAll(line, []byte("$1$2"))) {
+		if !w.writeBatch(line) && !w.writeBatch(lastComma().ReplaceAll(line, []byte("$1$2"))) {
 			_, _ = dst.Write(line) // the error sticks
 		}
 		if errors.Is(err, io.EOF) {
-			return nil
+			return w.leftOut
 		} else if err != nil {
 			return err
 		}
@@ -115,12 +125,15 @@ func (v otlpValue) MarshalJSON() ([]byte, error) {
 }
 
 // writeBatch writes each record of a batch on a line, and is false if the text is no batch.
-func writeBatch(dst *bufio.Writer, text []byte) bool {
+func (w *batchWriter) writeBatch(text []byte) bool {
 	var b batch
 	if json.Unmarshal(text, &b) != nil || b.ResourceLogs == nil && b.ResourceSpans == nil && b.ResourceMetrics == nil && b.Data.ResultType != "streams" {
 		return false
 	}
-	out := json.NewEncoder(dst) // what was decoded can be encoded, and an error of dst sticks
+	if bytes.IndexByte(b.ResourceSpans, '{') >= 0 {
+		w.leftOut = errSpansLeftOut
+	}
+	out := json.NewEncoder(w.dst) // what was decoded can be encoded, and an error of dst sticks
 	out.SetEscapeHTML(false)
 	for _, resource := range b.ResourceLogs {
 		for _, scope := range resource.ScopeLogs {

@@ -67,7 +67,7 @@ func FuzzConvert(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, input string) {
 		var out bytes.Buffer
 		dst := bufio.NewWriter(&out)
-		writeBatch(dst, []byte(input))
+		(&batchWriter{dst: dst}).writeBatch([]byte(input))
 		_ = dst.Flush()
 		for line := range bytes.Lines(out.Bytes()) {
 			if !json.Valid(line) {

@@ -3,6 +3,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -66,7 +67,7 @@ func isEnvelope(first, start []byte) bool {
 // documents writes each record of some JSON documents on a line.
 type documents struct {
 	*json.Decoder
-	dst  *bufio.Writer
+	batchWriter
 	raw  json.RawMessage
 	line bytes.Buffer
 }
@@ -74,7 +75,7 @@ type documents struct {
 // convertDocuments hands each object at the top to object. It passes on whatever follows a syntax error as it stands, so
 // that it is read, or counted as unreadable, line by line.
 func convertDocuments(dst *bufio.Writer, src io.Reader, object func(*documents) error) error {
-	d := &documents{Decoder: json.NewDecoder(src), dst: dst}
+	d := &documents{Decoder: json.NewDecoder(src), batchWriter: batchWriter{dst: dst}}
 	var err error
 	for remarks := 0; err == nil && d.More(); {
 		switch first := d.next(); {
@@ -105,7 +106,7 @@ func convertDocuments(dst *bufio.Writer, src io.Reader, object func(*documents) 
 		rest = nil
 	}
 	_, err = dst.ReadFrom(io.MultiReader(bytes.NewReader(rest), src))
-	return err
+	return cmp.Or(err, d.leftOut)
 }
 
 // next gives the first byte of the value that More has found.
@@ -145,7 +146,7 @@ func (d *documents) record() error {
 	if err := d.Decode(&d.raw); err != nil {
 		return err
 	}
-	if hasBatch(d.raw[:min(len(d.raw), batchStartBytes)]) && writeBatch(d.dst, d.raw) {
+	if start := d.raw[:min(len(d.raw), batchStartBytes)]; (hasBatch(start) || bytes.Contains(start, []byte(`"resourceSpans"`))) && d.writeBatch(d.raw) {
 		return nil
 	}
 	line := []byte(d.raw)

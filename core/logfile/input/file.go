@@ -177,6 +177,16 @@ func (v View) Damage() error {
 	return v.spool.damage()
 }
 
+// LeftOutSpans reports whether a finished view of OTLP logs had spans between them.
+func (v View) LeftOutSpans() bool {
+	if v.spool == nil {
+		return false
+	}
+	v.spool.mu.Lock()
+	defer v.spool.mu.Unlock()
+	return v.spool.leftOutSpans
+}
+
 // Reader reads the view until the context ends, and waits for bytes that are
 // still being unpacked.
 func (v View) Reader(ctx context.Context) io.ReaderAt {

@@ -34,6 +34,7 @@ type spool struct {
 	// grew is closed and replaced at every change.
 	grew         chan struct{}
 	done, closed bool
+	leftOutSpans bool
 	// damaged is a fault of the input, which leaves what came before it; failed ends the call.
 	damaged, failed error
 }
@@ -51,7 +52,11 @@ func newSpool(life context.Context, open func() (io.Reader, error), name string,
 			if closer, ok := src.(io.Closer); ok {
 				closer.Close()
 			}
-			s.update(func() { s.done, s.damaged = true, err })
+			leftOut := errors.Is(err, errSpansLeftOut)
+			if leftOut {
+				err = nil
+			}
+			s.update(func() { s.done, s.damaged, s.leftOutSpans = true, err, leftOut })
 		}()
 	})
 	return s
