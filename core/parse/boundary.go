@@ -82,7 +82,7 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 	switch {
 	case r.form == bare:
 		mayJoin = p.format.headed || p.format.blocks || h.indented || continuesObject(r.body) || inTrace || near
-	case r.form == leveled && r.Time == logs.NoTime && (p.format.multiline || p.format.blocks):
+	case r.form == leveled && (r.Time == logs.NoTime && p.format.multiline || p.format.headed || p.format.blocks):
 		mayJoin = true
 	default:
 		mayJoin = r.form != broken && (inTrace || near) && closeInTime(h.time, r.Time)

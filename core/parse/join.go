@@ -74,10 +74,10 @@ func continuesObject(line []byte) bool {
 }
 
 // closeInTime reports whether a line came soon enough after another to be from the same write.
-// Times in whole seconds, as syslog's are, may differ by one.
+// A time in whole seconds, as syslog's is, may differ by one.
 func closeInTime(before, after int64) bool {
 	gap := max(after-before, before-after)
-	return before == logs.NoTime || after == logs.NoTime || gap < int64(TraceGap) || gap == int64(time.Second) && after%gap == 0
+	return before == logs.NoTime || after == logs.NoTime || gap < int64(TraceGap) || gap <= int64(time.Second) && after%int64(time.Second) == 0
 }
 
 // join adds a line to the open event if it belongs there.
@@ -85,10 +85,10 @@ func (p *Parser) join(open, next *Record, tail *ending) bool {
 	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && next.isOrdinary() && open.isOrdinary()) {
 		return false
 	}
-	if open.flags&block != 0 && next.form == leveled && next.Time == logs.NoTime && (next.flags&block == 0 || len(open.joined) == 0) {
+	if open.flags&block != 0 && next.form == leveled && (next.flags&block == 0 && next.Time == logs.NoTime || next.flags&block != 0 && len(open.joined) == 0) {
 		next.form = bare // the block's second line could also be its first
 	}
-	if next.form == leveled && p.format.multiline && next.Time == logs.NoTime && open.writer.equals(&next.writer) && p.joinSecondLine(open, next) {
+	if next.form == leveled && p.format.multiline && (next.Time == logs.NoTime || p.format.headed) && open.writer.equals(&next.writer) && p.joinSecondLine(open, next) {
 		return true
 	}
 	if next.form == broken || len(open.joined) > maxJoined || len(open.rest) > maxWritten || !open.writer.equals(&next.writer) {
@@ -138,7 +138,7 @@ func (r *Record) extend(next *Record) {
 
 // continues decides for a line that has no header of its own.
 func (p *Parser) continues(open, next *Record, tail *ending) bool {
-	line, soon, text := next.body, closeInTime(tail.time, next.Time), open.flags&owned != 0
+	line, soon, text := next.body, closeInTime(tail.time, next.Time) || p.stampedTogether(open, next), open.flags&owned != 0
 	switch {
 	case stack.IsFrame(line), open.form == broken && continuesObject(line), open.flags&block != 0:
 		return true
@@ -168,6 +168,17 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 	default:
 		return text && soon && stack.IsHeadline(line) && announcesException(open, tail)
 	}
+}
+
+// stampedTogether goes by the runtime's time of the open event, which is later than
+// the program's own if its output was buffered.
+func (p *Parser) stampedTogether(open, next *Record) bool {
+	stamp := open.stamp
+	if stamp == nil && open.depth > 0 && open.layers[0].shape.runtime {
+		stamp = open.fieldOf(&open.layers[0], timeRole)
+	}
+	at, length := p.clock.Scan(stamp)
+	return length > 0 && closeInTime(at, next.Time)
 }
 
 // continuesWithCrash lets an error be followed by the panic or exception that it reports, and

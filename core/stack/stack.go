@@ -71,7 +71,7 @@ func OpensTraceback(line []byte) bool {
 // connectives start the lines between the parts of a trace, and those that a database adds to an exception.
 var connectives = []string{
 	"Caused by", "During handling of the above exception", "The above exception was the direct cause",
-	"Stack trace:", "stack backtrace:", "stack traceback:", "--- End of ", "[signal SIG", "created by ", "exit status ", "runtime stack:",
+	"Stack trace:", "[stacktrace]", "stack backtrace:", "stack traceback:", "--- End of ", "[signal SIG", "created by ", "exit status ", "runtime stack:",
 	"note: run with `RUST_BACKTRACE", "Node.js v", "(Use `node --trace", "PHP Stack trace:", "Current thread 0x", "<--- JS stacktrace", "<asynchronous suspension>",
 	"DETAIL:  ", "HINT:  ", "CONTEXT:  ", "[SQL: ", "[parameters: ", "(Background on this error",
 }
