@@ -9,6 +9,13 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
+func TestFlowLogsFollowTheirHeader(t *testing.T) {
+	events, _ := parse(t, "version vpc-id srcaddr dstaddr srcport dstport start action log-status\n3 vpc-1 10.0.0.9 10.0.0.21 20641 22 1773137734 REJECT OK\n")
+	if want := `2026-03-10T10:15:34Z file/ "REJECT 10.0.0.9:20641 to 10.0.0.21:22 OK"`; len(events) != 1 || !strings.HasPrefix(events[0], want) {
+		t.Errorf("got %q, want %q", events, want)
+	}
+}
+
 func TestEachFormatReadsItsSamples(t *testing.T) {
 	for _, d := range builtin().definitions {
 		if err := d.check(builtin()); err != nil || d.file.Description == "" {

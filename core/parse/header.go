@@ -89,11 +89,11 @@ func (p *Parser) parseHeader(r *Record, text []byte, needs requirement) bool {
 		return true
 	}
 	if hasTime {
-		if h.level == 0 && h.service == nil && (needs == timeAndLevel || needs == timeOrLabel && !h.repeatsTime(r.Time)) {
-			return false
-		}
 		if p.survey != nil {
 			p.survey.compareTimes(r, h.time, p.clock.Assumed)
+		}
+		if h.level == 0 && h.service == nil && (needs == timeAndLevel || needs == timeOrLabel && !h.repeatsTime(r.Time)) {
+			return false
 		}
 		p.setTime(r, h.time, h.timeText)
 		p.textRoles |= 1 << timeRole
@@ -154,7 +154,7 @@ func (h *header) fill(r *Record, f form) {
 		h.set(extra, 0, len(trimLine(h.text[:h.at])))
 	}
 	p.adoptParts(r, h.text, &h.parts)
-	relayed := h.service != nil && r.depth < maxLayers && len(r.Message) > 0
+	relayed := (h.service != nil || h.parts[host].kind != absent) && r.depth < maxLayers && len(r.Message) > 0
 	if p.nested(r, r.Message) || relayed && p.parseRelayed(r) {
 		f = max(f, leveled)
 	} else {
@@ -311,7 +311,7 @@ func (h *header) takeElement(e element) bool {
 		return true
 	case len(content) == 0:
 		return false
-	case isCaller(content), h.inColumns(e):
+	case isCaller(content), h.inColumns(e), h.closed && h.betweenBars(e) && (isNumeric(content) || isQualified(content) && isLoggerName(content)):
 		h.place(e)
 	case h.closed:
 		return false

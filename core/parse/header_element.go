@@ -118,6 +118,11 @@ func (h *header) inColumns(e element) bool {
 	return (mark == '\t' || mark == '|') && ascii.At(h.text, e.start-1) == mark && ascii.At(h.text, e.next+1) != '{'
 }
 
+// betweenBars reports whether the element is a padded cell of its own: "| a.b.C   |".
+func (h *header) betweenBars(e element) bool {
+	return ascii.HasAt(h.text, e.start-2, "| ") && ascii.At(h.text, blanksEnd(h.text, e.next)) == '|'
+}
+
 // isProcess knows a pid or a connection number by what surrounds it.
 func (h *header) isProcess(e element) bool {
 	content := h.text[e.start:e.end]

@@ -21,7 +21,7 @@ func (h *header) findLevel(afterTime bool) bool {
 			h.takeLevel(e, rank, end)
 			return true
 		}
-		if afterTime && !e.grouped && len(content) > 0 && h.initial(e, count == 0, numbers == 2) {
+		if afterTime && !e.grouped && len(content) > 0 && h.initial(e, count == 0, numbers >= 2) {
 			return true
 		}
 		switch {

@@ -43,9 +43,10 @@ func (h *header) syslog() bool {
 	tagEnd := ascii.Skip(text, tag, func(c byte) bool {
 		return isName(c) || c == '/' || c == '@' || c == '(' || c == ')' || c == '<' || c == '>'
 	})
-	if h.p.format.syslog && ascii.At(text, tagEnd) == ' ' { // "Google Chrome[12]:", "syslogd 1.4.1:"
+	classic := ascii.IsLetter(ascii.At(h.timeText, 0)) && (len(h.timeText) == len(time.Stamp) || len(h.timeText) == len("Jan 2 15:04:05"))
+	if (h.p.format.syslog || classic) && ascii.At(text, tagEnd) == ' ' { // "Google Chrome[12]:", "syslogd 1.4.1:"
 		last := ascii.Skip(text[:min(len(text), tag+40)], tagEnd, func(c byte) bool { return isName(c) || c == ' ' })
-		if ascii.At(text, last) == '[' || ascii.IsDigit(text[last-1]) {
+		if ascii.At(text, last) == '[' || h.p.format.syslog && ascii.IsDigit(text[last-1]) {
 			tagEnd = last
 		}
 	}
@@ -56,8 +57,7 @@ func (h *header) syslog() bool {
 			colon = groupEnd(text, colon+1) + 1
 		}
 	}
-	classic := ascii.IsLetter(ascii.At(h.timeText, 0)) && (len(h.timeText) == len(time.Stamp) || len(h.timeText) == len("Jan 2 15:04:05"))
-	sure := pidEnd > tagEnd+1 && end > start && ascii.IsDigit(text[pidEnd-1]) || pidEnd > tagEnd+1 && end == start && h.timeText == nil || classic && end > start
+	sure := pidEnd > tagEnd+1 && end > start && ascii.IsDigit(text[pidEnd-1]) || pidEnd > tagEnd+1 && end == start && h.timeText == nil || end > start && (classic || hasNoPID(text[tag:tagEnd]))
 	noColon := classic && end > start && pidEnd > tagEnd+1 && ascii.HasAt(text, pidEnd, "] ") && colon == pidEnd+1 // ProFTPD
 	if noColon {
 		colon--
@@ -82,6 +82,16 @@ func (h *header) syslog() bool {
 		h.service = h.service[:at]
 	}
 	return true
+}
+
+// hasNoPID knows the programs that fill a file such as kern.log and give syslog no process id.
+func hasNoPID(tag []byte) bool {
+	switch string(tag) {
+	case "kernel", "rsyslogd", "sudo", "su", "systemd":
+		return true
+	default:
+		return false
+	}
 }
 
 func (h *header) rfc5424(start, end int) bool {

@@ -89,6 +89,12 @@ func (r *reading) numericDate(h habit) bool {
 	if r.month = r.monthName(); r.month > 0 {
 		return r.aroundMonthName(first, width, separator)
 	}
+	if width == 4 && r.peek(3) == 'T' && ascii.IsDigit(r.peek(2)) && ascii.IsDigit(r.peek(1)) { // ISO 8601's day of the year
+		day, dayWidth := r.number(3, 3)
+		date := time.Date(first, 1, day, 0, 0, 0, 0, time.UTC)
+		r.year, r.month, r.day = first, int(date.Month()), date.Day()
+		return dayWidth == 3 && date.Year() == first
+	}
 	second, secondWidth := r.number(1, 2)
 	if secondWidth == 0 || second == 0 || separator == ' ' {
 		return false

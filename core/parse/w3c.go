@@ -16,14 +16,15 @@ const w3cFormat = "w3c"
 // W3C extended format of IIS and CloudFront does with "#Fields:", and Zeek with "#fields".
 func w3cTemplates(sample io.ReaderAt, formats *Formats) (templates []*template) {
 	var first [256]byte
-	if n, _ := sample.ReadAt(first[:], 0); ascii.At(bytes.TrimSpace(trimLine(first[:n])), 0) != '#' || formats.forced != "" && formats.forced != w3cFormat {
+	n, _ := sample.ReadAt(first[:], 0)
+	if head := bytes.TrimSpace(trimLine(first[:n])); ascii.At(head, 0) != '#' && !isFlowHeader(head) || formats.forced != "" && formats.forced != w3cFormat {
 		return nil
 	}
 	start := make([]byte, SampleBytes)
-	n, _ := sample.ReadAt(start, 0) // the survey reports a failure
+	n, _ = sample.ReadAt(start, 0) // the survey reports a failure
 	var seen []string
 	for line := range bytes.Lines(start[:n]) {
-		if line = trimLine(line); len(line) < 8 || !ascii.EqualFold(line[:7], "#fields") || slices.Contains(seen, string(line)) {
+		if line = trimLine(line); len(line) < 8 || !ascii.EqualFold(line[:7], "#fields") && !isFlowHeader(line) || slices.Contains(seen, string(line)) {
 			continue
 		}
 		seen = append(seen, string(line))
@@ -31,11 +32,20 @@ func w3cTemplates(sample io.ReaderAt, formats *Formats) (templates []*template) 
 		if bytes.Contains(line, []byte("x-edge-")) || line[1] == 'f' { // CloudFront and Zeek count seconds
 			d.unit = time.Second
 		}
+		if isFlowHeader(line) {
+			line = slices.Concat([]byte("#Fields: "), bytes.Replace(line, []byte(" start"), []byte(" timestamp"), 1))
+			d.message, _ = compileTemplate("%(%{action} %)%(%{srcaddr}:%{srcport} to %{dstaddr}:%{dstport} %)%{log-status}", d) // the layout is valid
+		}
 		if t, err := compileTemplate(w3cLayout(line), d); err == nil {
 			d.lines, templates = []*template{t}, append(templates, t)
 		}
 	}
 	return templates
+}
+
+// isFlowHeader knows the names of the columns with which AWS opens a file of VPC flow logs.
+func isFlowHeader(line []byte) bool {
+	return ascii.HasPrefix(line, "version ") && bytes.Contains(line, []byte(" srcaddr "))
 }
 
 func w3cLayout(directive []byte) string {
@@ -59,8 +69,8 @@ func w3cLayout(directive []byte) string {
 // JSON records, a comment or the Markdown fence around records that were pasted from a ticket.
 func (f *Format) isRemark(line []byte) bool {
 	switch line[0] {
-	case '#':
-		return len(f.templates) > 0 && f.templates[0].definition.file.Name == w3cFormat
+	case '#', 'v':
+		return (line[0] == '#' || isFlowHeader(line)) && len(f.templates) > 0 && f.templates[0].definition.file.Name == w3cFormat
 	case '/':
 		return f.json && !f.unsampled && ascii.HasPrefix(line, "//")
 	case '`':
