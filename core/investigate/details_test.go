@@ -66,7 +66,7 @@ func TestTellingFields(t *testing.T) {
 
 // requests logs a request through three services each minute, which fails from minute 90 on.
 func requests(tag func(id, message string) (string, []string)) *logbook {
-	b := newLogbook()
+	b := busyLogbook() // so the first ids come late in the file
 	for minute := 0.0; minute < 120; minute += 0.5 {
 		log := func(ms time.Duration, service, level, message string) {
 			message, fields := tag(fmt.Sprintf("a%07d", int(minute*2)), message)

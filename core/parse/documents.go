@@ -34,7 +34,7 @@ func NewDocuments(bound logs.Bindings, zone *time.Location) *Documents {
 	}
 	p := NewParser(named)
 	p.preferred = preferred
-	p.begin(&Format{clock: NewClock(zone, time.Now()), json: true, unsampled: true, relayed: true, idsInText: true, leveled: true, interleaved: true})
+	p.begin(&Format{clock: NewClock(zone, time.Now()), json: true, unsampled: true, relayed: true, leveled: true, interleaved: true})
 	return &Documents{parser: p}
 }
 

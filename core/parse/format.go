@@ -48,8 +48,6 @@ type Format struct {
 	json bool
 	// relayed: the message of a record that states a level may still be a whole line with a header.
 	relayed bool
-	// idsInText: the message of such a record may hold its request id.
-	idsInText bool
 	// endsLines: Docker's wrapper keeps the newline, so a record without one was split.
 	endsLines bool
 	// prefix is the kind of name that a tool has put before each line.
@@ -78,7 +76,7 @@ func (f *Format) Name() string { return f.name }
 func (p *Parser) LearnFile(sample io.ReaderAt, length func() int64, file File) (*Format, error) {
 	trial := Format{
 		clock: file.Clock, formats: file.Formats.orBuiltin(),
-		unsampled: true, json: true, leveled: true, epochs: true, relayed: true, idsInText: true, trustsVague: true,
+		unsampled: true, json: true, leveled: true, epochs: true, relayed: true, trustsVague: true,
 	}
 	trial.templates = w3cTemplates(sample, trial.formats)
 	s := p.runSurvey(trial, sample, sampleLines)

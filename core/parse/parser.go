@@ -173,9 +173,8 @@ func (p *Parser) parseBody(r *Record) {
 // parse reads the application's line, given its fields if it has any.
 func (p *Parser) parse(r *Record, text []byte, l *layer) {
 	if l != nil && (p.format.json && text[0] == '{' || p.isRecord(l)) {
-		if p.adopt(r, l); p.needsMessageRead(r, l) {
-			p.readMessage(r, l)
-		}
+		p.adopt(r, l)
+		p.readMessage(r, l)
 		return
 	}
 	r.Message, r.afterHeader = text, text
@@ -197,13 +196,15 @@ func (p *Parser) isRecord(l *layer) bool {
 	return p.has(l, timeRole) || p.has(l, levelRole) || p.has(l, messageRole)
 }
 
-func (p *Parser) needsMessageRead(r *Record, l *layer) bool {
-	return r.Level == 0 || l.shape.carrier || p.format.relayed || p.format.idsInText && r.Trace == nil
-}
-
 // readMessage finds what a structured record leaves to its message: a whole line of
 // an application, or at least its level or its request id.
 func (p *Parser) readMessage(r *Record, l *layer) {
+	if r.Level > 0 && !l.shape.carrier && !p.format.relayed { // the usual record
+		if r.Trace == nil && r.flags&complete == 0 && p.has(l, messageRole) {
+			p.findTrace(r)
+		}
+		return
+	}
 	text := trimLine(r.uncoloured(r.Message))
 	needs := timeAndLevel
 	if l.shape.carrier {
@@ -227,10 +228,8 @@ func (p *Parser) readMessage(r *Record, l *layer) {
 		p.use(levelRole, l.shape.fields[statusRole][0].path)
 	case level == 0 && hasMessage:
 		p.inferFromMessage(r)
-	case hasMessage && r.Trace == nil && p.format.idsInText:
-		if p.findTrace(r); r.Trace != nil && p.survey != nil {
-			p.survey.idsInText++
-		}
+	case hasMessage && r.Trace == nil:
+		p.findTrace(r)
 	}
 }
 
@@ -249,8 +248,7 @@ func (p *Parser) nested(r *Record, text []byte) bool {
 	if l == nil || !p.has(l, messageRole) || !p.has(l, timeRole) && !p.has(l, levelRole) {
 		return false
 	}
-	if p.adopt(r, l); p.needsMessageRead(r, l) {
-		p.readMessage(r, l)
-	}
+	p.adopt(r, l)
+	p.readMessage(r, l)
 	return true
 }

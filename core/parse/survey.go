@@ -18,7 +18,7 @@ type survey struct {
 	lines, withTime, objects, records    int
 	headed, stampedText, leveled, epochs int
 	written, endedLines, syslogged       int
-	relayed, idsInText                   int
+	relayed                              int
 	// counted is set once the current line is among the records.
 	counted  bool
 	prefixes [prefixKinds]int
@@ -151,7 +151,6 @@ func (s *survey) habits(trial *Format) *Format {
 		json:         2*s.objects >= s.lines,
 		epochs:       2*s.epochs > s.lines,
 		relayed:      s.relayed > 0,
-		idsInText:    s.idsInText > 0,
 		bareLoggers:  s.withBareLogger >= 3 && 10*s.withBareLogger >= 9*s.leveled,
 		interleaved:  s.written > 0,
 		endsLines:    s.endedLines > 0,
