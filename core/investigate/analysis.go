@@ -166,7 +166,7 @@ func (a *analysis) keep(c *change) {
 		c.observed, c.usual, c.unit = c.Count, c.Expected, UnitEvents
 	}
 	if c.since.IsZero() {
-		a.place(c, a.linesOf(&c.selection, logs.Range{}), a.sample.Share(c.service))
+		a.place(c, a.linesOf(&c.selection), a.sample.Share(c.service))
 	}
 	if c.requests == nil && c.kind != KindQuiet {
 		c.requests = requestsOf(c.lines)
@@ -174,13 +174,13 @@ func (a *analysis) keep(c *change) {
 	a.changes = append(a.changes, c)
 }
 
-// linesOf lists the sampled lines of a selection within a range.
-func (a *analysis) linesOf(s *selection, within logs.Range) (lines []*logs.Line) {
+// linesOf lists the sampled lines of a selection.
+func (a *analysis) linesOf(s *selection) (lines []*logs.Line) {
 	among := a.lines[s.service]
 	if s.pattern != nil {
 		among = a.byPart[selection{service: s.service, pattern: s.pattern, level: s.level}]
 	}
-	for _, line := range during(among, within) {
+	for _, line := range among {
 		if s.holds(line) {
 			lines = append(lines, line)
 		}

@@ -178,7 +178,7 @@ func (l *layout) beganFirst(c, head *change) bool {
 	if head.isAccessLine() || head.inWholeSeconds() || !l.traced[c.service] && l.traced[head.service] {
 		return c.since.Before(head.since.Add(time.Second))
 	}
-	return c.since.Before(head.since) && !(c.inWholeSeconds() && head.since.Sub(c.since) < time.Second)
+	return c.since.Before(head.since) && (!c.inWholeSeconds() || head.since.Sub(c.since) >= time.Second)
 }
 
 func (c *change) inWholeSeconds() bool {

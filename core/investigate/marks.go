@@ -118,7 +118,7 @@ func (r *run) announcements(ctx context.Context, announces func(*part) bool) (li
 			continue
 		}
 		if a.sample.Share(p.service) == 1 {
-			lines = append(lines, a.linesOf(&p.selection, logs.Range{})...)
+			lines = append(lines, a.linesOf(&p.selection)...)
 		} else if searches++; searches <= maxFollowed {
 			lines = append(lines, r.search(ctx, &p.selection, a.extentOf(p))...)
 		}
@@ -215,7 +215,7 @@ func (a *analysis) findCrashLoop(of selection, starts []*start, restarts []Mark)
 
 // shareOfInstance states that all of a change lies in one instance, beside that instance's part in its service.
 func (a *analysis) shareOfInstance(c *change) SharedField {
-	all, own := len(a.lines[c.service]), len(a.linesOf(&selection{service: c.service, instance: c.instance}, logs.Range{}))
+	all, own := len(a.lines[c.service]), len(a.linesOf(&selection{service: c.service, instance: c.instance}))
 	return SharedField{Field: string(logs.RoleInstance), Value: c.instance, Share: 1, BackgroundShare: roundShare(float64(own) / float64(max(1, all)))}
 }
 

@@ -138,11 +138,11 @@ func (a *analysis) findRecoveries() {
 		series := a.seriesOf(p)
 		series.Reach, series.Earliest = 0, a.cellAfter(leadIn*a.clock.sum(a.baseline.cells))
 		if c := a.scan(KindError, p.selection, series); c != nil && c.Over && c.To <= a.window.from && c.Active*detect.Factor >= c.cells().len() && lasts(c.Change) {
-			a.place(c, a.linesOf(&c.selection, logs.Range{}), a.sample.Share(c.service))
+			a.place(c, a.linesOf(&c.selection), a.sample.Share(c.service))
 			c.since, c.observed = c.until, c.Count
 			a.ended = append(a.ended, c)
 		} else if c := a.scan(KindQuiet, p.selection, a.seriesOf(p)); c != nil && !c.Over {
-			a.place(c, a.linesOf(&c.selection, logs.Range{}), a.sample.Share(c.service))
+			a.place(c, a.linesOf(&c.selection), a.sample.Share(c.service))
 			c.kind, c.observed = KindError, c.Before
 			a.ended = append(a.ended, c)
 		}
