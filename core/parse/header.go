@@ -279,7 +279,7 @@ func (h *header) isHeaderGroup(e element) bool {
 	content, opening := h.text[e.start:e.end], h.text[e.start-1]
 	named := h.parts[logger].kind != absent
 	switch {
-	case ascii.HasPrefix(content, `"`), isProgress(content):
+	case ascii.HasPrefix(content, `"`), isProgress(content), e.colon && ascii.IsDigit(ascii.At(h.text, e.next)) && bytes.Count(content, []byte(":")) >= 2: // or "[::1]:53"
 		return false
 	case isID(content), h.level > 0 && isCaller(content):
 		return true

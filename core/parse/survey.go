@@ -157,7 +157,8 @@ func (s *survey) habits(trial *Format) *Format {
 		syslog:       s.syslogged > 0 && 3*s.syslogged >= texts,
 		namesLoggers: s.namesLoggers(max(texts, s.leveled)),
 	}
-	f.json = f.json || s.objects > 0 && !f.multiline
+	// Text with headers and no whole record has printed its objects over several lines.
+	f.json = f.json && (s.records > 0 || !f.headed) || s.objects > 0 && !f.multiline
 	f.blocks = s.inBlocks()
 	if s.dated != 0 {
 		f.clock.yearEnd = s.dated + 183*86400

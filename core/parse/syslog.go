@@ -63,7 +63,7 @@ func (h *header) syslog() bool {
 		colon--
 	}
 	if tagEnd == tag || ascii.At(text, colon) != ':' && !noColon || colon+1 < len(text) && text[colon+1] != ' ' || !sure && !h.p.format.syslog {
-		if !h.p.format.syslog || end == start || !classic {
+		if packet := text[0] == '<' && !ascii.IsUpper(text[start]); !h.p.format.syslog && !packet || end == start || !classic {
 			return false
 		}
 		h.set(host, start, end)
