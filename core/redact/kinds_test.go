@@ -103,3 +103,18 @@ func TestALineCutAnywhereIsRedactedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyLoggedByTheLineIsHidden(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	for _, line := range []string{"{64}", "{70}\n", "stdout: {30}+{20}/{12}"} {
+		text, secrets := withSecrets(rng, line)
+		if got := Text(text); strings.Contains(got, secrets[0]) {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+	for _, text := range []string{"sum " + strings.Repeat("9f86d081", 8), "GET " + strings.Repeat("/orderService/v2", 4)} {
+		if got := Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}

@@ -177,3 +177,27 @@ func privateKey(s string, at int) Range {
 	end := ascii.Skip(s, body+footer+len(dashes), inLabel)
 	return Range{at, ascii.Skip(s, end, func(c byte) bool { return c == '-' })}
 }
+
+// keyLine finds a full line of a key's body at the end of a text, for a key that
+// was logged as one event a line. PEM wraps at 64 characters and OpenSSH at 70.
+func keyLine(s string) Range {
+	end := ascii.SkipBack(s, len(s), func(c byte) bool { return c == '\n' || c == '\r' })
+	start := ascii.SkipBack(s, end, func(c byte) bool { return ascii.IsAlnum(c) || c == '+' || c == '/' })
+	if length := end - start; length != 64 && length != 70 || start > 0 && !ascii.IsBlank(s[start-1]) {
+		return Range{}
+	}
+	// Random text has about 26 of each; a path, a name or a checksum lacks one.
+	const fewest = 12
+	var upper, lower int
+	for _, c := range []byte(s[start:end]) {
+		if ascii.IsUpper(c) {
+			upper++
+		} else if ascii.IsLower(c) {
+			lower++
+		}
+	}
+	if min(upper, lower) < fewest {
+		return Range{}
+	}
+	return Range{start, end}
+}

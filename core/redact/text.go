@@ -138,6 +138,9 @@ func findPlain(s string) (secrets []Range) {
 		}
 		at = max(next, found.End)
 	}
+	if line := keyLine(s); line.End > 0 {
+		secrets = union(secrets, []Range{line})
+	}
 	return secrets
 }
 
