@@ -27,7 +27,15 @@ func IsWord(c byte) bool { return IsAlnum(c) || c == '_' }
 func IsBlank(c byte) bool { return c == ' ' || c == '\t' }
 
 // IsHex reports a hexadecimal digit in either case.
-func IsHex(c byte) bool { return IsDigit(c) || (c|0x20)-'a' < 6 }
+func IsHex(c byte) bool { return hexDigits[c] }
+
+// hexDigits spares a branch, which the processor would guess wrong all through a random id.
+var hexDigits = func() (is [256]bool) {
+	for _, c := range "0123456789abcdefABCDEF" {
+		is[c] = true
+	}
+	return is
+}()
 
 // Lower gives a capital in lower case, and any other byte as it is.
 func Lower(c byte) byte {

@@ -55,6 +55,18 @@ type Feed struct {
 	sampler  *Sampler
 	services map[string]*fedService
 	recent   [256]*fedService
+	// What is taken waits here, as a lock for each event would have the workers wait on each other.
+	ofServices []serviceLine
+	ofRequests []line
+	spans      []sampledSpan
+}
+
+// feedBatch is how many lines and spans a feed hands over at a time.
+const feedBatch = 512
+
+type serviceLine struct {
+	service *serviceLines
+	line    line
 }
 
 // fedService counts the events of a service that one feed was given.
@@ -92,14 +104,33 @@ func (f *Feed) add(r *parse.Record, service *fedService, input int32, hash, tag 
 		return
 	}
 	l := line{hashedRefOf(r, input, hash), tag, trace}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if forService {
-		s.lines.add(service.serviceLines, l)
+		f.ofServices = append(f.ofServices, serviceLine{service.serviceLines, l})
 	}
 	if forRequest {
+		f.ofRequests = append(f.ofRequests, l)
+	}
+	f.flushAt(feedBatch)
+}
+
+// flushAt hands over what the feed holds, if that is at least so much.
+func (f *Feed) flushAt(least int) {
+	if len(f.ofServices)+len(f.ofRequests)+len(f.spans) < least {
+		return
+	}
+	s := f.sampler
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range f.ofServices {
+		s.lines.add(l.service, l.line)
+	}
+	for _, l := range f.ofRequests {
 		s.requests.addLine(l)
 	}
+	for _, span := range f.spans {
+		s.requests.addSpan(span)
+	}
+	f.ofServices, f.ofRequests, f.spans = f.ofServices[:0], f.ofRequests[:0], f.spans[:0]
 }
 
 // WantsTrace is false when the spans of a trace would be turned away, so need not be read.
@@ -109,10 +140,8 @@ func (f *Feed) WantsTrace(id []byte) bool { return f.sampler.requests.admits(Tra
 func (f *Feed) AddSpan(span *logs.Span) {
 	s := f.sampler
 	if hash := TraceHash(span.TraceID); span.TraceID != "" && s.requests.admits(hash) {
-		kept := sampledSpan{new(*span), span.Start, hash}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.requests.addSpan(kept)
+		f.spans = append(f.spans, sampledSpan{new(*span), span.Start, hash})
+		f.flushAt(feedBatch)
 	}
 }
 
@@ -135,6 +164,7 @@ func (f *Feed) service(name []byte) *fedService {
 // gives the pattern for a tag, or nil. More events may be added afterwards, through new feeds.
 func (s *Sampler) Sample(ctx context.Context, stream Stream, patternOf func(tag uint32) *logs.Pattern) (*logs.Sample, []Ref, error) {
 	for _, f := range s.feeds {
+		f.flushAt(0)
 		for _, service := range f.services {
 			service.total += service.offered
 		}

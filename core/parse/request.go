@@ -23,7 +23,7 @@ func (r *Record) Route() []byte {
 
 // request finds the method and the path or URL in the fields, else in the message.
 func (r *Record) request() (method, target []byte) {
-	if method = r.field(methodRole); !isMethod(method) {
+	if method = r.field(methodRole); !route.IsMethod(method) {
 		method = nil
 	}
 	for _, role := range [...]role{routeRole, targetRole} {
@@ -42,7 +42,7 @@ func (r *Record) request() (method, target []byte) {
 		return found.method, found.target
 	}
 	for _, rest := range r.pairs(methodRole) {
-		if method = rest[:ascii.Skip(rest, 0, ascii.IsUpper)]; !isMethod(method) {
+		if method = rest[:ascii.Skip(rest, 0, ascii.IsUpper)]; !route.IsMethod(method) {
 			continue
 		}
 		for _, rest := range r.pairs(targetRole) {
@@ -53,15 +53,6 @@ func (r *Record) request() (method, target []byte) {
 		break
 	}
 	return nil, nil
-}
-
-func isMethod(word []byte) bool {
-	switch string(word) {
-	case "GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS", "CONNECT", "PROPFIND":
-		return true
-	default:
-		return false
-	}
 }
 
 func isTarget(text []byte) bool { return ascii.HasAnyPrefix(text, "/", "http://", "https://") }
@@ -83,7 +74,7 @@ func requestIn(text []byte) (method, target, rest []byte) {
 			continue
 		}
 		start := at
-		if at = ascii.Skip(text, at, ascii.IsUpper); !isMethod(text[start:at]) || ascii.IsWord(ascii.At(text, start-1)) {
+		if at = ascii.Skip(text, at, ascii.IsUpper); !route.IsMethod(text[start:at]) || ascii.IsWord(ascii.At(text, start-1)) {
 			continue
 		}
 		from := ascii.Skip(text, at, func(c byte) bool { return c == ' ' || c == '"' || c == '\'' })
@@ -177,7 +168,7 @@ func (r *Record) describeRequest(l *layer) {
 	if l.shape.definition.isText() && status != nil && target == nil {
 		target = dash
 	}
-	if target == nil || rank == 0 && !isMethod(method) && !l.shape.definition.isText() {
+	if target == nil || rank == 0 && !route.IsMethod(method) && !l.shape.definition.isText() {
 		return
 	}
 	if method != nil && !bytes.HasPrefix(target, method) { // nginx's "request" has the method already

@@ -13,8 +13,6 @@ import (
 // template may still spell out its route, as in /api/cart/<num>. Those pieces
 // are then folded into one slot that takes only the paths of that route.
 
-const methods = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
-
 // isRequestPath reports a path after its method, as in `GET /a`, `GET "/a"` and
 // `method=GET path=/a`, before it, as in `/a [GET]`, or under a key for one.
 func isRequestPath(before, after []byte) bool {
@@ -25,8 +23,8 @@ func isRequestPath(before, after []byte) bool {
 	if equalsFold(word, "path") {
 		word, _ = wordBeforeValue(rest)
 	}
-	return oneOf(methods, word) || equalsFold(word, "uri|url|route|endpoint") ||
-		ascii.HasPrefix(after, " [") && oneOf(methods, after[2:skip(after, 2, letter)])
+	return route.IsMethod(word) || equalsFold(word, "uri|url|route|endpoint") ||
+		ascii.HasPrefix(after, " [") && route.IsMethod(after[2:skip(after, 2, letter)])
 }
 
 // segmentAt reads the value with which the segment at path[at] starts. Its

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/route"
 )
 
 // longestStatus is the length of an SQLSTATE.
@@ -83,7 +84,7 @@ func followsRequest(shape []byte) bool {
 		end--
 	}
 	if ascii.At(shape, end-1) == valueMark && ascii.At(shape, end-2) == ' ' {
-		return oneOf(methods, shape[skipBack(shape, end-2, letter):end-2])
+		return route.IsMethod(shape[skipBack(shape, end-2, letter) : end-2])
 	}
 	return ascii.HasSuffix(shape, " ") && ascii.HasAt(shape, skipBack(shape, end, digit|dot)-len("HTTP/"), "HTTP/")
 }

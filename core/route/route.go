@@ -102,3 +102,13 @@ func endsInNumber(segment []byte) bool {
 	mark := ascii.At(segment, start-1)
 	return start < len(segment) && (mark == '-' || mark == '_' || mark == ':')
 }
+
+// IsMethod reports the method of an HTTP request.
+func IsMethod[T ascii.Text](word T) bool {
+	switch string(word) {
+	case "GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS", "CONNECT", "PROPFIND":
+		return true
+	default:
+		return false
+	}
+}
