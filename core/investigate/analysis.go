@@ -34,6 +34,8 @@ type analysis struct {
 	byPart map[selection][]*logs.Line
 	// threshold is the surprise that a change needs, given the number of series.
 	threshold float64
+	// recountsSlow is set when a server can count the events beyond a duration.
+	recountsSlow bool
 
 	changes []*change
 	// ended holds the problems that stopped, each since it did.

@@ -142,7 +142,7 @@ func (r *run) countOver(ctx context.Context, of *selection, p *period, counts cu
 // Durations that exist only inside text stay with the sample, as a server would have to send them all.
 func (r *run) confirm(ctx context.Context, c *change) (holds bool) {
 	a := r.analysis
-	if !c.sampled || c.located || c.service == "" || c.kind == KindSlow && r.provider.Traits().Remote && a.census.Fields[logs.RoleDuration].Name == "" {
+	if !c.sampled || c.located || c.service == "" || c.kind == KindSlow && r.provider.Traits().Remote && !a.recountsSlow {
 		return true
 	}
 	series := a.series(a.newCurve())
@@ -155,7 +155,14 @@ func (r *run) confirm(ctx context.Context, c *change) (holds bool) {
 	if whole, found := detect.Scan(series, c.way(), a.threshold); found && whole.From < c.To && c.From < whole.To {
 		counted = whole // all the events tell its edges better
 	}
+	wasOver := c.Over
 	c.series, c.Change, c.sampled = series, counted, false
+	if c.margin < 0 {
+		c.margin = counted.Surprise - a.threshold
+	}
+	if edge := a.edgeOf(c); c.since.Before(edge.From) || c.since.After(edge.To) || c.Over != wasOver {
+		a.place(c, a.linesOf(&c.selection), a.sample.Share(c.service))
+	}
 	if c.unit == UnitEvents {
 		c.observed, c.usual = c.Count, c.Expected
 	}

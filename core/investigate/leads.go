@@ -20,6 +20,7 @@ func (r *run) findIncidents(ctx context.Context) error {
 		return nil
 	}
 	logs.Report(ctx, logs.Progress{Stage: "looking for changes"})
+	a.recountsSlow = r.provider.Traits().Remote && a.census.Fields[logs.RoleDuration].Name != ""
 	if err := a.findChanges(); err != nil {
 		return err
 	}
@@ -30,7 +31,7 @@ func (r *run) findIncidents(ctx context.Context) error {
 		r.lookCloser(ctx, c)
 		return !r.confirm(ctx, c)
 	})
-	a.changes = slices.DeleteFunc(a.changes, func(c *change) bool { return refuted[c] })
+	a.changes = slices.DeleteFunc(a.changes, func(c *change) bool { return refuted[c] || c.kind == KindSlow && !c.located && c.margin < 0 })
 	incidents := first(a.fold(a.changes), maxLeads)
 	if len(incidents) == 0 {
 		return nil

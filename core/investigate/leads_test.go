@@ -378,3 +378,41 @@ func TestASampleOnlyNominates(t *testing.T) {
 	}
 	wantCalm(t, mustRun(t, thinned{steady.provider(t), unlucky}, secondHour()))
 }
+
+// server is a provider that can count by a mapped duration.
+type server struct{ logs.Provider }
+
+func (server) Traits() logs.Traits { return logs.Traits{Remote: true} }
+
+func (s server) Census(ctx context.Context, request logs.CensusRequest) (*logs.Census, error) {
+	census, err := s.Provider.Census(ctx, request)
+	if err == nil {
+		census.Fields[logs.RoleDuration] = logs.Binding{Name: "duration_ms"}
+	}
+	return census, err
+}
+
+func TestAServerSettlesWhatASmallSampleOnlyHintsAt(t *testing.T) {
+	b := served(func(c *call) {
+		if c.minute >= 90 && c.tenant < "t11" {
+			c.ms *= 40
+		}
+	})
+	// Only a few of the slow lines are sampled, and none of the first.
+	var slow int
+	sample := thinned{b.provider(t), func(i int, line *logs.Line) bool {
+		if line.Duration < 200*time.Millisecond {
+			return i%5 == 0
+		}
+		if line.Service != "api" || line.Time < at(98).UnixNano() {
+			return false
+		}
+		slow++
+		return slow%7 == 0
+	}}
+	wantCalm(t, mustRun(t, sample, secondHour()))
+	slow = 0
+	if lead := onlyLead(t, mustRun(t, server{sample}, secondHour()), KindSlow, "api", ""); lead.Since.Sub(at(90)).Abs() > time.Minute {
+		t.Errorf("since %s", lead.Since)
+	}
+}

@@ -130,7 +130,11 @@ func (a *analysis) slowdown(of selection, timings []detect.Timing) *change {
 	// A stall delays several requests at once, but one that lasts is no stall.
 	shape := a.series(nil)
 	shape.Share, shape.Clump = true, detect.Factor
-	found, slower := detect.Slow(timings, shape, a.threshold)
+	bar := a.threshold
+	if a.recountsSlow && a.sample.Share(of.service) < 1 {
+		bar = detect.Sure // a small sample holds few of one slow request in twenty, and only nominates
+	}
+	found, slower := detect.Slow(timings, shape, bar)
 	if !slower || !lasts(found.Change) {
 		return nil
 	}
