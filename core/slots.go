@@ -62,33 +62,38 @@ func countSlots(ctx context.Context, s *session.Session, in SlotsInput) (*SlotsR
 	if err != nil {
 		return nil, err
 	}
-	counted, err := t.Aggregate(ctx, logs.Aggregation{Query: t.query()})
-	if err != nil {
-		return nil, err
-	}
-	result := &SlotsResult{Pattern: in.Pattern, Total: counted.Total, Slots: []SlotValues{}, Reading: t.reading(ctx, counted.Coverage, counted.Total)}
-	err = sampleMessages(ctx, t, func(message []byte) error {
+	result := &SlotsResult{Pattern: in.Pattern, Slots: []SlotValues{}}
+	total, coverage, err := sampleMessages(ctx, t, func(message []byte) error {
 		result.count(template.Slots(message))
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	result.Total, result.Reading = total, t.reading(ctx, coverage, total)
 	for i := range result.Slots {
 		if result.Slots[i].rank(in.Limit); result.Slots[i].MoreDistinct {
 			result.Warn(fault.Warn("values_cut", "A slot has over %s; those that came later were not counted.", doc.Counted(maxSlotValues, "different value")))
 		}
 	}
-	return result, err
+	return result, nil
 }
 
-// sampleMessages visits every message of a source that can stream them, and else those of an even sample.
-func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) error {
+// sampleMessages visits every message of a source that can stream them, and else those of an
+// even sample. It gives the number of all.
+func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) (int64, logs.Coverage, error) {
 	if streamer, ok := t.Provider.(logs.Streamer); ok {
-		return streamer.Messages(ctx, t.query(), bytes.Clone, visit)
+		counted, err := t.Aggregate(ctx, logs.Aggregation{Query: t.query()})
+		if err != nil {
+			return 0, logs.Coverage{}, err
+		}
+		return counted.Total, counted.Coverage, streamer.Messages(ctx, t.query(), bytes.Clone, visit)
 	}
 	drawn, err := t.sample(ctx, t.query())
 	if err != nil {
-		return err
+		return 0, logs.Coverage{}, err
 	}
-	return visitEvents(drawn.events, visit)
+	return drawn.total, drawn.coverage, visitEvents(drawn.events, visit)
 }
 
 func (r *SlotsResult) count(slots []pattern.Slot) {
