@@ -149,7 +149,8 @@ func TestAQueryTooLargeForTheServerIsPutAnotherWay(t *testing.T) {
 	for i := range 400 {
 		phrases = append(phrases, logs.Text{Phrase: fmt.Sprint("for order 5", i)})
 	}
-	same(t, "a filter of more clauses than the server takes", search(t, file, in("", phrases)).Total, search(t, direct(t), in(index, phrases)).Total)
+	page := search(t, direct(t), in(index, phrases))
+	same(t, fmt.Sprint("a filter of more clauses than the server takes, with the warnings ", page.Warnings), search(t, file, in("", phrases)).Total, page.Total)
 
 	var refused atomic.Int64
 	strict := opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {

@@ -9,6 +9,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
+	"github.com/searchops-dev/searchops/opensearch/internal/filter"
 	"github.com/searchops-dev/searchops/opensearch/internal/plan"
 	"github.com/searchops-dev/searchops/opensearch/internal/read"
 )
@@ -66,18 +67,24 @@ func (s *Scope) Select(ctx context.Context) (*Selection, error) {
 	return selection, nil
 }
 
-// classOf tells whether an event passes, and whether that hangs on a value of the
+// classOf tells whether an event passes, and whether that hangs on its text or a value of the
 // fields, which may differ among the events of one template.
 func (s *Scope) classOf(fields []string) func(*parse.Record) (int, bool) {
-	holds := count.Compile(s.compiled.Undecided, s.Layout.Zone)
+	holds, byText := count.Compile(s.compiled.Undecided, s.Layout.Zone), slices.ContainsFunc(filter.Leaves(s.compiled.Undecided), isText)
 	return func(r *parse.Record) (class int, mustRead bool) {
 		if holds(r) {
 			class = passes
 		}
-		return class, slices.ContainsFunc(fields, func(field string) bool {
+		return class, byText || slices.ContainsFunc(fields, func(field string) bool {
 			return field != string(logs.RoleLevel) && len(r.AppendValues(nil, field)) > 0
 		})
 	}
+}
+
+// isText reports a search for a phrase, which may lie in a slot of a template.
+func isText(leaf logs.Filter) bool {
+	_, is := leaf.(logs.Text)
+	return is
 }
 
 // Decide keeps those of some documents of Unread that pass.
