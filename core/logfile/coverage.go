@@ -144,9 +144,6 @@ func (s *snapshot) warnOfInputs(warn warner) {
 		} else if err != nil {
 			damaged = append(damaged, fmt.Sprintf("%s, up to line %d (%v)", pt.Name, pt.lines(), err))
 		}
-		if pt.LeftOutSpans() {
-			warn(false, "skipped_spans", "%s holds spans between its logs, and they were not read. Put them in a file of their own.", pt.Name)
-		}
 		if pt.Dropped > 0 {
 			warn(true, "input_dropped", "Only the newest %d MiB of %s are kept, so its first %s dropped. Save it to a file to read it all.",
 				s.inputs.KeepBytes>>20, pt.Name, counted(int64(pt.DroppedLines), "line was", "lines were"))
@@ -198,8 +195,8 @@ func (s *snapshot) spanWarnings() []fault.Warning {
 
 // allDamaged is the error for inputs of which not a byte could be unpacked.
 func (s *snapshot) allDamaged() error {
-	for _, pt := range s.parts {
-		if pt.format != nil || pt.Damage() == nil {
+	for i, pt := range s.parts {
+		if pt.format != nil || pt.Damage() == nil && i < len(s.listing.Views) {
 			return nil
 		}
 	}

@@ -22,22 +22,26 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 	parser := p.newParser()
 	found := &survey{types: map[string][]string{}, roles: map[logs.Role]bool{}}
 	schema := &logs.Schema{Formats: map[string]string{}}
-	step := (len(s.parts) + schemaFiles - 1) / schemaFiles
+	files := len(s.listing.Views)
+	step := (files + schemaFiles - 1) / schemaFiles
 	for i := 0; i < len(s.parts) && ctx.Err() == nil; i++ {
 		pt := s.parts[i]
-		if spanLayout(ctx, pt.View) != "" {
-			schema.Spans = append(schema.Spans, pt.Name)
-		} else if i%step == 0 {
+		if i < files && i%step == 0 {
 			if err := s.prepare(ctx, parser, pt); err != nil {
 				return nil, readFailure(pt.Name, err)
 			}
-			if pt.holdsSpans() { // a pipe shows that only now
-				schema.Spans = append(schema.Spans, pt.Name)
-			} else if schema.Formats[pt.Name], err = pt.format.lines.Name(), found.read(ctx, parser, pt); err != nil {
+		}
+		size, _ := pt.Stamp()
+		if pt.holdsSpans() || i >= files && size > 0 || i < files && spanLayout(ctx, pt.View) != "" {
+			schema.Spans = append(schema.Spans, pt.Name)
+		}
+		if pt.format != nil && !pt.holdsSpans() {
+			if schema.Formats[pt.Name], err = pt.format.lines.Name(), found.read(ctx, parser, pt); err != nil {
 				return nil, readFailure(pt.Name, err)
 			}
 		}
 	}
+	schema.Spans = slices.Compact(slices.Sorted(slices.Values(schema.Spans)))
 	s.memory.note(parser.News())
 	schema.Coverage = logs.Coverage{Fields: s.bindings(), Warnings: listingWarnings(s.listing)}
 	found.describe(schema, p.options.Profile)

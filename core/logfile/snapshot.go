@@ -61,6 +61,8 @@ func (m *memory) note(seen parse.Seen) {
 type history struct {
 	size, dropped int64
 	modified      time.Time
+	// spans is the history of the spans that were taken out of the file.
+	spans *history
 
 	mu sync.Mutex
 	// format was learned from sampled bytes, and chunks were read with it.
@@ -85,7 +87,8 @@ type snapshot struct {
 	*Provider
 	listing input.Listing
 	memory  *memory
-	parts   []*part
+	// parts has one for each view of the listing, and may go on with the spans that were taken out of them.
+	parts []*part
 	// readers holds parsers for Read.
 	readers sync.Pool
 }
@@ -130,7 +133,25 @@ func (p *Provider) look(ctx context.Context, index string) (*snapshot, error) {
 		listing.Release()
 		return nil, err
 	}
-	return p.snapshotOf(listing, index), nil
+	s := p.snapshotOf(listing, index)
+	s.addSpans(ctx)
+	return s, nil
+}
+
+// addSpans adds a part for the spans of each input that may have them between its logs.
+func (s *snapshot) addSpans(ctx context.Context) {
+	for _, pt := range s.parts {
+		view := pt.Spans(ctx)
+		if view == nil {
+			continue
+		}
+		s.mu.Lock()
+		if h := pt.history; h.spans == nil || h.spans.dropped != view.Dropped {
+			h.spans = &history{dropped: view.Dropped}
+		}
+		s.parts = append(s.parts, &part{View: *view, index: int32(len(s.parts)), history: pt.history.spans})
+		s.mu.Unlock()
+	}
 }
 
 func (p *Provider) snapshotOf(listing input.Listing, index string) *snapshot {

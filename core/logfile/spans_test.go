@@ -2,6 +2,7 @@ package logfile
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -67,14 +68,45 @@ func TestSpansAreKnownHoweverTheyWereSaved(t *testing.T) {
 	}
 }
 
-func TestSpansBetweenOTLPLogsAreWarnedOf(t *testing.T) {
-	const batch = `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"timeUnixNano":"1773137734000000000","body":{"stringValue":"sold"}}]}]}]}`
-	const spans = `{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"ab01","spanId":"a1","name":"sell"}]}]}]}`
-	inFolder(t, "lines.json", batch+"\n"+spans+"\n"+batch+"\n", "indented.json", strings.ReplaceAll(batch+spans+batch, "{", "{\n"), "logs.json", batch+"\n"+`{"resourceSpans":[]}`+"\n")
-	for _, name := range []string{"lines.json", "indented.json"} {
-		found := everything(t, open(t, paths(name)))
-		warned(t, found.Coverage, "skipped_spans", name)
-		equal(t, []any{int64(2), false}, []any{found.Total, found.Partial})
+func TestOTLPLogsAndSpansInOneInputAreBothRead(t *testing.T) {
+	const sold = `"resourceLogs":[{"scopeLogs":[{"logRecords":[{"timeUnixNano":"1773137734000000000","traceId":"ab01","body":{"stringValue":"sold"}}]}]}]`
+	const sell = `"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"ab01","spanId":"a1","name":"sell","startTimeUnixNano":"1773137734000000000"}]}]}]`
+	const many = 500 // more than is looked at to tell a file's layout
+	log, span, metrics := "{"+sold+"}", "{"+sell+"}", `{"resourceMetrics":[]}`
+	for name, c := range map[string]struct {
+		text          string
+		events, spans int64
+	}{
+		"array":          {"[" + log + "," + span + "," + log + "]", 2, 1},
+		"array of spans": {"[" + span + ",\n" + span + "]", 0, 2},
+		"one object":     {"{" + sell + "," + sold + "}", 1, 1},
+		"lines":          {log + "\n" + span + "\n" + log + "\n", 2, 1},
+		"indented":       {strings.ReplaceAll(span+log+span, "{", "{\n"), 1, 2},
+		"late logs":      {strings.Repeat(span+"\n", many) + log + "\n", 1, many},
+		"late spans":     {strings.Repeat(log+"\n", many) + span + "\n", many, 1},
+		"metrics first":  {strings.Repeat(metrics+"\n", many) + span + "\n" + log, 1, 1},
+		"spans alone":    {span + "\n" + span + "\n", 0, 2},
+	} {
+		inFolder(t, "all.json", c.text, "packed.json.gz", gzipped(c.text))
+		for _, options := range []Options{paths("all.json"), paths("packed.json.gz"), {Paths: []string{"-"}, Stdin: strings.NewReader(c.text), Impatient: true}} {
+			p, how := open(t, options), name+" in "+options.Paths[0]
+			found := everything(t, p)
+			page := must(p.Spans(t.Context(), logs.SpanSearch{TraceIDs: []string{"ab01"}, Limit: 1}))
+			equal(t, []any{how, c.events, c.spans, 0}, []any{how, found.Total, page.Total, len(page.Warnings)})
+			equal(t, []any{how, c.events == 0}, []any{how, len(found.Warnings) > 0})
+			census := must(p.Census(t.Context(), logs.CensusRequest{Sample: true}))
+			equal(t, []any{how, int(c.events), int(c.spans)}, []any{how, len(census.Sample.Requests[0].Lines), len(census.Sample.Requests[0].Spans)})
+		}
 	}
-	equal(t, 0, len(everything(t, open(t, paths("logs.json"))).Warnings))
+}
+
+func TestLogsThatAreAppendedToOTLPSpansAreRead(t *testing.T) {
+	spans := strings.Repeat(`{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"ab01","spanId":"a1","startTimeUnixNano":"1773137734000000000"}]}]}]}`+"\n", 100)
+	inFolder(t, "all.json", spans)
+	p := open(t, paths("all.json"))
+	warned(t, everything(t, p).Coverage, "only_spans", "")
+	if err := os.WriteFile("all.json", []byte(spans+`{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"body":{"stringValue":"sold"}}]}]}]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, int64(1), everything(t, p).Total)
 }

@@ -7,28 +7,46 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
 // batchStart matches the start of a document that holds many records with their labels apart from
-// them: OTLP/JSON logs, or the reply to a Loki query.
+// them: an OTLP/JSON export, or the reply to a Loki query.
 var batchStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)\A\{\s*"status"\s*:\s*"success"\s*,\s*"data"\s*:\s*\{\s*"resultType"\s*:\s*"streams"|^\{\s*"resourceLogs"\s*:`)
+	return regexp.MustCompile(`(?m)\A\{\s*"status"\s*:\s*"success"\s*,\s*"data"\s*:\s*\{\s*"resultType"\s*:\s*"streams"|^\{\s*"resource(?:Logs|Spans|Metrics)"\s*:`)
 })
 
 func hasBatch(start []byte) bool {
-	return (bytes.Contains(start, []byte(`"resourceLogs"`)) || bytes.Contains(start, []byte(`"resultType"`))) && batchStart().Match(start)
+	return (bytes.Contains(start, []byte(`"resource`)) || bytes.Contains(start, []byte(`"resultType"`))) && batchStart().Match(start)
 }
 
-// errSpansLeftOut ends an input that was converted whole, but for the spans between its logs.
-var errSpansLeftOut = errors.New("its spans were left out")
+// The keys under which an OTLP export lists each signal. One exporter may write them all to one file.
+const logsKey, spansKey, metricsKey = `"resourceLogs"`, `"resourceSpans"`, `"resourceMetrics"`
 
-// batchWriter writes the records of batches.
+// opensWith reports whether the first key of some JSON is one of these.
+func opensWith(start []byte, keys ...string) bool {
+	start = bytes.TrimLeft(start, byteOrderMark+"[{ \t\r\n")
+	return slices.ContainsFunc(keys, func(key string) bool { return bytes.HasPrefix(start, []byte(key)) })
+}
+
+// mentionsLogs reports whether some of a file's bytes hold the key of OTLP logs.
+func mentionsLogs(file io.ReaderAt, from, to int64) bool {
+	block := make([]byte, spoolBlock+len(logsKey))
+	for at := max(0, from-int64(len(logsKey))); at < to; at += spoolBlock {
+		n, _ := file.ReadAt(block, at) // a failure shows when the file is read
+		if bytes.Contains(block[:n], []byte(logsKey)) {
+			return true
+		}
+	}
+	return false
+}
+
+// batchWriter writes the log records of batches to dst, and after each batch hands its spans, if any, to setAside.
 type batchWriter struct {
-	dst *bufio.Writer
-	// leftOut is errSpansLeftOut once a batch has held spans.
-	leftOut error
+	dst      *bufio.Writer
+	setAside func(spans []byte)
 }
 
 // lastComma is what an edit leaves before a closing bracket.
@@ -36,14 +54,16 @@ var lastComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // convertBatchLines reads a batch from each line, as the collector's file exporter writes them.
 // Any other line is passed on, so that a damaged one costs no more than itself.
-func convertBatchLines(dst *bufio.Writer, src io.Reader) error {
-	for in, w := bufio.NewReader(src), (batchWriter{dst: dst}); ; {
+func convertBatchLines(w batchWriter, src io.Reader) error {
+	for in := bufio.NewReader(src); ; {
 		line, err := in.ReadBytes('\n')
-		if !w.writeBatch(line) && !w.writeBatch(lastComma().ReplaceAll(line, []byte("$1$2"))) {
-			_, _ = dst.Write(line) // the error sticks
+		if opensWith(line, spansKey) && !bytes.Contains(line, []byte(logsKey)) && json.Valid(line) {
+			w.setAside(line)
+		} else if !w.writeBatch(line) && !w.writeBatch(lastComma().ReplaceAll(line, []byte("$1$2"))) {
+			_, _ = w.dst.Write(line) // the error sticks
 		}
 		if errors.Is(err, io.EOF) {
-			return w.leftOut
+			return nil
 		} else if err != nil {
 			return err
 		}
@@ -59,7 +79,6 @@ type batch struct {
 			LogRecords []otlpRecord
 		}
 	}
-	// One exporter may write all signals to one file. The others are no log events.
 	ResourceSpans, ResourceMetrics json.RawMessage
 	Data                           struct {
 		ResultType string
@@ -125,14 +144,16 @@ func (v otlpValue) MarshalJSON() ([]byte, error) {
 }
 
 // writeBatch writes each record of a batch on a line, and is false if the text is no batch.
-func (w *batchWriter) writeBatch(text []byte) bool {
+func (w batchWriter) writeBatch(text []byte) bool {
 	var b batch
 	if json.Unmarshal(text, &b) != nil || b.ResourceLogs == nil && b.ResourceSpans == nil && b.ResourceMetrics == nil && b.Data.ResultType != "streams" {
 		return false
 	}
+	var spans []byte
 	if bytes.IndexByte(b.ResourceSpans, '{') >= 0 {
-		w.leftOut = errSpansLeftOut
+		spans = slices.Concat([]byte("{"+spansKey+":"), b.ResourceSpans, []byte("}\n"))
 	}
+	w.setAside(spans)
 	out := json.NewEncoder(w.dst) // what was decoded can be encoded, and an error of dst sticks
 	out.SetEscapeHTML(false)
 	for _, resource := range b.ResourceLogs {

@@ -12,7 +12,7 @@ import (
 
 // converted gives the lines that an input is turned into, and the input itself if it needs no converting.
 func converted(name, input string) (string, error) {
-	convert := converterFor([]byte(input[:min(len(input), sniffBytes)]), name)
+	convert := converterFor([]byte(input[:min(len(input), sniffBytes)]), name, func([]byte) {})
 	if convert == nil {
 		return input, nil
 	}
@@ -67,7 +67,7 @@ func FuzzConvert(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, input string) {
 		var out bytes.Buffer
 		dst := bufio.NewWriter(&out)
-		(&batchWriter{dst: dst}).writeBatch([]byte(input))
+		batchWriter{dst, func([]byte) {}}.writeBatch([]byte(input))
 		_ = dst.Flush()
 		for line := range bytes.Lines(out.Bytes()) {
 			if !json.Valid(line) {

@@ -3,7 +3,6 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -21,29 +20,31 @@ var envelope = sync.OnceValue(func() *regexp.Regexp {
 
 // documentConverter knows JSON that is not one record a line: an array, a saved
 // response, or records spread over lines as jq prints them.
-func documentConverter(start []byte) converter {
+func documentConverter(start []byte, setAside func(spans []byte)) converter {
 	start = bytes.TrimSpace(start)
 	if len(start) == 0 || start[0] != '[' && start[0] != '{' {
 		return nil
 	}
 	first, rest, _ := bytes.Cut(start, []byte("\n"))
-	inside := bytes.TrimSpace(start[1:])
+	inside, object := bytes.TrimSpace(start[1:]), (*documents).record
 	switch {
 	case start[0] == '[':
-		object, found := bytes.CutPrefix(inside, []byte("{"))
-		if object = bytes.TrimSpace(object); len(object) > 0 && string(inside) != "]" && (!found || object[0] != '"') {
+		element, found := bytes.CutPrefix(inside, []byte("{"))
+		if element = bytes.TrimSpace(element); len(element) > 0 && string(inside) != "]" && (!found || element[0] != '"') {
 			return nil
 		}
 	case len(bytes.TrimSpace(first)) > 1 && hasBatch(start):
-		return convertBatchLines
-	case isEnvelope(first, start):
 		return func(dst *bufio.Writer, src io.Reader) error {
-			return convertDocuments(dst, src, (*documents).container)
+			return convertBatchLines(batchWriter{dst, setAside}, src)
 		}
+	case isEnvelope(first, start):
+		object = (*documents).container
 	case len(bytes.TrimSpace(first)) > 1 || len(rest) > 0 && inside[0] != '"':
 		return nil
 	}
-	return func(dst *bufio.Writer, src io.Reader) error { return convertDocuments(dst, src, (*documents).record) }
+	return func(dst *bufio.Writer, src io.Reader) error {
+		return convertDocuments(batchWriter{dst, setAside}, src, object)
+	}
 }
 
 // isRemark knows what stands around a pasted document: a Markdown fence, or a
@@ -74,8 +75,8 @@ type documents struct {
 
 // convertDocuments hands each object at the top to object. It passes on whatever follows a syntax error as it stands, so
 // that it is read, or counted as unreadable, line by line.
-func convertDocuments(dst *bufio.Writer, src io.Reader, object func(*documents) error) error {
-	d := &documents{Decoder: json.NewDecoder(src), batchWriter: batchWriter{dst: dst}}
+func convertDocuments(w batchWriter, src io.Reader, object func(*documents) error) error {
+	d := &documents{Decoder: json.NewDecoder(src), batchWriter: w}
 	var err error
 	for remarks := 0; err == nil && d.More(); {
 		switch first := d.next(); {
@@ -84,7 +85,7 @@ func convertDocuments(dst *bufio.Writer, src io.Reader, object func(*documents) 
 			rest := bufio.NewReader(io.MultiReader(d.Buffered(), src))
 			line, _ := rest.ReadBytes('\n') // a failure shows again at the next read
 			if src = rest; !isRemark(line) {
-				_, _ = dst.Write(line) // the error sticks
+				_, _ = d.dst.Write(line) // the error sticks
 			}
 			d.Decoder = json.NewDecoder(src)
 		case first == '[':
@@ -105,8 +106,8 @@ func convertDocuments(dst *bufio.Writer, src io.Reader, object func(*documents) 
 	if string(bytes.Trim(rest, ", \t\r\n")) == "]" { // after a comma that was left when the last record was deleted
 		rest = nil
 	}
-	_, err = dst.ReadFrom(io.MultiReader(bytes.NewReader(rest), src))
-	return cmp.Or(err, d.leftOut)
+	_, err = d.dst.ReadFrom(io.MultiReader(bytes.NewReader(rest), src))
+	return err
 }
 
 // next gives the first byte of the value that More has found.
@@ -146,7 +147,7 @@ func (d *documents) record() error {
 	if err := d.Decode(&d.raw); err != nil {
 		return err
 	}
-	if start := d.raw[:min(len(d.raw), batchStartBytes)]; (hasBatch(start) || bytes.Contains(start, []byte(`"resourceSpans"`))) && d.writeBatch(d.raw) {
+	if hasBatch(d.raw[:min(len(d.raw), batchStartBytes)]) && d.writeBatch(d.raw) {
 		return nil
 	}
 	line := []byte(d.raw)

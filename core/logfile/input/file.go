@@ -39,6 +39,9 @@ type View struct {
 	Dropped      int64
 	DroppedLines int
 
+	// droppedSpans is the Dropped of Spans.
+	droppedSpans int64
+
 	info os.FileInfo
 	// length is unknown while a spool is unbounded.
 	length  int64
@@ -56,7 +59,7 @@ func (s *Set) open(name string) (View, error) {
 	}
 	view := View{File: &File{handle: handle}, Name: name}
 	start, err := view.measure()
-	if err == nil && !isPlain(start, name) {
+	if err == nil && !view.isPlain(start, 0) {
 		view.spool, view.bounded = newSpool(s.life, func() (io.Reader, error) {
 			return io.NewSectionReader(handle, 0, view.info.Size()), nil
 		}, name, true), false
@@ -69,6 +72,12 @@ func (s *Set) open(name string) (View, error) {
 	}
 	view.Written = view.info.ModTime()
 	return view, nil
+}
+
+// isPlain reports whether a file can be read as it lies on disk, as can OTLP spans with no logs among them.
+// The bytes before checked were found to have none.
+func (v View) isPlain(start []byte, checked int64) bool {
+	return isPlain(start, v.Name) || opensWith(start, spansKey) && !mentionsLogs(v.handle, checked, v.length)
 }
 
 // measure notes the file's present length and marks, and gives its first bytes.
@@ -112,7 +121,8 @@ func (v View) Grown() (View, bool) {
 		return grown, true
 	}
 	start, err := grown.measure()
-	if err != nil || v.spool != nil || !bytes.HasPrefix(grown.head, v.head) || v.info.Size() < sniffBytes && (!isPlain(start, v.Name) || isBinary(start)) {
+	if err != nil || v.spool != nil || !bytes.HasPrefix(grown.head, v.head) ||
+		(v.info.Size() < sniffBytes || isExport(start)) && (!grown.isPlain(start, v.info.Size()) || isBinary(start)) {
 		return v, false
 	}
 	tail, err := readAt(v.handle, v.info.Size()-int64(len(v.tail)), int64(len(v.tail)))
@@ -177,14 +187,18 @@ func (v View) Damage() error {
 	return v.spool.damage()
 }
 
-// LeftOutSpans reports whether a finished view of OTLP logs had spans between them.
-func (v View) LeftOutSpans() bool {
+// Spans gives a view of the spans that unpacking took out of OTLP exports, which for most inputs
+// is empty. It is nil for a file that is read as it lies on disk.
+func (v View) Spans(ctx context.Context) *View {
 	if v.spool == nil {
-		return false
+		return nil
 	}
-	v.spool.mu.Lock()
-	defer v.spool.mu.Unlock()
-	return v.spool.leftOutSpans
+	spans := View{File: &File{Pipe: v.Pipe, spool: v.spool.spans}, Name: v.Name, Dropped: v.droppedSpans}
+	if v.bounded {
+		spans, _ = spans.WholeLines(ctx) // a failure shows again when they are read
+		spans.Open = false
+	}
+	return &spans
 }
 
 // Reader reads the view until the context ends, and waits for bytes that are
@@ -274,7 +288,7 @@ func (v View) Peek(ctx context.Context, most int64) []byte {
 	}
 	head := &headWriter{most: int(most)}
 	if !v.Pipe {
-		_ = unpack(head, io.NewSectionReader(v.handle, 0, v.info.Size()), v.Name, false)
+		_ = unpack(head, head, io.NewSectionReader(v.handle, 0, v.info.Size()), v.Name, false)
 	}
 	return head.bytes
 }
@@ -297,6 +311,7 @@ func (w *headWriter) Write(p []byte) (int, error) {
 func (v View) Forget(offset int64) {
 	if v.Pipe {
 		v.spool.update(func() { v.spool.dropBefore(v.Dropped + offset) })
+		v.spool.spans.update(func() { v.spool.spans.dropBefore(math.MaxInt64) })
 	}
 }
 

@@ -58,7 +58,9 @@ func (l Listing) Release() {
 func (l *Listing) add(view View) {
 	if l.releases = append(l.releases, view.Hold()); view.Pipe {
 		first, release := view.spool.hold()
-		view.Dropped, view.DroppedLines, l.releases = first.start, first.lines, append(l.releases, release)
+		firstOfSpans, releaseSpans := view.spool.spans.hold()
+		view.Dropped, view.DroppedLines, view.droppedSpans = first.start, first.lines, firstOfSpans.start
+		l.releases = append(l.releases, release, releaseSpans)
 	}
 	l.Views = append(l.Views, view)
 }
@@ -172,7 +174,9 @@ func (s *Set) pipe(path string) View {
 	}
 	if s.pipes[path] == nil {
 		s.pipes[path] = &File{Pipe: true, Written: time.Now(), spool: newSpool(s.life, open, name, false)}
-		s.pipes[path].spool.keep, s.pipes[path].spool.segmentBytes = s.KeepBytes, cmp.Or(s.KeepBytes/8, segmentBytes)
+		for _, kept := range []*spool{s.pipes[path].spool, s.pipes[path].spool.spans} {
+			kept.keep, kept.segmentBytes = s.KeepBytes, cmp.Or(s.KeepBytes/8, segmentBytes)
+		}
 	}
 	return View{File: s.pipes[path], Name: name}
 }

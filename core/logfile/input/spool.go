@@ -19,12 +19,14 @@ import (
 type spool struct {
 	name     string
 	start    func()
-	consumed atomic.Int64
+	consumed *atomic.Int64
 	settled  atomic.Bool
 	// A pipe has segments of segmentBytes, and drops the oldest past keep bytes if that is set.
 	segmentBytes, keep int64
 	// lines counts those written to a pipe's spool.
 	lines int
+	// spans takes those of OTLP exports, so that this spool holds only logs. It has none of its own.
+	spans *spool
 
 	mu sync.Mutex
 	// segments before first are dropped, but still held.
@@ -34,7 +36,6 @@ type spool struct {
 	// grew is closed and replaced at every change.
 	grew         chan struct{}
 	done, closed bool
-	leftOutSpans bool
 	// damaged is a fault of the input, which leaves what came before it; failed ends the call.
 	damaged, failed error
 }
@@ -42,23 +43,29 @@ type spool struct {
 // newSpool holds the lines back in large blocks when the input is complete, and
 // passes each on at once when it is a pipe.
 func newSpool(life context.Context, open func() (io.Reader, error), name string, complete bool) *spool {
-	s := &spool{name: name, segments: []*segment{{}}, grew: make(chan struct{})}
+	consumed := new(atomic.Int64)
+	empty := func() *spool {
+		return &spool{name: name, consumed: consumed, segments: []*segment{{}}, grew: make(chan struct{})}
+	}
+	s, spans := empty(), empty()
 	s.start = sync.OnceFunc(func() {
 		go func() {
 			src, err := open()
 			if err == nil {
-				err = tasks.Run(func() error { return unpack(s, &countingReader{life, src, &s.consumed}, name, complete) })
+				err = tasks.Run(func() error { return unpack(s, spans, &countingReader{life, src, consumed}, name, complete) })
 			}
 			if closer, ok := src.(io.Closer); ok {
 				closer.Close()
 			}
-			leftOut := errors.Is(err, errSpansLeftOut)
-			if leftOut {
-				err = nil
-			}
-			s.update(func() { s.done, s.damaged, s.leftOutSpans = true, err, leftOut })
+			spans.update(func() {
+				if spans.done = true; s.written == 0 && spans.written > 0 {
+					spans.damaged, err = err, nil
+				}
+			})
+			s.update(func() { s.done, s.damaged = true, err })
 		}()
 	})
+	s.spans, spans.start = spans, s.start
 	return s
 }
 
@@ -121,6 +128,9 @@ func (s *spool) close() {
 			g.close()
 		}
 	})
+	if s.spans != nil {
+		s.spans.close()
+	}
 }
 
 func (s *spool) state() (written int64, done bool) {

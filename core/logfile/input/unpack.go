@@ -59,9 +59,9 @@ func returnToNewline(r rune) rune {
 // converter rewrites an export as JSON lines.
 type converter func(dst *bufio.Writer, src io.Reader) error
 
-func converterFor(start []byte, name string) converter {
+func converterFor(start []byte, name string, setAside func(spans []byte)) converter {
 	start = bytes.TrimPrefix(start, []byte(byteOrderMark))
-	if layout, _ := spans.Sniff(start); layout != nil { // their batches can be of any size
+	if layout, _ := spans.Sniff(start); layout != nil && !isExport(start) { // their batches can be of any size
 		return nil
 	}
 	preamble := 0
@@ -71,7 +71,7 @@ func converterFor(start []byte, name string) converter {
 		}
 		preamble += len(line)
 	}
-	convert := documentConverter(start[preamble:])
+	convert := documentConverter(start[preamble:], setAside)
 	if convert == nil {
 		return tableConverter(start, name)
 	}
@@ -85,9 +85,12 @@ func converterFor(start []byte, name string) converter {
 
 const byteOrderMark = "\uFEFF"
 
+// isExport reports whether an input is OTLP/JSON, in which logs and spans may follow whatever comes first.
+func isExport(start []byte) bool { return opensWith(start, logsKey, spansKey, metricsKey) }
+
 // isPlain reports whether an input with this start can be read as it lies on disk.
 func isPlain(start []byte, name string) bool {
-	return decoderFor(start) == nil && converterFor(start, name) == nil
+	return decoderFor(start) == nil && converterFor(start, name, nil) == nil
 }
 
 // isBinary goes by the share of control characters. A run of NULs counts once,
@@ -107,8 +110,8 @@ func isBinary(start []byte) bool {
 
 var blocks = sync.Pool{New: func() any { return new([2][spoolBlock]byte) }}
 
-// unpack writes an input to dst as plain lines.
-func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
+// unpack writes an input to dst as plain lines, but for the spans of OTLP exports, which go to aside.
+func unpack(dst, aside io.Writer, src io.Reader, name string, complete bool) error {
 	const maxLayers = 3
 	in := bufio.NewReaderSize(src, 16*sniffBytes)
 	start, err := sniff(in)
@@ -126,7 +129,11 @@ func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
 		return errBinary
 	}
 	src = &failingAfter{in, err}
-	convert := converterFor(start, name)
+	c := &conversion{src: src, dst: dst, aside: aside, complete: complete, limit: maxRecord}
+	if isExport(start) {
+		c.limit = spans.MaxBatchBytes
+	}
+	convert := converterFor(start, name, c.setAside)
 	switch {
 	case convert == nil && complete:
 		return copyOverlapped(dst, src)
@@ -136,9 +143,8 @@ func unpack(dst io.Writer, src io.Reader, name string, complete bool) error {
 	case bytes.HasPrefix(start, []byte(byteOrderMark)):
 		_, _ = in.Discard(len(byteOrderMark)) // they were peeked, so they are there
 	}
-	c := &conversion{src: src, dst: dst, complete: complete}
 	c.out = bufio.NewWriterSize(c, spoolBlock)
-	return cmp.Or(convert(c.out, c), c.out.Flush())
+	return cmp.Or(convert(c.out, c), c.out.Flush(), c.asideErr)
 }
 
 // copyOverlapped writes one block while it decompresses the next.
@@ -194,27 +200,36 @@ func (r *failingAfter) Read(p []byte) (int, error) {
 
 // conversion stands on both sides of a converter, which holds a record in memory.
 type conversion struct {
-	src      io.Reader
-	dst      io.Writer
-	out      *bufio.Writer
-	complete bool
-	// held is the bytes read since the last were written.
-	held int
+	src        io.Reader
+	dst, aside io.Writer
+	asideErr   error
+	out        *bufio.Writer
+	complete   bool
+	// held is the bytes read since the last were written, which may not pass limit.
+	held, limit int
 }
 
 // Read hands on what was converted before it waits for more of a pipe.
 func (c *conversion) Read(p []byte) (int, error) {
-	if !c.complete || c.held > maxRecord {
+	if !c.complete || c.held > c.limit {
 		if err := c.out.Flush(); err != nil {
 			return 0, err
 		}
 	}
-	if c.held > maxRecord {
-		return 0, fmt.Errorf("a record is larger than %d MiB", maxRecord>>20)
+	if c.asideErr != nil {
+		return 0, c.asideErr
+	} else if c.held > c.limit {
+		return 0, fmt.Errorf("a record is larger than %d MiB", c.limit>>20)
 	}
 	n, err := c.src.Read(p[:min(len(p), spoolBlock)])
 	c.held += n
 	return n, err
+}
+
+func (c *conversion) setAside(spans []byte) {
+	if c.held = 0; len(spans) > 0 && c.asideErr == nil {
+		_, c.asideErr = c.aside.Write(spans)
+	}
 }
 
 func (c *conversion) Write(p []byte) (int, error) {

@@ -86,6 +86,9 @@ func (d *Decoder) decodeResource(object []byte, visit func(*logs.Span)) error {
 		}
 	}
 	return jsonparser.ObjectEach(object, func(key, scopes []byte, t jsonparser.ValueType, _ int) error {
+		if t == jsonparser.Array && string(key) == "resourceSpans" { // the object is a whole export, in an array of them
+			return d.Decode(scopes, visit)
+		}
 		// The second name is that of OTLP before 0.15.
 		if t != jsonparser.Array || string(key) != "scopeSpans" && string(key) != "instrumentationLibrarySpans" {
 			return nil

@@ -12,10 +12,10 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
-// maxBatchBytes bounds what Stream holds at once: one span, one trace, or the spans of one OTLP resource.
-const maxBatchBytes = 256 << 20
+// MaxBatchBytes bounds what Stream holds at once: one span, one trace, or the spans of one OTLP resource.
+const MaxBatchBytes = 256 << 20
 
-var errLargeBatch = fmt.Errorf("one trace or batch takes more than %d MB; export the spans in smaller batches", maxBatchBytes>>20)
+var errLargeBatch = fmt.Errorf("one trace or batch takes more than %d MB; export the spans in smaller batches", MaxBatchBytes>>20)
 
 // Stream visits the spans of a whole file, which may be one JSON value or many,
 // laid out in any way. It holds one batch at a time. On an error, such as a file
@@ -110,14 +110,14 @@ func (s *stream) skip(int) error {
 	return s.tokens.Decode(&s.value)
 }
 
-// boundedReader fails once more than maxBatchBytes were taken.
+// boundedReader fails once more than MaxBatchBytes were taken.
 type boundedReader struct {
 	io.Reader
 	taken int
 }
 
 func (r *boundedReader) Read(p []byte) (int, error) {
-	if r.taken > maxBatchBytes {
+	if r.taken > MaxBatchBytes {
 		return 0, errLargeBatch
 	}
 	n, err := r.Reader.Read(p)
