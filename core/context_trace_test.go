@@ -150,13 +150,17 @@ func TestServicesSaysWhenThereAreNoRequests(t *testing.T) {
 	}
 }
 
-func TestServicesSaysThatALongRequestWasCut(t *testing.T) {
+func TestALongRequestIsSaidToBeCut(t *testing.T) {
 	var spans strings.Builder
 	for i := range 12_600 {
 		fmt.Fprintf(&spans, `{"traceId":%q,"spanId":"%x","parentSpanId":"1","serviceName":"batch","name":"step","startTime":%q,"durationInNanos":1000}`+"\n",
 			shopTrace(0), i+1, tenOClock.Add(time.Duration(i)*time.Microsecond).Format(time.RFC3339Nano))
 	}
-	result := run(t, core.Services, sessionOn(t, spans.String()), core.ServicesInput{})
+	s := sessionOn(t, spans.String())
+	if warnings := fmt.Sprint(run(t, core.Investigate, s, core.InvestigateInput{}).Warnings); !strings.Contains(warnings, "request_cut") {
+		t.Errorf("investigate warns %s", warnings)
+	}
+	result := run(t, core.Services, s, core.ServicesInput{})
 	if result.Accuracy != logs.Estimated || result.Complete || !strings.Contains(fmt.Sprint(result.Warnings), "request_cut") {
 		t.Errorf("accuracy %s, complete %v, warnings %v", result.Accuracy, result.Complete, result.Warnings)
 	}

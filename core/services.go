@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/investigate"
@@ -77,11 +76,9 @@ func listServices(ctx context.Context, s *session.Session, in ServicesInput) (*S
 	// A census leaves out events that have neither a time nor a level, so an empty one is explained as a search for ids.
 	found := windowTotal(census) + int64(len(sample.Lines)+len(sample.Requests))
 	result.Reading = t.narrowed(logs.Exists{Field: string(logs.RoleTraceID)}).reading(ctx, census.Coverage, found)
-	if cut := slices.IndexFunc(sample.Requests, isCut); cut >= 0 {
+	if warnings := investigate.WarnOfCut(sample); len(warnings) > 0 {
 		result.Accuracy = logs.Estimated
-		result.cover(logs.Coverage{Partial: true, Warnings: []fault.Warning{fault.Warn("request_cut",
-			"Only the first %s spans and lines of a request are read, so the later calls of trace %s are missing.",
-			doc.Count(int64(longestRequest)), shorten(sample.Requests[cut].TraceID, maxValueChars))}})
+		result.cover(logs.Coverage{Partial: true, Warnings: warnings})
 	}
 	if len(sample.Requests) == 0 {
 		result.Warn(fault.Warn("no_requests", "There are no spans, and no line has a trace or request id. Name the span files or the span index too, or the id's field as trace_id_field in a profile."))
@@ -93,13 +90,6 @@ func listServices(ctx context.Context, s *session.Session, in ServicesInput) (*S
 	}
 	result.list(trace.Graph(sample, t.anyLevel.Range, before), wanted, in.Limit)
 	return result, nil
-}
-
-// longestRequest is the number of spans, and of lines, that a sample keeps of one request.
-var longestRequest = count.DefaultBudget.Sample.Requests / 4
-
-func isCut(request logs.Request) bool {
-	return max(len(request.Spans), len(request.Lines)) >= longestRequest
 }
 
 // sampleRequests reads the requests of the window and of a baseline. It leaves the

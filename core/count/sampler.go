@@ -204,7 +204,7 @@ func (s *Sampler) Sample(ctx context.Context, stream Stream, patternOf func(tag 
 			return &read[at]
 		}
 	}
-	sample := &logs.Sample{Shares: shares, RequestShare: s.requests.share(), Requests: groupRequests(ofRequests, among(), spans)}
+	sample := &logs.Sample{Shares: shares, RequestShare: s.requests.share(), Requests: s.requests.group(ofRequests, among(), spans)}
 	find := among()
 	for i, l := range ofServices { // in place, as each moves only towards the front
 		read[i] = *find(l)

@@ -47,6 +47,8 @@ type requestSample struct {
 type band struct {
 	lines []line
 	spans []sampledSpan
+	// cut holds the traces that had more of either than are kept.
+	cut map[uint64]bool
 }
 
 // sampledSpan repeats what sorting and grouping need, which spares them a look at the span.
@@ -104,8 +106,8 @@ func (s *requestSample) fit() {
 	s.held = 0
 	for i := range open {
 		b := &s.bands[i]
-		b.lines = earliest(b.lines, s.longest, func(l line) uint64 { return l.trace }, lineOrder)
-		b.spans = earliest(b.spans, s.longest, func(span sampledSpan) uint64 { return span.trace }, spanOrder)
+		b.lines = earliest(b, b.lines, s.longest, func(l line) uint64 { return l.trace }, lineOrder)
+		b.spans = earliest(b, b.spans, s.longest, func(span sampledSpan) uint64 { return span.trace }, spanOrder)
 		s.held += b.size()
 	}
 	for s.room.allowFor(s.held); s.held > s.room.now; {
@@ -115,16 +117,23 @@ func (s *requestSample) fit() {
 	s.open.Store(int32(open))
 }
 
-// earliest keeps the first n items of each trace. Parents start before their children, so its spans stay one tree.
-func earliest[T any](items []T, n int, traceOf func(T) uint64, order func(a, b T) int) []T {
+// earliest keeps the first n items of each trace, and marks those of the band that had more.
+// Parents start before their children, so the spans of a trace stay one tree.
+func earliest[T any](b *band, items []T, n int, traceOf func(T) uint64, order func(a, b T) int) []T {
 	if len(items) <= n {
 		return items
 	}
 	slices.SortFunc(items, order)
 	taken := map[uint64]int{}
+	if b.cut == nil {
+		b.cut = map[uint64]bool{}
+	}
 	return slices.DeleteFunc(items, func(item T) bool {
-		taken[traceOf(item)]++
-		return taken[traceOf(item)] > n
+		trace := traceOf(item)
+		if taken[trace]++; taken[trace] > n {
+			b.cut[trace] = true
+		}
+		return taken[trace] > n
 	})
 }
 
@@ -144,8 +153,8 @@ func (s *requestSample) result() (lines []line, spans []sampledSpan) {
 	return lines, spans
 }
 
-// groupRequests takes lines and spans in time order, and find to give each line in turn as it was read.
-func groupRequests(lines []line, find func(line) *logs.Line, spans []sampledSpan) []logs.Request {
+// group takes lines and spans in time order, and find to give each line in turn as it was read.
+func (s *requestSample) group(lines []line, find func(line) *logs.Line, spans []sampledSpan) []logs.Request {
 	type size struct{ lines, spans int }
 	var sizes []size
 	places := map[uint64]int{}
@@ -175,6 +184,9 @@ func groupRequests(lines []line, find func(line) *logs.Line, spans []sampledSpan
 	for _, l := range lines {
 		request, read := &requests[places[l.trace]], find(l)
 		request.TraceID, request.Lines = cmp.Or(request.TraceID, read.TraceID), append(request.Lines, *read)
+	}
+	for trace, at := range places {
+		requests[at].Cut = s.bands[bandOf(trace)].cut[trace]
 	}
 	SortRequests(requests)
 	return requests

@@ -109,6 +109,18 @@ func TestASampleThatFitsIsWhole(t *testing.T) {
 	equal(t, []any{"cart", "gateway", int64(199e6)}, []any{last.Lines[0].Service, last.Lines[1].Service, last.Spans[0].Start})
 }
 
+func TestOnlyARequestThatLostSomethingIsMarkedAsCut(t *testing.T) {
+	for requests, want := range map[int][]string{200: nil, 202: {giant}} {
+		var cut []string
+		for _, request := range sampleOf(traffic(requests), SampleBudget{Lines: 1000, WholeRequests: 1000, Requests: 400}, 3).Requests {
+			if request.Cut {
+				cut = append(cut, request.TraceID)
+			}
+		}
+		equal(t, want, cut)
+	}
+}
+
 func TestASampleIsEvenAndTheSameInAnyOrder(t *testing.T) {
 	const requests = 6000
 	offers, budget := traffic(requests), SampleBudget{WholeLines: 2000, Lines: 660, WholeRequests: 4000, Requests: 1500}

@@ -19,6 +19,7 @@ func (r *run) explain(ctx context.Context, planned *Baseline) {
 	if a.grid == nil && totalTraffic(a.census).Window.Count > 0 {
 		r.warn(unlessKnown(a.census.Coverage, fault.Warn("no_time", "No event has a time, so there is no onset, baseline or trend."))...)
 	}
+	r.warn(WarnOfCut(a.sample)...)
 	if !a.comparable() {
 		return
 	}
@@ -37,6 +38,17 @@ func (r *run) explain(ctx context.Context, planned *Baseline) {
 			r.warn(fault.Warn("data_gap", "Nothing was logged at any level %s; comparisons leave that time out.", between(a.rangeOf(longest))))
 		}
 	}
+}
+
+// WarnOfCut names the first request of which a sample holds only the start, if there is one.
+func WarnOfCut(sample *logs.Sample) []fault.Warning {
+	at := slices.IndexFunc(sample.Requests, func(request logs.Request) bool { return request.Cut })
+	if at < 0 {
+		return nil
+	}
+	cut := &sample.Requests[at]
+	return []fault.Warning{fault.Warn("request_cut", "Only the first %s spans and lines of a request are followed, so the later calls of trace %s are missing.",
+		doc.Count(int64(max(len(cut.Spans), len(cut.Lines)))), shorten(cut.TraceID, maxValueChars))}
 }
 
 // examined says which signals the data allowed.

@@ -59,6 +59,9 @@ func (t *turns) of(step trace.Step) *turn {
 // isWhole reports whether the current request seems to be all there. One that is not would look like an early end.
 func (s *requestScan) isWhole() bool {
 	t, end := s.tree, int64(0)
+	if s.sample.Requests[s.current].Cut {
+		return false
+	}
 	if len(t.Nodes) > 0 {
 		if end = t.Nodes[0].To(); t.Nodes[0].After < len(t.Nodes) {
 			return false

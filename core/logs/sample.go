@@ -19,7 +19,7 @@ type Sample struct {
 	Lines []Line
 	// Shares holds that chance by service. A service that it lacks was kept whole.
 	Shares map[string]float64
-	// Requests are whole, and ordered by their start and then their id. Lines
+	// Requests are whole unless they are Cut, and ordered by their start and then their id. Lines
 	// without a trace id belong to none.
 	Requests []Request
 	// RequestShare is the chance that each request had; 1 when all were taken.
@@ -58,4 +58,6 @@ type Request struct {
 	TraceID string
 	Lines   []Line
 	Spans   []Span
+	// Cut is set when it had more lines or spans than a sample keeps of one request, and holds the earliest.
+	Cut bool
 }

@@ -54,6 +54,7 @@ func byTime(a, b logs.Line) int { return cmp.Compare(a.Time, b.Time) }
 
 // join adds what one answer has of a request.
 func (c *census) join(request *logs.Request, own logs.Request, answer int) {
+	request.Cut = request.Cut || own.Cut
 	for _, line := range own.Lines {
 		request.Lines = append(request.Lines, c.adopt(line, answer))
 	}
