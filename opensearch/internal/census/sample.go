@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/searchops-dev/searchops/core/count"
+	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
@@ -134,6 +135,8 @@ func (t *taker) drawRequests(ctx context.Context) (err error) {
 			defer m.mu.Unlock()
 			if len(docs) < int(s.Budget.Few) { // past that a constant id was among the chosen, and the requests are not whole
 				m.ofRequests = slices.Concat(m.ofRequests, docs, s.Docs)
+			} else {
+				s.Call.Warn(fault.Warn("request_cut", "In %s some request id is on too many lines to read, so no request was followed by its lines there. Narrow the time range or filter that id out.", s.Layout.Name()))
 			}
 			return err
 		})
