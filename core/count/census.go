@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
@@ -61,6 +62,8 @@ type counts struct {
 	sampler                    *Sampler
 	// profiled is set when the services of patterns, unassigned and below have their samples.
 	profiled bool
+	// roomy is set when no event lacks its pattern for want of memory.
+	roomy bool
 	// folded is set when some services are counted as none.
 	folded bool
 }
@@ -96,15 +99,22 @@ func (e Engine) report(ctx context.Context, request logs.CensusRequest, found *c
 		}
 	}
 	found.background, found.sampler, census.Describe = nil, nil, d.describe
-	if len(found.unassigned.services) > 0 {
-		census.Warnings = append(census.Warnings, fault.Warn("too_many_patterns",
-			"%d events are counted but have no pattern, because the messages are too varied; narrow the time range or add a filter.", census.Unassigned.Window.Count))
+	if n := census.Unassigned.Window.Count; n > 0 {
+		census.Warnings = append(census.Warnings, WarnOfNoPattern(n, !found.roomy))
 	}
 	if found.folded {
 		census.Warnings = append(census.Warnings, fault.Warn("too_many_services",
 			"There are too many services to count each pattern by each, so the least active are counted together and not named; add a filter, or name another service field in a profile."))
 	}
 	return census, nil
+}
+
+// WarnOfNoPattern explains the events that a miner left without a pattern, given whether it was Crowded.
+func WarnOfNoPattern(events int64, crowded bool) fault.Warning {
+	if crowded {
+		return fault.Warn("too_many_patterns", "The count includes %s with no pattern, because the messages are too varied; narrow the time range or add a filter.", doc.Counted(events, "event"))
+	}
+	return fault.Warn("no_pattern", "The count includes %s with no pattern, as when a message is only a secret and leaves no words to match; `searchops logs` lists every event.", doc.Counted(events, "event"))
 }
 
 func (e Engine) sample(ctx context.Context, found *counts, byTag map[uint32]*logs.Pattern) (*logs.Sample, error) {

@@ -166,7 +166,7 @@ func (c *counter) countsWith(others []*counter) (*counts, error) {
 		c.merged[0].merge(&found.below, &c.below)
 		var overflow *group
 		if found.patterns, overflow = c.patterns.Groups(); overflow != nil {
-			found.unassigned = *overflow
+			found.unassigned, found.roomy = *overflow, !c.patterns.Crowded()
 		}
 		return nil
 	})

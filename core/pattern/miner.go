@@ -196,7 +196,7 @@ func (m *Miner[T]) Merge(other *Miner[T]) {
 
 // Groups gives the patterns by template text. No message, added or not, matches
 // two of them. overflow is the value of the messages that fit in none for lack
-// of memory, or nil. The miner can be used further.
+// of memory, or that are all secret; it may be nil. The miner can be used further.
 func (m *Miner[T]) Groups() (groups []Group[T], overflow *T) {
 	var drafts []*draft
 	var entries []*entry[T]
@@ -235,6 +235,9 @@ func (m *Miner[T]) Groups() (groups []Group[T], overflow *T) {
 	slices.SortFunc(groups, func(a, b Group[T]) int { return strings.Compare(a.Template.text, b.Template.text) })
 	return groups, overflow
 }
+
+// Crowded reports whether the messages were too varied to keep each shape.
+func (m *Miner[T]) Crowded() bool { return m.bound != nil }
 
 // groupsOf gives a draft's pattern, or one for each of its routes.
 func (m *Miner[T]) groupsOf(d *draft, entries []*entry[T]) []Group[T] {

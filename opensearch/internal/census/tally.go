@@ -46,7 +46,7 @@ func (t *taker) tally(census *logs.Census) {
 		}
 	}
 	if overflow := t.entries[atLevel][""]; overflow != nil && len(overflow.read) > 0 {
-		t.Call.Warn(fault.Warn("too_many_patterns", "%d events differ too much from all others to be grouped.", len(overflow.read)))
+		t.Call.Warn(count.WarnOfNoPattern(int64(len(overflow.read)), t.problems.miners[atLevel].Crowded()))
 		total := (&logs.Pattern{Services: overflow.tallies.List()}).Total()
 		census.Unassigned.Merge(&total)
 	}
