@@ -80,6 +80,8 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 	near := h.sinceTrace <= maxInsideTrace
 	var mayJoin bool
 	switch {
+	case r.flags&repeating != 0 && r.Time == h.time:
+		mayJoin = true
 	case r.form == bare:
 		mayJoin = p.format.headed || p.format.blocks || h.indented || continuesObject(r.body) || inTrace || near
 	case r.form == leveled && (r.Time == logs.NoTime && p.format.multiline || p.format.headed || p.format.blocks):

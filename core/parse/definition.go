@@ -32,19 +32,20 @@ type Formats struct {
 
 // definitionFile is a format as a TOML file defines it; docs/formats.md explains each key.
 type definitionFile struct {
-	Name         string
-	Description  string
-	Lines        []string
-	Blocks       []string
-	Requires     []string
-	Fields       map[logs.Role]string
-	Message      string
-	Level        string
-	Levels       map[string]string
-	DurationUnit string `toml:"duration_unit"`
-	TimeFormat   string `toml:"time_format"`
-	UTC          bool   `toml:"utc"`
-	Samples      []sample
+	Name          string
+	Description   string
+	Lines         []string
+	Blocks        []string
+	Requires      []string
+	Fields        map[logs.Role]string
+	Message       string
+	Level         string
+	Levels        map[string]string
+	DurationUnit  string `toml:"duration_unit"`
+	TimeFormat    string `toml:"time_format"`
+	UTC           bool   `toml:"utc"`
+	RepeatsHeader bool   `toml:"repeats_header"`
+	Samples       []sample
 }
 
 // definition is a format that is ready for use.

@@ -89,7 +89,8 @@ func (d *Documents) Join(sources [][]byte, times []int64, visit func(r *Record, 
 		}
 		at := slices.IndexFunc(open, func(e *openEvent) bool { return e.record.writer.equals(&r.writer) })
 		if at >= 0 {
-			if e := open[at]; len(trimLine(r.afterHeader)) == 0 && e.tail.inTrace || len(trimLine(r.afterHeader)) > 0 && p.join(e.record, r, &e.tail) {
+			e, blank := open[at], len(trimLine(r.afterHeader)) == 0 && r.flags&repeating == 0
+			if blank && e.tail.inTrace || !blank && p.join(e.record, r, &e.tail) {
 				e.members, d.spare = append(e.members, i), append(d.spare, r)
 				continue
 			}

@@ -40,6 +40,7 @@ var wholeTraces = []string{
 	"2026-03-10 10:15:34,782 ERROR [main] a.b.Pay - Could not pay\njava.io.IOException: broken\n\tat a.b.Pay.send(Pay.java:7)\nCaused by: a.b.Closed: gone\n\t... 3 more",
 	"2026-03-10 10:15:34,782 ERROR Could not pay\nTraceback (most recent call last):\n  File \"a.py\", line 1, in pay\n    send()\n    ^^^^^^\nshop.Closed: gone\nDETAIL:  for good",
 	"panic: boom\n[signal SIGSEGV: code=0x1]\n\ngoroutine 1 [running]:\nmain.main()\n\t/src/main.go:7 +0x1d\ncreated by main.init\n\t/src/main.go:3 +0x1d",
+	"2026-03-10 10:15:34.782100+00:00 [error] <0.13.0> crasher:\n2026-03-10 10:15:34.782100+00:00 [error] <0.13.0>\n2026-03-10 10:15:34.782100+00:00 [error] <0.13.0>   pid: <0.13.0>",
 	"/app/a.js:7\n    throw new Error('x')\n    ^\nError: x\n    at pay (/app/a.js:7:11)",
 }
 

@@ -82,6 +82,9 @@ func closeInTime(before, after int64) bool {
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
+	if open.flags&next.flags&repeating != 0 && joinUnderHeader(open, next) {
+		return true
+	}
 	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && next.isOrdinary() && open.isOrdinary()) {
 		return false
 	}

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/stack"
@@ -36,6 +37,30 @@ func (p *Parser) continuesTrace(open, next *Record, line []byte, tail *ending) b
 		joins = plain || repeatsHeader(open, next)
 	}
 	return joins && sameOrigin(open, next)
+}
+
+// joinUnderHeader adds a line whose format repeats the header of an event, if it has that of the open one.
+func joinUnderHeader(open, next *Record) bool {
+	header := next.repeatedHeader()
+	if header == nil || !bytes.Equal(header, open.repeatedHeader()) || !open.writer.equals(&next.writer) || len(open.joined) > maxJoined || len(open.rest) > maxWritten {
+		return false
+	}
+	if line := trimLine(next.afterHeader); len(line) > 0 {
+		open.joined = append(append(open.joined, '\n'), line...)
+	}
+	open.extend(next)
+	return true
+}
+
+// repeatedHeader gives what stands before the message, or nil if its time is so coarse that two events may share it.
+func (r *Record) repeatedHeader() []byte {
+	const microseconds = 6
+	l := &r.layers[slices.IndexFunc(r.layers[:r.depth], func(l layer) bool { return l.shape.definition.isText() })]
+	at := r.fieldOf(l, timeRole)
+	if fraction := bytes.LastIndexAny(at, ".,") + 1; fraction == 0 || digitsEnd(at, fraction)-fraction < microseconds {
+		return nil
+	}
+	return bytes.TrimSpace(bytes.TrimSuffix(l.text, r.fieldOf(l, messageRole)))
 }
 
 // isTabbed knows a line that a program began with a tab, and to which syslog gave a header of its own.

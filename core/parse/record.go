@@ -80,6 +80,7 @@ const (
 	taken                            // an earlier event has gathered the line
 	unsettledLevel                   // the level is a number on a scale that is not known
 	ordinary                         // the line is known to be no part of a stack trace
+	repeating                        // the format puts the same header before each line of an event
 )
 
 // layer is the fields of one wrapper, header or structured line.

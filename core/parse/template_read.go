@@ -44,6 +44,8 @@ func (p *Parser) parseBy(r *Record, text []byte, templates []*template, needs re
 		p.adoptDefined(r, l)
 		if len(t.definition.blocks) > 0 && (p.format.blocks || p.format.unsampled) {
 			r.flags |= block
+		} else if t.definition.file.RepeatsHeader {
+			r.flags |= repeating
 		}
 		return true
 	}
