@@ -138,9 +138,20 @@ func (r *run) countOver(ctx context.Context, of *selection, p *period, counts cu
 	return !counted.Partial, nil
 }
 
-// confirm has the provider count, in both periods, a change that only the sample showed.
+// confirm asks the provider about the weightiest of some changes, which come first, and drops those that its counts
+// refute. A slowdown that a sample only nominated is kept only if they raise its evidence to the threshold.
+func (r *run) confirm(ctx context.Context, changes []*change) []*change {
+	weighty := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.minor })
+	refuted := r.each(first(weighty, maxFollowed), func(c *change) bool {
+		r.lookCloser(ctx, c)
+		return !r.recount(ctx, c)
+	})
+	return slices.DeleteFunc(changes, func(c *change) bool { return refuted[c] || c.kind == KindSlow && !c.located && c.margin < 0 })
+}
+
+// recount has the provider count, in both periods, a change that only the sample showed.
 // Durations that exist only inside text stay with the sample, as a server would have to send them all.
-func (r *run) confirm(ctx context.Context, c *change) (holds bool) {
+func (r *run) recount(ctx context.Context, c *change) (holds bool) {
 	a := r.analysis
 	if !c.sampled || c.located || c.service == "" || c.kind == KindSlow && r.provider.Traits().Remote && !a.recountsSlow {
 		return true

@@ -26,12 +26,7 @@ func (r *run) findIncidents(ctx context.Context) error {
 	}
 	r.marks = r.findMarks(ctx)
 	slices.SortStableFunc(a.changes, func(x, y *change) int { return cmp.Compare(y.weight(), x.weight()) })
-	weighty := slices.DeleteFunc(slices.Clone(a.changes), func(c *change) bool { return c.minor })
-	refuted := r.each(first(weighty, maxFollowed), func(c *change) bool {
-		r.lookCloser(ctx, c)
-		return !r.confirm(ctx, c)
-	})
-	a.changes = slices.DeleteFunc(a.changes, func(c *change) bool { return refuted[c] || c.kind == KindSlow && !c.located && c.margin < 0 })
+	a.changes = r.confirm(ctx, a.changes)
 	incidents := first(a.fold(a.changes), maxLeads)
 	if len(incidents) == 0 {
 		return nil
