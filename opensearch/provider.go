@@ -14,6 +14,7 @@ import (
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/safehttp"
 	"github.com/searchops-dev/searchops/opensearch/internal/census"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
@@ -27,6 +28,8 @@ type Options struct {
 	Profile logs.Profile
 	// Zone is that of a time in a filter that names none; the local one by default.
 	Zone *time.Location
+	// Formats reads the lines inside documents; nil means the built-in ones.
+	Formats *parse.Formats
 	// DefaultIndex serves a request that names none.
 	DefaultIndex string
 }
@@ -47,7 +50,7 @@ type Provider struct {
 func New(client *safehttp.Client, options Options) *Provider {
 	return &Provider{
 		client: rest.New(client), defaultIndex: options.DefaultIndex, budget: census.DefaultBudget, pollEvery: pollEvery,
-		resolver: &mapping.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local)},
+		resolver: &mapping.Resolver{Profile: options.Profile, Zone: cmp.Or(options.Zone, time.Local), Formats: options.Formats},
 	}
 }
 

@@ -18,7 +18,7 @@ type Documents struct {
 // NewDocuments returns a reader for which the bound fields play their roles. One that a
 // profile names is the only field for its role; a detected one is only tried first.
 // Times without a zone are read in zone, or in UTC if that is nil.
-func NewDocuments(bound logs.Bindings, zone *time.Location) *Documents {
+func NewDocuments(bound logs.Bindings, zone *time.Location, formats *Formats) *Documents {
 	named, preferred := logs.Profile{}, logs.Profile{}
 	for role, binding := range bound {
 		switch binding.Origin {
@@ -34,7 +34,7 @@ func NewDocuments(bound logs.Bindings, zone *time.Location) *Documents {
 	}
 	p := NewParser(named)
 	p.preferred = preferred
-	p.begin(&Format{clock: NewClock(zone, time.Now()), json: true, unsampled: true, relayed: true, leveled: true, interleaved: true})
+	p.begin(&Format{clock: NewClock(zone, time.Now()), formats: formats, json: true, unsampled: true, relayed: true, leveled: true, interleaved: true})
 	return &Documents{parser: p}
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 func TestDocuments(t *testing.T) {
-	d := NewDocuments(logs.Bindings{logs.RoleMessage: {Name: "what", Origin: logs.Detected}}, nil)
+	d := NewDocuments(logs.Bindings{logs.RoleMessage: {Name: "what", Origin: logs.Detected}}, nil, nil)
 	for source, want := range map[string]string{
 		`{"what":"bound","message":"other","level":"warn"}`:                   "warn bound",
 		`{"message":"detected"}`:                                              " detected",
@@ -64,7 +64,7 @@ func TestATraceIsOneEventInEveryWrapping(t *testing.T) {
 			want := []string{whole, whole, "next", "next"}
 			var inCluster, inFile []string
 			members := 0
-			NewDocuments(nil, time.UTC).Join(sources, nil, func(r *Record, indices []int) {
+			NewDocuments(nil, time.UTC, nil).Join(sources, nil, func(r *Record, indices []int) {
 				inCluster, members = append(inCluster, string(r.Text())), members+len(indices)
 			})
 			p := NewParser(nil)
@@ -82,7 +82,7 @@ func TestATraceIsOneEventInEveryWrapping(t *testing.T) {
 func TestALaterFrameIsNoPartOfAnEvent(t *testing.T) {
 	sources := [][]byte{[]byte(`{"message":"ERROR x"}`), []byte(`{"message":"\tat a.b.C.d(C.java:1)"}`)}
 	events := 0
-	NewDocuments(nil, nil).Join(sources, []int64{1e18, 1e18 + int64(TraceGap)}, func(*Record, []int) { events++ })
+	NewDocuments(nil, nil, nil).Join(sources, []int64{1e18, 1e18 + int64(TraceGap)}, func(*Record, []int) { events++ })
 	if events != 2 {
 		t.Errorf("%d events", events)
 	}
@@ -99,7 +99,7 @@ func FuzzDocuments(f *testing.F) {
 			sources = append(sources, source)
 		}
 		members := 0
-		NewDocuments(nil, nil).Join(sources, nil, func(r *Record, indices []int) {
+		NewDocuments(nil, nil, nil).Join(sources, nil, func(r *Record, indices []int) {
 			members += len(indices)
 			r.Event(true)
 			r.Written()

@@ -62,7 +62,7 @@ func TestEscapedTextIsFoundInAnyFieldAndWrapping(t *testing.T) {
 }
 
 func TestAnEventKeepsTheTypesOfItsFields(t *testing.T) {
-	got := NewDocuments(nil, nil).Parse([]byte(`{"level":"warn","msg":"x","error":"y","took_ms":1.5,"ok":false,"zip":"7","tags":[1,2]}`)).Event(true)
+	got := NewDocuments(nil, nil, nil).Parse([]byte(`{"level":"warn","msg":"x","error":"y","took_ms":1.5,"ok":false,"zip":"7","tags":[1,2]}`)).Event(true)
 	want := logs.Event{Level: logs.Warn, Message: "x", Error: "y", DurationMs: new(1.5), Fields: map[string]logs.Value{
 		"took_ms": {Text: "1.5", Literal: true}, "ok": {Text: "false", Literal: true}, "zip": {Text: "7"}, "tags": {Text: "1, 2"},
 	}}
@@ -72,7 +72,7 @@ func TestAnEventKeepsTheTypesOfItsFields(t *testing.T) {
 }
 
 func TestAFieldThatAShipperCopiedOutOfALineCountsOnce(t *testing.T) {
-	r := NewDocuments(nil, nil).Parse([]byte(`{"status":401,"log":"{\"level\":\"warn\",\"msg\":\"denied\",\"status\":401}"}`))
+	r := NewDocuments(nil, nil, nil).Parse([]byte(`{"status":401,"log":"{\"level\":\"warn\",\"msg\":\"denied\",\"status\":401}"}`))
 	if got := r.Event(true).Fields["status"]; got != (logs.Value{Text: "401", Literal: true}) || len(r.AppendValues(nil, "status")) != 1 {
 		t.Errorf("got %v", got)
 	}

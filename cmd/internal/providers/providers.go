@@ -14,16 +14,16 @@ import (
 
 // Connect is the session.Connect of the program.
 func Connect(source *config.Source, stream session.Stream) (logs.Provider, error) {
+	formats, err := formatsOf(source)
+	if err != nil {
+		return nil, err
+	}
 	if source.Provider == config.ProviderOpenSearch {
 		client, err := source.Client()
 		if err != nil {
 			return nil, err
 		}
-		return opensearch.New(client, opensearch.Options{Profile: source.Fields, Zone: source.Location, DefaultIndex: source.Index}), nil
-	}
-	formats, err := formatsOf(source)
-	if err != nil {
-		return nil, err
+		return opensearch.New(client, opensearch.Options{Profile: source.Fields, Zone: source.Location, Formats: formats, DefaultIndex: source.Index}), nil
 	}
 	options := logfile.Options{Profile: source.Fields, Zone: source.Location, DateOrder: source.DateOrder, Formats: formats}
 	if source.Provider == config.ProviderCommand {

@@ -51,6 +51,7 @@ func (r *Resolver) Group(ctx context.Context, call *rest.Call, catalog *Catalog,
 		slices.Sort(l.Indices)
 		l.target = rest.Towards(catalog.index, l.Indices, catalog.Indices)
 		l.Index, l.shared, l.several, l.Zone, l.Searchable = catalog.index, len(layouts) > 1, catalog.several, r.Zone, searchable
+		l.Formats = r.Formats
 	}
 	slices.SortFunc(layouts, func(a, b *Layout) int {
 		return cmp.Or(len(b.Indices)-len(a.Indices), strings.Compare(b.Indices[0], a.Indices[0]))

@@ -38,6 +38,8 @@ type Layout struct {
 	Searchable func() []Field
 	// Zone is that of a time that names none.
 	Zone *time.Location
+	// Formats reads the lines inside its documents; nil means the built-in ones.
+	Formats *parse.Formats
 	// Source says where documents keep their values. It only rises, as they show that a cheaper way misses some.
 	Source atomic.Int32
 

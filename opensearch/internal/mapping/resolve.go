@@ -9,6 +9,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
 
@@ -16,6 +17,7 @@ import (
 type Resolver struct {
 	Profile logs.Profile
 	Zone    *time.Location
+	Formats *parse.Formats
 
 	mu      sync.Mutex
 	catalog *Catalog

@@ -27,7 +27,7 @@ func (p *Parser) of(l *mapping.Layout) *parse.Documents {
 		if p.byLayout == nil {
 			p.byLayout = map[*mapping.Layout]*parse.Documents{}
 		}
-		p.byLayout[l] = parse.NewDocuments(l.Roles, l.Zone)
+		p.byLayout[l] = parse.NewDocuments(l.Roles, l.Zone, l.Formats)
 	}
 	return p.byLayout[l]
 }
