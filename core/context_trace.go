@@ -197,6 +197,9 @@ func drawWaterfall(d *doc.Doc, w *trace.Waterfall) {
 	if w.Inferred {
 		d.Line(doc.Faint, "There are no spans; the tree is guessed from the durations in the lines.")
 	}
+	if w.WholeSeconds {
+		d.Line(doc.Faint, "Some times are whole seconds, so the order of the rows is not known, and one may have been called by another beside it.")
+	}
 	millis := func(ms float64) string {
 		if ms == 0 {
 			return ""

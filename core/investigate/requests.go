@@ -37,7 +37,7 @@ type requestScan struct {
 
 // findInRequests looks at whole requests: where their time goes, and where they fail or turn off.
 func (a *analysis) findInRequests() {
-	s := &requestScan{analysis: a}
+	s := &requestScan{analysis: a, walker: trace.Walker{Coarse: trace.CoarseIn(a.sample.Requests...)}}
 	var builder trace.Builder
 	services := query.SplitNames(a.filters.Service)
 	for i, request := range a.sample.Requests {

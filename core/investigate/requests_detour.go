@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/detect"
-	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/trace"
 )
 
@@ -89,16 +88,6 @@ func (s *requestScan) noteTurns(steps []trace.Taken) {
 	}
 }
 
-// isOrdered reports whether lines tell the time finely enough to show which came first.
-func (a *analysis) isOrdered() bool {
-	for _, lines := range a.lines {
-		if lines[0].TraceID != "" && !slices.ContainsFunc(lines, func(line *logs.Line) bool { return line.Time%int64(time.Second) != 0 }) {
-			return false
-		}
-	}
-	return true
-}
-
 // detour is a turn that became far more common.
 type detour struct {
 	*turn
@@ -171,7 +160,7 @@ func (s *requestScan) changeOf(d *detour) *change {
 		c = s.located(KindDetour, first.span.Service, d.series, d.Change, d.seen)
 	} else {
 		c = s.located(KindDetour, first.line.Service, d.series, d.Change, d.seen)
-		c.located = s.isOrdered()
+		c.located = !s.walker.Coarse.Any()
 	}
 	if line := d.seen[0].line; line != nil && d.Step.To != trace.End && line.Service == c.service {
 		c.pattern, c.level = line.Pattern, line.Level

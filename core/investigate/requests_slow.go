@@ -98,14 +98,16 @@ func (s *requestScan) noteWaits() {
 	}
 }
 
-// noteLineGaps charges the time between two lines to the earlier. A line that states a
+// noteLineGaps charges to a line the time until the next that is known to follow it. A line that states a
 // duration or a status ends some work, so the time before or after it belongs elsewhere.
 func (s *requestScan) noteLineGaps() {
 	lines := s.tree.Lines
 	for i := range len(lines) - 1 {
-		if seen, held := s.sight(trace.None, i); held && lines[i].Pattern != nil && !endsWork(&lines[i]) && !endsWork(&lines[i+1]) {
-			site := waitSite{kind: afterLine, service: lines[i].Service, place: s.walker.Places.OfLine(&lines[i])}
-			s.waits.at(site).add(seen, time.Duration(lines[i+1].Time-lines[i].Time))
+		line, later := &lines[i], first(lines[i+1:], maxLinked)
+		next := slices.IndexFunc(later, func(other logs.Line) bool { return s.walker.Coarse.Ordered(line.Service, other.Service) })
+		if seen, held := s.sight(trace.None, i); held && next >= 0 && line.Pattern != nil && !endsWork(line) && !endsWork(&later[next]) {
+			site := waitSite{kind: afterLine, service: line.Service, place: s.walker.Places.OfLine(line)}
+			s.waits.at(site).add(seen, time.Duration(later[next].Time-line.Time))
 		}
 	}
 }
@@ -247,7 +249,7 @@ func (s *requestScan) chargeWait(c *change, w *wait, found detect.Slowdown, slow
 	case unansweredCall:
 		c.title = slowTitle(c, fmt.Sprintf("%s, called from %s,", nameOf(place), shorten(caller, maxValueChars)))
 	case afterLine:
-		c.title, c.located = slowTitle(c, "The step after "+nameOf(place)), s.isOrdered()
+		c.title, c.located = slowTitle(c, "The step after "+nameOf(place)), !s.walker.Coarse.Any()
 	}
 }
 

@@ -202,6 +202,23 @@ func TestRequestIDsAlonePlaceALead(t *testing.T) {
 	}
 }
 
+// Within a second the lines of web always sort after those of cart, which is where the time goes.
+func TestWholeSecondsChargeNoWaitToTheLineThatSortsLast(t *testing.T) {
+	b := newLogbook()
+	for i, start := range b.times(0, 20, 20) {
+		id, end := fmt.Sprintf("%032x", i+1), start.Add(20*time.Millisecond)
+		if start.After(at(12)) {
+			end = start.Add(3 * time.Second)
+		}
+		b.log(start.Truncate(time.Second), "cart", "info", "Querying the items", "trace_id", id)
+		b.log(start.Truncate(time.Second), "web", "info", "Asked for the cart", "trace_id", id)
+		b.log(end.Truncate(time.Second), "cart", "info", "Found the items", "trace_id", id)
+	}
+	if p := b.investigate(t, wholeFile()); len(p.Leads) != 1 || p.Leads[0].Service != "cart" {
+		t.Error(p.Document().Markdown())
+	}
+}
+
 func TestAServiceOutsideTheScopeGetsNoLeadFromSpans(t *testing.T) {
 	shop := newTracedShop(15, from(7, trouble{work: delay("ads")}))
 	for service, want := range map[string]int{"ads": 1, "web": 1, "stock": 0} {

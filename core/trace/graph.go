@@ -1,7 +1,10 @@
 package trace
 
 import (
+	"cmp"
+	"iter"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -19,25 +22,33 @@ type Call struct {
 	// Duration is as the caller saw it, if it says; logs.NoDuration if nothing does.
 	Duration time.Duration
 	Failed   bool
-	// Inferred is set when the call was guessed from lines; see InferSpans.
-	Inferred bool
+	// Inferred is set when the call was guessed from lines, and Indirect when their
+	// times leave open whether Caller made it or one of the services behind Caller did.
+	Inferred, Indirect bool
 }
 
 // AppendCalls appends the calls of a request: from its spans, or from its lines if it has none.
-func (b *Builder) AppendCalls(calls []Call, request logs.Request) []Call {
-	var timed map[string]bool
+func (b *Builder) AppendCalls(calls []Call, request logs.Request, coarse Coarse) []Call {
+	var inferred visits
 	spans := request.Spans
 	if len(spans) == 0 {
-		spans, timed = InferSpans(request.Lines)
+		inferred = inferVisits(request.Lines, coarse)
+		spans = inferred.spans()
 	}
 	t := b.Build(logs.Request{Spans: spans})
 	for i := range t.Nodes {
 		if call, is := t.callAt(i); is {
-			if call.Inferred = len(request.Spans) == 0; call.Inferred && !timed[call.Callee] {
-				call.Duration = logs.NoDuration
+			if v := inferred.of(call.Callee); v != nil {
+				call.Inferred, call.Indirect = true, v.unsure
+				if !v.timed {
+					call.Duration = logs.NoDuration
+				}
+				if v.ParentID == Unknown {
+					call.Caller = Unknown
+				}
 			}
 			if i == t.root && !call.Inferred && call.Caller == "" {
-				if proxy := proxyOf(request, t.Nodes[i].Span); proxy != nil {
+				if proxy := proxyOf(request, t.Nodes[i].Span, coarse); proxy != nil {
 					calls = append(calls, Call{Callee: proxy.Service, Start: proxy.Start, Duration: proxy.Duration, Failed: Failing(proxy), Inferred: true})
 					call.Caller, call.Inferred = proxy.Service, true
 				}
@@ -49,16 +60,14 @@ func (b *Builder) AppendCalls(calls []Call, request logs.Request) []Call {
 }
 
 // proxyOf finds a service that left no span, but logged a duration that covers the root.
-func proxyOf(request logs.Request, root *logs.Span) *logs.Span {
+func proxyOf(request logs.Request, root *logs.Span, coarse Coarse) *logs.Span {
 	if !slices.ContainsFunc(request.Lines, func(line logs.Line) bool { return line.Duration >= root.Duration && line.Service != root.Service }) {
 		return nil
 	}
-	spans, timed := InferSpans(request.Lines)
-	for i := range spans {
-		proxy := &spans[i]
+	for _, proxy := range inferVisits(request.Lines, coarse) {
 		traced := slices.ContainsFunc(request.Spans, func(span logs.Span) bool { return span.Service == proxy.Service || span.Instance == proxy.Service })
-		if timed[proxy.Service] && !traced && proxy.Duration >= root.Duration && covers(proxy, root) {
-			return proxy
+		if proxy.timed && !traced && proxy.Duration >= root.Duration && proxy.covers(root, 0) {
+			return &proxy.Span
 		}
 	}
 	return nil
@@ -92,13 +101,44 @@ func (t *Tree) IsUnanswered(i int) bool {
 	return (n.Kind == logs.Client || n.Kind == logs.Producer) && n.After == i+1
 }
 
-// Calls counts who calls whom in some requests, by caller and then by callee.
+// settledCalls yields the calls of some requests with their trace ids. An Indirect call is given
+// to the caller that the other requests show, if they show just one, and otherwise to Unknown.
+func settledCalls(requests []logs.Request) iter.Seq2[string, Call] {
+	var builder Builder
+	var calls []Call
+	coarse, callerOf, ends := CoarseIn(requests...), map[string]string{}, make([]int, len(requests))
+	for i, request := range requests {
+		calls = builder.AppendCalls(calls, request, coarse)
+		ends[i] = len(calls)
+	}
+	for _, call := range calls {
+		if call.Indirect || call.Caller == Unknown {
+			continue
+		} else if known, seen := callerOf[call.Callee]; seen && known != call.Caller {
+			call.Caller = Unknown
+		}
+		callerOf[call.Callee] = call.Caller
+	}
+	return func(yield func(string, Call) bool) {
+		for i, call := range calls {
+			if call.Indirect {
+				call.Caller = cmp.Or(callerOf[call.Callee], Unknown)
+			}
+			if !yield(requests[sort.SearchInts(ends, i+1)].TraceID, call) {
+				return
+			}
+		}
+	}
+}
+
+// Calls counts who calls whom in some requests, directly or not, by caller and then by callee.
 func Calls(requests []logs.Request) map[string]map[string]int {
 	graph := map[string]map[string]int{}
 	var builder Builder
 	var calls []Call
+	coarse := CoarseIn(requests...)
 	for _, request := range requests {
-		calls = builder.AppendCalls(calls[:0], request)
+		calls = builder.AppendCalls(calls[:0], request, coarse)
 		for _, call := range calls {
 			if call.Caller == "" || call.Caller == Unknown {
 				continue

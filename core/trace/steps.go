@@ -49,6 +49,8 @@ type Taken struct {
 // Walker lists the steps of many requests in the same memory.
 type Walker struct {
 	Places Places
+	// Coarse services are followed each by itself in a request without spans.
+	Coarse Coarse
 	// Operations holds the place of each node of the tree that was last walked.
 	Operations []int32
 
@@ -79,7 +81,7 @@ func (w *Walker) Steps(t *Tree) []Taken {
 		}
 	}
 	if len(t.Nodes) == 0 {
-		w.chain(t)
+		w.chains(t)
 		return w.steps
 	}
 	slices.SortStableFunc(w.lines, func(a, b int) int { return cmp.Compare(t.LineNodes[a], t.LineNodes[b]) })
@@ -99,15 +101,32 @@ func (w *Walker) Steps(t *Tree) []Taken {
 	return w.steps
 }
 
+// chains follows the lines that have a known order among each other together.
+func (w *Walker) chains(t *Tree) {
+	apart := func(line int) string {
+		if service := t.Lines[line].Service; w.Coarse[service] {
+			return service
+		}
+		return ""
+	}
+	slices.SortStableFunc(w.lines, func(a, b int) int { return cmp.Compare(apart(a), apart(b)) })
+	for from, to := 0, 1; to <= len(w.lines); to++ {
+		if to == len(w.lines) || apart(w.lines[to]) != apart(w.lines[from]) {
+			w.chain(t, w.lines[from:to])
+			from = to
+		}
+	}
+}
+
 // chain follows lines without spans. A service is taken to be done with its part when one that logged before it logs again.
-func (w *Walker) chain(t *Tree) {
+func (w *Walker) chain(t *Tree, lines []int) {
 	leave := func(keep int) {
 		for _, f := range slices.Backward(w.frames[keep:]) {
 			w.steps = append(w.steps, Taken{f.lastLine.moveTo(NoSpan, End), None, f.lines[0]})
 		}
 		w.frames = w.frames[:keep]
 	}
-	for i, line := range w.lines {
+	for i, line := range lines {
 		at := slices.IndexFunc(w.frames, func(f frame) bool { return w.Places.List[f.lastLine.place].Service == t.Lines[line].Service })
 		if at < 0 {
 			if len(w.frames) == maxVisits {
@@ -118,7 +137,7 @@ func (w *Walker) chain(t *Tree) {
 		leave(at + 1)
 		f, place := &w.frames[at], w.Places.OfLine(&t.Lines[line])
 		w.steps = append(w.steps, Taken{f.lastLine.moveTo(NoSpan, place), None, line})
-		f.lines = w.lines[i : i+1]
+		f.lines = lines[i : i+1]
 	}
 	leave(0)
 }

@@ -189,19 +189,39 @@ func TestCalls(t *testing.T) {
 		request logs.Request
 		want    []string
 	}{
-		"spans":                    {traced, []string{">web 100ms true", "web>cart 40ms false", "cart>redis 5ms true"}},
-		"access lines":             {logs.Request{Lines: []logs.Line{line("auth", "", 10, 5), line("cart", "", 30, 15), line("web", "", 31, 30)}}, []string{">web 30ms false", "web>auth 5ms false", "web>cart 15ms false"}},
-		"whole seconds":            {logs.Request{Lines: []logs.Line{line("auth", "", 2000, 5), line("db", "", 2000, 10), line("cart", "", 2000, 18), line("web", "", 2731, 20)}}, []string{">web 20ms false", "web>cart 18ms false", "cart>db 10ms false", "cart>auth 5ms false"}},
-		"a proxy without spans":    {logs.Request{Spans: traced.Spans[:1], Lines: []logs.Line{line("nginx", "", 102, 102)}}, []string{">nginx 102ms false", "nginx>web 100ms true"}},
-		"a proxy that rounds down": {logs.Request{Lines: []logs.Line{line("nginx", "", 2000, 7), {Service: "cart", Status: 200, Time: int64(2400 * ms), Duration: 7200 * time.Microsecond}}}, []string{">nginx 7ms false", "nginx>cart 7.2ms false"}},
-		"plain lines":              {logs.Request{Lines: []logs.Line{line("web", "", 1, -1), line("cart", "", 5, -1), line("cart", "", 8, -1), line("mail", "", 9, -1)}}, []string{">web -1ns false", "web>cart -1ns false", "(unknown)>mail -1ns false"}},
+		"spans":                                 {traced, []string{">web 100ms true", "web>cart 40ms false", "cart>redis 5ms true"}},
+		"access lines":                          {logs.Request{Lines: []logs.Line{line("auth", "", 10, 5), line("cart", "", 30, 15), line("web", "", 31, 30)}}, []string{">web 30ms false", "web>auth 5ms false", "web>cart 15ms false"}},
+		"whole seconds":                         {logs.Request{Lines: []logs.Line{line("auth", "", 2000, 5), line("db", "", 2000, 10), line("cart", "", 2000, 18), line("web", "", 2731, 20)}}, []string{">web 20ms false", "web>cart 18ms false", "cart>db 10ms false", "cart…>auth 5ms false"}},
+		"whole seconds with room for a sibling": {logs.Request{Lines: []logs.Line{line("db", "", 2000, 4), line("cart", "", 2000, 10), line("web", "", 2000, 30)}}, []string{">web 30ms false", "web>cart 10ms false", "web…>db 4ms false"}},
+		"whole seconds and one duration":        {logs.Request{Lines: []logs.Line{line("cart", "", 2000, 5), line("web", "", 2000, 5)}}, []string{"(unknown)…>cart 5ms false", "(unknown)…>web 5ms false"}},
+		"plain lines in one second":             {logs.Request{Lines: []logs.Line{line("cart", "", 2000, -1), line("web", "", 2000, -1)}}, []string{"(unknown)>cart -1ns false", "(unknown)>web -1ns false"}},
+		"plain lines a second apart":            {logs.Request{Lines: []logs.Line{line("web", "", 2000, -1), line("cart", "", 3000, -1)}}, []string{">web -1ns false", "web>cart -1ns false"}},
+		"lines across the turn of a second":     {logs.Request{Lines: []logs.Line{line("cart", "", 2000, -1), line("cart", "", 3000, 9), line("web", "", 3000, 20)}}, []string{">web 20ms false", "web>cart 9ms false"}},
+		"a proxy without spans":                 {logs.Request{Spans: traced.Spans[:1], Lines: []logs.Line{line("nginx", "", 102, 102)}}, []string{">nginx 102ms false", "nginx>web 100ms true"}},
+		"a proxy that rounds down":              {logs.Request{Lines: []logs.Line{line("nginx", "", 2000, 7), {Service: "cart", Status: 200, Time: int64(2400 * ms), Duration: 7200 * time.Microsecond}}}, []string{">nginx 7ms false", "nginx>cart 7.2ms false"}},
+		"plain lines":                           {logs.Request{Lines: []logs.Line{line("web", "", 1, -1), line("cart", "", 5, -1), line("cart", "", 8, -1), line("mail", "", 9, -1)}}, []string{">web -1ns false", "web>cart -1ns false", "(unknown)>mail -1ns false"}},
 	} {
 		var got []string
-		for _, call := range new(Builder).AppendCalls(nil, c.request) {
+		for _, call := range new(Builder).AppendCalls(nil, c.request, CoarseIn(c.request)) {
+			if call.Indirect {
+				call.Caller += "…"
+			}
 			got = append(got, fmt.Sprint(call.Caller, ">", call.Callee, " ", call.Duration, " ", call.Failed))
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Error(name, diff)
+		}
+	}
+}
+
+func TestAnIndirectCallGoesToTheOneCallerThatOtherRequestsShow(t *testing.T) {
+	request := func(db int) logs.Request {
+		return logs.Request{Lines: []logs.Line{line("db", "", 2000, db), line("cart", "", 2000, db+6), line("web", "", 2000, db+26)}}
+	}
+	for want, requests := range map[string][]logs.Request{Unknown: {request(4), request(5)}, "cart": {request(4), request(90)}} {
+		edges := Graph(&logs.Sample{Requests: requests, RequestShare: 1}, logs.Range{From: time.Unix(1, 0), To: time.Unix(3, 0)}, nil)
+		if at := slices.IndexFunc(edges, func(e Edge) bool { return e.Callee == "db" }); edges[at].Caller != want || edges[at].Calls != 2 {
+			t.Errorf("got %+v, want two calls from %s", edges, want)
 		}
 	}
 }

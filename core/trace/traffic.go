@@ -62,22 +62,17 @@ func Graph(sample *logs.Sample, window logs.Range, baseline *logs.Range) []Edge 
 		periods = append(periods, *baseline)
 	}
 	tallies, traced := map[pair]*[2]tally{}, map[pair]bool{}
-	var builder Builder
-	var calls []Call
-	for _, request := range sample.Requests {
-		calls = builder.AppendCalls(calls[:0], request)
-		for _, call := range calls {
-			key := pair{call.Caller, call.Callee}
-			for p, period := range periods {
-				if !period.Contains(time.Unix(0, call.Start)) {
-					continue
-				}
-				if tallies[key] == nil {
-					tallies[key] = new([2]tally)
-				}
-				tallies[key][p].add(call, request.TraceID)
-				traced[key] = traced[key] || !call.Inferred
+	for traceID, call := range settledCalls(sample.Requests) {
+		key := pair{call.Caller, call.Callee}
+		for p, period := range periods {
+			if !period.Contains(time.Unix(0, call.Start)) {
+				continue
 			}
+			if tallies[key] == nil {
+				tallies[key] = new([2]tally)
+			}
+			tallies[key][p].add(call, traceID)
+			traced[key] = traced[key] || !call.Inferred
 		}
 	}
 	// About one calm graph in twenty gets a mark, however many edges it has.

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
@@ -18,7 +19,10 @@ type Waterfall struct {
 	Failed bool    `json:"failed,omitempty"`
 	// Inferred is set when there are no spans, and the rows were guessed from the durations in lines.
 	Inferred bool `json:"inferred,omitempty"`
-	Spans    int  `json:"spans"`
+	// WholeSeconds is set when some of those lines tell only the second. A row then lies within the one above
+	// it, but may have been called by a sibling, and its start and own time are not known.
+	WholeSeconds bool `json:"wholeSeconds,omitempty"`
+	Spans        int  `json:"spans"`
 	// HiddenRows counts the rows that a larger limit would add.
 	HiddenRows int `json:"hiddenRows,omitempty"`
 	// Typical is nil when no other request of the route was found.
@@ -73,13 +77,14 @@ type Row struct {
 // if any, are searched for a typical one. It gives nil when there is nothing to draw.
 func Draw(spans []logs.Span, events []logs.Event, others []logs.Request, limit int) *Waterfall {
 	lines, inferred := linesOf(events), len(spans) == 0
+	coarse := CoarseIn(logs.Request{Lines: lines})
 	if inferred {
-		var timed map[string]bool
-		if spans, timed = InferSpans(lines); len(timed) == 0 || len(spans) < 2 {
+		all := inferVisits(lines, coarse)
+		if len(all) < 2 || !slices.ContainsFunc(all, func(v visit) bool { return v.timed }) {
 			return nil
 		}
-		coverChildren(spans)
-		lines, events = nil, nil
+		all.coverChildren()
+		spans, lines, events = all.spans(), nil, nil
 	}
 	t := Build(logs.Request{Spans: spans, Lines: lines})
 	root := &t.Nodes[t.Root()]
@@ -89,7 +94,7 @@ func Draw(spans []logs.Span, events []logs.Event, others []logs.Request, limit i
 	}
 	w := &Waterfall{
 		Route: t.Route(), Start: time.Unix(0, start).UTC(), Ms: Millis(root.Duration), SpanMs: Millis(time.Duration(end - start)),
-		Failed: Failing(root.Span), Inferred: inferred, Spans: len(t.Nodes),
+		Failed: Failing(root.Span), Inferred: inferred, WholeSeconds: inferred && coarse.Any(), Spans: len(t.Nodes),
 	}
 	rows := fold(t, events, start)
 	if typical, among := findTypical(t, others); typical != nil {

@@ -138,6 +138,9 @@ func (t *Trace) Layout(body widget.Rect) {
 	if area := body.CutTop(widget.When(len(t.stays) > 0 && !t.Maximized, min(len(t.stays)+3, body.H/2))); t.inferred != nil {
 		t.inferred.fill(&t.bars, area.W-widget.Padding)
 		t.bars.Note = line{show.Muted("inferred from the lines")}
+		if t.inferred.WholeSeconds {
+			t.bars.Note = line{show.Muted("inferred; whole seconds show no order")}
+		}
 		t.bars.Place(area)
 	} else {
 		t.placeBars(area)
