@@ -11,15 +11,32 @@ import (
 // run of it is one piece of evidence. The cells from end on are not looked at.
 func (s *scanner) clump(from, to, end int) float64 {
 	assumed := cmp.Or(s.Clump, UsualClump)
-	size := 1 + (assumed-1)*assumed/(assumed+s.counts[from])
+	var seen float64
 	for scale := 1; scale == 1 || scale <= 2*(to-from) && scale*fewestBlocks <= from; scale *= 2 {
-		size = max(size, s.dispersion(0, from, scale).upper())
+		seen = max(seen, s.dispersion(0, from, scale).upper())
 	}
 	// The reference may have missed bursts that the cells after the stretch show to be usual. If it
 	// is short, it may also have missed those that the stretch itself is made of.
 	exposure := s.exposures[0]
 	unseen := 1 - exposure[from]/exposure.in(from, end)
-	return max(size, s.dispersion(to, end, 1).ratio/Factor, unseen*s.dispersion(from, to, 1).ratio)
+	seen = max(seen, s.dispersion(to, end, 1).ratio/Factor, unseen*s.dispersion(from, to, 1).ratio)
+	return max(1+(assumed-1)*assumed/(assumed+s.counts[from]), s.uneven(from, to, seen))
+}
+
+// uneven allows for clumps that differ in size. Were they all alike, a burst of ten times the usual size would
+// be ten that came at the same moment, which is very unlikely; in truth it is one large one. It gives how many times
+// less surprising a rise is for a negative binomial count of some dispersion than for a Poisson count.
+// That is the dispersion itself for a mild rise, and grows as the rise gets steeper.
+func (s *scanner) uneven(from, to int, dispersion float64) float64 {
+	exposure := s.exposures[0]
+	count, expected := s.counts.in(from, to), s.counts[to]/exposure[to]*exposure.in(from, to)
+	if dispersion <= 1 || count <= expected {
+		return dispersion
+	}
+	shape := expected / (dispersion - 1)
+	growth := (count + shape) / (expected + shape)
+	clumped := misfit(count, expected*growth) + misfit(shape, shape*growth)
+	return max(dispersion, (misfit(count, expected)-count+expected)/clumped)
 }
 
 // spread is the variance of some blocks of cells around their rate, as a ratio to what chance gives.

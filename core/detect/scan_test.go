@@ -105,6 +105,13 @@ func TestAJobIsNoChangeUntilItOutdoesItself(t *testing.T) {
 	}
 }
 
+func TestALargeBurstAmongSmallOnesIsNoChange(t *testing.T) {
+	bursts := map[int]float64{10: 12, 45: 30, 70: 8, 100: 22, 130: 15, 160: 35, 200: 150}
+	if got, found := Scan(drawn(1, func(cell int) float64 { return 1 + bursts[cell] }), Up, Threshold(1)); found {
+		t.Errorf("%+v", got)
+	}
+}
+
 // anyRise draws a rise of any size, from none to a flood, on any usual rate.
 func anyRise(seed int) (Series, *rand.Rand) {
 	random := rand.New(rand.NewPCG(uint64(seed), 2))

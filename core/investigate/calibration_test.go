@@ -22,8 +22,8 @@ func TestCalmWindowsRaiseNoAlarm(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d calm windows have a lead", alarms, *windows)
-	if alarms*100 > *windows*3 {
-		t.Error("more than 3 in 100")
+	if alarms*100 > *windows*2 {
+		t.Error("more than 2 in 100")
 	}
 }
 
