@@ -89,6 +89,9 @@ func (s *slotType) regexpBetween(before, after []byte) (string, Fit) {
 	if s.isValue() && s.forms == formNumber && ascii.HasSuffix(before, "...") && len(after) == 0 {
 		return reUnsigned, Exact // a leader of dots, after which a minus is no sign
 	}
+	if s == &secretSlot && !s.startsCleanly(before) {
+		return anySlot.regexpBetween(before, after) // most secrets are one token
+	}
 	if s.fit == Superset || !s.startsCleanly(before) || !s.endsCleanly(after) || s.joinsColons(before, after) {
 		return "", Superset
 	}

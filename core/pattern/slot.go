@@ -31,7 +31,8 @@ type slotType struct {
 	route []piece
 }
 
-// Pieces of regular expressions that mirror chars.go and form.go.
+// Pieces of regular expressions that mirror chars.go and form.go. No range starts
+// with an escaped character, since Lucene 10 would not read it as a range.
 const (
 	wordChars  = `0-9A-Z_a-zµÀ-߿`
 	reWord     = `[` + wordChars + `]`
@@ -47,7 +48,7 @@ const (
 	pathChars  = wordChars + `\-+/\@\~%$*?=\&`
 	rePathRest = reWord + rePathTail
 	rePathTail = `([` + pathChars + `.\\]*[` + pathChars + `])?`
-	urlLast    = `\#-\&(*+\-/-9=\@-\[\^-|\~µÀ-߿`
+	urlLast    = `#-\&(*+\-/-9=@-\[^-|\~µÀ-߿`
 	reID       = `(` + reWord + `+` + reJoin + `)*` + reWord + `*[0-9](` + reJoin + `?` + reWord + `)*`
 	reLetters  = `[A-Za-zµÀ-߿]+`
 	reNumeral  = `[0-9]+(\.[0-9]+)*`
@@ -70,7 +71,7 @@ var valueSlots = [...]slotType{
 	{name: "file", forms: formFile, expr: reMailbox + `(/` + reMailbox + `)*(\.(` + extensions + `)|/` + reMailbox + `/[A-Za-z]` + reWord + `*)`, fit: Subset},
 	{name: "host", forms: formHost, expr: `(` + reIP + `|` + reLabels + `\.(` + domains + `))`},
 	{name: "path", forms: formPath, expr: `(((\.\.?|\~)?/|\\\\)\.?|[A-Za-z]:\\\\?)` + rePathRest},
-	{name: "url", forms: formURL, expr: `[a-z][0-9a-z]*://[!\#-;=?-\~µÀ-߿]*[` + urlLast + `]`, fit: Subset},
+	{name: "url", forms: formURL, expr: `[a-z][0-9a-z]*://[!#-;=?-\~µÀ-߿]*[` + urlLast + `]`, fit: Subset},
 	{name: "mac", forms: formMAC, expr: reHex + `{2}(:` + reHex + `{2}){5,31}`, fit: Subset},
 	{name: "ipv6", forms: formIPv6, fit: Superset},
 	{name: "timestamp", forms: formTimestamp, fit: Superset},
@@ -95,7 +96,7 @@ var (
 )
 
 // reSecret leaves out what could start a value that reaches past the secret.
-const reSecret = `[!\#-9;-\~]+`
+const reSecret = `[!#-9;-\~]+`
 
 // slotNamed gives the slot with this name, or nil.
 func slotNamed(name string) *slotType {
