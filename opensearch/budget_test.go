@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -137,6 +139,45 @@ func TestRequestsAreSampledByAnIDInsideTheLine(t *testing.T) {
 	}
 	for _, r := range sample.Requests {
 		same(t, "lines of "+r.TraceID, 2, len(r.Lines))
+	}
+}
+
+// Each rare event has the template of the flood and the words of the phrase, and differs
+// from the flood in having the phrase. They arrive after the sample, so that none can be in it.
+func TestAPhraseIsNotDecidedByTheSampledEventsOfATemplate(t *testing.T) {
+	t.Parallel()
+	s := newShipper(*firstSeed)
+	s.record(1500, window, "error", "shop", "Gave up on order 9%d at depot 5")
+	literal := logs.Text{Phrase: "GAVE UP ON"}
+	for _, c := range []struct {
+		filter logs.Filter
+		rare   string
+		// byServer is set where the flood must be counted without being read.
+		byServer bool
+		total    int64
+	}{
+		{logs.Text{Phrase: "order 5"}, "Gave up on order 51234 at depot 5", false, 1},
+		{logs.Text{Phrase: "order 9"}, "Gave up on order 51234 at depot 9", true, 1500},
+		{logs.Any{literal, logs.Text{Phrase: "lost parcel"}}, "Gave up  on order 91234 at depot 5", true, 1500},
+		{logs.Not{Filter: literal}, "Gave up  on order 91234 at depot 5", true, 1},
+	} {
+		index := opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes())
+		var once sync.Once
+		cluster := at(t, opensearchtest.NewProxy(t, func(_ int, w http.ResponseWriter, r *http.Request, server http.Handler) {
+			stage, reply := stageOf(r), httptest.NewRecorder()
+			if server.ServeHTTP(reply, r); stage == "sample" {
+				once.Do(func() {
+					opensearchtest.Append(t, index, documents(fmt.Sprintf(`"level":"error","message":%q`, c.rare)))
+				})
+			}
+			answer(w, reply.Code, reply.Body.String())
+		}).URL)
+		if c.byServer {
+			cluster.Budget().Most = cluster.Budget().Few
+		}
+		page := search(t, cluster, in(index, c.filter))
+		same(t, fmt.Sprint("total of ", c.filter), c.total, page.Total)
+		caveats(t, page.Coverage, false)
 	}
 }
 

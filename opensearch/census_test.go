@@ -287,7 +287,10 @@ func TestCensusDoesNotOverstate(t *testing.T) {
 	t.Run("a keyword that folds case, and nanoseconds", func(t *testing.T) {
 		t.Parallel()
 		mapping := properties(`"@timestamp":{"type":"date_nanos"},"message":{"type":"keyword","normalizer":"lowercase"}`)
-		census := take(t, direct(t), errorsOf(opensearchtest.Load(t, mapping, flood(`"message":"lost order %d"`))))
+		index := opensearchtest.Load(t, mapping, flood(`"message":"lost order %d"`))
+		same(t, "accuracy of what can be read", logs.Exact, busiest(take(t, direct(t), errorsOf(index))).Accuracy)
+		census := take(t, reluctant(t), errorsOf(index))
+		caveats(t, census.Coverage, true, "look_alikes")
 		total := busiest(census).Total()
 		first, last := total.Window.Span()
 		same(t, "accuracy", logs.Matched, busiest(census).Accuracy)
@@ -307,6 +310,24 @@ func TestCensusDoesNotOverstate(t *testing.T) {
 		}
 		caveats(t, census.Coverage, false, "service_not_groupable")
 	})
+	t.Run("look-alikes that differ by punctuation or a code", func(t *testing.T) {
+		t.Parallel()
+		lines := append(flood(`"message":"Lost order %d today"`), documents(`"level":"error","message":"Lost order 12345 today?"`, `"level":"error","message":"E17 Lost order 12345 today"`)...)
+		p := busiest(take(t, direct(t), errorsOf(opensearchtest.Load(t, properties(`"message":{"type":"text"}`), lines))))
+		same(t, "the flood", []any{int64(count), logs.Exact}, []any{p.Total().Window.Count, p.Accuracy})
+	})
+}
+
+// A regexp that the server read in another way than Go would leave its whole flood to be read.
+func TestTheServerMatchesEachKindOfSlot(t *testing.T) {
+	t.Parallel()
+	s := newShipper(*firstSeed)
+	for _, message := range []string{"Lease token=a%d was lost", "Cookie sid:ab%dcdef has no owner", "Cannot fetch https://example.com/v1/%d?page=2 today"} {
+		s.record(1300, window, "error", "shop", message)
+	}
+	census := take(t, reluctant(t), errorsOf(opensearchtest.Load(t, opensearchtest.Dynamic, s.bytes())))
+	caveats(t, census.Coverage, false)
+	same(t, "patterns, and events read", []int64{3, 1000}, []int64{int64(len(census.Patterns)), census.Scanned})
 }
 
 func TestTheSameWordsInAnotherOrder(t *testing.T) {
@@ -322,7 +343,13 @@ func TestTheSameWordsInAnotherOrder(t *testing.T) {
 	}
 	read := census(asShipped, "only")
 	same(t, "by reading", []any{2, int64(1500), logs.Exact}, []any{len(read.Patterns), busiest(read).Total().Window.Count, busiest(read).Accuracy})
-	phrased := census(connect, "text")
+	byWords := func(t testing.TB, connection safehttp.Options, options opensearch.Options) *opensearch.Provider {
+		cluster := connect(t, connection, options)
+		cluster.Budget().Most = cluster.Budget().Few
+		return cluster
+	}
+	phrased := census(byWords, "text")
+	caveats(t, phrased.Coverage, true, "look_alikes")
 	same(t, "by phrases", summary(read.Patterns, true), summary(phrased.Patterns, true))
 	if phrased.Scanned > 1100 {
 		t.Errorf("%d events were read", phrased.Scanned)

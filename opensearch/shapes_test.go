@@ -200,7 +200,7 @@ func TestDurationsMappedAndInText(t *testing.T) {
 	inFile := aggregate(t, file, both)
 	both.Index = index
 	merging := direct(t)
-	merging.Budget().Exact = 2000
+	merging.Budget().Checked = 2000
 	merged := aggregate(t, merging, both)
 	for _, values := range [][2]float64{{*inFile.Value, *merged.Value}, {*inFile.Groups[0].Value, *merged.Groups[0].Value}} {
 		if math.Abs(values[1]/values[0]-1) > 0.02 {

@@ -47,7 +47,7 @@ func readUnseen(ctx context.Context, s *census.Selection, clause dsl.Object, nam
 	if err != nil {
 		return nil, err
 	}
-	found, limit := &unseen{clause: clause, docs: batch.Docs, weight: 1}, s.Budget.Exact
+	found, limit := &unseen{clause: clause, docs: batch.Docs, weight: 1}, s.Budget.Checked
 	var hasValue logs.Any
 	for _, name := range names {
 		hasValue = append(hasValue, logs.Exists{Field: name})

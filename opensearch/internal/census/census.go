@@ -1,6 +1,7 @@
 package census
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/core/tasks"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/filter"
+	"github.com/searchops-dev/searchops/opensearch/internal/plan"
 	"github.com/searchops-dev/searchops/opensearch/internal/read"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -223,14 +225,28 @@ func (t *taker) countProblems(ctx context.Context) error {
 	if err := r.nominate(ctx, r.readWorst); err != nil {
 		return err
 	}
+	if err := t.countClauses(ctx, r, filter.AtLeast(t.Level)); err != nil {
+		return err
+	}
+	again := map[*part]step{}
 	for _, p := range r.parts {
-		if blind := p.plan.Blind(); blind != "" && !p.gaveUp {
+		if p.gaveUp || p.counting == nil {
+			continue
+		}
+		switch blind := cmp.Or(p.plan.Blind(), p.counting.blind()); {
+		case blind == "":
+		case p.progress.Total <= p.Budget.Most: // only the counts showed that the regexps cannot be trusted
+			p.plan, p.counting, p.progress.Remainder, again[p] = plan.Plan{}, nil, p.progress.Total, r.readRemainder
+		default:
 			t.Call.Unsure(fault.Warn("look_alikes",
-				"In %s, %d events were too many to read, and the server cannot see %s, so a rare error may hide in the count of a frequent one. Narrow the time range or name a service.",
+				"In %s, %d events were too many to read, and the server cannot see %s. The count of a frequent pattern that is not exact is an upper bound, and a rare error may hide in it. Narrow the time range or name a service.",
 				p.Layout.Name(), p.progress.Total, blind))
 		}
 	}
-	return t.countClauses(ctx, r, filter.AtLeast(t.Level))
+	if len(again) == 0 {
+		return nil
+	}
+	return r.each(ctx, again)
 }
 
 // countBackground never tries to account for every event. It reads the small services, and nominates from the sample.

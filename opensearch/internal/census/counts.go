@@ -190,12 +190,17 @@ func (c *counting) eachBucket(visit func(clause int, level logs.Level, period in
 	}
 }
 
-// ceiling is the best accuracy that the reply allows.
-func (c *counting) ceiling() logs.Accuracy {
-	if c.ordered || c.reply.Folded.Count > 0 || slices.ContainsFunc(c.reply.Clauses.Buckets, func(b clauseBucket) bool { return b.Messages.Value > b.Count }) {
-		return logs.Matched
+// blind says what the reply shows that the clauses cannot tell apart; empty if nothing.
+func (c *counting) blind() string {
+	switch {
+	case c.reply.Folded.Count > 0:
+		return "the letter case of its messages"
+	case slices.ContainsFunc(c.reply.Clauses.Buckets, func(b clauseBucket) bool { return b.Messages.Value > b.Count }):
+		return "the several messages of one event apart"
+	case c.ordered:
+		return "which of two patterns some events belong to"
 	}
-	return logs.Exact
+	return ""
 }
 
 // busiest picks the service with the most events, and the first by name among equals.

@@ -5,6 +5,8 @@ import "github.com/searchops-dev/searchops/opensearch/internal/plan"
 // Budget bounds what one operation reads.
 type Budget struct {
 	plan.Budget
+	// Checked events are read for a filter or a value that the server cannot see, where all would be too many.
+	Checked int64
 	// Whole is the number of documents, at all levels and in both periods, up to which
 	// a census reads everything. WholeSpans is the same for spans.
 	Whole, WholeSpans int64
@@ -17,15 +19,15 @@ type Budget struct {
 
 // DefaultBudget keeps an operation within a few seconds and the limits of a rest.Call.
 var DefaultBudget = Budget{
-	Budget: plan.Budget{Few: 30_000, Exact: 50_000, Most: 200_000},
-	Whole:  40_000, WholeSpans: 100_000, Bytes: 160 << 20, Lines: 6500, Requests: 6000,
+	Budget:  plan.Budget{Few: 30_000, Most: 200_000},
+	Checked: 50_000, Whole: 40_000, WholeSpans: 100_000, Bytes: 160 << 20, Lines: 6500, Requests: 6000,
 }
 
 // forSize lowers the budget for documents of about this many bytes.
 func (b Budget) forSize(docBytes int) Budget {
 	most := b.Bytes / int64(max(docBytes, 1))
 	b.Most, b.WholeSpans = min(b.Most, most), min(b.WholeSpans, most)
-	b.Few, b.Exact, b.Whole = min(b.Few, most/2), min(b.Exact, most/2), min(b.Whole, most/2)
+	b.Few, b.Checked, b.Whole = min(b.Few, most/2), min(b.Checked, most/2), min(b.Whole, most/2)
 	b.Lines, b.Requests = min(b.Lines, most/10), min(b.Requests, most/10)
 	return b
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
-	"github.com/searchops-dev/searchops/opensearch/internal/filter"
 	"github.com/searchops-dev/searchops/opensearch/internal/plan"
 	"github.com/searchops-dev/searchops/opensearch/internal/read"
 )
@@ -44,6 +43,7 @@ func (s *Scope) Select(ctx context.Context) (*Selection, error) {
 		return selection, nil
 	}
 	fields := count.FieldsOf(s.compiled.Undecided)
+	p.input.Searched = phrasesOf(s.compiled.Undecided)
 	r := newRun(s.classOf(fields), p)
 	r.byLevel = slices.Contains(fields, string(logs.RoleLevel))
 	if err := r.account(ctx); err != nil {
@@ -67,24 +67,46 @@ func (s *Scope) Select(ctx context.Context) (*Selection, error) {
 	return selection, nil
 }
 
-// classOf tells whether an event passes, and whether that hangs on its text or a value of the
+// classOf tells whether an event passes, and whether that hangs on a value of the
 // fields, which may differ among the events of one template.
 func (s *Scope) classOf(fields []string) func(*parse.Record) (int, bool) {
-	holds, byText := count.Compile(s.compiled.Undecided, s.Layout.Zone), slices.ContainsFunc(filter.Leaves(s.compiled.Undecided), isText)
+	holds := count.Compile(s.compiled.Undecided, s.Layout.Zone)
 	return func(r *parse.Record) (class int, mustRead bool) {
 		if holds(r) {
 			class = passes
 		}
-		return class, byText || slices.ContainsFunc(fields, func(field string) bool {
+		return class, slices.ContainsFunc(fields, func(field string) bool {
 			return field != string(logs.RoleLevel) && len(r.AppendValues(nil, field)) > 0
 		})
 	}
 }
 
-// isText reports a search for a phrase, which may lie in a slot of a template.
-func isText(leaf logs.Filter) bool {
-	_, is := leaf.(logs.Text)
-	return is
+// phrasesOf lists a filter's searches for text, with alternatives together. For an event that
+// has a phrase of each list, no other text can change the outcome.
+func phrasesOf(f logs.Filter) (lists [][]string) {
+	var children []logs.Filter
+	switch f := f.(type) {
+	case logs.Text:
+		return [][]string{{f.Phrase}}
+	case logs.Not:
+		return phrasesOf(f.Filter)
+	case logs.All:
+		children = f
+	case logs.Any:
+		var either []string
+		for _, child := range f {
+			if text, is := child.(logs.Text); is {
+				either = append(either, text.Phrase)
+			}
+		}
+		if children = f; either != nil {
+			return [][]string{either}
+		}
+	}
+	for _, child := range children {
+		lists = append(lists, phrasesOf(child)...)
+	}
+	return lists
 }
 
 // Decide keeps those of some documents of Unread that pass.
@@ -97,7 +119,7 @@ func (s *Selection) ReadOn(ctx context.Context, oldestFirst bool) error {
 	if s.UnreadTotal == 0 {
 		return nil
 	}
-	docs, err := s.Walk(ctx, read.Request{Query: s.Unread, Size: read.PageSize(s.docBytes)}, int(s.Budget.Exact), oldestFirst)
+	docs, err := s.Walk(ctx, read.Request{Query: s.Unread, Size: read.PageSize(s.docBytes)}, int(s.Budget.Checked), oldestFirst)
 	s.Call.LeftOut(fault.Warn("approximate_filter",
 		"The mapping of %s cannot decide a filter, and only %d of the %d events that may pass were checked; narrow the time range.", s.Layout.Name(), len(docs), s.UnreadTotal))
 	s.Docs, s.Unread, s.UnreadTotal = append(s.Docs, s.Decide(docs)...), dsl.Nothing(), 0

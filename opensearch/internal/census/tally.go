@@ -121,8 +121,10 @@ func (p *part) accuracy(group *plan.Group) logs.Accuracy {
 		return logs.Estimated
 	case p.counting == nil:
 		return logs.Exact
+	case p.counting.blind() != "":
+		return plan.Worse(p.plan.Accuracy(group), logs.Matched)
 	}
-	return plan.Worse(p.plan.Accuracy(group), p.counting.ceiling())
+	return p.plan.Accuracy(group)
 }
 
 // patterns lists those of a class that have events, by template text.

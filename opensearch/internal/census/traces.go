@@ -71,11 +71,10 @@ func chooseTraces(ids []string, share float64) traceChoice {
 // the line it matches any word that could be one, and narrow drops the others.
 func (c traceChoice) clause(r read.Reader) dsl.Object {
 	field, line := r.Layout.Role(logs.RoleTraceID), r.Layout.Message().Words
-	quoted, length := make([]string, len(c.affixes)), 0
-	for i, affix := range c.affixes {
-		quoted[i], length = dsl.QuoteFolded(affix), len(affix)
+	affixes, length := dsl.AnyFolded(c.affixes), 0
+	if len(c.affixes) > 0 {
+		length = len(c.affixes[0])
 	}
-	affixes := strings.Join(quoted, "|")
 	switch path := cmp.Or(field.Whole, field.Words); {
 	case path != "" && len(c.affixes) == 0:
 		return field.Exists()

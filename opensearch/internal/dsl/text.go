@@ -41,6 +41,15 @@ func Quote(text string) string {
 	return out.String()
 }
 
+// AnyFolded gives the alternatives that match one of the texts in any letter case.
+func AnyFolded(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = QuoteFolded(text)
+	}
+	return strings.Join(quoted, "|")
+}
+
 // QuoteFolded is Quote for any letter case, also beyond ASCII.
 func QuoteFolded(text string) string {
 	var out strings.Builder

@@ -13,9 +13,10 @@ import (
 
 // The ways in which a clause can be blind to a difference between events.
 const (
-	blindToOrder = "the order of words, which its message field does not keep"
-	blindToLevel = "the levels inside its lines"
-	blindToField = "all of a cause or a stack trace"
+	blindToValues = "the punctuation and the varying values in its messages"
+	blindToOrder  = "the order of words, which its message field does not keep"
+	blindToLevel  = "the levels inside its lines"
+	blindToField  = "all of a cause or a stack trace"
 )
 
 // Clause lets the server count the events of one template.
@@ -54,8 +55,9 @@ type test struct {
 	hex bool
 }
 
-// options says which kinds of clause will do.
+// options says which kinds of clause will do. The zero value takes only the sound ones.
 type options struct {
+	// words allows those that cannot see punctuation and values, and blind those that miss more.
 	words, blind bool
 	// rough clauses go by words wherever there are some, and are not probed for look-alikes.
 	rough bool
@@ -123,7 +125,7 @@ func (in Input) clause(events []*Event, o options) *Clause {
 	for field := range in.Fields {
 		c.tests = append(c.tests, in.test(field, c, o))
 	}
-	c.Events = slices.DeleteFunc(c.Events, func(e *Event) bool { return !c.holds(e) })
+	c.Events = slices.DeleteFunc(c.Events, func(e *Event) bool { return !c.holds(e) || !hasPhrases(e.Stored[0], in.Searched) })
 	if len(c.Events) == 0 || !slices.ContainsFunc(c.tests, func(t *test) bool { return t.whole != nil || len(t.required) > 0 }) || !c.seesTemplate() {
 		return nil
 	}
@@ -141,12 +143,15 @@ func (in Input) clause(events []*Event, o options) *Clause {
 			c.blind = t.blind
 		}
 	}
+	if c.sound = c.isSound(); !c.sound && !o.words || c.blind != "" && !o.blind {
+		return nil
+	}
 	barred, clean := in.rivals(c, o)
-	if !clean || c.blind != "" && !o.blind {
+	if !clean {
 		return nil
 	}
 	c.Query = dsl.Without(dsl.All(dsl.Map(c.tests, func(t *test) dsl.Object { return t.query })...), barred)
-	c.sound, c.cheap = c.isSound(), c.Query
+	c.cheap = c.Query
 	if chunks, words := Chunks(c.template), in.Fields[0].Words; c.sound && words != "" && len(chunks) >= minTelling && c.onlyMessage() {
 		c.cheap = dsl.AllWords(words, strings.Join(chunks, " "))
 	}
@@ -209,7 +214,7 @@ func (in Input) test(field int, c *Clause, o options) *test {
 	if byWords && o.rough && field == 0 {
 		return in.wordTest(field, c, o)
 	}
-	if whole := in.wholeTest(field, c); whole != nil {
+	if whole := in.wholeTest(field, c, byWords); whole != nil {
 		return whole
 	}
 	if byWords {
@@ -247,8 +252,9 @@ func (in Input) pieceTest(field int, c *Clause) *test {
 	}
 }
 
-// wholeTest matches the field's whole value. It gives nil where that would miss many of the events.
-func (in Input) wholeTest(field int, c *Clause) *test {
+// wholeTest matches the field's whole value. It gives nil where that would miss all
+// of the events, or many for which their words can be asked instead.
+func (in Input) wholeTest(field int, c *Clause, byWords bool) *test {
 	f, template := in.Fields[field], c.template
 	if f.Whole == "" {
 		return nil
@@ -262,18 +268,24 @@ func (in Input) wholeTest(field int, c *Clause) *test {
 			missed++
 		}
 	}
-	if missed == len(c.Events) || missed >= minSampled && f.Words != "" {
+	if missed == len(c.Events) || missed >= minSampled && byWords {
 		return nil
 	}
 	first := c.Events[0].Stored[field]
 	if !slices.ContainsFunc(template.Parts(), func(part pattern.Part) bool { return part.Slot }) && !slices.ContainsFunc(c.Events, func(e *Event) bool { return e.Stored[field] != first }) {
 		return &test{query: f.Within(dsl.Terms(f.Whole, first)), whole: template, holds: func(e *Event) bool { return e.Stored[field] == first }}
 	}
-	query := WholeMatch(f, template)
+	var phrases [][]string
+	if field == 0 {
+		phrases = in.Searched
+	}
+	query := WholeMatch(f, template, phrases...)
 	if !in.Expensive || dsl.IsNothing(query) {
 		return nil
 	}
-	return &test{query: query, whole: template, holds: func(e *Event) bool { return template.Match([]byte(e.Stored[field])) }}
+	return &test{query: query, whole: template, holds: func(e *Event) bool {
+		return template.Match([]byte(e.Stored[field])) && hasPhrases(e.Stored[field], phrases)
+	}}
 }
 
 // commonest mines the stored values of a field, and gives the template that most of them have.
@@ -291,12 +303,24 @@ func commonest(events []*Event, field int) *pattern.Template {
 
 // WholeMatch matches only values of the template, though maybe not all of them,
 // by a regexp on the keyword. It is Nothing where the field allows no such clause.
-func WholeMatch(field mapping.Field, template *pattern.Template) dsl.Object {
+// The values must also hold one phrase of each list, in any letter case.
+func WholeMatch(field mapping.Field, template *pattern.Template, phrases ...[]string) dsl.Object {
 	expression, fit := template.Regexp()
+	flags := "NONE"
+	for _, either := range phrases {
+		expression, flags = expression+"&.*("+dsl.AnyFolded(either)+").*", "INTERSECTION"
+	}
 	if field.Whole == "" || fit == pattern.Superset || len(expression) > dsl.MaxRegexp || len(template.String()) > maxRegexpTemplate {
 		return dsl.Nothing()
 	}
-	return field.Within(dsl.Regexp(field.Whole, expression, "NONE"))
+	return field.Within(dsl.Regexp(field.Whole, expression, flags))
+}
+
+// hasPhrases reports that a text has a phrase of each list, in any letter case.
+func hasPhrases(text string, lists [][]string) bool {
+	return !slices.ContainsFunc(lists, func(either []string) bool {
+		return !slices.ContainsFunc(either, func(phrase string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(phrase)) })
+	})
 }
 
 // rivals keeps out the sampled events of other groups or levels that the clause would take,

@@ -62,6 +62,9 @@ type Input struct {
 	Room int
 	// LevelUnknown matches the events whose level the server does not know.
 	LevelUnknown dsl.Object
+	// Searched holds the phrases on which the class of an event hangs. A clause takes only
+	// messages with a phrase of each list, since a slot may hold one in some events and not in others.
+	Searched [][]string
 	// Sample holds every sampled event, and Latest those last drawn from the remainder.
 	Sample, Latest []*Event
 }
@@ -73,15 +76,14 @@ type Plan struct {
 	// and those that one would take although they have other words too. Nil matches all.
 	Remainder dsl.Object
 	// gain is the share of the latest sample that the clauses are expected to take.
-	gain float64
+	gain    float64
+	options options
 }
 
 // Budget says how many events are worth reading.
 type Budget struct {
 	// Few are read without a plan.
 	Few int64
-	// Exact are read sooner than counted by their words, which do not show punctuation or numbers.
-	Exact int64
 	// Most are read sooner than counted by a clause that could hide another event.
 	Most int64
 }
@@ -106,7 +108,8 @@ const (
 	GiveUp
 )
 
-// Next decides how to go on from the plan in use.
+// Next decides how to go on from the plan in use. It turns to clauses that could hide an event
+// only if there are too many events to read, and the sound clauses would leave more than a page.
 func (in Input) Next(current Plan, at Progress, budget Budget) (Step, Plan) {
 	// Each shard builds the automata of regexps anew, which over many small ones costs more than reading.
 	if at.Remainder <= min(max(budget.Few, budget.Few*int64(at.Shards)/fewShards), budget.Most) {
@@ -115,32 +118,35 @@ func (in Input) Next(current Plan, at Progress, budget Budget) (Step, Plan) {
 	for _, e := range in.Latest {
 		e.missed = e.missed || slices.ContainsFunc(current.Clauses, func(c *Clause) bool { return c.whole() && c.holds(e) })
 	}
-	options := options{words: at.Total > min(budget.Exact, budget.Most), blind: current.Blind() != ""}
-	for ; at.Rounds < maxRounds; options.blind = true {
-		next := in.make(current, options)
-		left := int64(float64(at.Remainder) * (1 - next.gain))
-		if left > budget.Most && in.templates() > maxClauses { // a long tail, which further rounds would not shorten enough
+	readable := at.Remainder <= budget.Most
+	for o := current.options; at.Rounds < maxRounds; o = (options{words: true, blind: o.words}) {
+		next := in.make(current, o)
+		left := next.Left(at)
+		if o.words && left > budget.Most && in.templates() > maxClauses { // a long tail, which further rounds would not shorten enough
 			return GiveUp, current
 		}
-		if next.gain >= minGain && !reflect.DeepEqual(next.Remainder, current.Remainder) {
+		if next.gain >= minGain && (readable || o.words || left <= budget.Few/onePage) && !reflect.DeepEqual(next.Remainder, current.Remainder) {
 			return Sample, next
 		}
-		if at.Remainder <= budget.Most || options.blind {
+		if readable || o.blind {
 			break
 		}
 	}
-	if at.Remainder <= budget.Most {
+	if readable {
 		return Read, current
 	}
 	return GiveUp, current
 }
+
+// Left is how many events of the latest remainder a new plan is expected to leave.
+func (p Plan) Left(at Progress) int64 { return int64(float64(at.Remainder) * (1 - p.gain)) }
 
 // Mend gives a new plan if the events of the remainder changed the templates that the clauses were made from.
 func (in Input) Mend(current Plan, at Progress) (_ Plan, changed bool) {
 	if at.Rounds > maxRounds || !slices.ContainsFunc(current.Clauses, (*Clause).stale) {
 		return current, false
 	}
-	next := in.make(current, options{words: true, blind: current.Blind() != ""})
+	next := in.make(current, current.options)
 	return next, !reflect.DeepEqual(next.Remainder, current.Remainder)
 }
 
@@ -159,7 +165,7 @@ func (in Input) make(current Plan, o options) Plan {
 	for i, clause := range current.Clauses {
 		counted[clause.Group()] = len(current.Clauses) - i
 	}
-	var next Plan
+	next := Plan{options: o}
 	for _, events := range in.byGroup(func(a, b []*Event) int { return cmp.Or(counted[b[0].Group]-counted[a[0].Group], len(b)-len(a)) }) {
 		if len(events) < minSampled || len(next.Clauses) == maxClauses {
 			continue
@@ -220,13 +226,15 @@ func (in Input) Markers(p Plan) []dsl.Object {
 }
 
 // Blind says why a clause of the plan could hide another event; empty if none could.
-func (p Plan) Blind() string {
+func (p Plan) Blind() (why string) {
 	for _, clause := range p.Clauses {
 		if clause.blind != "" {
 			return clause.blind
+		} else if !clause.sound {
+			why = blindToValues
 		}
 	}
-	return ""
+	return why
 }
 
 // Accuracy is Exact only if no event of the group can be in another's clause, and

@@ -19,7 +19,7 @@ var (
 	wordsOnly   = mapping.Field{Path: "message", Kind: mapping.Text, Words: "message"}
 	cause       = mapping.Field{Path: "error", Kind: mapping.Keyword, Whole: "error"}
 
-	budget = Budget{Few: 1000, Exact: 5000, Most: 20_000}
+	budget = Budget{Few: 1000, Most: 20_000}
 )
 
 // sampled mines events from messages, each with a number in place of %d and any cause after a bar.
@@ -67,8 +67,8 @@ func TestTheNextStep(t *testing.T) {
 	}{
 		"few are read":                        {field: withKeyword, total: 1000, step: Read},
 		"a keyword is matched whole":          {withKeyword, 2000, Sample, `"regexp"`, false, logs.Exact},
-		"reading is preferred to words":       {field: withPhrases, total: 5000, step: Read},
-		"words in their order":                {withPhrases, 5001, Sample, `"on the way"`, false, logs.Matched},
+		"reading is preferred to words":       {field: withPhrases, total: 20_000, step: Read},
+		"words in their order":                {withPhrases, 20_001, Sample, `"on the way"`, true, logs.Matched},
 		"reading is preferred to a blind one": {field: wordsOnly, total: 20_000, step: Read},
 		"words in any order":                  {wordsOnly, 20_001, Sample, `"operator":"and"`, true, logs.Matched},
 	} {
@@ -81,6 +81,15 @@ func TestTheNextStep(t *testing.T) {
 				t.Errorf("%s is %s", spelled(plan.Clauses[0].Query), plan.Accuracy(plan.Clauses[0].Group()))
 			}
 		})
+	}
+}
+
+func TestAFewEventsThatNoRegexpTakesAreRead(t *testing.T) {
+	long := "Lost parcel %d" + strings.Repeat(" far away", 40)
+	for total, blind := range map[int64]bool{30_000: false, 500_000: true} {
+		if step, plan := sampled(map[string]int{"Lost order %d": 995, long: 5}, withKeyword).Next(Plan{}, first(total), budget); step != Sample || (plan.Blind() != "") != blind {
+			t.Errorf("of %d events: step %d, blind to %q", total, step, plan.Blind())
+		}
 	}
 }
 
