@@ -10,8 +10,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/buger/jsonparser"
-
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/parse"
@@ -27,19 +25,11 @@ func spanFormat(head []byte) *format {
 	if !json.Valid(first) {
 		first, _, _ = bytes.Cut(rest, []byte{'\n'})
 	}
-	document := documentOf(first)
+	document := spans.DocumentOf(first)
 	if layout, byLine := spans.Sniff(document); byLine {
 		return &format{spans: layout, spanLines: true, spanHits: len(document) < len(first)}
 	}
 	return nil
-}
-
-// documentOf takes the document out of a hit of a saved search, and leaves any other line as it is.
-func documentOf(line []byte) []byte {
-	if source, kind, _, _ := jsonparser.Get(line, "_source"); kind == jsonparser.Object {
-		return source
-	}
-	return line
 }
 
 // spanLayout names the layout of a file of spans, and is empty for any other.
@@ -78,7 +68,7 @@ func (w *worker) readSpans(ctx context.Context, j job, known *chunk, to count.Sp
 				grew = errEventGrew
 			}
 			if pt.format.spanHits {
-				line = documentOf(line)
+				line = spans.DocumentOf(line)
 			}
 			return decoder.Decode(line, to.AddSpan)
 		})

@@ -68,24 +68,32 @@ func TestSpansAreKnownHoweverTheyWereSaved(t *testing.T) {
 	}
 }
 
-func TestOTLPLogsAndSpansInOneInputAreBothRead(t *testing.T) {
+func TestLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 	const sold = `"resourceLogs":[{"scopeLogs":[{"logRecords":[{"timeUnixNano":"1773137734000000000","traceId":"ab01","body":{"stringValue":"sold"}}]}]}]`
 	const sell = `"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"ab01","spanId":"a1","name":"sell","startTimeUnixNano":"1773137734000000000"}]}]}]`
 	const many = 500 // more than is looked at to tell a file's layout
 	log, span, metrics := "{"+sold+"}", "{"+sell+"}", `{"resourceMetrics":[]}`
+	const line = `{"@timestamp":"2026-03-10T10:15:34Z","message":"sold","traceId":"ab01","spanId":"a1"}`
+	const document = `{"traceId":"ab01","spanId":"a1","name":"sell","startTime":"2026-03-10T10:15:34Z","durationInNanos":5,"status":{"message":"ok"}}`
+	hit := func(source string) string { return `{"_index":"a","_source":` + source + "}" }
 	for name, c := range map[string]struct {
 		text          string
 		events, spans int64
 	}{
-		"array":          {"[" + log + "," + span + "," + log + "]", 2, 1},
-		"array of spans": {"[" + span + ",\n" + span + "]", 0, 2},
-		"one object":     {"{" + sell + "," + sold + "}", 1, 1},
-		"lines":          {log + "\n" + span + "\n" + log + "\n", 2, 1},
-		"indented":       {strings.ReplaceAll(span+log+span, "{", "{\n"), 1, 2},
-		"late logs":      {strings.Repeat(span+"\n", many) + log + "\n", 1, many},
-		"late spans":     {strings.Repeat(log+"\n", many) + span + "\n", many, 1},
-		"metrics first":  {strings.Repeat(metrics+"\n", many) + span + "\n" + log, 1, 1},
-		"spans alone":    {span + "\n" + span + "\n", 0, 2},
+		"array":                 {"[" + log + "," + span + "," + log + "]", 2, 1},
+		"array of spans":        {"[" + span + ",\n" + span + "]", 0, 2},
+		"one object":            {"{" + sell + "," + sold + "}", 1, 1},
+		"lines":                 {log + "\n" + span + "\n" + log + "\n", 2, 1},
+		"indented":              {strings.ReplaceAll(span+log+span, "{", "{\n"), 1, 2},
+		"late logs":             {strings.Repeat(span+"\n", many) + log + "\n", 1, many},
+		"late spans":            {strings.Repeat(log+"\n", many) + span + "\n", many, 1},
+		"metrics first":         {strings.Repeat(metrics+"\n", many) + span + "\n" + log, 1, 1},
+		"documents":             {line + "\n" + document + "\n" + line, 2, 1},
+		"documents joined":      {strings.Repeat(document+"\n", many) + line + "\n", 1, many},
+		"documents in an array": {"[" + strings.Repeat(document+",", many) + line + "]", 1, many},
+		"a saved search":        {`{"took":1,"hits":{"hits":[` + hit(document) + "," + hit(line) + "]}}", 1, 1},
+		"documents alone":       {document + "\n" + document, 0, 2},
+		"spans alone":           {span + "\n" + span + "\n", 0, 2},
 	} {
 		inFolder(t, "all.json", c.text, "packed.json.gz", gzipped(c.text))
 		for _, options := range []Options{paths("all.json"), paths("packed.json.gz"), {Paths: []string{"-"}, Stdin: strings.NewReader(c.text), Impatient: true}} {
@@ -98,6 +106,14 @@ func TestOTLPLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 			equal(t, []any{how, int(c.events), int(c.spans)}, []any{how, len(census.Sample.Requests[0].Lines), len(census.Sample.Requests[0].Spans)})
 		}
 	}
+}
+
+func TestSpansThatFollowALogInOneFileAreNoEvents(t *testing.T) {
+	documents, _, lines := traced(60)
+	inFolder(t, "all.json", lines+documents)
+	p := open(t, paths("all.json"))
+	equal(t, int64(60), everything(t, p).Total)
+	equal(t, []string{"all.json"}, must(p.Schema(t.Context(), "")).Spans)
 }
 
 func TestLogsThatAreAppendedToOTLPSpansAreRead(t *testing.T) {

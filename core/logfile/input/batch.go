@@ -22,27 +22,6 @@ func hasBatch(start []byte) bool {
 	return (bytes.Contains(start, []byte(`"resource`)) || bytes.Contains(start, []byte(`"resultType"`))) && batchStart().Match(start)
 }
 
-// The keys under which an OTLP export lists each signal. One exporter may write them all to one file.
-const logsKey, spansKey, metricsKey = `"resourceLogs"`, `"resourceSpans"`, `"resourceMetrics"`
-
-// opensWith reports whether the first key of some JSON is one of these.
-func opensWith(start []byte, keys ...string) bool {
-	start = bytes.TrimLeft(start, byteOrderMark+"[{ \t\r\n")
-	return slices.ContainsFunc(keys, func(key string) bool { return bytes.HasPrefix(start, []byte(key)) })
-}
-
-// mentionsLogs reports whether some of a file's bytes hold the key of OTLP logs.
-func mentionsLogs(file io.ReaderAt, from, to int64) bool {
-	block := make([]byte, spoolBlock+len(logsKey))
-	for at := max(0, from-int64(len(logsKey))); at < to; at += spoolBlock {
-		n, _ := file.ReadAt(block, at) // a failure shows when the file is read
-		if bytes.Contains(block[:n], []byte(logsKey)) {
-			return true
-		}
-	}
-	return false
-}
-
 // batchWriter writes the log records of batches to dst, and after each batch hands its spans, if any, to setAside.
 type batchWriter struct {
 	dst      *bufio.Writer

@@ -8,6 +8,8 @@ import (
 	"io"
 	"regexp"
 	"sync"
+
+	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
 // envelope matches the start of a saved response that lists its records inside:
@@ -69,8 +71,9 @@ func isEnvelope(first, start []byte) bool {
 type documents struct {
 	*json.Decoder
 	batchWriter
-	raw  json.RawMessage
-	line bytes.Buffer
+	sorter spans.Sorter
+	raw    json.RawMessage
+	line   bytes.Buffer
 }
 
 // convertDocuments hands each object at the top to object. It passes on whatever follows a syntax error as it stands, so
@@ -157,6 +160,10 @@ func (d *documents) record() error {
 			return err
 		}
 		line = d.line.Bytes()
+	}
+	if d.sorter.IsSpan(line) {
+		d.setAside(append(line, '\n'))
+		return nil
 	}
 	_, _ = d.dst.Write(line) // the error sticks
 	return d.dst.WriteByte('\n')

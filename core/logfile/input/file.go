@@ -21,6 +21,8 @@ type File struct {
 	Written time.Time
 
 	handle *os.File
+	// hasSpans is set when some of its first or last lines are spans.
+	hasSpans bool
 	// holds counts the users of the file, the Set among them.
 	holds atomic.Int32
 	// spool holds the lines of an input that is not plain lines on disk.
@@ -60,9 +62,10 @@ func (s *Set) open(name string) (View, error) {
 	view := View{File: &File{handle: handle}, Name: name}
 	start, err := view.measure()
 	if err == nil && !view.isPlain(start, 0) {
+		view.hasSpans, _ = view.kinds(start)
 		view.spool, view.bounded = newSpool(s.life, func() (io.Reader, error) {
 			return io.NewSectionReader(handle, 0, view.info.Size()), nil
-		}, name, true), false
+		}, origin{name, true, view.hasSpans}), false
 	} else if err == nil && (isBinary(start) || len(start) > 0 && slices.Max(start) == 0 && bytes.HasSuffix(view.tail, []byte{0})) { // or sparse, as lastlog is
 		err = errBinary
 	}
@@ -74,10 +77,14 @@ func (s *Set) open(name string) (View, error) {
 	return view, nil
 }
 
-// isPlain reports whether a file can be read as it lies on disk, as can OTLP spans with no logs among them.
-// The bytes before checked were found to have none.
+// isPlain reports whether a file can be read as it lies on disk, as can spans with no logs among them.
+// The bytes before checked were found to have no OTLP logs.
 func (v View) isPlain(start []byte, checked int64) bool {
-	return isPlain(start, v.Name) || opensWith(start, spansKey) && !mentionsLogs(v.handle, checked, v.length)
+	if opensWith(start, spansKey) {
+		return !mentionsLogs(v.handle, checked, v.length)
+	}
+	hasSpans, hasLogs := v.kinds(start)
+	return isPlain(start, v.Name) && !(hasSpans && hasLogs)
 }
 
 // measure notes the file's present length and marks, and gives its first bytes.
@@ -187,7 +194,7 @@ func (v View) Damage() error {
 	return v.spool.damage()
 }
 
-// Spans gives a view of the spans that unpacking took out of OTLP exports, which for most inputs
+// Spans gives a view of the spans that unpacking set aside, which for most inputs
 // is empty. It is nil for a file that is read as it lies on disk.
 func (v View) Spans(ctx context.Context) *View {
 	if v.spool == nil {
@@ -288,7 +295,7 @@ func (v View) Peek(ctx context.Context, most int64) []byte {
 	}
 	head := &headWriter{most: int(most)}
 	if !v.Pipe {
-		_ = unpack(head, head, io.NewSectionReader(v.handle, 0, v.info.Size()), v.Name, false)
+		_ = unpack(head, head, io.NewSectionReader(v.handle, 0, v.info.Size()), origin{v.Name, false, v.hasSpans})
 	}
 	return head.bytes
 }

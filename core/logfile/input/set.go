@@ -173,7 +173,7 @@ func (s *Set) pipe(path string) View {
 		name, open = s.stdinName, func() (io.Reader, error) { return struct{ io.Reader }{s.stdin}, nil } // not ours to close
 	}
 	if s.pipes[path] == nil {
-		s.pipes[path] = &File{Pipe: true, Written: time.Now(), spool: newSpool(s.life, open, name, false)}
+		s.pipes[path] = &File{Pipe: true, Written: time.Now(), spool: newSpool(s.life, open, origin{name: name})}
 		for _, kept := range []*spool{s.pipes[path].spool, s.pipes[path].spool.spans} {
 			kept.keep, kept.segmentBytes = s.KeepBytes, cmp.Or(s.KeepBytes/8, segmentBytes)
 		}

@@ -25,7 +25,7 @@ type spool struct {
 	segmentBytes, keep int64
 	// lines counts those written to a pipe's spool.
 	lines int
-	// spans takes those of OTLP exports, so that this spool holds only logs. It has none of its own.
+	// spans takes those that are set aside, so that this spool holds only logs. It has none of its own.
 	spans *spool
 
 	mu sync.Mutex
@@ -42,17 +42,17 @@ type spool struct {
 
 // newSpool holds the lines back in large blocks when the input is complete, and
 // passes each on at once when it is a pipe.
-func newSpool(life context.Context, open func() (io.Reader, error), name string, complete bool) *spool {
+func newSpool(life context.Context, open func() (io.Reader, error), from origin) *spool {
 	consumed := new(atomic.Int64)
 	empty := func() *spool {
-		return &spool{name: name, consumed: consumed, segments: []*segment{{}}, grew: make(chan struct{})}
+		return &spool{name: from.name, consumed: consumed, segments: []*segment{{}}, grew: make(chan struct{})}
 	}
 	s, spans := empty(), empty()
 	s.start = sync.OnceFunc(func() {
 		go func() {
 			src, err := open()
 			if err == nil {
-				err = tasks.Run(func() error { return unpack(s, spans, &countingReader{life, src, consumed}, name, complete) })
+				err = tasks.Run(func() error { return unpack(s, spans, &countingReader{life, src, consumed}, from) })
 			}
 			if closer, ok := src.(io.Closer); ok {
 				closer.Close()

@@ -61,7 +61,7 @@ type converter func(dst *bufio.Writer, src io.Reader) error
 
 func converterFor(start []byte, name string, setAside func(spans []byte)) converter {
 	start = bytes.TrimPrefix(start, []byte(byteOrderMark))
-	if layout, _ := spans.Sniff(start); layout != nil && !isExport(start) { // their batches can be of any size
+	if layout, _ := spans.Sniff(start); layout != nil && layout.Index == "" && !isExport(start) { // their batches can be of any size
 		return nil
 	}
 	preamble := 0
@@ -85,9 +85,6 @@ func converterFor(start []byte, name string, setAside func(spans []byte)) conver
 
 const byteOrderMark = "\uFEFF"
 
-// isExport reports whether an input is OTLP/JSON, in which logs and spans may follow whatever comes first.
-func isExport(start []byte) bool { return opensWith(start, logsKey, spansKey, metricsKey) }
-
 // isPlain reports whether an input with this start can be read as it lies on disk.
 func isPlain(start []byte, name string) bool {
 	return decoderFor(start) == nil && converterFor(start, name, nil) == nil
@@ -110,8 +107,15 @@ func isBinary(start []byte) bool {
 
 var blocks = sync.Pool{New: func() any { return new([2][spoolBlock]byte) }}
 
-// unpack writes an input to dst as plain lines, but for the spans of OTLP exports, which go to aside.
-func unpack(dst, aside io.Writer, src io.Reader, name string, complete bool) error {
+// origin is what is known of an input before it is unpacked.
+type origin struct {
+	name string
+	// complete is set when all of it is there, and hasSpans when some of its lines are known to be spans.
+	complete, hasSpans bool
+}
+
+// unpack writes an input to dst as plain lines, but for any spans that may have logs among them, which go to aside.
+func unpack(dst, aside io.Writer, src io.Reader, from origin) error {
 	const maxLayers = 3
 	in := bufio.NewReaderSize(src, 16*sniffBytes)
 	start, err := sniff(in)
@@ -129,13 +133,16 @@ func unpack(dst, aside io.Writer, src io.Reader, name string, complete bool) err
 		return errBinary
 	}
 	src = &failingAfter{in, err}
-	c := &conversion{src: src, dst: dst, aside: aside, complete: complete, limit: maxRecord}
+	c := &conversion{src: src, dst: dst, aside: bufio.NewWriterSize(aside, spoolBlock), complete: from.complete, limit: maxRecord}
 	if isExport(start) {
 		c.limit = spans.MaxBatchBytes
 	}
-	convert := converterFor(start, name, c.setAside)
+	convert := converterFor(start, from.name, c.setAside)
+	if hasSpans, _ := kindsIn(start); convert == nil && (hasSpans || from.hasSpans) {
+		convert = sortLines(c.setAside)
+	}
 	switch {
-	case convert == nil && complete:
+	case convert == nil && from.complete:
 		return copyOverlapped(dst, src)
 	case convert == nil:
 		_, err = io.CopyBuffer(dst, src, make([]byte, spoolBlock))
@@ -144,7 +151,7 @@ func unpack(dst, aside io.Writer, src io.Reader, name string, complete bool) err
 		_, _ = in.Discard(len(byteOrderMark)) // they were peeked, so they are there
 	}
 	c.out = bufio.NewWriterSize(c, spoolBlock)
-	return cmp.Or(convert(c.out, c), c.out.Flush(), c.asideErr)
+	return cmp.Or(convert(c.out, c), c.out.Flush(), c.aside.Flush())
 }
 
 // copyOverlapped writes one block while it decompresses the next.
@@ -201,9 +208,9 @@ func (r *failingAfter) Read(p []byte) (int, error) {
 // conversion stands on both sides of a converter, which holds a record in memory.
 type conversion struct {
 	src        io.Reader
-	dst, aside io.Writer
+	dst        io.Writer
 	asideErr   error
-	out        *bufio.Writer
+	out, aside *bufio.Writer
 	complete   bool
 	// held is the bytes read since the last were written, which may not pass limit.
 	held, limit int
@@ -212,7 +219,7 @@ type conversion struct {
 // Read hands on what was converted before it waits for more of a pipe.
 func (c *conversion) Read(p []byte) (int, error) {
 	if !c.complete || c.held > c.limit {
-		if err := c.out.Flush(); err != nil {
+		if err := cmp.Or(c.out.Flush(), c.aside.Flush()); err != nil {
 			return 0, err
 		}
 	}
@@ -227,9 +234,8 @@ func (c *conversion) Read(p []byte) (int, error) {
 }
 
 func (c *conversion) setAside(spans []byte) {
-	if c.held = 0; len(spans) > 0 && c.asideErr == nil {
-		_, c.asideErr = c.aside.Write(spans)
-	}
+	c.held = 0
+	_, c.asideErr = c.aside.Write(spans) // the error sticks
 }
 
 func (c *conversion) Write(p []byte) (int, error) {

@@ -10,7 +10,7 @@ import (
 
 func unpacked(text, name string) (string, error) {
 	var out bytes.Buffer
-	err := unpack(&out, io.Discard, strings.NewReader(text), name, true)
+	err := unpack(&out, io.Discard, strings.NewReader(text), origin{name: name, complete: true})
 	return out.String(), err
 }
 
@@ -47,7 +47,7 @@ func TestARowKeepsItsLineNumber(t *testing.T) {
 func TestAPipeMayArriveByteByByte(t *testing.T) {
 	const text = "[\n  {\n    \"a\": 1\n  }\n]\n"
 	var out bytes.Buffer
-	if err := unpack(&out, io.Discard, iotest.OneByteReader(strings.NewReader(text)), "stdin", false); err != nil || strings.TrimSpace(out.String()) != `{"a":1}` {
+	if err := unpack(&out, io.Discard, iotest.OneByteReader(strings.NewReader(text)), origin{name: "stdin"}); err != nil || strings.TrimSpace(out.String()) != `{"a":1}` {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }

@@ -3,6 +3,11 @@ package spans
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+
+	"github.com/buger/jsonparser"
+
+	"github.com/searchops-dev/searchops/core/logs"
 )
 
 var byteOrderMark = []byte("\ufeff")
@@ -51,4 +56,47 @@ func collectPaths(tokens *json.Decoder, prefix string, depth int, paths map[stri
 	}
 	_, err = tokens.Token()
 	return err == nil
+}
+
+// DocumentOf takes the document out of a hit of a saved search, and leaves any other record as it is.
+func DocumentOf(record []byte) []byte {
+	if source, kind, _, _ := jsonparser.Get(record, "_source"); kind == jsonparser.Object {
+		return source
+	}
+	return record
+}
+
+// IsLog reports whether a document has a field in which logs keep their text.
+func IsLog(document []byte) (is bool) {
+	_ = jsonparser.ObjectEach(document, func(key, _ []byte, _ jsonparser.ValueType, _ int) error { // it may be cut short
+		is = is || slices.Contains(logFields, string(key))
+		return nil
+	})
+	return is
+}
+
+// Sorter tells the spans from the log records where the documents of several indices are in one file. Its zero value is ready.
+type Sorter struct {
+	// last is of the last span's layout, and knows another far sooner than Sniff.
+	last *Decoder
+}
+
+// IsSpan reports whether a record, or the start of one, is a span as an index holds it.
+func (s *Sorter) IsSpan(record []byte) bool {
+	if !bytes.Contains(record, []byte(`"trace`)) || !bytes.Contains(record, []byte(`"span`)) && !bytes.Contains(record, []byte(`"transaction`)) {
+		return false
+	}
+	if record = DocumentOf(record); IsLog(record) {
+		return false
+	}
+	if s.last != nil && s.last.Decode(record, func(*logs.Span) {}) == nil {
+		return true
+	}
+	layout, _ := Sniff(record)
+	if layout == nil || layout.Index == "" {
+		return false
+	}
+	s.last = NewDecoder(layout)
+	s.last.Keep = func([]byte, int64) bool { return false }
+	return true
 }
