@@ -71,7 +71,7 @@ type Format struct {
 // Name is the format that most of the file's first lines follow: one of Formats.Names.
 func (f *Format) Name() string { return f.name }
 
-// LearnFile finds the habits of a file from its first SampleBytes. length is asked only if the end of
+// LearnFile finds the habits of a file from its first SampleBytes, and from any later change of W3C columns. length is asked only if the end of
 // the file must show the order of its dates; if that does not either, the error is an AmbiguousDate.
 func (p *Parser) LearnFile(sample io.ReaderAt, length func() int64, file File) (*Format, error) {
 	trial := Format{

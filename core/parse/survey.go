@@ -164,7 +164,8 @@ func (s *survey) habits(trial *Format) *Format {
 		f.clock.yearEnd = s.dated + 183*86400
 	}
 	f.undefined = len(s.templates) == 0 && s.lines >= sampleLines/2 && !f.interleaved && !f.syslog
-	for _, t := range slices.Concat(trial.templates, trial.formats.templates) {
+	f.templates = slices.Clone(trial.templates)
+	for _, t := range trial.formats.templates {
 		if slices.ContainsFunc(s.templates, func(seen *template) bool { return seen.definition == t.definition }) {
 			f.templates = append(f.templates, t)
 		}

@@ -19,6 +19,8 @@ type template struct {
 	definition *definition
 	// needs holds the characters that each matching line has.
 	needs charSet
+	// from is the offset in its file before which no line follows it.
+	from int64
 }
 
 // opensWithTime reports whether a line may start with its time.

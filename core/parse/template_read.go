@@ -31,7 +31,7 @@ func (p *Parser) parseBy(r *Record, text []byte, templates []*template, needs re
 	}
 	p.scanned.start = -1
 	for _, t := range templates {
-		if !t.needs.within(chars) || timeFirst && !t.opensWithTime() {
+		if !t.needs.within(chars) || timeFirst && !t.opensWithTime() || t.from > r.Offset {
 			continue
 		}
 		l := p.matchTemplate(r, text, t)

@@ -1,8 +1,11 @@
 package parse
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,35 +15,45 @@ import (
 
 const w3cFormat = "w3c"
 
-// w3cTemplates gives a template for each list of columns that the start of a file declares, as the
-// W3C extended format of IIS and CloudFront does with "#Fields:", and Zeek with "#fields".
-func w3cTemplates(sample io.ReaderAt, formats *Formats) (templates []*template) {
+// maxColumnChanges bounds the templates of one file, as a line may be tried against each.
+const maxColumnChanges = 256
+
+// w3cTemplates gives a template for each change of columns that a file declares, as the W3C extended
+// format of IIS and CloudFront does with "#Fields:", and Zeek with "#fields". The latest comes first.
+func w3cTemplates(file io.ReaderAt, formats *Formats) (templates []*template) {
 	var first [256]byte
-	n, _ := sample.ReadAt(first[:], 0)
+	n, _ := file.ReadAt(first[:], 0)
 	if head := bytes.TrimSpace(trimLine(first[:n])); ascii.At(head, 0) != '#' && !isFlowHeader(head) || formats.forced != "" && formats.forced != w3cFormat {
 		return nil
 	}
-	start := make([]byte, SampleBytes)
-	n, _ = sample.ReadAt(start, 0) // the survey reports a failure
-	var seen []string
-	for line := range bytes.Lines(start[:n]) {
-		if line = trimLine(line); len(line) < 8 || !ascii.EqualFold(line[:7], "#fields") && !isFlowHeader(line) || slices.Contains(seen, string(line)) {
-			continue
+	in, columns := bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), SampleBytes), ""
+	for at := int64(0); len(templates) < maxColumnChanges && (len(templates) > 0 || at < SampleBytes); {
+		raw, err := in.ReadSlice('\n')
+		if line := trimLine(raw); len(line) >= 8 && (ascii.EqualFold(line[:7], "#fields") || isFlowHeader(line)) && string(line) != columns {
+			if t, err := w3cTemplate(line); err == nil {
+				t.from, columns, templates = at, string(line), append(templates, t)
+			}
 		}
-		seen = append(seen, string(line))
-		d := &definition{file: definitionFile{Name: w3cFormat, UTC: true}, unit: time.Millisecond}
-		if bytes.Contains(line, []byte("x-edge-")) || line[1] == 'f' { // CloudFront and Zeek count seconds
-			d.unit = time.Second
-		}
-		if isFlowHeader(line) {
-			line = slices.Concat([]byte("#Fields: "), bytes.Replace(line, []byte(" start"), []byte(" timestamp"), 1))
-			d.message, _ = compileTemplate("%(%{action} %)%(%{srcaddr}:%{srcport} to %{dstaddr}:%{dstport} %)%{log-status}", d) // the layout is valid
-		}
-		if t, err := compileTemplate(w3cLayout(line), d); err == nil {
-			d.lines, templates = []*template{t}, append(templates, t)
+		if at += int64(len(raw)); err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			break // a failure shows when the file is read
 		}
 	}
+	slices.Reverse(templates)
 	return templates
+}
+
+func w3cTemplate(directive []byte) (*template, error) {
+	d := &definition{file: definitionFile{Name: w3cFormat, UTC: true}, unit: time.Millisecond}
+	if bytes.Contains(directive, []byte("x-edge-")) || directive[1] == 'f' { // CloudFront and Zeek count seconds
+		d.unit = time.Second
+	}
+	if isFlowHeader(directive) {
+		directive = slices.Concat([]byte("#Fields: "), bytes.Replace(directive, []byte(" start"), []byte(" timestamp"), 1))
+		d.message, _ = compileTemplate("%(%{action} %)%(%{srcaddr}:%{srcport} to %{dstaddr}:%{dstport} %)%{log-status}", d) // the layout is valid
+	}
+	t, err := compileTemplate(w3cLayout(directive), d)
+	d.lines = []*template{t}
+	return t, err
 }
 
 // isFlowHeader knows the names of the columns with which AWS opens a file of VPC flow logs.
