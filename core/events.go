@@ -29,13 +29,13 @@ func (d Detail) trim(events []logs.Event) []fault.Warning {
 	wanted := commaSeparated(d.Fields)
 	for i := range events {
 		event := &events[i]
+		redact.Value(event) // while the message is whole, and the value of a pair has its name beside it
 		for _, text := range []*string{&event.Message, &event.Error, &event.Stack} {
 			c.clip(text, d.MaxChars)
 		}
 		for _, name := range []*string{&event.Service, &event.Instance, &event.Version, &event.TraceID, &event.SpanID, &event.Route} {
 			c.clip(name, maxValueChars)
 		}
-		redact.Value(&event.Fields) // while the value of a pair still has its name beside it
 		for path, value := range event.Fields {
 			if !slices.ContainsFunc(wanted, func(name string) bool { return covers(name, path) }) {
 				delete(event.Fields, path)

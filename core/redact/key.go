@@ -71,10 +71,13 @@ func lostItsName(name, value string) bool {
 
 func hidesField(name, value string) bool {
 	kind := kindOfPath(name)
-	if kind == keyUnsure {
+	switch kind {
+	case keyPlain:
+		return holdsMessage(name) && endsPrivateKey(value)
+	case keyUnsure:
 		return looksSecret(name, value)
 	}
-	return kind > keyUnsure && value != "" && !harmless(kind, value)
+	return value != "" && !harmless(kind, value)
 }
 
 func kindOfPath(name string) keyKind {
@@ -103,9 +106,10 @@ var secretSuffixes = [...]secretSuffix{
 
 var (
 	// These are too short to count within a word: bypass is not a pass.
-	passwordWords = setOf("pass pw dbpass rootpass storepass keypass srcstorepass deststorepass requirepass masterauth sshpass passin passout bindpw rootpw psk otp totp cvv cvc mnemonic")
-	tokenWords    = setOf("jwt creds")
-	unsureWords   = setOf("auth session sessionid sid sess signature sig hmac pat bearer assertion verifier csrf xsrf salt pepper license")
+	passwordWords = setOf("pass pw dbpass rootpass storepass keypass srcstorepass deststorepass requirepass masterauth sshpass passin passout bindpw rootpw psk otp totp cvv cvc mnemonic " +
+		"passwort kennwort wachtwoord senha contrasena")
+	tokenWords  = setOf("jwt creds")
+	unsureWords = setOf("auth session sessionid sid sess signature sig hmac pat bearer assertion verifier csrf xsrf salt pepper license")
 	// grantWords come before "code" in the name of what may let someone in.
 	grantWords = setOf("session secret auth authorization device verification recovery")
 	// secretKeys come before "key" in the name of a secret, and otherKeys in the name of something else.

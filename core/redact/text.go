@@ -152,6 +152,9 @@ func fromWord(s string, start, end int) Range {
 	if found := pairValue(s, start, end); found.End > 0 {
 		return found
 	}
+	if found := bareArgument(s, start, end); found.End > 0 {
+		return found
+	}
 	word := s[start:end]
 	if ascii.EqualFold(word, "values") {
 		if found := inserted(s, start, end); found.End > 0 {

@@ -34,7 +34,8 @@ func walk(v reflect.Value) (changed bool) {
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); (field.IsExported() || field.Anonymous) && field.Tag.Get("redact") != "-" {
-				changed = walk(v.Field(i)) || changed
+				isKey := field.Type.Kind() == reflect.String && holdsMessage(field.Name) && endsPrivateKey(v.Field(i).String())
+				changed = isKey && mask(v.Field(i)) || walk(v.Field(i)) || changed
 			}
 		}
 	case reflect.Slice, reflect.Array:
@@ -64,7 +65,7 @@ func walkMap(v reflect.Value) (changed bool) {
 	// Decide first: hiding one entry changes what it says of its neighbours.
 	secret := make([]bool, len(keys))
 	for i, key := range keys {
-		secret[i] = key.Kind() == reflect.String && holdsSecret(v, key)
+		secret[i] = key.Kind() == reflect.String && holdsSecret(v, keys, key)
 	}
 	for i, key := range keys {
 		name, value := settable(key), settable(v.MapIndex(key))
@@ -83,17 +84,17 @@ func walkMap(v reflect.Value) (changed bool) {
 
 // holdsSecret judges a map's entry by its key, or by the entry beside it that
 // names it: env.0.name for env.0.value.
-func holdsSecret(entries, key reflect.Value) bool {
+func holdsSecret(entries reflect.Value, keys []reflect.Value, key reflect.Value) bool {
 	name := key.String()
 	text, isText := textOf(entries.MapIndex(key))
-	if label := strings.LastIndexByte(name, '.') + 1; valueLabels.has(name[label:]) {
-		for _, sibling := range [...]string{"name", "key", "Name", "Key"} {
+	if pairs, isValue := PairOf(name); isValue {
+		for _, sibling := range keys {
+			if !NamesPairs(sibling.String(), pairs) {
+				continue
+			}
 			// The names and the values of a list of pairs come joined by commas, so any name counts.
-			names, _ := textOf(entries.MapIndex(reflect.ValueOf(name[:label] + sibling).Convert(key.Type())))
-			for given := range strings.SplitSeq(names, ", ") {
-				if kind := kindOfPath(given); kind > keyUnsure || kind == keyUnsure && random(text, shortestToken) {
-					return true
-				}
+			if names, _ := textOf(entries.MapIndex(sibling)); namedSecret(strings.Split(names, ", "), text) {
+				return true
 			}
 		}
 	}
