@@ -57,6 +57,30 @@ func (t *Template) Match(message []byte) bool {
 	return m.matches(t)
 }
 
+// MatchInClear is Match, except that the template's own text never stands for a part of a
+// secret, so that the number of matches cannot confirm a guess at one.
+func (t *Template) MatchInClear(message []byte) bool {
+	m := matcherFor(message)
+	defer m.release()
+	if !m.matches(t) {
+		return false
+	}
+	line := redact.InMessage(string(m.appendText(m.line[:0], place{}, len(m.shape))))
+	switch {
+	case len(line.Secrets) == 0:
+		return true
+	case t.freeform != nil:
+		return t.freeform.Match(line.Searchable(""))
+	}
+	literal := []byte(line.Text)
+	for _, slot := range m.slotBounds(t, line.Text) {
+		clear(literal[slot.Start:slot.End])
+	}
+	return !slices.ContainsFunc(line.Secrets, func(secret redact.Range) bool {
+		return slices.ContainsFunc(literal[secret.Start:secret.End], ascii.IsAlnum)
+	})
+}
+
 // Slots gives the message's value for each slot, or nil if it does not match.
 // A value that is or holds a secret comes redacted.
 func (t *Template) Slots(message []byte) []Slot {
@@ -66,7 +90,7 @@ func (t *Template) Slots(message []byte) []Slot {
 		return nil
 	}
 	line := string(m.appendText(nil, place{}, len(m.shape)))
-	secrets := redact.Find(line)
+	secrets := redact.InMessage(line).Secrets
 	var slots []Slot
 	bounds := m.slotBounds(t, line)
 	for _, p := range t.printed {

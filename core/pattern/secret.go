@@ -45,11 +45,30 @@ func (l *learner) hideSecrets(printed bool) {
 			}
 			if tokens == nil && printed {
 				text := d.template().text
-				d.hidden = redact.Text(text) != text
+				d.hidden = redact.Text(text) != text || d.spellsKeyLine()
 			}
 		}
 		pending = l.drafts[before:]
 	}
+}
+
+// spellsKeyLine reports a draft whose words are pieces of a line of a private key. Its + and / cut it up.
+func (d *draft) spellsKeyLine() bool {
+	var line strings.Builder
+	examples, spelt := d.examples, false
+	for _, t := range d.tokens {
+		text := t.text
+		if t.class == classValue && len(examples) > 0 {
+			text, examples = examples[0], examples[1:]
+		}
+		if t.class == classSpace {
+			return false
+		}
+		line.WriteString(text)
+		spelt = spelt || t.text != "" && t.class != classPunctuation
+	}
+	whole := strings.Repeat("A", line.Len()%2) + line.String() // a key's line has an even length, but long examples are cut
+	return spelt && whole != redact.Mask && redact.InMessage(whole).String() == redact.Mask
 }
 
 // blurAfterKeys handles a value after a slot that only at times holds the key of

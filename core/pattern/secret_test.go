@@ -36,6 +36,9 @@ func TestNoSecretThatRedactionHidesIsInATemplateOrASlot(t *testing.T) {
 				continue
 			}
 			checkPartition(t, []string{message}, r)
+			if !r.groups[0].Template.MatchInClear([]byte(message)) {
+				t.Errorf("%q spells a part of the secret in %q", r.groups[0].Template, message)
+			}
 			shown := r.groups[0].Template.String()
 			for _, slot := range r.groups[0].Template.Slots([]byte(message)) {
 				shown += " " + slot.Value
