@@ -136,7 +136,7 @@ func TestEveryCommandLineIsItsInput(t *testing.T) {
 
 func TestRedactionHidesSecretsInACommandAndKeepsItWhole(t *testing.T) {
 	s := sessionOn(t, `{"time":"2026-03-10T10:00:00Z","level":"error","msg":"Invalid token:"}`)
-	scope := query.Scope{Where: []string{"message!=db_password=hunter2"}}
+	scope := query.Scope{Query: "-db_password=hunter2"}
 	evidence := run(t, core.Investigate, s, core.InvestigateInput{Scope: scope})
 	if encoded, _ := op.Encode(evidence); !bytes.Contains(encoded, []byte(`--pattern 'Invalid token:' --from 2026`)) || bytes.Contains(encoded, []byte("hunter2")) {
 		t.Errorf("got %s", encoded)

@@ -143,10 +143,10 @@ func TestASavedPackageLeadsOnWhereItsSourceIsKnown(t *testing.T) {
 
 func TestASecretThatWasTypedIsNotHandedOn(t *testing.T) {
 	s := newStory(t, "").withLog(hostileLog()).open(Options{})
-	s.press("/").types("db_password=hunter2").press("enter").sees("db_password=[redacted]").misses("hunter2")
+	s.press("/").types("-db_password=hunter2").press("enter").sees("db_password=[redacted]").misses("hunter2")
 	s.press("p P n").types("try api_key=hunter2").press("enter esc")
 	for _, keys := range []string{"Y", "e down down enter"} {
-		if copied := s.press(keys).clipboard(); strings.Contains(copied, "hunter2") || !strings.Contains(copied, "--query 'db_password=[redacted]'") {
+		if copied := s.press(keys).clipboard(); strings.Contains(copied, "hunter2") || !strings.Contains(copied, "'-db_password=[redacted]'") {
 			t.Errorf("%s copied %s", keys, copied)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/pattern"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/core/tasks"
 )
 
@@ -219,7 +220,11 @@ func (d *describer) read(ctx context.Context, from *selected, most int) (descrip
 	for side, sample := range [...][]Ref{inside, outside} {
 		err := d.Stream.Read(ctx, sample, func(i int, r *parse.Record) {
 			for field := range r.Fields() {
-				if !field.Plays {
+				if _, isPair := redact.PairOf(field.Path); isPair && !field.Plays {
+					for _, value := range valuesOf(field.Path)(r) {
+						found.add(side, i, field.Path, value)
+					}
+				} else if !field.Plays {
 					found.add(side, i, field.Path, field.Value)
 				}
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // Selection is a query as one goroutine applies it.
@@ -51,14 +52,14 @@ func Compile(filter logs.Filter, zone *time.Location) func(*parse.Record) bool {
 	case logs.Compare:
 		return comparison(f.Field, f.Value, f.Op, zone)
 	case logs.Text:
-		contains := containing(f.Phrase)
-		return func(r *parse.Record) bool { return contains(r.Written()) }
+		search := textSearch{strings.ToLower(f.Phrase), containing(f.Phrase)}
+		return search.finds
 	case logs.Contains:
-		return anyValue(f.Field, containing(f.Phrase))
+		return anyInClear(f.Field, f.Phrase, containing(f.Phrase))
 	case logs.Wildcard:
-		return anyValue(f.Field, fitting(f.Parts))
+		return anyInClear(f.Field, strings.Join(f.Parts, "\n"), fitting(f.Parts))
 	case logs.Exists:
-		return anyValue(f.Field, func([]byte) bool { return true })
+		return anyValue(writtenValues(f.Field), func([]byte) bool { return true })
 	case logs.Matches:
 		return matching(f)
 	default:
@@ -88,17 +89,7 @@ func junction(filters []logs.Filter, decisive bool, zone *time.Location) func(*p
 	}
 }
 
-// valuesOf reads a field or a role. The values are valid until the next call.
-func valuesOf(field string) func(*parse.Record) [][]byte {
-	var values [][]byte
-	return func(r *parse.Record) [][]byte {
-		values = r.AppendValues(values[:0], field)
-		return values
-	}
-}
-
-func anyValue(field string, holds func([]byte) bool) func(*parse.Record) bool {
-	values := valuesOf(field)
+func anyValue(values func(*parse.Record) [][]byte, holds func([]byte) bool) func(*parse.Record) bool {
 	return func(r *parse.Record) bool { return slices.ContainsFunc(values(r), holds) }
 }
 
@@ -117,18 +108,22 @@ func comparison(field, operand string, op logs.Op, zone *time.Location) func(*pa
 			return func(r *parse.Record) bool { return r.Time != logs.NoTime && holds(cmp.Compare(r.Time, at.UnixNano())) }
 		}
 	}
+	values := valuesOf(field)
 	if op == "" {
-		return anyValue(field, func(value []byte) bool { return string(value) == operand })
+		if redact.Unguessable(operand) && !strings.Contains(operand, redact.Mask) {
+			values = writtenValues(field)
+		}
+		return anyValue(values, func(value []byte) bool { return string(value) == operand })
 	}
-	wanted := []byte(operand)
-	number, numeric := Number(wanted)
-	return anyValue(field, func(value []byte) bool {
+	number, numeric := Number([]byte(operand))
+	return anyValue(values, func(value []byte) bool {
 		if numeric {
 			if n, ok := Number(value); ok {
 				return holds(cmp.Compare(n, number))
 			}
 		}
-		return holds(bytes.Compare(value, wanted))
+		shown := redact.InField(field, string(value)).String()
+		return shown != redact.Mask && holds(strings.Compare(shown, operand))
 	})
 }
 
@@ -200,35 +195,27 @@ func matching(f logs.Matches) func(*parse.Record) bool {
 	longest := []byte(slices.MaxFunc(append(slices.Clone(f.Template.Literals()), ""), func(a, b string) int { return len(a) - len(b) }))
 	return func(r *parse.Record) bool {
 		text := r.Text()
-		return bytes.Contains(text, longest) && f.Template.Match(text)
+		return bytes.Contains(text, longest) && f.Template.MatchInClear(text)
 	}
 }
 
 // FieldsOf lists the fields and roles that a filter reads.
 func FieldsOf(filter logs.Filter) (fields []string) {
-	var parts []logs.Filter
-	switch f := filter.(type) {
-	case logs.All:
-		parts = f
-	case logs.Any:
-		parts = f
-	case logs.Not:
-		return FieldsOf(f.Filter)
-	case logs.MinLevel:
-		return []string{string(logs.RoleLevel)}
-	case logs.Equals:
-		return []string{f.Field}
-	case logs.Compare:
-		return []string{f.Field}
-	case logs.Contains:
-		return []string{f.Field}
-	case logs.Wildcard:
-		return []string{f.Field}
-	case logs.Exists:
-		return []string{f.Field}
-	}
-	for _, part := range parts {
-		fields = append(fields, FieldsOf(part)...)
+	for _, leaf := range logs.Leaves(filter) {
+		switch f := leaf.(type) {
+		case logs.MinLevel:
+			fields = append(fields, string(logs.RoleLevel))
+		case logs.Equals:
+			fields = append(fields, f.Field)
+		case logs.Compare:
+			fields = append(fields, f.Field)
+		case logs.Contains:
+			fields = append(fields, f.Field)
+		case logs.Wildcard:
+			fields = append(fields, f.Field)
+		case logs.Exists:
+			fields = append(fields, f.Field)
+		}
 	}
 	return fields
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/searchops-dev/searchops/core/doc"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // ExplainEmpty says why a query, narrowed to a level and worse, found nothing,
@@ -21,7 +22,27 @@ func ExplainEmpty(ctx context.Context, provider logs.Provider, query logs.Query,
 	if err != nil {
 		return []fault.Warning{fault.Warn("empty_unexplained", "Nothing matched, and whether the window holds any data is unknown: %s", fault.From(err).Message)}
 	}
+	// It is said whether or not a secret has the text, or it would confirm a guess.
+	if len(warnings) == 0 && slices.ContainsFunc(logs.Leaves(query.Filter), mayMissSecret) {
+		warnings = append(warnings, fault.Warn("secrets_not_searched", "Text that is shown as [redacted] was not searched; only a long random token, given in full, is found there."))
+	}
 	return unlessKnown(coverage, warnings...)
+}
+
+// mayMissSecret reports a condition that some event may meet only by a secret, which does not count.
+func mayMissSecret(condition logs.Filter) bool {
+	switch c := condition.(type) {
+	case logs.Text, logs.Contains, logs.Wildcard:
+		return true
+	case logs.Compare:
+		return redact.MayBeSecretKey(c.Field)
+	case logs.Matches:
+		return redact.Text(c.Template.String()) != c.Template.String()
+	case logs.Equals:
+		_, isPair := redact.PairOf(c.Field)
+		return isPair || redact.Field(c.Field, c.Value) != c.Value
+	}
+	return false
 }
 
 // unlessKnown leaves out the warnings of a kind that the provider has given itself.

@@ -210,7 +210,7 @@ func restates(template, value string) bool {
 
 // Telling reports whether a value that some events share is worth showing and safe to show.
 func Telling(field, value string) bool {
-	if value == "" || len(value) > maxValueChars || redact.SecretKey(field) || redact.Field(field, value) != value {
+	if value == "" || len(value) > maxValueChars || redact.SecretKey(field) || strings.Contains(value, redact.Mask) || redact.Field(field, value) != value {
 		return false
 	}
 	words := wordsOf(field)

@@ -90,3 +90,24 @@ func And(filters ...Filter) Filter {
 	}
 	return all
 }
+
+// Leaves lists the conditions at the ends of a filter's tree.
+func Leaves(filter Filter) []Filter {
+	var children []Filter
+	switch f := filter.(type) {
+	case nil:
+	case Not:
+		return Leaves(f.Filter)
+	case All:
+		children = f
+	case Any:
+		children = f
+	default:
+		return []Filter{f}
+	}
+	var leaves []Filter
+	for _, child := range children {
+		leaves = append(leaves, Leaves(child)...)
+	}
+	return leaves
+}

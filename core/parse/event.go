@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
 )
 
 // Event copies the record into an event, which lacks only its ID and Index.
@@ -33,6 +34,13 @@ func (r *Record) Event(withFields bool) logs.Event {
 	}
 	event.Fields = make(map[string]logs.Value, len(values))
 	for path, all := range values {
+		if _, isPair := redact.PairOf(path); isPair { // once they are joined, a value no longer has its own name
+			all = all[:0]
+			for _, value := range r.Marked(path, r.AppendField(nil, path)) {
+				all = append(all, valid([]byte(value.String())))
+			}
+			literal[path] = literal[path] && all[0] != redact.Mask
+		}
 		event.Fields[strings.ToValidUTF8(path, "\uFFFD")] = logs.Value{Text: strings.Join(all, ", "), Literal: literal[path] && len(all) == 1}
 	}
 	return event
@@ -54,7 +62,7 @@ func (r *Record) AppendValues(values [][]byte, name string) [][]byte {
 	}
 	if !isRole || role > traceRole {
 		before := len(values)
-		if values = r.appendField(values, name); len(values) > before || !isRole || roles[role].internal {
+		if values = r.AppendField(values, name); len(values) > before || !isRole || roles[role].internal {
 			return values
 		}
 	}
@@ -64,7 +72,8 @@ func (r *Record) AppendValues(values [][]byte, name string) [][]byte {
 	return values
 }
 
-func (r *Record) appendField(values [][]byte, path string) [][]byte {
+// AppendField appends the values of the field with this very path, be it the name of a role or not.
+func (r *Record) AppendField(values [][]byte, path string) [][]byte {
 	for i := range r.layers[:r.depth] {
 		l := &r.layers[i]
 		for j, name := range l.shape.paths {
@@ -74,6 +83,19 @@ func (r *Record) appendField(values [][]byte, path string) [][]byte {
 		}
 	}
 	return values
+}
+
+// Marked finds the secrets in the values that the record has in a field, each beside its neighbours and its pair's name.
+func (r *Record) Marked(field string, values [][]byte) []redact.Marked {
+	var names []string
+	if pairs, isPair := redact.PairOf(field); isPair {
+		for sibling := range r.Fields() {
+			if redact.NamesPairs(sibling.Path, pairs) {
+				names = append(names, string(sibling.Value))
+			}
+		}
+	}
+	return redact.InList(field, values, names)
 }
 
 func (r *Record) valueOf(role role) []byte {

@@ -90,7 +90,8 @@ func (scope *Scope) Filter() (logs.Filter, error) {
 		}
 		filters = append(filters, logs.Matches{Template: template})
 	}
-	return logs.And(filters...), nil
+	filter := logs.And(filters...)
+	return filter, refuseGuess(filter)
 }
 
 // serviceFilter also takes the whole text as a name, since a service's own may hold a comma.

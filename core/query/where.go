@@ -123,3 +123,15 @@ func RefuseSecret(use string, fields ...string) error {
 	}
 	return nil
 }
+
+// refuseGuess turns away a whole value with a password in it, since the number of hits would confirm the password.
+func refuseGuess(filter logs.Filter) error {
+	for _, leaf := range logs.Leaves(filter) {
+		equals, _ := leaf.(logs.Equals)
+		if value := redact.InText(equals.Value); string(value.Searchable(strings.ToLower(equals.Value))) != equals.Value {
+			return fault.Invalid("the value for %q holds a secret that could be guessed, so it cannot be filtered on", fault.Echo(equals.Field)).
+				WithHint("Search for the text around it with --query.")
+		}
+	}
+	return nil
+}
