@@ -33,6 +33,9 @@ func (p *Provider) Aggregate(ctx context.Context, request logs.Aggregation) (*lo
 	}
 	return run(ctx, p, asked, func(op *operation) (*logs.Aggregated, error) {
 		a := &aggregation{Aggregation: request, op: op, checked: checked, fields: asked.fields, answers: make([][]*logs.Aggregated, len(op.scopes))}
+		if err := refuseTelling(op, checked); err != nil {
+			return nil, err
+		}
 		if err := each(ctx, op.scopes, a.add); err != nil {
 			return nil, err
 		}
@@ -104,8 +107,10 @@ func (a *aggregation) unseenClause(ctx context.Context, s *census.Selection) (ds
 		if field := s.Layout.Field(name); name == string(logs.RoleLevel) {
 			_, unknown := s.LevelClauses()
 			clauses = append(clauses, unknown)
+		} else if secret, err := secretPairs(ctx, s, field); err != nil {
+			return nil, err
 		} else {
-			clauses = append(clauses, unseenBy(s, field, groupable(field)))
+			clauses = append(clauses, unseenBy(s, field, groupable(field)), secret)
 		}
 	}
 	if a.Metric == "" {

@@ -79,7 +79,7 @@ func (f *follower) watch(ctx context.Context, work func(context.Context, candida
 			if l.Spans != nil {
 				return nil
 			}
-			compiled, err := filter.Compiler{Layout: l, Refusals: op.call.Refusals}.Compile(f.query.Filter)
+			compiled, err := filter.Compiler{Layout: l, Refusals: op.call.Refusals, SecretCopies: op.call.SecretCopies}.Compile(f.query.Filter)
 			if err == nil {
 				found[at], err = work(ctx, candidates{read.Reader{Call: op.call, Layout: l, Periods: []logs.Range{watched.Range}}, compiled})
 			}

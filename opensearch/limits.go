@@ -12,6 +12,8 @@ const (
 
 	// feedsLifetime spares the mapping a request with every poll of a Follow.
 	feedsLifetime = 5 * time.Second
+	// maxPairNames is how many names of pairs are listed, to find those of secrets.
+	maxPairNames = 1000
 
 	// maxCursor bounds the text of a cursor.
 	maxCursor = 16 << 10

@@ -85,7 +85,7 @@ func (p *Provider) prepare(ctx context.Context, op *operation, a ask) (err error
 	}
 	op.filtered = count.FieldsOf(a.Filter)
 	named := slices.Concat(op.filtered, a.fields)
-	if op.layouts, err = p.resolveOpen(ctx, op, named, a.raw, a.periods); err != nil {
+	if op.layouts, err = p.resolveOpen(ctx, op, named, a); err != nil {
 		return err
 	}
 	var readers []read.Reader

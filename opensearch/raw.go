@@ -43,7 +43,7 @@ func (p *Provider) RawSearch(ctx context.Context, search logs.RawSearch) (*logs.
 			return nil, err
 		}
 		result := &logs.RawResult{
-			Coverage: op.call.Coverage(op.fields), Total: reply.Hits.Total.Value, TotalIsLowerBound: reply.Hits.Total.Relation == "gte", Aggregations: reply.Aggregations,
+			Coverage: op.call.Coverage(op.fields), Total: reply.Hits.Total.Value, TotalIsLowerBound: reply.Hits.Total.Relation == "gte", Aggregations: checked.RedactKeys(reply.Aggregations),
 		}
 		for _, hit := range reply.Hits.Hits {
 			if hit.Source == nil {
@@ -56,6 +56,9 @@ func (p *Provider) RawSearch(ctx context.Context, search logs.RawSearch) (*logs.
 }
 
 func rawBody(op *operation, selections []*census.Selection, search logs.RawSearch, checked *guard.Checked) (dsl.Object, error) {
+	if err := refuseTelling(op, checked); err != nil {
+		return nil, err
+	}
 	var scopes []dsl.Object
 	for _, s := range selections {
 		scopes = append(scopes, dsl.All(s.Layout.Own(), s.During(s.Query())))
@@ -91,7 +94,7 @@ func rawBody(op *operation, selections []*census.Selection, search logs.RawSearc
 		body["aggs"] = aggs
 	}
 	if len(search.Fields) > 0 {
-		body["_source"] = search.Fields
+		body["_source"] = withPairNames(op, search.Fields)
 	}
 	var order []dsl.Object
 	for _, key := range checked.Sort {

@@ -99,13 +99,13 @@ func (ss *Surveys) Open(ctx context.Context, reader read.Reader, f logs.Filter, 
 }
 
 func (s *Scope) compiler() filter.Compiler {
-	return filter.Compiler{Layout: s.Layout, Refusals: s.Call.Refusals, Levels: s.levels, Values: s.values, InUse: s.inUse}
+	return filter.Compiler{Layout: s.Layout, Refusals: s.Call.Refusals, SecretCopies: s.Call.SecretCopies, Levels: s.levels, Values: s.values, InUse: s.inUse}
 }
 
 func (s *Scope) narrowToServices() error {
 	conditions, _ := logs.And(s.Filter).(logs.All)
 	onService := slices.DeleteFunc(slices.Clone(conditions), func(condition logs.Filter) bool {
-		return slices.ContainsFunc(filter.Leaves(condition), func(leaf logs.Filter) bool {
+		return slices.ContainsFunc(logs.Leaves(condition), func(leaf logs.Filter) bool {
 			_, equals := leaf.(logs.Equals)
 			return !equals || count.FieldsOf(leaf)[0] != string(logs.RoleService)
 		})
@@ -125,7 +125,7 @@ type wants struct {
 
 func (s *Scope) wants(need Need) wants {
 	w := wants{levels: need >= Levels || slices.Contains(count.FieldsOf(s.Filter), string(logs.RoleLevel)), values: filter.Listed(s.Layout, s.Filter)}
-	for _, leaf := range filter.Leaves(s.Filter) {
+	for _, leaf := range logs.Leaves(s.Filter) {
 		switch f := leaf.(type) {
 		case logs.Text:
 			w.fields = len(s.Layout.Searchable()) > filter.MaxSearchedFields

@@ -5,9 +5,11 @@ package filter
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
 )
@@ -49,6 +51,8 @@ type Compiler struct {
 	Values map[string][]string
 	// InUse holds the fields that some events were seen to have.
 	InUse map[string]bool
+	// SecretCopies are the fields that hold the values of others that may be secret.
+	SecretCopies []string
 
 	warnings []fault.Warning
 	err      error
@@ -112,7 +116,7 @@ func (c *Compiler) compile(filter logs.Filter) Bounds {
 	case logs.Equals:
 		return c.equals(c.Layout.Field(f.Field), []string{f.Value})
 	case logs.Compare:
-		return c.compare(f)
+		return c.unlessSecret(c.Layout.Field(f.Field), c.compare(f))
 	case logs.Exists:
 		return c.exists(c.Layout.Field(f.Field))
 	case logs.Contains:
@@ -125,6 +129,15 @@ func (c *Compiler) compile(filter logs.Filter) Bounds {
 		return c.matches(f.Template)
 	}
 	return Bounds{dsl.Nothing(), dsl.Everything()}
+}
+
+// unlessSecret leaves to the reader what the server finds by a part of a value that may be a secret,
+// such as that of STRIPE_KEY. The server's count would spell it out.
+func (c *Compiler) unlessSecret(field mapping.Field, b Bounds) Bounds {
+	if field.Kind.Textual() && (redact.MayBeSecretKey(field.Path) || slices.Contains(c.SecretCopies, field.Path)) {
+		b.Sure = dsl.Nothing()
+	}
+	return b
 }
 
 func (c *Compiler) each(filters []logs.Filter) []Bounds {
@@ -145,25 +158,4 @@ func oneField(filters logs.Any) (field string, values []string, ok bool) {
 		field, values = equals.Field, append(values, equals.Value)
 	}
 	return field, values, values != nil
-}
-
-// Leaves lists the conditions at the ends of a filter's tree.
-func Leaves(filter logs.Filter) []logs.Filter {
-	var children []logs.Filter
-	switch f := filter.(type) {
-	case nil:
-	case logs.Not:
-		return Leaves(f.Filter)
-	case logs.All:
-		children = f
-	case logs.Any:
-		children = f
-	default:
-		return []logs.Filter{f}
-	}
-	var leaves []logs.Filter
-	for _, child := range children {
-		leaves = append(leaves, Leaves(child)...)
-	}
-	return leaves
 }

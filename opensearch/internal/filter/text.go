@@ -26,13 +26,13 @@ func (c *Compiler) text(phrase string) Bounds {
 			c.warn("field_not_searchable", "The field %s is not indexed in %s, so text that only it holds may be missed.", field.Path, l.Name())
 		}
 	}
-	for _, field := range c.searched() {
+	for _, field := range c.searched(phrase) {
 		switch {
 		case slices.ContainsFunc(strings.Split(strings.ToLower(field.Path), "."), func(key string) bool { return strings.Contains(key, parts[1]) }):
 			found = append(found, exactly(field.Exists())) // the names of its fields are part of an event as it was written
 		case field.Path == l.Message().Path:
 		case field.Kind.Textual():
-			found = append(found, c.likeIn(field, parts))
+			found = append(found, c.unlessSecret(field, c.likeIn(field, parts)))
 		case (field.Kind.Numeric() || field.Kind == mapping.IP) && parses(field, phrase):
 			found = append(found, Bounds{dsl.Nothing(), field.Within(dsl.Terms(field.Whole, phrase))})
 		}
@@ -41,8 +41,11 @@ func (c *Compiler) text(phrase string) Bounds {
 }
 
 // searched lists the fields to look for text in. A template may map thousands, of which events have a few.
-func (c *Compiler) searched() []mapping.Field {
-	fields := slices.DeleteFunc(slices.Clone(c.Layout.Searchable()), func(f mapping.Field) bool { return redact.SecretKey(f.Path) })
+func (c *Compiler) searched(phrase string) []mapping.Field {
+	fields := slices.Clone(c.Layout.Searchable())
+	if !redact.Unguessable(phrase) { // nothing else finds a secret
+		fields = slices.DeleteFunc(fields, func(f mapping.Field) bool { return redact.SecretKey(f.Path) })
+	}
 	if len(fields) <= MaxSearchedFields {
 		return fields
 	}
@@ -64,7 +67,7 @@ func (c *Compiler) like(field mapping.Field, parts []string) Bounds {
 	if field.Kind == mapping.Absent {
 		return c.orElsewhere(field, exactly(dsl.Nothing()), narrowing)
 	}
-	return c.orElsewhere(field, c.likeIn(field, parts), narrowing)
+	return c.orElsewhere(field, c.unlessSecret(field, c.likeIn(field, parts)), narrowing)
 }
 
 func (c *Compiler) likeIn(field mapping.Field, parts []string) Bounds {

@@ -13,6 +13,7 @@ import (
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/mapping"
 )
@@ -40,6 +41,9 @@ func (c *Compiler) equals(field mapping.Field, values []string) Bounds {
 		return c.orElsewhere(field, combine(dsl.Any, each), dsl.Everything())
 	case logs.RoleRoute: // its slots stand in no line
 		return c.orElsewhere(field, c.holdsValue(field, values), dsl.Everything())
+	}
+	if len(c.Layout.PairNames(field.Path)) > 0 && slices.Contains(values, redact.Mask) { // the key of the group of its secrets
+		return Bounds{dsl.Nothing(), c.exists(field).Possible}
 	}
 	narrowing := []dsl.Object{c.anyInLine(values)}
 	for _, other := range c.Layout.Searchable() {
@@ -136,7 +140,7 @@ var operators = map[logs.Op]string{logs.AtLeast: "gte", logs.AtMost: "lte"}
 // Listed names the fields that a filter compares and that the server keeps as
 // text. It would put "99" above "500", so their values are judged here.
 func Listed(l *mapping.Layout, filter logs.Filter) (fields []mapping.Field) {
-	for _, leaf := range Leaves(filter) {
+	for _, leaf := range logs.Leaves(filter) {
 		if f, ok := leaf.(logs.Compare); ok && f.Field != string(logs.RoleLevel) {
 			if field := l.Field(f.Field); field.Group != "" && field.Kind.Textual() {
 				fields = append(fields, field)

@@ -141,6 +141,11 @@ func (c *Checked) terms(value any) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	field := body["field"].(string)
+	c.Listed = append(c.Listed, field)
+	if body["include"] != nil || body["exclude"] != nil || body["missing"] != nil { // the last takes its place in the order of the keys
+		c.InPart = append(c.InPart, field)
+	}
 	for _, key := range []string{"include", "exclude"} {
 		if _, isList := plainList(body[key]); !isList && !plain(body[key]) {
 			return 0, refuse("%s of terms takes a pattern or a list of values", key)

@@ -29,7 +29,9 @@ type Checked struct {
 	// Fields lists every field that is named, Aggregated those whose values are
 	// aggregated, and Timed those of a date_histogram.
 	Fields, Aggregated, Timed []string
-	Sort                      []SortKey
+	// Listed are the fields whose values come back as keys, and InPart those that may be matched by a part of a value.
+	Listed, InPart []string
+	Sort           []SortKey
 
 	clause, aggs object
 

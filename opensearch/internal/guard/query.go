@@ -44,6 +44,9 @@ func (c *Checked) query(clause any, depth int) error {
 		if err != nil {
 			return err
 		}
+		if given, _ := value.(object); !slices.Contains([]string{"term", "match", "match_phrase"}, kind) || given["fuzziness"] != nil || given["analyzer"] != nil {
+			c.InPart = append(c.InPart, field)
+		}
 		return c.field(field)
 	}
 	switch kind {
@@ -140,6 +143,7 @@ func (c *Checked) text(kind string, value any) error {
 		if err := c.field(name); err != nil {
 			return err
 		}
+		c.InPart = append(c.InPart, name)
 	}
 	return nil
 }

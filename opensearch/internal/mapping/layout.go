@@ -17,6 +17,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/parse/spans"
+	"github.com/searchops-dev/searchops/core/redact"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
 	"github.com/searchops-dev/searchops/opensearch/internal/rest"
 )
@@ -89,6 +90,15 @@ func (l *Layout) OptionalRoles(profile logs.Profile) logs.Bindings {
 func knowsUnit(path string) bool {
 	_, known := parse.DurationUnit(path)
 	return known
+}
+
+// PairNames gives the fields that name the values of a field, if it holds those of name/value pairs.
+func (l *Layout) PairNames(path string) []Field {
+	pairs, isPair := redact.PairOf(strings.TrimSuffix(path, ".keyword"))
+	if !isPair {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.Searchable()), func(f Field) bool { return !redact.NamesPairs(f.Path, pairs) })
 }
 
 // Texts gives the fields that patterns are made from: the message, then the causes.

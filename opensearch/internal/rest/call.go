@@ -41,6 +41,8 @@ func (c *Client) Close() { c.http.Close() }
 type Call struct {
 	// Refusals is what the requests must do without. It is set before the first is sent.
 	Refusals dsl.Refusals
+	// SecretCopies are the fields that an alias or a copy_to fills from one that may hold secrets. It is set for a search for text.
+	SecretCopies []string
 
 	client *Client
 
