@@ -58,6 +58,8 @@ const (
 const standards = "ipv4|ipv6|IPv4|IPv6|md5|MD5|sha1|SHA1|SHA-1|sha256|SHA256|SHA-256|sha512|UTF-8|utf-8|UTF-16|x509|X509|X.509|x86_64|" +
 	"TLSv1.2|TLSv1.3|s3|S3|ec2|EC2|oauth2|OAuth2|base64"
 
+const longestStandard = len("TLSv1.2")
+
 // formsOf describes a token that holds these characters. A word has no form.
 func formsOf(token []byte, seen chars) form {
 	var forms form
@@ -221,7 +223,7 @@ func isException[S ascii.Text](word S) bool {
 // isNamed reports a token that stays a word even if it holds digits.
 func isNamed[S ascii.Text](token S) bool {
 	return isException(token) || isSQLState(token) || ascii.HasPrefix(token, "HTTP/") && len(token) <= len("HTTP/1.1") ||
-		ascii.HasPrefix(token, "ORA-") && len(token) == len("ORA-00942") || len(token) <= len("TLSv1.2") && oneOf(standards, token)
+		ascii.HasPrefix(token, "ORA-") && len(token) == len("ORA-00942") || len(token) <= longestStandard && oneOf(standards, token)
 }
 
 // isSQLState reports the codes with a letter, such as 40P01 and 42S02, that PostgreSQL and MySQL use.

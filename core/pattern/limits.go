@@ -41,10 +41,12 @@ const (
 
 // The messages that a miner remembers.
 const (
-	recentLines    = 1024
-	shortestRecent = 80
-	longestRecent  = 4 << 10
-	maxNumbered    = 1 << 14
+	recentPlaces  = 1 << 13
+	recentWays    = 4
+	recentBytes   = 4 << 20
+	longestRecent = 4 << 10
+	// hashedBytes at its start, with its end and its length, give a message its place.
+	hashedBytes = 160
 )
 
 // How many different names it takes to make a place variable.

@@ -2,10 +2,6 @@ package pattern
 
 import (
 	"encoding/json"
-	"fmt"
-	"maps"
-	"math"
-	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -157,31 +153,8 @@ func checkPredicates(t testing.TB, template *Template, messages ...string) {
 	}
 }
 
-func TestRememberedMessagesChangeNoPattern(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
-	forms := []string{"Upstream status %d", "Loaded order %d", "exit code %d", "Took %d ms", "On %d Jun 2005", "sqlstate %d", "Moved -%d units", "%d Not Found", "Row %d of 7", "id%d"}
-	remembering, plain := NewMiner(func(dst, src *int) { *dst += *src }), NewMiner(func(dst, src *int) { *dst += *src })
-	for range 4000 {
-		message := fmt.Appendf(nil, forms[random.IntN(len(forms))], random.IntN(int(math.Pow10(1+random.IntN(9)))))
-		*remembering.Add(message)++
-		clear(plain.numbered.lines)
-		*plain.Add(message)++
-	}
-	counts := func(m *Miner[int]) map[string]int {
-		groups, _ := m.Groups()
-		byTemplate := map[string]int{}
-		for _, g := range groups {
-			byTemplate[g.Template.String()] = *g.Value
-		}
-		return byTemplate
-	}
-	if got, want := counts(remembering), counts(plain); !maps.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
 func TestRepeatedLongMessagesKeepTheirPatterns(t *testing.T) {
-	filler := strings.Repeat(" and so on", shortestRecent/8)
+	filler := strings.Repeat(" and so on", 10)
 	once := slices.Concat(each("sent to %s"+filler, "10.0.0.1|db.example.com"), each("GET %s"+filler, "/a/7|/b"))
 	messages := slices.Concat(once, once, once)
 	r := mine(messages)

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -22,8 +21,9 @@ type Miner[T any] struct {
 	// routeWeight is that of the shapes' routes. Past maxWeight, or with a bound, none are kept.
 	routeWeight int
 	recent      recent[T]
-	numbered    numbered[T]
-	// route and routeValues are scratch space.
+	// The rest is scratch space.
+	places      []*recentPlace[T]
+	known       []Added[T]
 	route       []byte
 	routeValues []form
 }
@@ -80,36 +80,67 @@ func NewMiner[T any](merge func(dst, src *T)) *Miner[T] {
 // Add gives the value for the message's shape, valid until the next call. It
 // keeps no reference to the message, and soon allocates only for a new shape.
 func (m *Miner[T]) Add(message []byte) *T {
-	// Values move when routes are cut or shapes collapse, so those are not remembered.
-	like := m.numbered.lineFor(message, len(m.shapes))
-	if m.bound == nil && like != nil && like.key == m.numbered.key && like.value != nil {
-		return like.value
+	place := m.placeFor(message)
+	if value := place.find(message); value != nil {
+		return value
 	}
-	line := m.recent.lineFor(message)
-	if m.bound == nil && line.holds(message) {
-		return line.value
+	return m.learn(message, place)
+}
+
+// Added is the value for one of several messages.
+type Added[T any] struct {
+	Index int
+	Value *T
+}
+
+// AddAll is Add for each of some dozen messages. It gives their values to use, in any order
+// and most of them in one call. With thousands of shapes most of the time goes on waiting
+// for memory, and a processor can wait for the places of many messages at once.
+func (m *Miner[T]) AddAll(messages [][]byte, use func([]Added[T])) {
+	places, known := m.places[:0], m.known[:0]
+	for _, message := range messages {
+		places = append(places, m.placeFor(message))
 	}
+	m.recent.fetch(places)
+	for i, place := range places {
+		if value := place.find(messages[i]); value != nil {
+			known, places[i] = append(known, Added[T]{i, value}), nil
+		}
+	}
+	use(known)
+	for i, place := range places {
+		if place != nil {
+			known = append(known[:0], Added[T]{i, m.learn(messages[i], place)})
+			use(known)
+		}
+	}
+	m.places, m.known = places, known
+}
+
+func (m *Miner[T]) placeFor(message []byte) *recentPlace[T] {
+	if m.bound != nil { // values move as shapes collapse
+		return &m.recent.nowhere
+	}
+	return m.recent.placeFor(message)
+}
+
+// learn is Add for a message that is not in its place.
+func (m *Miner[T]) learn(message []byte, place *recentPlace[T]) *T {
 	s := &m.scanner
 	s.scanShort(message)
-	var value *T
-	if e := m.shapes[string(s.shape)]; e != nil {
-		for i, v := range s.values {
-			widen(&e.slots[i], v.forms, s.text(v))
-			if e.slots[i].forms&formNumber == 0 && string(s.example(v)) < e.examples[i] {
-				e.examples[i] = string(s.example(v))
-			}
+	defer func() { s.src = nil }()
+	e := m.shapes[string(s.shape)]
+	if e == nil {
+		return m.addShape()
+	}
+	for i, v := range s.values {
+		widen(&e.slots[i], v.forms, s.text(v))
+		if e.slots[i].forms&formNumber == 0 && string(s.example(v)) < e.examples[i] {
+			e.examples[i] = string(s.example(v))
 		}
-		value = m.valueIn(e)
-	} else {
-		value = m.addShape()
 	}
-	if line != nil && m.bound == nil && !s.hasRoute {
-		line.message, line.value = append(line.message[:0], message...), value
-	}
-	if like != nil && m.bound == nil && s.hasOnlyNumbers() && bytes.IndexByte(message, '\n') < 0 {
-		like.key, like.value = m.numbered.key, value
-	}
-	s.src = nil
+	value := m.valueIn(e)
+	m.recent.keep(place, message, s, e.examples, value)
 	return value
 }
 
@@ -142,7 +173,11 @@ func (m *Miner[T]) valueIn(e *entry[T]) *T {
 	if e.routes == nil {
 		e.routes = newRouteSet(m.merge)
 	}
+	depth := e.routes.depth
 	route := e.routes.add(m.route, m.routeValues, hasQuery)
+	if e.routes.depth < depth {
+		m.recent.forget()
+	}
 	if m.addRouteWeight(e.routes.weight() - before); e.routes == nil {
 		return &e.value
 	}
@@ -157,6 +192,7 @@ func (m *Miner[T]) addRouteWeight(weight int) {
 		for _, e := range m.shapes {
 			e.dropRoutes()
 		}
+		m.recent.forget()
 	}
 }
 
@@ -183,7 +219,7 @@ func (m *Miner[T]) mergeEntry(dst, src *entry[T]) {
 
 // Merge moves other's messages into m. other must not be used afterwards.
 func (m *Miner[T]) Merge(other *Miner[T]) {
-	if !other.keepsRoutes() {
+	if m.recent.forget(); !other.keepsRoutes() {
 		m.dropRoutes()
 	}
 	if other.bound != nil {

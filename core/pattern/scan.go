@@ -36,6 +36,7 @@ type scanner struct {
 	run, runStart int
 	hasRoute      bool
 	digest        []byte
+	loose         loose
 }
 
 func (s *scanner) text(v value) []byte { return s.src[v.start:v.end] }

@@ -12,18 +12,27 @@ import (
 // leadsToSecret reports a value that would hide from redaction that a secret
 // follows: the key of one, or a path whose query runs on into one.
 func leadsToSecret(s []byte, start, end int) bool {
+	key := keyIn(s, start, end)
+	return key != nil && redact.MayBeSecretKey(string(key))
+}
+
+// keyIn gives the end of the last name in s[start:end] if a value follows that, and else nil.
+func keyIn(s []byte, start, end int) []byte {
 	next := ascii.At(s, skip(s, end, blank))
 	if next != '=' && next != ':' && (end == len(s) || is(s, end, blank)) {
-		return false
+		return nil
 	}
 	key := s[start:end]
 	if at := bytes.LastIndexByte(key, '='); at >= 0 {
 		key = key[:at]
 	} else if strings.IndexByte(`=:"'\]>`, next) < 0 {
-		return false
+		return nil
 	}
 	key = key[max(skipBack(key, len(key), wordChar|dash), len(key)-maxSecretKey):]
-	return skip(key, 0, hexDigit|dash) < len(key) && redact.MayBeSecretKey(string(key))
+	if skip(key, 0, hexDigit|dash) == len(key) {
+		return nil
+	}
+	return key
 }
 
 // hideSecrets puts slots where redaction would change a template, which would

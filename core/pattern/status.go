@@ -44,13 +44,23 @@ func isStatus(before, code, after []byte) bool {
 		}
 	}
 	reason := http.StatusText(int(code[0]-'0')*100 + int(code[1]-'0')*10 + int(code[2]-'0'))
+	at := reasonStart(after)
+	// Some servers write the reason in capitals. In lower case it may be a word of the sentence: "302 found".
+	end := min(len(after), at+len(reason))
+	return reason != "" && ascii.IsUpper(ascii.At(after, at)) && ascii.EqualFold(after[at:end], reason) && !wordAt(after, end)
+}
+
+func reasonStart(after []byte) int {
 	at := skip(after, 0, blank)
 	if ascii.At(after, at) == '(' {
 		at++
 	}
-	// Some servers write the reason in capitals. In lower case it may be a word of the sentence: "302 found".
-	end := min(len(after), at+len(reason))
-	return reason != "" && ascii.IsUpper(ascii.At(after, at)) && ascii.EqualFold(after[at:end], reason) && !wordAt(after, end)
+	return at
+}
+
+// mayBeStatus reports whether any number of three digits would be a status in this place.
+func mayBeStatus(before, after []byte) bool {
+	return isStatus(before, []byte("200"), after) || ascii.IsUpper(ascii.At(after, reasonStart(after)))
 }
 
 // wordBeforeValue gives the letters that introduce a value at the end of a
