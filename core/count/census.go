@@ -123,7 +123,7 @@ func (e Engine) sample(ctx context.Context, found *counts, byTag map[uint32]*log
 		return nil, err
 	}
 	for i := 0; found.folded && i < len(sample.Lines); i++ { // they were sampled as one service
-		if line := &sample.Lines[i]; found.traffic.find([]byte(line.Service)) == nil {
+		if line := &sample.Lines[i]; found.traffic.find(line.Service) == nil {
 			line.Service = ""
 		}
 	}

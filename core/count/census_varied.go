@@ -142,9 +142,9 @@ type matched struct {
 }
 
 func (c *sharedCounts) add(event matched) {
-	var service []byte
+	var service string
 	if event.rank < len(c.names) {
-		service = []byte(c.names[event.rank])
+		service = c.names[event.rank]
 	}
 	c.scanned++
 	c.traffic.service(service).count(0, event.at.Time, event.in)
@@ -161,9 +161,9 @@ func (c *sharedCounts) add(event matched) {
 }
 
 // admit gives the count for a service that is new to the group.
-func (c *sharedCounts) admit(g *group, service []byte, rank int) *serviceCount {
+func (c *sharedCounts) admit(g *group, service string, rank int) *serviceCount {
 	if len(service) == 0 || g == &c.unassigned || g.foldedFrom > 0 && rank >= g.foldedFrom {
-		return g.service(nil)
+		return g.service("")
 	}
 	g.service(service)
 	c.pairs++
@@ -177,7 +177,7 @@ func (c *sharedCounts) admit(g *group, service []byte, rank int) *serviceCount {
 	if s := g.find(service); s != nil {
 		return s
 	}
-	return g.service(nil)
+	return g.service("")
 }
 
 func (c *sharedCounts) trim(g *group) {

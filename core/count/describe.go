@@ -42,11 +42,14 @@ func (s *eventSample) admits(hash uint32) bool { return s.above == 0 || hash < s
 
 func (s *eventSample) offer(events ...Ref) {
 	const room = 256
+	if wanted := min(room, len(s.refs)+len(events)); wanted > cap(s.refs) {
+		s.refs = append(make([]Ref, 0, min(room, max(wanted, 4*cap(s.refs)))), s.refs...)
+	}
 	for _, at := range events {
 		if !s.admits(at.hash) {
 			continue
 		}
-		if s.refs = push(s.refs, at); len(s.refs) == room {
+		if s.refs = append(s.refs, at); len(s.refs) == room {
 			s.refs, s.above = leastByHash(s.refs, profileEvents, func(at *Ref) *Ref { return at })
 			s.above++
 		}
@@ -134,7 +137,7 @@ func (d *describer) selectFromCounts(g *group, into *selected) {
 		into.offerExamples(s.sample.refs...)
 	}
 	for other := range d.counts.disjoint {
-		if s := other.find([]byte(into.service)); s != nil && other == g {
+		if s := other.find(into.service); s != nil && other == g {
 			into.inside.offer(s.sample.refs...)
 		} else if s != nil {
 			into.outside.offer(s.sample.refs...)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unique"
+	"sync/atomic"
 
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
@@ -27,10 +27,10 @@ type group struct {
 
 // serviceCount is one service's events in a group.
 type serviceCount struct {
-	name string
-	// fed is the service in the feed of the worker that counts into this one.
-	fed    *fedService
+	name   string
 	levels []levelCount
+	// tag is the group's first, kept here to spare a look at its list.
+	tag uint32
 	// first and sample cover the window only. first has no length until it is set.
 	first  Ref
 	sample eventSample
@@ -46,31 +46,31 @@ type levelCount struct {
 // sides says in which periods an event lies.
 type sides struct{ window, baseline bool }
 
-func (g *group) find(name []byte) *serviceCount {
+func (g *group) find(name string) *serviceCount {
 	if g.byName != nil {
-		return g.byName[string(name)]
+		return g.byName[name]
 	}
 	for _, s := range g.services {
-		if s.name == string(name) {
+		if s.name == name {
 			return s
 		}
 	}
 	return nil
 }
 
-func (g *group) service(name []byte) *serviceCount {
-	if g.last == nil || g.last.name != string(name) {
+func (g *group) service(name string) *serviceCount {
+	if g.last == nil || g.last.name != name {
 		g.last = g.findOrAdd(name)
 	}
 	return g.last
 }
 
-func (g *group) findOrAdd(name []byte) *serviceCount {
+func (g *group) findOrAdd(name string) *serviceCount {
 	const few = 6
 	if s := g.find(name); s != nil {
 		return s
 	}
-	s := &serviceCount{name: unique.Make(string(name)).Value()}
+	s := &serviceCount{name: name}
 	s.levels = s.firstLevel[:0]
 	if g.services = append(g.services, s); g.byName != nil {
 		g.byName[s.name] = s
@@ -83,17 +83,25 @@ func (g *group) findOrAdd(name []byte) *serviceCount {
 	return s
 }
 
+// tag gives the group's first tag, and takes a new one if it has none.
+func (g *group) tag(last *atomic.Uint32) uint32 {
+	if len(g.tags) == 0 {
+		g.tags = []uint32{last.Add(1)}
+	}
+	return g.tags[0]
+}
+
 func (g *group) merge(other *group) {
 	g.tags = append(g.tags, other.tags...)
 	for _, from := range other.services {
-		g.service([]byte(from.name)).merge(from)
+		g.service(from.name).merge(from)
 	}
 }
 
 // fold merges some services into the nameless one.
 func (g *group) fold(services []*serviceCount) {
 	for _, s := range services {
-		g.service(nil).merge(s)
+		g.service("").merge(s)
 		delete(g.byName, s.name)
 	}
 	g.services, g.last = slices.DeleteFunc(g.services, func(s *serviceCount) bool { return slices.Contains(services, s) }), nil
@@ -188,7 +196,7 @@ type Tallies struct{ group group }
 
 // Of gives the tally of a service at a level. It is valid until the next call.
 func (t *Tallies) Of(service string, level logs.Level) *logs.Periods {
-	return t.group.service([]byte(service)).level(uint8(level.Rank()))
+	return t.group.service(service).level(uint8(level.Rank()))
 }
 
 // Add merges tallies into those of the same service and level.

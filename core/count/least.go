@@ -1,6 +1,9 @@
 package count
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // least keeps the limit least of the items offered, as a heap with the greatest on top.
 type least[T any] []T
@@ -41,46 +44,45 @@ func push[T any](items []T, item T) []T {
 
 // leastByHash keeps the n of more items that come first by hash, in no order, and gives the greatest of their hashes.
 func leastByHash[T any](items []T, n int, refOf func(*T) *Ref) (kept []T, limit uint32) {
-	hashes := make([]uint32, 0, 256)
+	hashes := slices.Grow(make([]uint32, 0, 256), len(items))[:len(items)]
 	for i := range items {
-		hashes = push(hashes, refOf(&items[i]).hash)
+		hashes[i] = refOf(&items[i]).hash
 	}
-	limit, kept = nth(hashes, n-1), items[:0]
-	var tied []T
-	for i := range items {
-		if hash := refOf(&items[i]).hash; hash < limit {
-			kept = append(kept, items[i])
-		} else if hash == limit {
+	limit = nth(hashes, n-1)
+	less, tied := 0, make([]T, 0, 2)
+	for i, hash := range hashes {
+		if hash == limit {
 			tied = append(tied, items[i])
+		}
+		if items[less] = items[i]; hash < limit {
+			less++
 		}
 	}
 	slices.SortFunc(tied, func(a, b T) int { return byTime(*refOf(&a), *refOf(&b)) })
-	return append(kept, tied[:n-len(kept)]...), limit
+	return append(items[:less], tied[:n-less]...), limit
 }
 
-// nth gives the value that would stand at index n if values were sorted, and reorders them.
+// nth gives the value that would stand at index n if values were sorted. It finds six bits
+// at a time by counting, as comparisons of random values would cost more in wrong guesses.
 func nth(values []uint32, n int) uint32 {
-	for {
-		pivot, less, more := values[len(values)/2], 0, len(values)
-		for i := 0; i < more; {
-			switch value := values[i]; {
-			case value < pivot:
-				values[i], values[less] = values[less], value
-				i, less = i+1, less+1
-			case value > pivot:
-				more--
-				values[i], values[more] = values[more], value
-			default:
-				i++
+	rest := slices.Grow(make([]uint32, 0, 256), len(values))[:len(values)]
+	for shift := bits.Len32(slices.Max(values)); shift > 0 && len(values) > 1; {
+		shift = max(0, shift-6)
+		var counts [64]int
+		for _, value := range values {
+			counts[value>>shift%64]++
+		}
+		digit := uint32(0)
+		for ; n >= counts[digit]; digit++ {
+			n -= counts[digit]
+		}
+		kept := 0
+		for _, value := range values {
+			if rest[kept] = value; value>>shift%64 == digit {
+				kept++
 			}
 		}
-		switch {
-		case n < less:
-			values = values[:less]
-		case n >= more:
-			values, n = values[more:], n-more
-		default:
-			return pivot
-		}
+		values = rest[:kept]
 	}
+	return values[0]
 }

@@ -1,6 +1,7 @@
 package count
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"runtime"
@@ -44,9 +45,11 @@ func (r *room) allowFor(held int) {
 type line struct {
 	at  Ref
 	tag uint32
-	// trace is the TraceHash of a request's line.
+	// trace is the TraceHash of a request's line, and otherwise noTrace.
 	trace uint64
 }
+
+const noTrace = 0
 
 func lineOrder(a, b line) int { return byTime(a.at, b.at) }
 
@@ -54,7 +57,6 @@ func lineOrder(a, b line) int { return byTime(a.at, b.at) }
 type Feed struct {
 	sampler  *Sampler
 	services map[string]*fedService
-	recent   [256]*fedService
 	// What is taken waits here, as a lock for each event would have the workers wait on each other.
 	ofServices []serviceLine
 	ofRequests []line
@@ -86,29 +88,32 @@ func (s *Sampler) Feed() *Feed {
 
 // Add offers an event, which must be given once only, at its RefOf. tag is the caller's name for its pattern.
 func (f *Feed) Add(r *parse.Record, at Ref, tag uint32) {
-	f.add(r, f.service(r.Service), at.Input, eventHash(r), tag)
+	at.hash = eventHash(r)
+	f.add(f.service(r.Service), &line{at, tag, traceOf(r)})
 }
 
-func (f *Feed) add(r *parse.Record, service *fedService, input int32, hash, tag uint32) {
-	if r.Time == logs.NoTime {
+// traceOf gives the trace of a line.
+func traceOf(r *parse.Record) uint64 {
+	if len(r.Trace) == 0 {
+		return noTrace
+	}
+	return traceHash(r.Trace)
+}
+
+func (f *Feed) add(service *fedService, l *line) {
+	if l.at.Time == logs.NoTime {
 		return
 	}
-	s, trace := f.sampler, uint64(0)
 	service.offered++
-	forService, forRequest := hash <= service.limit.Load(), false
-	if len(r.Trace) > 0 {
-		trace = TraceHash(r.Trace)
-		forRequest = s.requests.admits(trace)
-	}
+	forService, forRequest := l.at.hash <= service.limit.Load(), l.trace != noTrace && f.sampler.requests.admits(l.trace)
 	if !forService && !forRequest {
 		return
 	}
-	l := line{hashedRefOf(r, input, hash), tag, trace}
 	if forService {
-		f.ofServices = append(f.ofServices, serviceLine{service.serviceLines, l})
+		f.ofServices = append(f.ofServices, serviceLine{service.serviceLines, *l})
 	}
 	if forRequest {
-		f.ofRequests = append(f.ofRequests, l)
+		f.ofRequests = append(f.ofRequests, *l)
 	}
 	f.flushAt(feedBatch)
 }
@@ -146,17 +151,14 @@ func (f *Feed) AddSpan(span *logs.Span) {
 }
 
 func (f *Feed) service(name []byte) *fedService {
-	slot := &f.recent[slotOf(name)]
-	if *slot != nil && (*slot).name == string(name) {
-		return *slot
-	}
-	if *slot = f.services[string(name)]; *slot == nil {
+	service := f.services[string(name)]
+	if service == nil {
 		f.sampler.mu.Lock()
 		defer f.sampler.mu.Unlock()
-		*slot = &fedService{serviceLines: f.sampler.lines.service(string(name))}
-		f.services[(*slot).name] = *slot
+		service = &fedService{serviceLines: f.sampler.lines.service(string(name))}
+		f.services[service.name] = service
 	}
-	return *slot
+	return service
 }
 
 // Sample reads the chosen events from the stream that they came from. It gives the
@@ -240,9 +242,18 @@ func readLines(ctx context.Context, stream Stream, refs []Ref) ([]logs.Line, err
 				}
 				return known
 			}
-			return stream.Read(ctx, refs[from:min(len(refs), from+flushEvery)], func(i int, r *parse.Record) {
-				lines[from+i] = logs.Line{
-					Time: r.Time, Duration: r.Duration(), Level: parse.Level(r.Level), Status: r.Status(), Key: from + i,
+			keys := make([]int, min(flushEvery, len(refs)-from))
+			for i := range keys {
+				keys[i] = from + i
+			}
+			slices.SortStableFunc(keys, func(a, b int) int { return cmp.Compare(refs[a].Input, refs[b].Input) }) // neighbours are read at once
+			some := make([]Ref, len(keys))
+			for i, key := range keys {
+				some[i] = refs[key]
+			}
+			return stream.Read(ctx, some, func(i int, r *parse.Record) {
+				lines[keys[i]] = logs.Line{
+					Time: r.Time, Duration: r.Duration(), Level: parse.Level(r.Level), Status: r.Status(), Key: keys[i],
 					Service: shared(r.Service), Instance: shared(r.Instance()), Version: shared(r.Version()), Route: shared(r.Route()),
 					TraceID: string(r.Trace), SpanID: string(r.SpanID()),
 				}

@@ -57,8 +57,13 @@ type Ref struct {
 }
 
 // RefOf places an event of the numbered input.
-func RefOf(r *parse.Record, input int32) Ref {
-	return Ref{Time: r.Time, Offset: r.Offset, Input: input, Line: int32(r.Line), Length: uint32(min(max(r.End-r.Offset, 1), 8*parse.MaxLine))}
+func RefOf(r *parse.Record, input int32) (at Ref) {
+	at.set(r, input)
+	return at
+}
+
+func (at *Ref) set(r *parse.Record, input int32) {
+	at.Time, at.Offset, at.Input, at.Line, at.Length = r.Time, r.Offset, input, int32(r.Line), uint32(min(max(r.End-r.Offset, 1), 8*parse.MaxLine))
 }
 
 // byTime is the order of events: by time, then as they stand in the input.
