@@ -9,7 +9,6 @@ import (
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
-	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // Search implements logs.Provider.
@@ -88,32 +87,6 @@ func (p *Provider) Spans(ctx context.Context, search logs.SpanSearch) (*logs.Spa
 
 func (s *snapshot) engine() count.Engine {
 	return count.Engine{Stream: s, Zone: s.options.Zone, Budget: s.budget}
-}
-
-// Read implements count.Stream.
-func (s *snapshot) Read(ctx context.Context, refs []count.Ref, visit func(int, *parse.Record)) error {
-	parser, _ := s.readers.Get().(*parse.Parser)
-	if parser == nil {
-		parser = s.newParser()
-	}
-	defer s.readers.Put(parser)
-	for i, at := range refs {
-		pt, found := s.parts[at.Input], false
-		section := pt.section(ctx, at.Offset, at.Offset+int64(at.Length))
-		section.Time = at.Time
-		_, err := parser.Scan(section, func(r *parse.Record) bool {
-			if found = r.Time == at.Time; found {
-				visit(i, r)
-			}
-			return false
-		})
-		if err != nil {
-			return readFailure(pt.Name, err)
-		} else if !found {
-			return fault.New(fault.FileUnreadable, "%s was rewritten while it was being read", pt.Name).WithHint("Try again.")
-		}
-	}
-	return nil
 }
 
 // Name implements count.Stream.

@@ -5,6 +5,9 @@ import "time"
 const (
 	// chunkBytes is what a worker claims at a time, and what a later call can skip.
 	chunkBytes = 1 << 20
+	// Events that are read again share one read of up to rereadBytes if they lie within
+	// rereadGap of each other. Copying that much costs about as much as a system call.
+	rereadGap, rereadBytes = 8 << 10, 128 << 10
 	// settledBytes must follow a chunk before more input can no longer move its end.
 	settledBytes = 64 << 10
 	// maxWorkers bounds memory on machines with many cores.
