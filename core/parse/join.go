@@ -85,6 +85,9 @@ func (p *Parser) join(open, next *Record, tail *ending) bool {
 	if open.flags&next.flags&repeating != 0 && joinUnderHeader(open, next) {
 		return true
 	}
+	if next.form > leveled && (differ(open.Service, next.Service) || !closeInTime(tail.time, next.Time)) {
+		return false
+	}
 	if next.form > leveled && !tail.known && (isRoutine(next) || next.flags&complete != 0 || !mayRepeatLogger(next) && next.isOrdinary() && open.isOrdinary()) {
 		return false
 	}

@@ -95,13 +95,14 @@ func (p *Parser) frameFollows(next *Record) bool {
 
 // sameOrigin reports whether nothing tells the writers of two lines apart.
 func sameOrigin(open, next *Record) bool {
-	differ := func(a, b []byte) bool { return a != nil && b != nil && !bytes.Equal(a, b) }
 	if next.flags&(headed|inferred) == headed && next.Level > 0 && open.flags&inferred == 0 && next.Level != open.Level {
 		return false
 	}
 	return !differ(open.Service, next.Service) && (next.flags&traceInText != 0 || !differ(open.Trace, next.Trace)) && !differ(open.statedInstance(), next.statedInstance()) &&
 		!differ(open.field(streamRole), next.field(streamRole)) && !differ(open.named("pid"), next.named("pid"))
 }
+
+func differ(a, b []byte) bool { return a != nil && b != nil && !bytes.Equal(a, b) }
 
 // mayRepeatLogger reports whether what a line says may start with a part of its header.
 func mayRepeatLogger(r *Record) bool {

@@ -43,7 +43,7 @@ const (
 	// maxPaths bounds the field names that a parser remembers.
 	maxPaths = 20_000
 	// blockBytes is read at a time. It is small enough to stay in a core's cache.
-	blockBytes = 256 << 10
+	blockBytes = 64 << 10
 	// maxFragment bounds a line that is fetched from beyond those of other writers. Runtimes split lines at 16 KiB.
 	maxFragment = 24 << 10
 	// maxInsideTrace bounds the lines in a row, each with a header or a record of its own, that

@@ -115,7 +115,8 @@ func (r *Record) reset(p *Parser, line []byte) {
 	r.mentioned.known = false
 	r.parser, r.Time, r.Level, r.Unfinished = p, logs.NoTime, 0, false
 	r.Service, r.Trace, r.Message, r.Stack, r.Error = nil, nil, nil, nil, nil
-	r.Raw, r.body, r.afterHeader, r.stamp, r.writer = line, line, nil, nil, writer{}
+	r.Raw, r.body, r.afterHeader, r.stamp = line, line, nil, nil
+	r.writer = writer{}
 	r.form, r.flags, r.defaultLevel, r.assumed, r.depth = bare, 0, 0, 0, 0
 	r.scratch, r.joined, r.rest = r.scratch[:0], r.joined[:0], r.rest[:0]
 }
