@@ -15,8 +15,16 @@ type eventSample struct {
 	coverage logs.Coverage
 }
 
+func (s *eventSample) count(total int64, coverage logs.Coverage) {
+	s.total += total
+	s.coverage = logs.Coverage{Fields: coverage.Fields, Partial: s.coverage.Partial || coverage.Partial, Warnings: append(s.coverage.Warnings, coverage.Warnings...)}
+}
+
 // sample draws about sampledEvents from the events of queries that do not overlap. The same data gives the same sample.
 func (t *target) sample(ctx context.Context, queries ...logs.Query) (*eventSample, error) {
+	if sampler, ok := t.Provider.(logs.Sampler); ok {
+		return sampleBy(ctx, sampler, queries)
+	}
 	var drawn eventSample
 	censuses := make([]*logs.Census, len(queries))
 	// oneIn is how many events each one that is drawn stands for.
@@ -26,10 +34,8 @@ func (t *target) sample(ctx context.Context, queries ...logs.Query) (*eventSampl
 		if err != nil {
 			return nil, err
 		}
-		censuses[i], drawn.total = census, drawn.total+windowTotal(census)
-		drawn.coverage = logs.Coverage{
-			Fields: census.Fields, Partial: drawn.coverage.Partial || census.Partial, Warnings: append(drawn.coverage.Warnings, census.Warnings...),
-		}
+		censuses[i] = census
+		drawn.count(windowTotal(census), census.Coverage)
 		if census.Sample == nil {
 			return nil, fault.New(fault.Unsupported, "the source %q cannot give a sample of its events", t.source.Name).WithHint("Use aggregate with --group-by.")
 		}
@@ -50,6 +56,21 @@ func (t *target) sample(ctx context.Context, queries ...logs.Query) (*eventSampl
 		}
 		drawn.events = append(drawn.events, events...)
 	}
+	return &drawn, nil
+}
+
+func sampleBy(ctx context.Context, sampler logs.Sampler, queries []logs.Query) (*eventSample, error) {
+	var drawn eventSample
+	var parts []logs.Drawn[logs.Event]
+	for _, q := range queries {
+		page, err := sampler.Sample(ctx, q, sampledEvents)
+		if err != nil {
+			return nil, err
+		}
+		drawn.count(page.Total, page.Coverage)
+		parts = append(parts, logs.Drawn[logs.Event]{Items: page.Events, Total: page.Total})
+	}
+	drawn.events = logs.MergeDrawn(parts, sampledEvents).Items
 	return &drawn, nil
 }
 

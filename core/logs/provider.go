@@ -51,6 +51,13 @@ type Streamer interface {
 	Messages(ctx context.Context, query Query, digest func(message []byte) []byte, visit func([]byte) error) error
 }
 
+// Sampler is a provider that can draw events at less cost than a Census.
+type Sampler interface {
+	// Sample gives about size matches with their fields, or all if they are fewer, and no cursor. Each
+	// had the same chance, and their order is a repeatable random one, so the first few are a sample too.
+	Sample(ctx context.Context, query Query, size int) (*Page, error)
+}
+
 // RawSearcher is a provider with a query language of its own.
 type RawSearcher interface {
 	// RawSearch runs a query after checking it against an allow-list.
