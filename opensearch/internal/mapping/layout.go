@@ -43,6 +43,8 @@ type Layout struct {
 	Formats *parse.Formats
 	// Source says where documents keep their values. It only rises, as they show that a cheaper way misses some.
 	Source atomic.Int32
+	// Window is the most hits that a reply may have, once the server has refused more; until then 0.
+	Window atomic.Int64
 
 	fields map[string]Field
 	// target is Index without the clusters that hold only other layouts, which might fail on this one's queries.

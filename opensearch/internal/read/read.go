@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/searchops-dev/searchops/core/fault"
@@ -45,6 +46,10 @@ type Batch struct {
 	Total int64
 	// Bytes is the size of the reply, and Shards the number that ran the query.
 	Bytes, Shards int
+
+	// hits are those of one reply, which could hold as many as window.
+	hits   []rest.Hit
+	window int
 }
 
 // DocBytes is the usual size of a document in the reply.
@@ -60,9 +65,9 @@ func (r Reader) Aggregate(ctx context.Context, query, aggs dsl.Object, reply any
 	return r.Layout.Aggregate(ctx, r.Call, r.During(query), aggs, reply)
 }
 
-// Some reads the first matches that the server meets.
+// Some reads the first matches that the server meets, and no more than one reply may hold.
 func (r Reader) Some(ctx context.Context, request Request) (*Batch, error) {
-	return r.fetch(ctx, request, dsl.Filtered(r.During(request.Query)), nil)
+	return r.fetchPage(ctx, request, dsl.Filtered(r.During(request.Query)), nil)
 }
 
 // Draw reads an even, repeatable sample of the matches.
@@ -90,15 +95,52 @@ func (r Reader) shuffled(query dsl.Object, seed int) dsl.Object {
 	return dsl.Shuffled(query, seed, "_seq_no")
 }
 
-// fetch asks in the cheapest way that yields the documents' values.
+// fetch reads the first matches by options["sort"], or else by score, in several
+// requests where the index has a lowered max_result_window.
 func (r Reader) fetch(ctx context.Context, request Request, query, options dsl.Object) (*Batch, error) {
+	all, size := new(Batch), request.Size
+	for {
+		page, err := r.fetchPage(ctx, request, query, options)
+		if err != nil {
+			return nil, err
+		}
+		kept := len(page.hits)
+		more := kept > 0 && kept < request.Size && kept >= page.window
+		if more {
+			// The next page starts behind a sort value, so the hits that share the last one are left to it.
+			last := page.hits[kept-1].Sort
+			if kept = slices.IndexFunc(page.hits, func(hit rest.Hit) bool { return reflect.DeepEqual(hit.Sort, last) }); kept == 0 {
+				return nil, fault.New(fault.QueryRejected, "more events of %s tie than its max_result_window allows in a reply", r.Layout.Name()).WithHint("Raise index.max_result_window.")
+			}
+		}
+		all.Docs, all.Bytes = append(all.Docs, page.Docs[:kept]...), all.Bytes+page.Bytes
+		all.Total, all.Shards = max(all.Total, page.Total), page.Shards
+		if !more {
+			return all, nil
+		}
+		next := dsl.Object{}
+		maps.Copy(next, options)
+		next["search_after"] = page.hits[kept-1].Sort
+		options, request.Size, request.Total = next, size-len(all.Docs), false
+	}
+}
+
+// fetchPage sends one request, in the cheapest way that yields the documents' values.
+func (r Reader) fetchPage(ctx context.Context, request Request, query, options dsl.Object) (*Batch, error) {
 	l := r.Layout
 	for !dsl.IsNothing(request.Query) {
-		way := l.Source.Load()
-		body := r.body(request, way, options["sort"] != nil)
+		way, size, sorted := l.Source.Load(), request.Size, options["sort"] != nil
+		body := r.body(request, way, sorted)
+		if window := int(l.Window.Load()); window > 0 {
+			size = min(size, window)
+			body["size"], body["sort"] = size, []string{"_score", "_doc"} // by score alone, hits have no sort values to go on from
+		}
 		maps.Copy(body, options)
 		reply, err := l.Search(ctx, r.Call, query, body, nil)
-		switch {
+		switch window := rest.Window(err); {
+		case window >= rest.MinWindow && window < size:
+			l.Window.Store(int64(window))
+			continue
 		case way < inDocValues && rest.Refused(err, rest.NoSource):
 			l.Source.Store(inDocValues)
 			continue
@@ -110,7 +152,7 @@ func (r Reader) fetch(ctx context.Context, request Request, query, options dsl.O
 			l.Source.CompareAndSwap(way, next)
 			continue
 		}
-		return &Batch{Docs: r.decode(hits, way, request.Bare), Total: reply.Hits.Total.Value, Bytes: reply.Bytes, Shards: reply.Searched()}, nil
+		return &Batch{Docs: r.decode(hits, way, request.Bare, sorted), Total: reply.Hits.Total.Value, Bytes: reply.Bytes, Shards: reply.Searched(), hits: hits, window: size}, nil
 	}
 	return new(Batch), nil
 }
@@ -157,12 +199,15 @@ func (r Reader) body(request Request, way int32, sorted bool) dsl.Object {
 	return body
 }
 
-func (r Reader) decode(hits []rest.Hit, way int32, bare bool) []*Doc {
+func (r Reader) decode(hits []rest.Hit, way int32, bare, sorted bool) []*Doc {
 	docs := make([]*Doc, len(hits))
-	for i := range hits {
-		docs[i] = decode(r.Layout, &hits[i], r.Periods)
+	for i, hit := range hits {
+		if !sorted {
+			hit.Sort = nil // a score is no place in time
+		}
+		docs[i] = decode(r.Layout, &hit, r.Periods)
 		if way > inSource && !bare {
-			docs[i].Source = r.withLookedUp(&hits[i], way)
+			docs[i].Source = r.withLookedUp(&hit, way)
 		}
 	}
 	return docs

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/segmentio/encoding/json"
@@ -27,6 +29,7 @@ const (
 	NoPositions    Reason = "without position data"
 	NoSeqNo        Reason = "_seq_no"
 	TooManyClauses Reason = "too_many_clauses"
+	SmallWindow    Reason = "index.max_result_window"
 	// OverBudget is our own refusal to send more.
 	OverBudget Reason = "over budget"
 )
@@ -48,6 +51,18 @@ func (r *refusal) Unwrap() error { return r.fault }
 func Refused(err error, reason Reason) bool {
 	refusal, ok := errors.AsType[*refusal](err)
 	return ok && strings.Contains(refusal.text, string(reason))
+}
+
+var windowInError = regexp.MustCompile(`from \+ size must be less than or equal to: \[(\d+)\]`)
+
+// Window gives the most hits that a reply may have, if the server refused a request for asking more; else 0.
+func Window(err error) (hits int) {
+	if refusal, ok := errors.AsType[*refusal](err); ok {
+		if match := windowInError.FindStringSubmatch(refusal.text); match != nil {
+			hits, _ = strconv.Atoi(match[1]) // the server's setting fits an int
+		}
+	}
+	return hits
 }
 
 // Learn adds to the refusals what an error shows, and reports whether that is
@@ -164,6 +179,9 @@ func classify(index string, why *cause) *fault.Error {
 	case says(string(Expensive)):
 		return fault.New(fault.QueryRejected, "the cluster has expensive queries turned off: %s", detail).
 			WithHint("Use whole words and exact values in place of wildcards, regexps and ranges over text.")
+	case says(string(SmallWindow)):
+		return fault.New(fault.QueryRejected, "the index allows too few hits in one reply: %s", detail).
+			WithHint("Ask a raw query for fewer. Everything else needs an index.max_result_window of at least %d.", MinWindow)
 	case says(string(TooManyBuckets)):
 		return fault.New(fault.QueryRejected, "the answer has more buckets than the cluster allows").WithHint("Widen the interval, or ask for fewer groups.")
 	case says(string(TooManyClauses)):

@@ -3,6 +3,8 @@ package rest
 const (
 	// MaxInFlight bounds the requests that one client has open at a time.
 	MaxInFlight = 4
+	// MinWindow is the least index.max_result_window with which documents are read in more pages.
+	MinWindow = 100
 	// requestBudget and byteBudget bound what one operation sends and receives.
 	requestBudget = 240
 	byteBudget    = 256 << 20

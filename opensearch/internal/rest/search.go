@@ -173,7 +173,7 @@ func (c *Call) audit(search Search, reply *Reply) error {
 // workable reports a shard's failure that the caller can avoid by asking otherwise.
 func workable(text string) bool {
 	err := &refusal{text: text}
-	return Learn(new(dsl.Refusals), err) || Refused(err, NoSource)
+	return Learn(new(dsl.Refusals), err) || Refused(err, NoSource) || Window(err) >= MinWindow
 }
 
 func shardRefusal(index string, why *cause) error {
