@@ -1,6 +1,7 @@
 package opensearch_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/investigate"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/opensearch"
 	"github.com/searchops-dev/searchops/opensearch/opensearchtest"
 )
 
@@ -124,6 +126,29 @@ func TestASampleOfALargeWindow(t *testing.T) {
 	same(t, "a second sample", len(sample.Lines), len(take(t, direct(t), request).Sample.Lines))
 }
 
+// The server counts the matches in one index, and those in the other are read.
+func TestAnEvenSampleOfCountedAndReadEvents(t *testing.T) {
+	t.Parallel()
+	name := opensearchtest.Name()
+	for index, events := range map[string]int{opensearchtest.Dynamic: 900, opensearchtest.TextOnly: 300} {
+		s := newShipper(*firstSeed)
+		s.record(events, window, "error", "shop", fmt.Sprint("One of ", events))
+		s.record(100, window, "error", "shop-two", "Another")
+		add(t, fmt.Sprint(name, "-", events), index, s.bytes())
+	}
+	for size, want := range map[int]map[string]int{100: {"One of 900": 75, "One of 300": 25}, 2000: {"One of 900": 900, "One of 300": 300}} {
+		page, err := direct(t).Sample(t.Context(), in(name+"-*", logs.Equals{Field: "service", Value: "shop"}), size)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := map[string]int{}
+		for _, event := range page.Events {
+			got[event.Message]++
+		}
+		same(t, "sample and total", []any{want, int64(1200)}, []any{got, page.Total})
+	}
+}
+
 func TestRequestsAreSampledByAnIDInsideTheLine(t *testing.T) {
 	t.Parallel()
 	s := newShipper(*firstSeed)
@@ -179,6 +204,31 @@ func TestAPhraseIsNotDecidedByTheSampledEventsOfATemplate(t *testing.T) {
 		same(t, fmt.Sprint("total of ", c.filter), c.total, page.Total)
 		caveats(t, page.Coverage, false)
 	}
+}
+
+func TestALoweredResultWindow(t *testing.T) {
+	t.Parallel()
+	lines := ecsLines(incident(*firstSeed))
+	index, file := opensearchtest.Name(), fileOf(t, lines)
+	half := bytes.IndexByte(lines[len(lines)/2:], '\n') + len(lines)/2
+	for i, window := range []int{10_000, 300} { // only some shards refuse
+		opensearchtest.Create(t, fmt.Sprint(index, "-", i), opensearchtest.Dynamic, `"number_of_shards":2`, fmt.Sprint(`"max_result_window":`, window))
+		opensearchtest.Append(t, fmt.Sprint(index, "-", i), [][]byte{lines[:half], lines[half:]}[i])
+	}
+	want := take(t, file, errorsOf(""))
+	for _, cluster := range []logs.Provider{direct(t), asShipped(t, connection(t), opensearch.Options{})} {
+		got := agrees(t, cluster, index+"-*", want)
+		caveats(t, got.Coverage, false)
+		describesItsPatterns(t, got)
+	}
+	page, err := direct(t).Search(t.Context(), logs.Search{Query: in(index + "-*"), Limit: 1000})
+	if err != nil || len(page.Events) != 1000 || page.NextCursor == "" {
+		t.Errorf("got %+v, %v", page, err)
+	}
+
+	opensearchtest.Do(t, http.MethodPut, "/"+index+"-1/_settings", `{"index.max_result_window":20}`)
+	_, err = direct(t).Census(t.Context(), errorsOf(index+"-1"))
+	fails(t, err, "query_rejected", "too few hits")
 }
 
 func TestAQueryTooLargeForTheServerIsPutAnotherWay(t *testing.T) {

@@ -42,7 +42,7 @@ func stageOf(r *http.Request) string {
 	body := bodyOf(r)
 	for _, stage := range [][2]string{
 		{`"clauses"`, "count"}, {`"l0"`, "levels"}, {`"times"`, "traffic"}, {`"min_score"`, "profiles"}, {`Traceback`, "stack lines"},
-		{`"seed":0`, "sample"}, {`"seed":1`, "remainder"}, {`{"trace.id`, "traces"}, {`"size":2,`, "nearest"}, {`"sort"`, "first events"},
+		{`"seed":0`, "sample"}, {`"regexp"`, "remainder"}, {`{"trace.id`, "traces"}, {`"size":2,`, "nearest"}, {`"sort"`, "first events"},
 	} {
 		if strings.Contains(body, stage[0]) {
 			return stage[1]

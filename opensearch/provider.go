@@ -34,7 +34,7 @@ type Options struct {
 	DefaultIndex string
 }
 
-// Provider implements logs.Provider, logs.RawSearcher and logs.SpanReader.
+// Provider implements logs.Provider, logs.Sampler, logs.RawSearcher and logs.SpanReader.
 type Provider struct {
 	client       *rest.Client
 	resolver     *mapping.Resolver

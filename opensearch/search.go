@@ -45,6 +45,32 @@ func (p *Provider) Search(ctx context.Context, search logs.Search) (*logs.Page, 
 	})
 }
 
+// Sample draws evenly from what the server can count by itself, and from the events that had to be read.
+func (p *Provider) Sample(ctx context.Context, query logs.Query, size int) (*logs.Page, error) {
+	// The survey of levels also shows how large the documents are.
+	return run(ctx, p, ask{Query: query, need: census.Levels}, func(op *operation) (*logs.Page, error) {
+		selections, err := op.selectAll(ctx, false)
+		if err != nil {
+			return nil, err
+		}
+		parts := make([]logs.Drawn[*read.Doc], 2*len(selections))
+		err = each(ctx, selections, func(ctx context.Context, at int, s *census.Selection) error {
+			batch, err := s.DrawSome(ctx, s.Counted, size, 0)
+			if err == nil {
+				parts[2*at] = logs.Drawn[*read.Doc]{Items: batch.Docs, Total: batch.Total}
+				parts[2*at+1] = logs.Drawn[*read.Doc]{Items: census.Shuffle(s.Docs), Total: int64(len(s.Docs))}
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		drawn := logs.MergeDrawn(parts, size)
+		coverage, err := op.coverage(ctx, drawn.Total == 0)
+		return &logs.Page{Coverage: coverage, Total: drawn.Total, Events: read.Events(census.Shuffle(drawn.Items), true)}, err
+	})
+}
+
 // names leaves out those that are not given.
 func names(given ...string) []string {
 	return slices.DeleteFunc(given, func(name string) bool { return name == "" })

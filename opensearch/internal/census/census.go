@@ -194,6 +194,9 @@ func (t *taker) mayBeAtLevel(s *Scope) dsl.Object {
 	return s.levels.Bounds(s.Layout, filter.AtLeast(t.Level)...).Possible
 }
 
+// knownBelowLevel matches the others.
+func (t *taker) knownBelowLevel(s *Scope) dsl.Object { return s.levels.Known(s.Layout, t.mild()...) }
+
 func (t *taker) mild() []logs.Level { return logs.Levels[:max(t.Level.Rank()-1, 0)] }
 
 func (t *taker) newRuns() (problems, background *run) {
@@ -201,14 +204,15 @@ func (t *taker) newRuns() (problems, background *run) {
 	problems.byLevel = true
 	for _, s := range t.selections {
 		p := &part{Scope: s.Scope, query: dsl.All(s.Counted, t.mayBeAtLevel(s.Scope)), room: t.Call.Refusals.Room()}
+		p.cheap = s.levels.AllStated && s.onlyServices
 		for _, level := range filter.AtLeast(t.Level) {
-			if s.levels.AllStated && s.onlyServices {
+			if p.cheap {
 				p.expected += s.byLevel[level]
 			}
 		}
 		problems.parts = append(problems.parts, p)
 		if t.Background {
-			background.parts = append(background.parts, &part{Scope: s.Scope, query: dsl.All(s.Counted, s.levels.Known(s.Layout, t.mild()...)), room: p.room})
+			background.parts = append(background.parts, &part{Scope: s.Scope, query: dsl.All(s.Counted, t.knownBelowLevel(s.Scope)), room: p.room})
 		}
 	}
 	return problems, background

@@ -80,8 +80,7 @@ func (t *taker) describe(ctx context.Context, patterns []*logs.Pattern, profiles
 		return nil, fault.New(fault.HTTPError, "%s", d.call.Coverage(nil).Warnings[0].Message)
 	}
 	for key, docs := range d.pools {
-		slices.SortFunc(docs, byHash)
-		d.pools[key] = slices.CompactFunc(docs, func(a, b *read.Doc) bool { return a.Ref == b.Ref })
+		d.pools[key] = slices.CompactFunc(Shuffle(docs), func(a, b *read.Doc) bool { return a.Ref == b.Ref })
 	}
 	descriptions := make([]logs.Description, len(patterns))
 	for i, s := range d.subjects {
@@ -177,7 +176,7 @@ func (d *describing) strata(p *part) (strata []dsl.Object) {
 		add(pool{s.entry, s.service}, dsl.All(d.mayBeAtLevel(p.Scope), dsl.Any(dsl.Map(s.clauses[p], (*plan.Clause).Candidates)...)), inside)
 	}
 	for _, service := range slices.Sorted(maps.Keys(services)) {
-		add(pool{nil, service}, dsl.Not(d.mayBeAtLevel(p.Scope)), outside)
+		add(pool{nil, service}, d.knownBelowLevel(p.Scope), outside)
 	}
 	return strata
 }
@@ -296,8 +295,7 @@ func (d *describing) description(s *subject, profiles bool) (description logs.De
 			outside = append(outside, docs[:min(len(docs), quota)]...)
 		}
 	}
-	slices.SortFunc(outside, byHash)
-	description.Inside, description.Outside = count.Profiles(read.Events(inside, true), read.Events(outside, true))
+	description.Inside, description.Outside = count.Profiles(read.Events(inside, true), read.Events(Shuffle(outside), true))
 	later := slices.DeleteFunc(slices.Clone(inside), func(doc *read.Doc) bool { return s.first != nil && doc.Ref == s.first.Ref })
 	description.Examples = read.Events(later[:min(len(later), examples)], false)
 	return description

@@ -53,7 +53,7 @@ const (
 	nomineeSample = 3000
 	rareSample    = 2000
 	// fewIDs documents are named one by one in a query that is sent often.
-	fewIDs = 3000
+	fewIDs = 9000
 
 	// The ids of idSample spans show how traces can be chosen, by at most maxAffix characters.
 	idSample = 300

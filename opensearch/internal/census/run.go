@@ -35,6 +35,8 @@ type part struct {
 	room int
 	// expected is about how many events there are, if that is known.
 	expected int64
+	// cheap is set when the query asks only for levels and services, so that it may be repeated in a request.
+	cheap bool
 
 	input    plan.Input
 	plan     plan.Plan
@@ -52,7 +54,12 @@ type part struct {
 	counting *counting
 }
 
-func (p *part) remainder() dsl.Object { return dsl.All(p.query, p.plan.Remainder) }
+func (p *part) remainder() dsl.Object {
+	if spread := dsl.Spread(p.query, p.plan.Remainder); p.cheap && dsl.Leaves(spread) <= p.room {
+		return spread
+	}
+	return dsl.All(p.query, p.plan.Remainder)
+}
 
 // unread matches the part's events that are left to its clauses.
 func (p *part) unread() dsl.Object {
@@ -146,6 +153,9 @@ func (r *run) next(p *part) step {
 	var step plan.Step
 	switch step, p.plan = p.input.Next(p.plan, p.progress, p.Budget.Budget); step {
 	case plan.Sample:
+		if p.plan.Left(p.progress) <= int64(p.page()) {
+			return r.readPage
+		}
 		return r.sample
 	case plan.Read:
 		return r.readRemainder
@@ -171,6 +181,26 @@ func (r *run) sample(ctx context.Context, p *part) error {
 		p.read = events
 	} else if p.progress.Rounds == 1 && batch.Total > p.Budget.Few {
 		return r.prepare(ctx, p)
+	}
+	return nil
+}
+
+// page is how many events one reply may hold, within the budget for reading without a plan.
+func (p *part) page() int { return min(read.PageSize(p.docBytes), int(p.Budget.Few)) }
+
+// readPage counts a remainder that is expected to be small, and in the same request reads it if it is.
+// That costs the server less than a draw, which must score each candidate.
+func (r *run) readPage(ctx context.Context, p *part) error {
+	batch, err := p.Some(ctx, read.Request{Query: p.remainder(), Size: p.page(), Total: true})
+	switch {
+	case err != nil:
+		return err
+	case batch.Total > p.Budget.Few:
+		return r.sample(ctx, p)
+	}
+	p.progress.Rounds++
+	if p.progress.Remainder = batch.Total; batch.Total <= int64(len(batch.Docs)) {
+		p.read = r.admit(p, batch.Docs, len(batch.Docs) <= roundSample)
 	}
 	return nil
 }

@@ -33,11 +33,33 @@ type sampling struct {
 // hashOf gives each document a fixed number in [0, 1).
 func hashOf(doc *read.Doc) float64 { return float64(count.TraceHash(doc.ID)>>11) / (1 << 53) }
 
-func byHash(a, b *read.Doc) int { return cmp.Or(cmp.Compare(hashOf(a), hashOf(b)), read.ByRef(a, b)) }
+// Shuffle sorts documents into a repeatable random order, and gives them back.
+func Shuffle(docs []*read.Doc) []*read.Doc {
+	type hashed struct {
+		hash float64
+		doc  *read.Doc
+	}
+	order := make([]hashed, len(docs))
+	for i, doc := range docs {
+		order[i] = hashed{hashOf(doc), doc}
+	}
+	slices.SortFunc(order, func(a, b hashed) int {
+		if a.hash != b.hash {
+			return cmp.Compare(a.hash, b.hash)
+		}
+		return read.ByRef(a.doc, b.doc)
+	})
+	for i := range order {
+		docs[i] = order[i].doc
+	}
+	return docs
+}
+
+func (t *taker) drawsLines() bool { return t.Background || t.Sample && t.allLevels() }
 
 // drawLines samples the events of every level, each service at its own rate.
 func (t *taker) drawLines(ctx context.Context) error {
-	if wanted := t.Background || t.Sample && t.allLevels(); !wanted {
+	if !t.drawsLines() {
 		return nil
 	}
 	traffic, budget := t.traffic.List(), t.Budget.Lines

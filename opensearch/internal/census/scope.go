@@ -30,6 +30,8 @@ type Scope struct {
 	// onlyServices is set when it has no other.
 	services     dsl.Object
 	onlyServices bool
+	// empty is set when this scope's own survey found no event, so that nothing more need be asked.
+	empty bool
 }
 
 // Need says what an operation must know of a scope beyond what its filter does.
@@ -93,6 +95,9 @@ func (ss *Surveys) Open(ctx context.Context, reader read.Reader, f logs.Filter, 
 	var err error
 	if s.compiled, err = s.compiler().Compile(f); err != nil {
 		return nil, err
+	}
+	if s.empty {
+		s.compiled.Bounds, s.compiled.Doubtful = filter.Bounds{Sure: dsl.Nothing(), Possible: dsl.Nothing()}, dsl.Nothing()
 	}
 	s.Call.Warn(s.compiled.Warnings...)
 	return s, nil

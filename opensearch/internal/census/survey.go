@@ -63,7 +63,7 @@ func (s *Scope) surveyValues(ctx context.Context, w wants) error {
 	if err := both.Wait(); err != nil {
 		return err
 	}
-	s.values = map[string][]string{}
+	s.values, s.empty = map[string][]string{}, s.events == 0
 	for i, field := range w.values {
 		if values := reply["v"+strconv.Itoa(i)]; values.Other == 0 {
 			s.values[field.Path] = values.Keys()

@@ -35,7 +35,7 @@ func (t *taker) countTraffic(ctx context.Context) error {
 // traffic, and added from the counts of their patterns. Each event costs the server the same in both.
 // A sample of all levels needs the traffic before those counts are in.
 func (t *taker) sharesTraffic(s *Scope) bool {
-	return !t.allLevels() && s.levels.AllStated && s.Layout.Role(logs.RoleService).Group != ""
+	return !t.drawsLines() && s.levels.AllStated && s.Layout.Role(logs.RoleService).Group != ""
 }
 
 // countPeriod uses the finest grid that holds the services.
@@ -47,7 +47,7 @@ func (t *taker) countPeriod(ctx context.Context, s *Selection, period int) error
 	}
 	query := s.Counted
 	if t.sharesTraffic(s.Scope) {
-		query = dsl.All(query, s.levels.Known(l, t.mild()...))
+		query = dsl.All(query, t.knownBelowLevel(s.Scope))
 	}
 	for _, g := range grids {
 		g.layout, g.period = l, s.Periods[period]

@@ -60,6 +60,16 @@ func Any(clauses ...Object) Object {
 	return AtLeast(1, kept...)
 }
 
+// Spread matches what All(each, either) does, with the first clause inside every alternative of the
+// second. The server then steps from one candidate to the next, and does not try every document on them all.
+func Spread(each, either Object) Object {
+	parts, _ := either["bool"].(Object)
+	if parts["minimum_should_match"] != 1 {
+		return All(each, either)
+	}
+	return Any(Map(parts["should"].([]Object), func(part Object) Object { return Spread(each, part) })...)
+}
+
 // AtLeast matches what n of the clauses do.
 func AtLeast(n int, clauses ...Object) Object {
 	if len(clauses) < n {

@@ -1,9 +1,9 @@
 package plan
 
 import (
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"unicode"
 	"unicode/utf8"
 
@@ -84,7 +84,7 @@ func newProbe(path string, clauses []*Clause, field int) *probe {
 func (p *probe) lookAlikes() dsl.Object {
 	ids := dsl.TermsBeyond(p.path, p.vocabulary, hexWords)
 	unknown := dsl.Any(wordsBeyond(p.path, p.vocabulary), dsl.Without(ids, p.marked(func(t *test) bool { return t.hex })))
-	return dsl.Any(dsl.AtLeast(2, p.markers...), p.misplaced(), unknown)
+	return dsl.Any(p.misplaced(), unknown)
 }
 
 // wordsBeyond matches the probed words, other than those that look like an id, that are not among the sorted ones.
@@ -92,30 +92,38 @@ func wordsBeyond(path string, sorted []string) dsl.Object {
 	return dsl.Any(dsl.TermsBeyond(path, sorted, asciiWords), dsl.TermsBeyond(path, sorted, otherWords))
 }
 
-// misplaced matches the events with a known word whose marker is not that of a
-// test which knows it. Asking test by test would walk each word's postings many times.
+// misplaced matches the events with the own words of two tests, or with a word that several
+// know and the marker of none of them. Asking test by test would walk each word's postings many times.
 func (p *probe) misplaced() dsl.Object {
 	// Words that the same tests know share a clause.
 	var alike [][]string
 	var owners []dsl.Object
-	at := map[string]int{}
+	at, own := map[string]int{}, make([][]string, len(p.tests))
 	for _, word := range p.vocabulary {
 		knows := func(t *test) bool { return t.vocabulary[word] || t.hex && hexWord(word) }
-		if p.marking[word] || !slices.ContainsFunc(p.tests, func(t *test) bool { return !knows(t) }) {
-			continue
-		}
-		key := ""
+		var knowing []int
 		for i, t := range p.tests {
 			if knows(t) {
-				key += strconv.Itoa(i) + " "
+				knowing = append(knowing, i)
 			}
 		}
+		if p.marking[word] || len(knowing) == len(p.tests) {
+			continue
+		} else if len(knowing) == 1 {
+			own[knowing[0]] = append(own[knowing[0]], word)
+			continue
+		}
+		key := fmt.Sprint(knowing)
 		if _, known := at[key]; !known {
 			at[key], alike, owners = len(alike), append(alike, nil), append(owners, p.marked(knows))
 		}
 		alike[at[key]] = append(alike[at[key]], word)
 	}
-	var suspects []dsl.Object
+	var signs []dsl.Object
+	for i, words := range own {
+		signs = append(signs, dsl.Any(p.markers[i], dsl.Terms(p.path, words...)))
+	}
+	suspects := []dsl.Object{dsl.AtLeast(2, signs...)}
 	for i, words := range alike {
 		suspects = append(suspects, dsl.Without(dsl.Terms(p.path, words...), owners[i]))
 	}
