@@ -2,6 +2,7 @@ package opensearch_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -46,4 +47,14 @@ func TestAUsersFormatReadsTheLinesInsideDocuments(t *testing.T) {
 		same(t, field, "drawer is stuck 30", fmt.Sprint(census.Patterns[0].Template, " ", census.Patterns[0].Total().Window.Count))
 		same(t, field+" by instance", int64(30), search(t, cluster, in(index).With(logs.Equals{Field: logs.RoleInstance.Explicit(), Value: "till-7"})).Total)
 	}
+}
+
+func TestACrashReportThatRepeatsItsHeaderIsOneEvent(t *testing.T) {
+	var lines []byte
+	for _, text := range []string{"  crasher:", "    initial call: a:b/3", "", "    exception exit: timeout"} {
+		lines = fmt.Appendf(lines, `{"@timestamp":"2026-03-10T10:15:34.100Z","log":"2026-03-10 10:15:34.100200+00:00 [error] <0.13.0> %s"}`+"\n", text)
+	}
+	page := search(t, direct(t), in(opensearchtest.Load(t, "{}", lines)))
+	same(t, "events", "crasher:", messages(page))
+	same(t, "its stack", true, strings.HasSuffix(page.Events[0].Stack, "exception exit: timeout"))
 }

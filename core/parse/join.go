@@ -61,7 +61,7 @@ func (e *ending) follow(line []byte) {
 // InTrace reports whether the event's first line looks like a line of a stack trace or a crash.
 func (r *Record) InTrace() bool {
 	line := firstLine(trimLine(r.afterHeader))
-	return len(line) > 0 && (ascii.IsBlank(line[0]) && r.flags&headed == 0 || mayContinueTrace(line))
+	return len(line) > 0 && (ascii.IsBlank(line[0]) && (r.flags&headed == 0 || r.flags&repeating != 0) || mayContinueTrace(line))
 }
 
 // mayContinueTrace reports whether a line can be part of a stack trace, whatever came before it.

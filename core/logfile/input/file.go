@@ -84,7 +84,7 @@ func (v View) isPlain(start []byte, checked int64) bool {
 		return !mentionsLogs(v.handle, checked, v.length)
 	}
 	hasSpans, hasLogs := v.kinds(start)
-	return isPlain(start, v.Name) && !(hasSpans && hasLogs)
+	return isPlain(start, v.Name) && (!hasSpans || !hasLogs)
 }
 
 // measure notes the file's present length and marks, and gives its first bytes.

@@ -33,7 +33,7 @@ func (s *Scope) signs() (strong, weak dsl.Object) {
 		strong = message.Within(dsl.Regexp(message.Whole, frameStart, "NONE"))
 	}
 	if message.Words != "" {
-		weak = message.Within(dsl.Any(dsl.Terms(message.Words, "traceback", "goroutine"), dsl.All(s.Layout.Wrapped(), dsl.Terms(message.Words, "at"))))
+		weak = message.Within(dsl.Any(dsl.Terms(message.Words, "traceback", "goroutine", "crasher"), dsl.All(s.Layout.Wrapped(), dsl.Terms(message.Words, "at"))))
 	}
 	return strong, weak
 }
