@@ -1,6 +1,7 @@
 package census
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ type part struct {
 	input    plan.Input
 	plan     plan.Plan
 	progress plan.Progress
+	// sampleBytes is the usual size of a document in the latest sample.
+	sampleBytes int
 	// first is the first sample, which is even. read holds the events that no clause counts.
 	first, read []*event
 	// gaveUp is set when the remainder is too large to read.
@@ -172,7 +175,7 @@ func (r *run) sample(ctx context.Context, p *part) error {
 	if err != nil {
 		return err
 	}
-	p.progress.Remainder, p.progress.Shards = batch.Total, batch.Shards
+	p.progress.Remainder, p.progress.Shards, p.sampleBytes = batch.Total, batch.Shards, batch.DocBytes()
 	events := r.admit(p, batch.Docs, true)
 	if p.progress.Rounds++; p.progress.Rounds == 1 {
 		p.first, p.progress.Total = events, batch.Total
@@ -218,7 +221,7 @@ func (r *run) prepare(ctx context.Context, p *part) error {
 }
 
 func (r *run) readRemainder(ctx context.Context, p *part) error {
-	docs, err := p.ReadAll(ctx, p.remainder(), p.progress.Remainder)
+	docs, err := p.All(ctx, p.remainder(), p.progress.Remainder, cmp.Or(p.sampleBytes, p.docBytes))
 	p.read = r.admit(p, docs, false)
 	return err
 }
