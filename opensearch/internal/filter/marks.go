@@ -114,7 +114,7 @@ func shapeOf(header string) string {
 			shape.WriteString("[0-9]+")
 		case ascii.IsLetter(c) || c > 0x7f:
 			at = ascii.Skip(header, at, func(c byte) bool { return ascii.IsLetter(c) || c > 0x7f })
-			shape.WriteString("[^ -@\\[-`{-~]+")
+			shape.WriteString("[^ -@[-`{-~]+") // Lucene 10 reads no range that starts with an escape
 		case c == ' ':
 			at = ascii.Skip(header, at, func(c byte) bool { return c == ' ' })
 			shape.WriteString(" +")
