@@ -230,7 +230,7 @@ func (p Plan) Blind() (why string) {
 	for _, clause := range p.Clauses {
 		if clause.blind != "" {
 			return clause.blind
-		} else if !clause.sound {
+		} else if !clause.exact() {
 			why = blindToValues
 		}
 	}
