@@ -80,7 +80,7 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 	near := h.sinceTrace <= maxInsideTrace
 	var mayJoin bool
 	switch {
-	case r.flags&repeating != 0 && r.Time == h.time:
+	case r.flags&repeating != 0 && (r.Time == h.time || h.time == logs.NoTime):
 		mayJoin = true
 	case r.form == bare:
 		mayJoin = p.format.headed || p.format.blocks || h.indented || continuesObject(r.body) || inTrace || near

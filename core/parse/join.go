@@ -82,7 +82,7 @@ func closeInTime(before, after int64) bool {
 
 // join adds a line to the open event if it belongs there.
 func (p *Parser) join(open, next *Record, tail *ending) bool {
-	if open.flags&next.flags&repeating != 0 && joinUnderHeader(open, next) {
+	if open.flags&next.flags&repeating != 0 && next.Time == tail.time && joinUnderHeader(open, next) {
 		return true
 	}
 	if next.form > leveled && (differ(open.Service, next.Service) || !closeInTime(tail.time, next.Time)) {
