@@ -75,21 +75,27 @@ func (c *counter) Add(r *parse.Record, input int32) {
 		return
 	}
 	c.scanned++
-	m, isBelow := &c.patterns, r.Level < c.level
+	m, service, isBelow := &c.patterns, c.serviceOf(r.Service), r.Level < c.level
 	if isBelow {
-		m = &c.background
-	}
-	e := &m.events[m.waiting]
-	e.at.set(r, input)
-	e.at.hash, e.service, e.level, e.in = eventHash(r), c.serviceOf(r.Service), r.Level, in
-	if isBelow {
-		if e.service.below == nil {
-			e.service.below = c.below.service(e.service.name)
+		if m = &c.background; service.below == nil {
+			service.below = c.below.service(service.name)
 		}
-		if c.count(e.service.below, e, true); !c.minesBelow {
+		if c.spend(service.below.count(r.Level, r.Time, in)); !in.window && !c.minesBelow {
 			return
 		}
 	}
+	hash := eventHash(r)
+	if isBelow {
+		if in.window && service.below.sample.admits(hash) {
+			c.profile(service.below, hashedRefOf(r, input, hash))
+		}
+		if !c.minesBelow {
+			return
+		}
+	}
+	e := &m.events[m.waiting]
+	e.at.set(r, input)
+	e.at.hash, e.service, e.level, e.in = hash, service, r.Level, in
 	if e.trace = traceOf(r); c.feed != nil && e.service.fed == nil {
 		e.service.fed = c.feed.service(r.Service)
 	}
@@ -124,7 +130,15 @@ func (c *counter) countMined(added []pattern.Added[group], events *[minedBatch]e
 	for _, a := range added {
 		e := &events[a.Index]
 		s := a.Value.service(e.service.name)
-		if c.count(s, e, described); c.feed == nil {
+		if c.spend(s.count(e.level, e.at.Time, e.in)); described && e.in.window {
+			if e.at.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0 {
+				s.offerFirst(e.at)
+			}
+			if s.sample.admits(e.at.hash) {
+				c.profile(s, e.at)
+			}
+		}
+		if c.feed == nil {
 			continue
 		}
 		if s.tag == 0 {
@@ -135,19 +149,17 @@ func (c *counter) countMined(added []pattern.Added[group], events *[minedBatch]e
 	}
 }
 
-// count adds an event to a tally and, if that may be described, to its first event and its sample.
-func (c *counter) count(s *serviceCount, e *event, described bool) {
-	if grown := s.count(e.level, e.at.Time, e.in); grown > 0 && c.shared.tallies.Add(-int64(grown)) < 0 {
+// spend takes bytes from the allowance for tallies.
+func (c *counter) spend(grown int) {
+	if grown > 0 && c.shared.tallies.Add(-int64(grown)) < 0 {
 		c.stop(errTooVaried)
 	}
-	if !described || !e.in.window {
-		return
-	}
-	if e.at.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0 {
-		s.offerFirst(e.at)
-	}
-	if room := cap(s.sample.refs); !c.unprofiled && s.sample.admits(e.at.hash) {
-		if s.sample.offer(e.at); cap(s.sample.refs) > room {
+}
+
+// profile offers an event to a sample, while the allowance for those lasts.
+func (c *counter) profile(s *serviceCount, at Ref) {
+	if room := cap(s.sample.refs); !c.unprofiled {
+		if s.sample.offer(at); cap(s.sample.refs) > room {
 			c.unprofiled = c.shared.profiles.Add(int64(room-cap(s.sample.refs))*refBytes) <= 0
 		}
 	}
@@ -166,12 +178,14 @@ func (c *counter) serviceOf(name []byte) *knownService {
 	return *slot
 }
 
+var firstBytes = [...]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
+
 // endsOf gives the first and the last eight bytes of a name, with zeros after a shorter one.
 func endsOf(name []byte) (first, last uint64) {
 	if cap(name) < 8 {
 		name = append(make([]byte, 0, 8), name...)
 	}
-	mask := ^uint64(0) >> (64 - 8*uint(min(len(name), 8)))
+	mask := firstBytes[min(uint(len(name)), 8)]
 	at := max(0, len(name)-8)
 	return binary.LittleEndian.Uint64(name[:8]) & mask, binary.LittleEndian.Uint64(name[at:at+8]) & mask
 }

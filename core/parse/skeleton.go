@@ -144,10 +144,11 @@ func stringEnd(text []byte, at int) (end int, escaped bool) {
 
 // literalEnd finds the end of a JSON number, true, false or null, or gives -1.
 func literalEnd(text []byte, at int) int {
-	for _, name := range [...]string{"true", "false", "null"} {
-		if ascii.HasPrefix(text[at:], name) {
-			return at + len(name)
-		}
+	switch rest := text[at:]; {
+	case ascii.HasPrefix(rest, "true"), ascii.HasPrefix(rest, "null"):
+		return at + len("true")
+	case ascii.HasPrefix(rest, "false"):
+		return at + len("false")
 	}
 	if ascii.At(text, at) == '-' {
 		at++
