@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 )
 
 // Series counts events in cells. A baseline is its first cells, wherever in time it lies.
@@ -44,6 +45,7 @@ func Scan(series Series, way Direction, threshold float64) (Change, bool) {
 		return Change{}, false
 	}
 	s := newScanner(series, way)
+	defer scanners.Put(s)
 	found, surprise := s.scan(max(1, series.Earliest), series.Reach, len(series.Counts), threshold)
 	if surprise < threshold {
 		return Change{}, false
@@ -56,6 +58,7 @@ func Scan(series Series, way Direction, threshold float64) (Change, bool) {
 // Judge tests one given stretch. Its surprise is 0 unless the rate moved that way by Factor.
 func Judge(series Series, way Direction, from, to int) Change {
 	s := newScanner(series, way)
+	defer scanners.Put(s)
 	change := s.describe(stretch{from: from, to: to})
 	if evidence := s.evidence(from, to); evidence > 0 {
 		change.Surprise = evidence / s.clump(from, to, len(s.Counts))
@@ -83,15 +86,6 @@ func (s *Series) mayRise(threshold float64) bool {
 // totals holds the running sums of some cells.
 type totals []float64
 
-func runningTotals(cells []float64) totals {
-	sums, sum := make(totals, len(cells)+1), 0.0
-	for i, value := range cells {
-		sum += value
-		sums[i+1] = sum
-	}
-	return sums
-}
-
 func (t totals) in(from, to int) float64 { return t[to] - t[from] }
 
 type stretch struct {
@@ -105,17 +99,37 @@ type scanner struct {
 	way       Direction
 	counts    totals
 	exposures []totals
+	// room backs all the totals.
+	room []float64
 }
 
+// scanners spares a long tail of patterns some kilobytes of garbage for each look at each.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// newScanner gives a scanner that is put back into scanners after use.
 func newScanner(series Series, way Direction) *scanner {
-	s := &scanner{Series: series, way: way, counts: runningTotals(series.Counts), exposures: []totals{runningTotals(series.Exposure)}}
+	s, _ := scanners.Get().(*scanner)
+	s.Series, s.way, s.room = series, way, s.room[:0]
+	s.counts, s.exposures = s.runningTotals(series.Counts), append(s.exposures[:0], s.runningTotals(series.Exposure))
 	return s
+}
+
+func (s *scanner) runningTotals(cells []float64) totals {
+	start := len(s.room)
+	s.room = slices.Grow(s.room, len(cells)+1)[:start+len(cells)+1]
+	sums, sum := s.room[start:], 0.0
+	sums[0] = 0
+	for i, value := range cells {
+		sum += value
+		sums[i+1] = sum
+	}
+	return sums
 }
 
 // allExposures adds up the loads when they are first needed, which for most series is never.
 func (s *scanner) allExposures() []totals {
 	for _, load := range s.Loads[len(s.exposures)-1:] {
-		s.exposures = append(s.exposures, runningTotals(load))
+		s.exposures = append(s.exposures, s.runningTotals(load))
 	}
 	return s.exposures
 }
@@ -317,6 +331,7 @@ func (s *scanner) describe(found stretch) Change {
 // long. If there are several, they may come from a job with a period that those cells could not show.
 func Bursts(series Series, rise Change) int {
 	s, found := newScanner(series, Up), stretch{from: rise.From, to: rise.To}
+	defer scanners.Put(s)
 	exposure := s.exposures[0]
 	sizes, last := []float64{0}, rise.From
 	for cell := rise.From; cell < len(s.Counts); cell++ {
