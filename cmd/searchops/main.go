@@ -12,6 +12,7 @@ import (
 	"github.com/searchops-dev/searchops/cmd/internal/cli"
 	"github.com/searchops-dev/searchops/cmd/internal/providers"
 	"github.com/searchops-dev/searchops/cmd/internal/termguard"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // version is set by the release build.
@@ -22,6 +23,7 @@ func main() { os.Exit(run()) }
 func run() int {
 	termguard.Restore()
 	tuneCollector()
+	go parse.Prepare() // while the command line is read
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	program := cli.Program{Version: buildVersion(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Connect: providers.Connect}

@@ -76,6 +76,9 @@ var builtin = sync.OnceValue(func() *Formats {
 	return newFormats(definitions)
 })
 
+// Prepare reads the built-in formats, which takes some milliseconds, so that the first parser need not.
+func Prepare() { builtin() }
+
 func newFormats(definitions []*definition) *Formats {
 	f := &Formats{definitions: definitions}
 	for _, d := range definitions {
