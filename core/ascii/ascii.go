@@ -5,6 +5,14 @@ package ascii
 // Text is a string or its bytes.
 type Text interface{ ~string | ~[]byte }
 
+// For work on eight bytes at once.
+const (
+	// Ones, times a byte, gives that byte eight times.
+	Ones = 0x0101010101010101
+	// HighBits is clear in each ASCII character, and CaseBits set in each lower-case letter.
+	HighBits, CaseBits = 0x80 * Ones, 0x20 * Ones
+)
+
 // IsDigit reports 0 to 9.
 func IsDigit(c byte) bool { return c-'0' <= 9 }
 

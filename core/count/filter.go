@@ -164,7 +164,7 @@ func containing(phrase string) func([]byte) bool {
 func setCaseBits(text []byte) []byte {
 	rest := text
 	for ; len(rest) >= 8; rest = rest[8:] {
-		binary.LittleEndian.PutUint64(rest, binary.LittleEndian.Uint64(rest)|caseBits)
+		binary.LittleEndian.PutUint64(rest, binary.LittleEndian.Uint64(rest)|ascii.CaseBits)
 	}
 	for i := range rest {
 		rest[i] |= 0x20

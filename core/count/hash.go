@@ -5,12 +5,10 @@ import (
 	"hash/crc32"
 	"math/bits"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
 )
-
-// caseBits is set in each of eight lower-case letters.
-const caseBits = 0x2020202020202020
 
 // mix spreads the bits of two numbers over one.
 func mix(a, b uint64) uint64 {
@@ -46,7 +44,7 @@ func traceHash(id []byte) uint64 {
 
 // hashBlock adds sixteen bytes to a hash, in either letter case.
 func hashBlock(hash uint64, block []byte) uint64 {
-	second, first := binary.LittleEndian.Uint64(block[8:16])|caseBits, binary.LittleEndian.Uint64(block)|caseBits
+	second, first := binary.LittleEndian.Uint64(block[8:16])|ascii.CaseBits, binary.LittleEndian.Uint64(block)|ascii.CaseBits
 	high, low := bits.Mul64(first^0x9E3779B97F4A7C15, second^0xD6E8FEB86659FD93^hash)
 	return high ^ low
 }

@@ -146,9 +146,10 @@ type worker struct {
 	parser   *parse.Parser
 	consumer count.Consumer
 	// traces holds the hashes of the trace ids in the chunk that is being read.
-	traces   []uint64
-	lines    *bufio.Reader
-	decoders map[*spans.Layout]*spans.Decoder
+	traces    []uint64
+	lastTrace uint64
+	lines     *bufio.Reader
+	decoders  map[*spans.Layout]*spans.Decoder
 }
 
 func (w *worker) run(ctx context.Context) error {
@@ -257,7 +258,7 @@ func (w *worker) readFirst(ctx context.Context, j job) (_ *chunk, err error) {
 	if err := w.delimit(ctx, j.part, j.chunk, c); err != nil {
 		return nil, err
 	}
-	w.traces = w.traces[:0]
+	w.traces, w.lastTrace = w.traces[:0], 0
 	c.notes, err = w.readEvents(ctx, j, c, true)
 	if err != nil {
 		return nil, err
@@ -268,9 +269,12 @@ func (w *worker) readFirst(ctx context.Context, j job) (_ *chunk, err error) {
 }
 
 func (w *worker) noteTrace(id []byte) {
-	if hash := count.TraceHash(id); len(w.traces) == 0 || hash != w.traces[len(w.traces)-1] {
-		w.traces = append(w.traces, hash)
+	hash, n := count.TraceHash(id), len(w.traces)
+	w.traces = append(w.traces, hash)
+	if hash != w.lastTrace { // compiled without a branch, which would often be guessed wrong
+		n++
 	}
+	w.traces, w.lastTrace = w.traces[:n], hash
 }
 
 // remember keeps the summary of a chunk for later calls.

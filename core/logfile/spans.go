@@ -54,7 +54,7 @@ func (w *worker) readSpans(ctx context.Context, j job, known *chunk, to count.Sp
 		w.decoders[pt.format.spans] = spans.NewDecoder(pt.format.spans)
 	}
 	c, decoder := &chunk{Block: count.NewBlock()}, w.decoders[pt.format.spans]
-	w.traces, decoder.Incomplete = w.traces[:0], 0
+	w.traces, w.lastTrace, decoder.Incomplete = w.traces[:0], 0, 0
 	decoder.Keep = func(traceID []byte, start int64) bool {
 		c.Add(start, 0)
 		w.noteTrace(traceID)

@@ -31,8 +31,8 @@ func (h *header) element(at int) element {
 	end := at
 	for ; end+8 <= len(text); end += 8 { // loggers are long
 		w := binary.LittleEndian.Uint64(text[end:])
-		blanks := (w - lowBits*0x21) &^ w & highBits
-		if stops := blanks | matching(w, '|') | matching(w|lowBits*0x06, '['|0x06); stops != 0 {
+		blanks := (w - ascii.Ones*0x21) &^ w & ascii.HighBits
+		if stops := blanks | matching(w, '|') | matching(w|ascii.Ones*0x06, '['|0x06); stops != 0 {
 			end += bits.TrailingZeros64(stops) / 8
 			break
 		}

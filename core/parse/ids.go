@@ -34,13 +34,13 @@ func usableID(id []byte) bool {
 // of a trace id, "trace=ID", "req=ID", or a word such as "req-7f3a9c". A bare UUID is
 // not taken for one, as it more often names an order or a machine.
 func (p *Parser) traceIn(text []byte) []byte {
-	const capitals = lowBits * 0x5F
+	const capitals = ascii.Ones * 0x5F
 	for at := 0; at+8 <= len(text); at += 7 {
 		w := binary.LittleEndian.Uint64(text[at:]) & capitals
 		// Each has a zero byte at the last two characters of "…id", "req" or "trace=".
-		next, e := w>>8, w^lowBits*'E'
-		id, req, trace := (w^lowBits*'I')|(next^lowBits*'D'), e|(next^lowBits*'Q'), e|(next^lowBits*'='&capitals)
-		for found := ((id - lowBits) | (req - lowBits) | (trace - lowBits)) & highBits; found != 0; found &= found - 1 {
+		next, e := w>>8, w^ascii.Ones*'E'
+		id, req, trace := (w^ascii.Ones*'I')|(next^ascii.Ones*'D'), e|(next^ascii.Ones*'Q'), e|(next^ascii.Ones*'='&capitals)
+		for found := ((id - ascii.Ones) | (req - ascii.Ones) | (trace - ascii.Ones)) & ascii.HighBits; found != 0; found &= found - 1 {
 			end := at + bits.TrailingZeros64(found)/8 + 2
 			if ascii.At(text, end-1) == '=' {
 				end--

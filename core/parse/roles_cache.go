@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
 )
 
@@ -68,7 +69,7 @@ func (p *Parser) adoptUsual(r *Record, l *layer) bool {
 // mayBeNull is true when the first eight bytes could each be "0" or "-". It has
 // no branch on a single byte, which for a random id would be hard to predict.
 func mayBeNull(id []byte) bool {
-	return binary.LittleEndian.Uint64(id)&^(lowBits*('0'^'-')) == lowBits*('0'&'-')
+	return binary.LittleEndian.Uint64(id)&^(ascii.Ones*('0'^'-')) == ascii.Ones*('0'&'-')
 }
 
 func (v *value) ordinary() bool { return v.kind != absent && !v.escaped && v.start < v.end }

@@ -106,15 +106,10 @@ func (s *skeletons) branch(parent *node, gap []byte, k kind) *node {
 	return *link
 }
 
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
 // matching sets the high bit of the first byte of w that equals c, and maybe of later ones.
 func matching(w uint64, c byte) uint64 {
-	w ^= lowBits * uint64(c)
-	return (w - lowBits) &^ w & highBits
+	w ^= ascii.Ones * uint64(c)
+	return (w - ascii.Ones) &^ w & ascii.HighBits
 }
 
 // stringEnd finds the quote that closes a string, or gives -1.

@@ -112,7 +112,7 @@ func isSign(r rune) bool { return r >= 0x800 && (unicode.IsLetter(r) || unicode.
 // It also stops inside every token that may be a value though it has only
 // letters: a hexadecimal one, and one of maxWord bytes.
 func skipProse(s []byte, at int) int {
-	const ones, high = 0x0101010101010101, 0x8080808080808080
+	const ones, high = ascii.Ones, ascii.HighBits
 	var spaceBefore uint64
 	if ascii.At(s, at-1) == ' ' {
 		spaceBefore = 0x80
@@ -120,10 +120,7 @@ func skipProse(s []byte, at int) int {
 	for limit := at + maxWord/2; at < limit; at += 8 {
 		block := load(s, at)
 		low := block &^ high
-		lower := low | 0x20*ones
-		fromA := lower + (0x80-'a')*ones
-		letters := fromA &^ (lower + (0x7F-'z')*ones)
-		hex := fromA &^ (lower + (0x7F-'f')*ones)
+		letters, hex := between(low|ascii.CaseBits, 'a', 'z'), between(low|ascii.CaseBits, 'a', 'f')
 		hex &= hex >> 8
 		spaces := ^((low ^ ' '*ones) + 0x7F*ones) & high
 		if stops := (block | ^(letters | spaces) | spaces&(spaces<<8|spaceBefore) | hex&(hex>>16)) & high; stops != 0 {
@@ -132,6 +129,11 @@ func skipProse(s []byte, at int) int {
 		spaceBefore = spaces >> 56
 	}
 	return at
+}
+
+// between sets the high bit of each of eight ASCII characters that lies in a range. Its other bits mean nothing.
+func between(word uint64, first, last byte) uint64 {
+	return (word + uint64(0x80-first)*ascii.Ones) ^ (word + uint64(0x7F-last)*ascii.Ones)
 }
 
 // load gives the eight bytes from s[at] on, with zeros past the end.

@@ -25,22 +25,15 @@ type loose struct {
 }
 
 const (
-	everyByte = 0x0101010101010101
-	anyDigit  = 0x80
-	anyHex    = 0x40
+	anyDigit = 0x80
+	anyHex   = 0x40
 )
 
 // kindsOf marks each digit among eight bytes as anyDigit, and each lower-case hexadecimal digit as anyHex.
 func kindsOf(word uint64) uint64 {
-	const high = 0x80 * everyByte
-	low, plain := word&^high, high&^word
+	low, plain := word&^ascii.HighBits, ascii.HighBits&^word
 	digits, letters := between(low, '0', '9')&plain, between(low, 'a', 'f')&plain
 	return digits | (digits|letters)>>1
-}
-
-// between sets the high bit of each of eight ASCII characters that lies in a range. Its other bits mean nothing.
-func between(word uint64, first, last byte) uint64 {
-	return (word + uint64(0x80-first)*everyByte) ^ (word + uint64(0x7F-last)*everyByte)
 }
 
 // loosen gives the loose bytes of the message that was scanned last. They are valid until the next call.
@@ -129,7 +122,7 @@ func mixedIDEnd(s []byte, at int) int {
 
 // isMixed reports a digit and a letter in the first and last eight bytes of a lower-case hexadecimal id.
 func isMixed(id []byte) bool {
-	const letterBit = 0x40 * everyByte
+	const letterBit = 0x40 * ascii.Ones
 	first, last := binary.LittleEndian.Uint64(id), binary.LittleEndian.Uint64(id[len(id)-8:])
 	return (first|last)&letterBit != 0 && first&last&letterBit != letterBit
 }

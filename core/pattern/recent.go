@@ -1,9 +1,12 @@
 package pattern
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // recent remembers messages that a miner has seen, with their values. Most messages
@@ -26,11 +29,14 @@ type recentPlace[T any] struct {
 
 type recentLine[T any] struct {
 	value *T
-	text  string
+	text  []byte
 	// words covers the loose bytes of the text, in order.
 	words  []looseWord
 	checks []valueCheck
 	next   *recentLine[T]
+	// A short message needs no memory elsewhere.
+	firstWords [2]looseWord
+	firstText  [72]byte
 }
 
 // looseWord is the eight bytes from an offset on. kinds has anyDigit or anyHex for each loose one.
@@ -72,15 +78,15 @@ func (r *recent[T]) placeFor(message []byte) *recentPlace[T] {
 // withFixed adds eight bytes to a hash, but for the digits and the letters up to o,
 // which two bits tell from the rest. They are all that may be loose, and a few more.
 func withFixed(hash, word uint64) uint64 {
-	return bits.RotateLeft64(hash, 13)*9 + (word | (word>>4^word>>6)&everyByte*0xFF)
+	return bits.RotateLeft64(hash, 13)*9 + (word | (word>>4^word>>6)&ascii.Ones*0xFF)
 }
 
 // fetch brings places into the processor's cache. Go has no instruction for that, so it reads them.
 func (r *recent[T]) fetch(places []*recentPlace[T]) {
 	var sum uint64
 	for _, p := range places {
-		if l := p.first; l != nil && len(l.words) > 0 {
-			sum += l.words[0].kinds + uint64(l.text[0])
+		if l := p.first; l != nil {
+			sum += uint64(len(l.text)) + l.firstWords[0].kinds + uint64(l.firstText[32])
 		}
 	}
 	r.fetched = sum
@@ -104,16 +110,14 @@ func (l *recentLine[T]) holds(message []byte) bool {
 	}
 	for _, w := range l.words {
 		word := binary.LittleEndian.Uint64(message[w.at:])
-		loose := (w.kinds>>7 | w.kinds>>6) & everyByte * 0xFF
-		if (word^wordIn(text[w.at:]))&^loose|w.kinds&^kindsOf(word) != 0 || from < w.at && string(message[from:w.at]) != text[from:w.at] {
+		loose := (w.kinds>>7 | w.kinds>>6) & ascii.Ones * 0xFF
+		if (word^binary.LittleEndian.Uint64(text[w.at:]))&^loose|w.kinds&^kindsOf(word) != 0 || from < w.at && !bytes.Equal(message[from:w.at], text[from:w.at]) {
 			return false
 		}
 		from = w.at + 8
 	}
-	return string(message[from:]) == text[from:] && passes(message, l.checks)
+	return bytes.Equal(message[from:], text[from:]) && passes(message, l.checks)
 }
-
-func wordIn(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
 
 func passes(message []byte, checks []valueCheck) bool {
 	for _, c := range checks {
@@ -134,7 +138,8 @@ func (r *recent[T]) keep(p *recentPlace[T], message []byte, s *scanner, examples
 		r.forget()
 	}
 	loose := s.loosen(message)
-	l := &recentLine[T]{value: value, text: string(message), checks: slices.Clone(loose.ids), next: p.first}
+	l := &recentLine[T]{value: value, checks: slices.Clone(loose.ids), next: p.first}
+	l.text, l.words = append(l.firstText[:0], message...), l.firstWords[:0]
 	for at := 0; at < len(message); at++ {
 		if loose.kinds[at] != 0 {
 			at = min(at, len(message)-8)
@@ -147,7 +152,7 @@ func (r *recent[T]) keep(p *recentPlace[T], message []byte, s *scanner, examples
 			l.checks = append(l.checks, valueCheck{end - int32(len(s.example(s.values[i]))), end, &examples[i]})
 		}
 	}
-	p.first, r.bytes = l, r.bytes+len(message)+16*(8+cap(l.words)+cap(l.checks))
+	p.first, r.bytes = l, r.bytes+len(message)+16*(12+cap(l.words)+cap(l.checks))
 	for ways := 1; l != nil; ways, l = ways+1, l.next {
 		if ways == recentWays {
 			l.next = nil

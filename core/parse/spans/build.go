@@ -3,6 +3,7 @@ package spans
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"strings"
@@ -103,10 +104,13 @@ func appendID(to, id []byte) []byte {
 			return hex.AppendEncode(to, raw)
 		}
 	}
-	from := len(to)
 	to = append(to, id...)
-	for i, c := range to[from:] {
-		to[from+i] = ascii.Lower(c)
+	rest := to[len(to)-len(id):]
+	for len(rest) >= 8 && ^binary.LittleEndian.Uint64(rest)&ascii.CaseBits == 0 { // most have no capital
+		rest = rest[8:]
+	}
+	for i, c := range rest {
+		rest[i] = ascii.Lower(c)
 	}
 	return to
 }
