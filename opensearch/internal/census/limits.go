@@ -19,7 +19,7 @@ type Budget struct {
 
 // DefaultBudget keeps an operation within a few seconds and the limits of a rest.Call.
 var DefaultBudget = Budget{
-	Budget:  plan.Budget{Few: 30_000, Most: 200_000},
+	Budget:  plan.Budget{Page: 6000, Few: 30_000, Most: 200_000},
 	Checked: 50_000, Whole: 40_000, WholeSpans: 100_000, Bytes: 160 << 20, Lines: 6500, Requests: 6000,
 }
 
@@ -28,7 +28,7 @@ func (b Budget) forSize(docBytes int) Budget {
 	most := b.Bytes / int64(max(docBytes, 1))
 	b.Most, b.WholeSpans = min(b.Most, most), min(b.WholeSpans, most)
 	b.Few, b.Checked, b.Whole = min(b.Few, most/2), min(b.Checked, most/2), min(b.Whole, most/2)
-	b.Lines, b.Requests = min(b.Lines, most/10), min(b.Requests, most/10)
+	b.Page, b.Lines, b.Requests = min(b.Page, most/10), min(b.Lines, most/10), min(b.Requests, most/10)
 	return b
 }
 

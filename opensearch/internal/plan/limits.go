@@ -4,8 +4,6 @@ const (
 	maxRounds = 4
 	// Reading Budget.Few events takes about as long as fewShards need to build a round's regexps.
 	fewShards = 15
-	// A page holds about Budget.Few divided by onePage events.
-	onePage = 5
 	// minGain is the share of a remainder that another round must promise to take off.
 	minGain = 0.3
 

@@ -82,6 +82,8 @@ type Plan struct {
 
 // Budget says how many events are worth reading.
 type Budget struct {
+	// Page events are read sooner than counted by their words, however many the others are.
+	Page int64
 	// Few are read without a plan.
 	Few int64
 	// Most are read sooner than counted by a clause that could hide another event.
@@ -125,7 +127,7 @@ func (in Input) Next(current Plan, at Progress, budget Budget) (Step, Plan) {
 		if o.words && left > budget.Most && in.templates() > maxClauses { // a long tail, which further rounds would not shorten enough
 			return GiveUp, current
 		}
-		if next.gain >= minGain && (readable || o.words || left <= budget.Few/onePage) && !reflect.DeepEqual(next.Remainder, current.Remainder) {
+		if next.gain >= minGain && (readable || o.words || left <= budget.Page) && !reflect.DeepEqual(next.Remainder, current.Remainder) {
 			return Sample, next
 		}
 		if readable || o.blind {

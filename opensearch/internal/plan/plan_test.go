@@ -19,7 +19,7 @@ var (
 	wordsOnly   = mapping.Field{Path: "message", Kind: mapping.Text, Words: "message"}
 	cause       = mapping.Field{Path: "error", Kind: mapping.Keyword, Whole: "error"}
 
-	budget = Budget{Few: 1000, Most: 20_000}
+	budget = Budget{Page: 200, Few: 1000, Most: 20_000}
 )
 
 // sampled mines events from messages, each with a number in place of %d and any cause after a bar.
