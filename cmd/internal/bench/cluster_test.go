@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -28,6 +29,19 @@ func load(b *testing.B, mapping string, events int, write func(io.Writer, *event
 	opensearchtest.Append(b, index, batch.Bytes())
 	opensearchtest.Do(b, http.MethodPost, "/"+index+"/_forcemerge?max_num_segments=5", "")
 	return index
+}
+
+// cloned gives a list of so many indices, each with the documents of one. Loading them anew would take many minutes.
+func cloned(b *testing.B, index string, times int) string {
+	names := []string{index}
+	opensearchtest.Do(b, http.MethodPut, "/"+index+"/_settings", `{"index.blocks.write":true}`)
+	for len(names) < times {
+		clone := opensearchtest.Name()
+		opensearchtest.Do(b, http.MethodPost, "/"+index+"/_clone/"+clone+"?wait_for_active_shards=1", `{"settings":{"index.number_of_replicas":0}}`)
+		b.Cleanup(func() { opensearchtest.Do(b, http.MethodDelete, "/"+clone, "") })
+		names = append(names, clone)
+	}
+	return strings.Join(names, ",")
 }
 
 // scroll downloads the window's errors in two slices, and does not even parse them.

@@ -106,22 +106,32 @@ func TestEveryOperationIsTimed(t *testing.T) {
 	}
 }
 
-// BenchmarkCommands times each operation as a process of its own, and as a call to a running MCP server.
+// BenchmarkCommands times each operation as a process of its own, as a call to a running MCP server and in the console.
 func BenchmarkCommands(b *testing.B) {
 	l := newLab(b)
 	for _, size := range []struct {
-		name   string
-		events int
-	}{{"small", smallEvents}, {"large", *largeEvents}} {
-		var trace string
-		incident(size.events, func(e *event) { trace = e.trace })
-		values := strings.NewReplacer("TRACE", trace)
+		name          string
+		events, times int
+	}{{"small", smallEvents, 1}, {"large", *largeEvents, 1}, {"tenfold", *largeEvents, 10}} {
+		if size.times > 1 && !*tenfold {
+			continue
+		}
+		lastTrace := func(events int) *strings.Replacer {
+			var trace string
+			incident(events, func(e *event) { trace = e.trace })
+			return strings.NewReplacer("TRACE", trace)
+		}
 		b.Run(size.name+"-file", func(b *testing.B) {
 			onFiles := slices.DeleteFunc(slices.Clone(logCalls), func(c call) bool { return c.name == "query" })
-			l.timeCalls(b, onFiles, values, "", l.file(b, "events.log", size.events, writeTimedJSON))
+			path := l.file(b, "events.log", size.events*size.times, writeTimedJSON)
+			l.timeCalls(b, onFiles, lastTrace(size.events*size.times), "", path)
+			b.Run("console", func(b *testing.B) { l.timeConsole(b, "", path) })
 		})
 		b.Run(size.name+"-index", func(b *testing.B) {
-			l.timeCalls(b, logCalls, values, load(b, opensearchtest.ECS, size.events, writeTimedJSON), "--url", opensearchtest.URL(b))
+			url := opensearchtest.URL(b)
+			index := cloned(b, load(b, opensearchtest.ECS, size.events, writeTimedJSON), size.times)
+			l.timeCalls(b, logCalls, lastTrace(size.events), index, "--url", url)
+			b.Run("console", func(b *testing.B) { l.timeConsole(b, index, "--url", url, "--index", index) })
 		})
 	}
 	b.Run("no-logs", func(b *testing.B) { l.timeCalls(b, otherCalls, l.setUpServices(b), "") })

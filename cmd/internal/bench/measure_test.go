@@ -22,7 +22,10 @@ const (
 	textEvents  = 1_560_000
 )
 
-var largeEvents = flag.Int("large", 2_000_000, "events in a large JSON input")
+var (
+	largeEvents = flag.Int("large", 2_000_000, "events in a large JSON input")
+	tenfold     = flag.Bool("tenfold", false, "also time the commands on ten times the large input")
+)
 
 // lab is a built program and a folder for its inputs.
 type lab struct{ binary, folder string }
@@ -84,19 +87,27 @@ func timeInTurns(b *testing.B, index string, jobs map[string]func()) map[string]
 	times := map[string][]time.Duration{}
 	for b.Loop() {
 		for name, job := range jobs {
-			if index != "" {
-				opensearchtest.Do(b, http.MethodPost, "/"+index+"/_cache/clear?request=true", "")
-			}
+			clearCache(b, index)
 			start := time.Now()
 			job()
 			times[name] = append(times[name], time.Since(start))
 		}
 	}
+	return reportMedians(b, times, "")
+}
+
+func clearCache(b *testing.B, index string) {
+	if index != "" {
+		opensearchtest.Do(b, http.MethodPost, "/"+index+"/_cache/clear?request=true", "")
+	}
+}
+
+func reportMedians(b *testing.B, times map[string][]time.Duration, suffix string) map[string]float64 {
 	medians := map[string]float64{}
 	for name, all := range times {
 		slices.Sort(all)
 		medians[name] = float64(all[len(all)/2]) / float64(time.Millisecond)
-		b.ReportMetric(medians[name], name)
+		b.ReportMetric(medians[name], name+suffix)
 	}
 	b.ReportMetric(0, "ns/op")
 	return medians
