@@ -272,6 +272,7 @@ func (s *snapshot) warnOfTimes(warn warner) {
 	}{
 		{parse.AssumedYear, "assumed_year", "The times in %s have no year; it was taken from when the file was last written."},
 		{parse.AssumedDate, "assumed_date", "The times in %s have no date; it was taken from when the file was last written."},
+		{parse.AssumedSharedZone, "ambiguous_zone", "The times in %s name CST, IST or AST, which several zones share, and were read as local time; --timezone says which is meant."},
 		{parse.AssumedOrder, "ambiguous_dates", "Dates in %s such as 03/04/2026 were read in the order that the other dates and the age of the file suggest; --date-order sets it."},
 	} {
 		var names []string

@@ -263,6 +263,15 @@ func TestTimesComeFromTheEventsAndTheZone(t *testing.T) {
 	warned(t, page.Coverage, "assumed_year", "sys.log")
 }
 
+func TestAZoneThatSeveralShareIsPointedOut(t *testing.T) {
+	if name, _ := time.Date(2026, 1, 10, 0, 0, 0, 0, time.Local).Zone(); name == "AST" {
+		t.Skip("the local zone has that name")
+	}
+	inFolder(t, "app.log", "2026-01-10 12:00:00 AST ERROR no cart\n")
+	warned(t, everything(t, open(t, Options{Paths: []string{"app.log"}, Zone: time.Local})).Coverage, "ambiguous_zone", "--timezone")
+	equal(t, 0, len(everything(t, open(t, Options{Paths: []string{"app.log"}, Zone: time.FixedZone("", 3*3600)})).Warnings))
+}
+
 func TestAnAmbiguousDateNeedsItsOrder(t *testing.T) {
 	day := strings.Repeat("03/04/2021 10:00:00 ERROR no cart\n", 5000)
 	inFolder(t, "open.log", day, "told.log", day+"13/04/2021 10:00:00 ERROR no cart\n")

@@ -222,7 +222,7 @@ func (s *survey) structured(r *Record, l *layer) {
 
 // compareTimes looks for the year that syslog's header lacks in the time of the line that it relays. A later year is an expiry.
 func (s *survey) compareTimes(r *Record, inner int64, assumed Assumption) {
-	if s.dated != 0 || r.Time == logs.NoTime || r.assumed&AssumedYear == 0 || assumed&^AssumedZone != 0 {
+	if s.dated != 0 || r.Time == logs.NoTime || r.assumed&AssumedYear == 0 || assumed&^(AssumedZone|AssumedSharedZone) != 0 {
 		return
 	}
 	if days := time.Unix(0, r.Time).UTC().YearDay() - time.Unix(0, inner).UTC().YearDay(); max(days, -days) <= 2 && inner < r.Time+int64(72*time.Hour) {

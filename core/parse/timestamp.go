@@ -24,6 +24,8 @@ const (
 	AssumedDate
 	// AssumedOrder: in a date such as 03/04/2026, either number could be the month.
 	AssumedOrder
+	// AssumedSharedZone: a name such as CST was read as the local zone, which has another.
+	AssumedSharedZone
 )
 
 // Clock reads times in every spelling that logs use, as Unix nanoseconds and
@@ -34,6 +36,8 @@ type Clock struct {
 	Assumed Assumption
 
 	zone *time.Location
+	// zoneName is its abbreviation at the last time that was read.
+	zoneName string
 	// A time with no year, or no date, is the latest one before these Unix seconds.
 	yearEnd, dayEnd int64
 	habit
@@ -206,7 +210,12 @@ func (c *Clock) inZone(civil int64, r *reading) int64 {
 	}
 	c.Assumed |= AssumedZone
 	if quarter := civil / 900; quarter != c.quarter { // zones change their offset only on a quarter hour
-		c.quarter, c.offset = quarter, civil-time.Date(1970, 1, 1+int(civil/86400), 0, 0, int(civil%86400), 0, c.zone).Unix()
+		at := time.Date(1970, 1, 1+int(civil/86400), 0, 0, int(civil%86400), 0, c.zone)
+		c.quarter, c.offset = quarter, civil-at.Unix()
+		c.zoneName, _ = at.Zone()
+	}
+	if r.sharedZone[0] != 0 && c.zone == time.Local && c.zoneName != string(r.sharedZone[:]) {
+		c.Assumed |= AssumedSharedZone
 	}
 	return civil - c.offset
 }

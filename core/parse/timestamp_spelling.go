@@ -25,6 +25,8 @@ type reading struct {
 	unordered bool
 	order     DateOrder
 	assumed   Assumption
+	// sharedZone is the name of a zone that does not say which is meant.
+	sharedZone [3]byte
 }
 
 func (r *reading) scan(h habit) bool {

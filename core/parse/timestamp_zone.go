@@ -64,6 +64,8 @@ func (r *reading) namedZone() bool {
 	r.at = end
 	if minutes != localZone {
 		r.offset, r.zoned = int64(minutes)*60, true
+	} else {
+		r.sharedZone = [3]byte(r.text[start:end])
 	}
 	return true
 }
