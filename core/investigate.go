@@ -60,7 +60,7 @@ func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInp
 		return nil, err
 	}
 	var warnings []fault.Warning
-	request.Muted, warnings = mutedIDs(s, t.source, in.ShowMuted)
+	request.Muted, warnings = mutedIn(s, t.source, in.ShowMuted)
 	if in.Preview != nil {
 		request.Preview = func(partial *investigate.Package) {
 			redact.Value(partial)

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -138,9 +139,9 @@ func listMutes(s *session.Session, source, done string) (*MutesResult, error) {
 	return &MutesResult{Done: done, Mutes: mutes}, err
 }
 
-// mutedIDs lists the patterns that are muted in a source. A store that cannot
-// be read is only a warning here, as it must not stand between a user and their logs.
-func mutedIDs(s *session.Session, src *session.Source, showMuted bool) (ids []string, warnings []fault.Warning) {
+// mutedIn tells the patterns that are muted in a source, or covered by one that is; nil for none.
+// A store that cannot be read is only a warning here, as it must not stand between a user and their logs.
+func mutedIn(s *session.Session, src *session.Source, showMuted bool) (muted func(*pattern.Template) bool, warnings []fault.Warning) {
 	if showMuted {
 		return nil, nil
 	}
@@ -148,10 +149,23 @@ func mutedIDs(s *session.Session, src *session.Source, showMuted bool) (ids []st
 	if err != nil {
 		return nil, []fault.Warning{fault.Warn("mutes_unreadable", "Nothing is muted, because %v. %s", err, fault.From(err).Hint)}
 	}
-	for _, mute := range mutes {
-		ids = append(ids, mute.ID)
+	if len(mutes) == 0 {
+		return nil, nil
 	}
-	return ids, nil
+	ids, templates := map[string]bool{}, []*pattern.Template{}
+	for _, mute := range mutes {
+		ids[mute.ID] = true
+		if t, err := pattern.Parse(mute.Pattern); err == nil && t.ID() == mute.ID { // not one that was cut or redacted
+			templates = append(templates, t)
+		}
+	}
+	return func(t *pattern.Template) bool {
+		words := strings.Join(t.Literals(), "\n")
+		lacks := func(literal string) bool { return !strings.Contains(words, literal) } // far quicker than Covers
+		return ids[t.ID()] || slices.ContainsFunc(templates, func(wide *pattern.Template) bool {
+			return !slices.ContainsFunc(wide.Literals(), lacks) && wide.Covers(t)
+		})
+	}, nil
 }
 
 // Document lists the mutes.

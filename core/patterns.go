@@ -77,9 +77,9 @@ func countPatterns(ctx context.Context, s *session.Session, in PatternsInput) (*
 	for _, p := range census.Patterns {
 		counts[p] = p.Total().Window.Count
 	}
-	muted, warnings := mutedIDs(s, t.source, in.ShowMuted)
+	muted, warnings := mutedIn(s, t.source, in.ShowMuted)
 	listed := slices.DeleteFunc(slices.Clone(census.Patterns), func(p *logs.Pattern) bool {
-		if !slices.Contains(muted, p.Template.ID()) {
+		if muted == nil || !muted(p.Template) {
 			return false
 		}
 		result.Muted = cmp.Or(result.Muted, &investigate.Muted{})

@@ -53,7 +53,7 @@ func (r *run) summarise(window logs.Range) {
 // unmuted leaves out the muted rows, unless they are part of a lead, and counts them.
 func (r *run) unmuted(rows []*row) []*row {
 	return slices.DeleteFunc(slices.Clone(rows), func(w *row) bool {
-		muted := w.lead == 0 && len(r.Muted) > 0 && slices.Contains(r.Muted, w.Template.ID())
+		muted := w.lead == 0 && r.Muted != nil && r.Muted(w.Template)
 		if muted {
 			r.pkg.Muted = cmp.Or(r.pkg.Muted, &Muted{})
 			r.pkg.Muted.Patterns++

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
 )
 
 // call is one request through a proxy to one of two instances of an API.
@@ -315,7 +316,7 @@ func TestAMutedPatternReturnsAsALead(t *testing.T) {
 	b := busyLogbook()
 	request := secondHour()
 	row := b.investigate(t, request).find(t, "hung up")
-	request.Muted = []string{row.ID}
+	request.Muted = func(t *pattern.Template) bool { return t.ID() == row.ID }
 	if p := b.investigate(t, request); len(p.Evidence) > 0 || *p.Muted != (Muted{Patterns: 1, Events: row.Count}) {
 		t.Errorf("evidence %+v, muted %+v", p.Evidence, p.Muted)
 	}

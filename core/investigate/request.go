@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
 )
 
 // Request asks for an investigation.
@@ -23,8 +24,8 @@ type Request struct {
 	Baseline *logs.Range
 	// MaxEvidence is the number of patterns to show; 0 for DefaultEvidence.
 	MaxEvidence int
-	// Muted holds the ids of patterns to leave out of the evidence, unless they are part of a lead.
-	Muted []string
+	// Muted, if set, says which patterns to leave out of the evidence, unless they are part of a lead.
+	Muted func(*pattern.Template) bool
 	// Suggest turns a step into a query that carries the rest of the scope.
 	// Without it there are no suggestions.
 	Suggest func(Step) Suggestion
