@@ -19,6 +19,8 @@ import (
 const (
 	pageBytes = 3 << 20
 	maxPage   = 9_000
+	// fewPages are read as one, since each request and the cutting into slices would run the query again.
+	fewPages = 4
 )
 
 // PageSize is how many documents of about this size one request should ask for.
@@ -118,6 +120,9 @@ func (r Reader) Walk(ctx context.Context, request Request, limit int, oldestFirs
 // time at once, so that the server meets each event once and no search context stays open.
 func (r Reader) All(ctx context.Context, query dsl.Object, total int64, docBytes int) ([]*Doc, error) {
 	size := PageSize(docBytes)
+	if atOnce := min(fewPages*size, maxPage); total < int64(atOnce) {
+		size = atOnce
+	}
 	ranges, err := r.slices(ctx, query, total, size)
 	if err != nil {
 		return nil, err
