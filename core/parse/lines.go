@@ -78,6 +78,19 @@ func (l *lines) unread() { l.replay = true }
 
 // read gives the next line without its newline.
 func (l *lines) read() (line []byte, ok bool) {
+	rest := l.buf[l.at:]
+	length := bytes.IndexByte(rest, '\n')
+	if uint(length) > MaxLine || l.replay {
+		return l.readOn()
+	}
+	line = rest[:length]
+	l.start, l.cut, l.last = l.next-int64(len(rest)), false, line
+	l.at, l.count = l.at+length+1, l.count+1
+	return line, true
+}
+
+// readOn is read for a line that is not all in the buffer, or is too long, or is read again.
+func (l *lines) readOn() (line []byte, ok bool) {
 	if l.replay {
 		l.replay = false
 		return l.last, true

@@ -15,6 +15,8 @@ type Parser struct {
 	words              *levelWords
 	// plain turns the shortcuts off, so that tests can hold them against the plain way.
 	plain bool
+	// unwrapped is set while the lines seem to be one writer's JSON records, with no runtime's wrapper.
+	unwrapped bool
 
 	format  *Format
 	clock   Clock
@@ -67,6 +69,7 @@ func (p *Parser) begin(format *Format) {
 		return
 	}
 	p.format, p.clock, p.levels = format, format.clock, p.levels[:0]
+	p.unwrapped = format.json && !format.interleaved
 	clear(p.headers.known)
 	if formats := format.formats.orBuiltin(); formats != p.formats {
 		p.formats = formats

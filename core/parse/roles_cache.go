@@ -19,6 +19,24 @@ type usual struct {
 	vagueService bool
 }
 
+// readUsual is unwrapRaw for a JSON record that has no escapes and the structure of an earlier one.
+func (p *Parser) readUsual(r *Record, line []byte) bool {
+	if len(line) < 2 || line[0] != '{' || line[len(line)-1] != '}' || !p.unwrapped {
+		return false
+	}
+	l := &r.layers[0]
+	sh, count := p.skeletons.predict(line, l.values[:cap(l.values)])
+	if sh == nil || sh.runtime {
+		p.unwrapped = sh == nil
+		return false
+	}
+	r.reset(p, line)
+	l.shape, l.text, l.values, r.flags = sh, line, l.values[:count], unescaped
+	p.adopt(r, l)
+	p.readMessage(r, l)
+	return true
+}
+
 // adoptUsual is adopt for a line in which the best field of each role has an
 // ordinary value. If it gives up, it has done nothing that adopt would not do.
 func (p *Parser) adoptUsual(r *Record, l *layer) bool {

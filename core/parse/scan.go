@@ -171,7 +171,7 @@ func (p *Parser) readWrapper(r *Record) bool {
 		} else if p.lines.unescaped() {
 			f = unescaped
 		}
-		if p.unwrapRaw(r, raw, f) {
+		if f == unescaped && p.readUsual(r, raw) || p.unwrapRaw(r, raw, f) {
 			r.Offset, r.End, r.Line = p.lines.start, p.lines.offset(), p.lines.count-1
 			return true
 		}
