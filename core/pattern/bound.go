@@ -105,6 +105,7 @@ func (m *Miner[T]) insertCollapsed(d *bucket[T], name string, e *entry[T]) {
 
 func (m *Miner[T]) startBound() {
 	m.dropRoutes()
+	m.recent.forget()
 	shapes := m.shapes
 	m.shapes, m.bound = map[string]*entry[T]{}, &bound[T]{limit: maxWeight}
 	for _, shape := range slices.Sorted(maps.Keys(shapes)) {
