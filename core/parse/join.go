@@ -36,8 +36,8 @@ func (e *ending) begin(open *Record) {
 	if open.flags&headed != 0 && !stack.IsFrame(line) {
 		e.padding = blanksEnd(line, 0)
 	}
-	if line = line[e.padding:]; len(line) > 0 {
-		e.follow(firstLine(line))
+	if line = firstLine(line[e.padding:]); len(line) > 0 {
+		e.follow(line)
 	}
 }
 
