@@ -1,7 +1,6 @@
 package count
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,8 +47,7 @@ func (e Engine) Recount(ctx context.Context, request logs.CensusRequest, earlier
 	if err != nil {
 		return nil, nil, err
 	}
-	census, err := e.report(ctx, request, found)
-	return census, state, cmp.Or(err, ctx.Err())
+	return e.report(request, found), state, ctx.Err()
 }
 
 // counts is what a census found.
@@ -59,7 +57,8 @@ type counts struct {
 	// below the level, and traffic all.
 	unassigned, below, traffic group
 	scanned                    int64
-	sampler                    *Sampler
+	// draw is nil unless a sample was asked for.
+	draw *Draw
 	// profiled is set when the services of patterns, unassigned and below have their samples.
 	profiled bool
 	// roomy is set when no event lacks its pattern for want of memory.
@@ -78,7 +77,7 @@ func (c *counts) disjoint(yield func(*group) bool) {
 	_ = yield(&c.unassigned) && yield(&c.below)
 }
 
-func (e Engine) report(ctx context.Context, request logs.CensusRequest, found *counts) (_ *logs.Census, err error) {
+func (e Engine) report(request logs.CensusRequest, found *counts) *logs.Census {
 	census := &logs.Census{Scanned: found.scanned, Traffic: found.traffic.tallies(), Unassigned: found.unassigned.pattern(nil).Total()}
 	d := &describer{Engine: e, request: request, counts: found, groups: map[*logs.Pattern]*group{}}
 	byTag := map[uint32]*logs.Pattern{}
@@ -93,12 +92,10 @@ func (e Engine) report(ctx context.Context, request logs.CensusRequest, found *c
 			byTag[tag] = p
 		}
 	}
-	if found.sampler != nil {
-		if census.Sample, err = e.sample(ctx, found, byTag); err != nil {
-			return nil, err
-		}
+	if found.draw != nil {
+		census.Sample = e.sample(found, byTag)
 	}
-	found.background, found.sampler, census.Describe = nil, nil, d.describe
+	found.background, found.draw, census.Describe = nil, nil, d.describe
 	if n := census.Unassigned.Window.Count; n > 0 {
 		census.Warnings = append(census.Warnings, WarnOfNoPattern(n, !found.roomy))
 	}
@@ -106,7 +103,7 @@ func (e Engine) report(ctx context.Context, request logs.CensusRequest, found *c
 		census.Warnings = append(census.Warnings, fault.Warn("too_many_services",
 			"There are too many services to count each pattern by each, so the least active are counted together and not named; add a filter, or name another service field in a profile."))
 	}
-	return census, nil
+	return census
 }
 
 // WarnOfNoPattern explains the events that a miner left without a pattern, given whether it was Crowded.
@@ -117,11 +114,8 @@ func WarnOfNoPattern(events int64, crowded bool) fault.Warning {
 	return fault.Warn("no_pattern", "The count includes %s with no pattern, as when a message is only a secret and leaves no words to match; `searchops logs` lists every event.", doc.Counted(events, "event"))
 }
 
-func (e Engine) sample(ctx context.Context, found *counts, byTag map[uint32]*logs.Pattern) (*logs.Sample, error) {
-	sample, refs, err := found.sampler.Sample(ctx, e.Stream, func(tag uint32) *logs.Pattern { return byTag[tag] })
-	if err != nil {
-		return nil, err
-	}
+func (e Engine) sample(found *counts, byTag map[uint32]*logs.Pattern) *logs.Sample {
+	sample, refs := found.draw.Sample(func(tag uint32) *logs.Pattern { return byTag[tag] })
 	for i := 0; found.folded && i < len(sample.Lines); i++ { // they were sampled as one service
 		if line := &sample.Lines[i]; found.traffic.find(line.Service) == nil {
 			line.Service = ""
@@ -134,7 +128,7 @@ func (e Engine) sample(ctx context.Context, found *counts, byTag map[uint32]*log
 		}
 		return e.events(ctx, wanted, pageBytes/max(1, len(wanted)), true)
 	}
-	return sample, nil
+	return sample
 }
 
 func (e Engine) samplerFor(request logs.CensusRequest) *Sampler {

@@ -22,7 +22,7 @@ type counter struct {
 	below    group
 	services map[string]*knownService
 	// recent spares most looks into services.
-	recent  [256]*knownService
+	recent  [1024]*knownService
 	scanned int64
 	fetched int64
 }
@@ -167,7 +167,7 @@ func (c *counter) profile(s *serviceCount, at Ref) {
 
 func (c *counter) serviceOf(name []byte) *knownService {
 	first, last := endsOf(name)
-	slot := &c.recent[mix(first, last)>>56]
+	slot := &c.recent[mix(first, last)>>54]
 	if s := *slot; s != nil && s.ends[0] == first && s.ends[1] == last && len(s.name) == len(name) && (len(name) <= 16 || s.name == string(name)) {
 		return s
 	}

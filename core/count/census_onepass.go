@@ -31,12 +31,20 @@ func (e Engine) countWhileMining(ctx context.Context, request logs.CensusRequest
 	if state.all == nil {
 		state.all, counters = counters[0], counters[1:]
 	}
+	var draw *Draw
+	var drawing tasks.Group
+	if state.sampler != nil {
+		drawing.Go(func() (err error) {
+			draw, err = state.sampler.Draw(ctx, e.Stream)
+			return err
+		})
+	}
 	found, err := state.all.countsWith(counters)
-	if err != nil {
+	if err = cmp.Or(drawing.Wait(), err); err != nil {
 		return nil, err
 	}
 	patterns, background := state.all.patterns.merged, state.all.background.merged
-	found.sampler, found.profiled = state.sampler, state.profiles.Load() > 0
+	found.draw, found.profiled = draw, state.profiles.Load() > 0
 	// Merging the workers has freed what they had in common, which a later pass may take.
 	if state.tallies.Store(e.Budget.TallyBytes - patterns.tallies - background.tallies); found.profiled {
 		state.profiles.Store(e.Budget.ProfileBytes - patterns.profiles - background.profiles)

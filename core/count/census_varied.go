@@ -21,13 +21,13 @@ func (e Engine) mineThenCount(ctx context.Context, request logs.CensusRequest) (
 	if err != nil {
 		return nil, err
 	}
-	shared.sampler = e.samplerFor(request)
+	sampler := e.samplerFor(request)
 	for i, g := range slices.Concat(shared.patterns, shared.background) {
 		g.Value.tags = []uint32{uint32(i + 1)}
 	}
 	patterns, background := setOf(shared.patterns), setOf(shared.background)
 	matchers, err := scan(ctx, e.Stream, false, func() *matcher {
-		return &matcher{censusScope: e.scopeOf(request, shared.sampler), shared: shared, patterns: patterns, background: background}
+		return &matcher{censusScope: e.scopeOf(request, sampler), shared: shared, patterns: patterns, background: background}
 	})
 	if err != nil {
 		return nil, err
@@ -35,7 +35,10 @@ func (e Engine) mineThenCount(ctx context.Context, request logs.CensusRequest) (
 	for _, m := range matchers {
 		m.flush()
 	}
-	return shared.counts, nil
+	if sampler != nil {
+		shared.draw, err = sampler.Draw(ctx, e.Stream)
+	}
+	return shared.counts, err
 }
 
 func setOf(groups []pattern.Group[group]) *pattern.Set {

@@ -1,16 +1,11 @@
 package count
 
 import (
-	"cmp"
-	"context"
 	"math"
-	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
-	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // Sampler makes a logs.Sample from the events and spans given to its feeds. Of an
@@ -77,7 +72,7 @@ type fedService struct {
 	offered int64
 }
 
-// Feed returns a new feed. Feeds may be used at the same time, but not during or after Sample.
+// Feed returns a new feed. Feeds may be used at the same time, but not during or after Draw.
 func (s *Sampler) Feed() *Feed {
 	f := &Feed{sampler: s, services: map[string]*fedService{}}
 	s.mu.Lock()
@@ -159,106 +154,4 @@ func (f *Feed) service(name []byte) *fedService {
 		f.services[service.name] = service
 	}
 	return service
-}
-
-// Sample reads the chosen events from the stream that they came from. It gives the
-// sample, without its Read, and the refs that each Line.Key is an index of. patternOf
-// gives the pattern for a tag, or nil. More events may be added afterwards, through new feeds.
-func (s *Sampler) Sample(ctx context.Context, stream Stream, patternOf func(tag uint32) *logs.Pattern) (*logs.Sample, []Ref, error) {
-	for _, f := range s.feeds {
-		f.flushAt(0)
-		for _, service := range f.services {
-			service.total += service.offered
-		}
-	}
-	s.feeds = nil
-	var ofServices, ofRequests []line
-	var shares map[string]float64
-	var spans []sampledSpan
-	var sorting tasks.Group
-	sorting.Go(func() error {
-		ofServices, shares = s.lines.result()
-		return nil
-	})
-	ofRequests, spans = s.requests.result()
-	if err := sorting.Wait(); err != nil {
-		return nil, nil, err
-	}
-	both := slices.CompactFunc(mergeSorted(ofServices, ofRequests), func(a, b line) bool { return a.at == b.at })
-	refs := make([]Ref, len(both))
-	for i := range both {
-		refs[i] = both[i].at
-	}
-	read, err := readLines(ctx, stream, refs)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i := range read {
-		read[i].Pattern = patternOf(both[i].tag)
-	}
-	// among walks along with lines that are in time order, and gives each as it was read.
-	among := func() func(line) *logs.Line {
-		at := 0
-		return func(l line) *logs.Line {
-			for refs[at] != l.at {
-				at++
-			}
-			return &read[at]
-		}
-	}
-	sample := &logs.Sample{Shares: shares, RequestShare: s.requests.share(), Requests: s.requests.group(ofRequests, among(), spans)}
-	find := among()
-	for i, l := range ofServices { // in place, as each moves only towards the front
-		read[i] = *find(l)
-	}
-	sample.Lines = read[:len(ofServices):len(ofServices)]
-	return sample, refs, nil
-}
-
-func mergeSorted(a, b []line) []line {
-	merged := make([]line, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		if lineOrder(a[0], b[0]) > 0 {
-			a, b = b, a
-		}
-		merged, a = append(merged, a[0]), a[1:]
-	}
-	return append(append(merged, a...), b...)
-}
-
-// readLines fills all but the patterns, on every core.
-func readLines(ctx context.Context, stream Stream, refs []Ref) ([]logs.Line, error) {
-	lines := make([]logs.Line, len(refs))
-	workers, ctx := tasks.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for from := 0; from < len(refs); from += flushEvery {
-		workers.Go(func() error {
-			names := map[string]string{}
-			shared := func(name []byte) string {
-				known, ok := names[string(name)]
-				if !ok {
-					known = string(name)
-					names[known] = known
-				}
-				return known
-			}
-			keys := make([]int, min(flushEvery, len(refs)-from))
-			for i := range keys {
-				keys[i] = from + i
-			}
-			slices.SortStableFunc(keys, func(a, b int) int { return cmp.Compare(refs[a].Input, refs[b].Input) }) // neighbours are read at once
-			some := make([]Ref, len(keys))
-			for i, key := range keys {
-				some[i] = refs[key]
-			}
-			return stream.Read(ctx, some, func(i int, r *parse.Record) {
-				lines[keys[i]] = logs.Line{
-					Time: r.Time, Duration: r.Duration(), Level: parse.Level(r.Level), Status: r.Status(), Key: keys[i],
-					Service: shared(r.Service), Instance: shared(r.Instance()), Version: shared(r.Version()), Route: shared(r.Route()),
-					TraceID: string(r.Trace), SpanID: string(r.SpanID()),
-				}
-			})
-		})
-	}
-	return lines, workers.Wait()
 }

@@ -94,7 +94,8 @@ func sampleOf(offers []offer, budget SampleBudget, rounds int) (sample *logs.Sam
 				feeds[i%2].Add(o.record(), Ref{Time: o.time, Offset: int64(o.key)}, 0)
 			}
 		}
-		sample, _, _ = s.Sample(context.Background(), stream, func(uint32) *logs.Pattern { return nil })
+		draw, _ := s.Draw(context.Background(), stream)
+		sample, _ = draw.Sample(func(uint32) *logs.Pattern { return nil })
 	}
 	return sample
 }

@@ -226,13 +226,13 @@ func (t *taker) makeSample(census *logs.Census) *logs.Sample {
 		for i := range spans {
 			feed.AddSpan(&spans[i])
 		}
-		sample, refs, _ := sampler.Sample(context.Background(), stream, func(tag uint32) *logs.Pattern { // documents in memory cannot fail to be read
+		draw, _ := sampler.Draw(context.Background(), stream) // documents in memory cannot fail to be read
+		return draw.Sample(func(tag uint32) *logs.Pattern {
 			if tag == 0 {
 				return nil
 			}
 			return patterns[tag-1]
 		})
-		return sample, refs
 	}
 	sample, refs := gather(0, len(m.lines), nil)
 	requests, requestRefs := gather(len(m.lines), len(stream.Docs), m.spans.spans)
