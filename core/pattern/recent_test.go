@@ -62,7 +62,8 @@ func checkLoose(t testing.TB, rng *rand.Rand, message string) (taken int) {
 // digitTraps hold digits that decide more than a value.
 var digitTraps = strings.Split("returned|status|error|712|304 Not Modified|1x1f|ipv5|sha257|Jun 18|Jun 18 3005|Mon Jan 30 21:06:37 CST 2023|9f2e390289f21ebd|1234567d|12d34d56d|"+
 	"abcdef12|abcdef12.FooError|abcdef12.de|GET /v3/a/9f2e390289f21ebd.json|GET /a/b%41c/7|GET /a/x-abcdef12|/srv/4eb21ed0.jpg|/p?oauth3_token=7|md5_password|u71412@example.com|"+
-	"req-123e4567-e89b-12d3-a456-426614174000|10/Mar/2026:10:15:34|5 ms|sqlstate", "|")
+	"req-123e4567-e89b-12d3-a456-426614174000|10/Mar/2026:10:15:34|5 ms|sqlstate|"+
+	"returned 200 9f2e390289f21ebd|GET /a/b%41c123|password-123456db=7|token-1234567a=7", "|")
 
 func trappedMessage(rng *rand.Rand) string {
 	var message strings.Builder
