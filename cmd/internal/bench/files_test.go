@@ -12,20 +12,18 @@ const groupErrors = `select regexp_replace(message, '[0-9a-f-]{16,}|[0-9][0-9.:]
 	from read_ndjson('%s', columns = {"@timestamp": 'varchar', log: 'struct(level varchar)', message: 'varchar'})
 	where log.level = 'ERROR' and "@timestamp" >= '%.16s' group by pattern order by events desc limit 50`
 
-func BenchmarkJSONAgainstDuckDB(b *testing.B) {
+func BenchmarkErrorsAgainstDuckDB(b *testing.B) {
 	l := newLab(b)
 	path := l.file(b, "large.log", *largeEvents, writeJSON)
-	for _, level := range []string{"error", "warn"} {
-		b.Run(level, func(b *testing.B) {
-			peer := l.job(b, "duckdb", "-c", fmt.Sprintf(groupErrors, path, windowFrom))
-			race(b, "", l.job(b, l.binary, "investigate", path, "--from", windowFrom, "--to", windowTo, "--level", level), peer)
-		})
-	}
+	peer := l.job(b, "duckdb", "-c", fmt.Sprintf(groupErrors, path, windowFrom))
+	race(b, "", l.job(b, l.binary, "investigate", path, "--from", windowFrom, "--to", windowTo, "--level", "error"), peer)
 }
 
 const (
 	groupAll = `select service, level, regexp_replace(message, '[0-9a-f-]{16,}|[0-9][0-9.:]*', '#', 'g'), count(*) as events, min("@timestamp"), max("@timestamp")
 	from read_ndjson('%s', columns = {"@timestamp": 'varchar', level: 'varchar', service: 'varchar', message: 'varchar'}) group by all order by events desc limit 50`
+	groupNested = `select service.name, log.level, regexp_replace(message, '[0-9a-f-]{16,}|[0-9][0-9.:]*', '#', 'g'), count(*) as events, min("@timestamp"), max("@timestamp")
+	from read_ndjson('%s', columns = {"@timestamp": 'varchar', log: 'struct(level varchar)', service: 'struct(name varchar)', message: 'varchar'}) group by all order by events desc limit 50`
 	ownTimes = `with spans as (from read_ndjson('%s', columns = {traceId: 'varchar', spanId: 'varchar', parentSpanId: 'varchar', serviceName: 'varchar', name: 'varchar', durationInNanos: 'bigint'})),
 	waits as (select traceId, parentSpanId as spanId, sum(durationInNanos) as waited from spans group by all)
 	select serviceName, name, approx_quantile(durationInNanos - coalesce(waited, 0), 0.9) from spans left join waits using (traceId, spanId) group by all`
@@ -38,7 +36,11 @@ func BenchmarkDefaultAgainstDuckDB(b *testing.B) {
 		name, query string
 		events      int
 		write       func(io.Writer, *event)
-	}{{"long-tail", groupAll, *largeEvents, longTail()}, {"spans", ownTimes, *largeEvents / 8, writeSpans}} {
+	}{
+		{"requests", groupNested, *largeEvents, writeJSON},
+		{"long-tail", groupAll, *largeEvents, longTail()},
+		{"spans", ownTimes, *largeEvents / 8, writeSpans},
+	} {
 		b.Run(input.name, func(b *testing.B) {
 			path := l.file(b, input.name+".json", input.events, input.write)
 			race(b, "", l.job(b, l.binary, "investigate", path), l.job(b, "duckdb", "-c", fmt.Sprintf(input.query, path)))
