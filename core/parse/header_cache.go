@@ -34,9 +34,14 @@ func (h *header) readCached() bool {
 	if len(cache.known) == 0 {
 		return false
 	}
-	length := bytes.Index(rest, cache.mark) + len(cache.mark)
-	if length < len(cache.mark) {
-		return false
+	// bytes.Index would stop at each of the many spaces; the mark's last byte but one is rare.
+	length := 0
+	for sign := cache.mark[len(cache.mark)-2]; !bytes.HasSuffix(rest[:length], cache.mark); {
+		from := max(0, length-1)
+		at := bytes.IndexByte(rest[from:], sign)
+		if length = from + at + 2; at < 0 || length > len(rest) {
+			return false
+		}
 	}
 	known := cache.known[string(rest[:length])]
 	if next := ascii.At(rest, length); known == nil || known.timeEnd != h.at || !ascii.IsAlnum(next) {
