@@ -61,7 +61,8 @@ func Assign(ctx context.Context, s *session.Session, scope query.Scope, out io.W
 
 func eachMessage(ctx context.Context, t *target, digest func([]byte) []byte, visit func([]byte) error) error {
 	if streamer, ok := t.Provider.(logs.Streamer); ok {
-		return streamer.Messages(ctx, t.query(), digest, visit)
+		_, err := streamer.Messages(ctx, t.query(), digest, visit)
+		return err
 	}
 	search := logs.Search{Query: t.query(), Limit: maxPageEvents, OldestFirst: true}
 	for {

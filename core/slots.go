@@ -1,7 +1,6 @@
 package core
 
 import (
-	"bytes"
 	"context"
 	"strconv"
 	"strings"
@@ -63,14 +62,11 @@ func countSlots(ctx context.Context, s *session.Session, in SlotsInput) (*SlotsR
 		return nil, err
 	}
 	result := &SlotsResult{Pattern: in.Pattern, Slots: []SlotValues{}}
-	total, coverage, err := sampleMessages(ctx, t, func(message []byte) error {
-		result.count(template.Slots(message))
-		return nil
-	})
+	coverage, err := result.read(ctx, t, template)
 	if err != nil {
 		return nil, err
 	}
-	result.Total, result.Reading = total, t.reading(ctx, coverage, total)
+	result.Reading = t.reading(ctx, coverage, result.Total)
 	for i := range result.Slots {
 		if result.Slots[i].rank(in.Limit); result.Slots[i].MoreDistinct {
 			result.Warn(fault.Warn("values_cut", "A slot has over %s; those that came later were not counted.", doc.Counted(maxSlotValues, "different value")))
@@ -79,30 +75,40 @@ func countSlots(ctx context.Context, s *session.Session, in SlotsInput) (*SlotsR
 	return result, nil
 }
 
-// sampleMessages visits every message of a source that can stream them, and else those of an
-// even sample. It gives the number of all.
-func sampleMessages(ctx context.Context, t *target, visit func([]byte) error) (int64, logs.Coverage, error) {
-	if streamer, ok := t.Provider.(logs.Streamer); ok {
-		counted, err := t.Aggregate(ctx, logs.Aggregation{Query: t.query()})
-		if err != nil {
-			return 0, logs.Coverage{}, err
+// read counts every message of a source that can stream them, and else those of an even sample.
+func (r *SlotsResult) read(ctx context.Context, t *target, template *pattern.Template) (logs.Coverage, error) {
+	digest := func(message []byte) (packed []byte) {
+		for _, slot := range template.Slots(message) {
+			packed = append(packed, slot.Name+slotEnd+slot.Value+slotEnd...)
 		}
-		return counted.Total, counted.Coverage, streamer.Messages(ctx, t.query(), bytes.Clone, visit)
+		return packed
+	}
+	if streamer, ok := t.Provider.(logs.Streamer); ok {
+		coverage, err := streamer.Messages(ctx, t.query(), digest, r.count)
+		r.Total = r.Examined
+		return coverage, err
 	}
 	drawn, err := t.sample(ctx, t.query())
 	if err != nil {
-		return 0, logs.Coverage{}, err
+		return logs.Coverage{}, err
 	}
-	return drawn.total, drawn.coverage, visitEvents(drawn.events, visit)
+	r.Total = drawn.total
+	return drawn.coverage, visitEvents(drawn.events, func(message []byte) error { return r.count(digest(message)) })
 }
 
-func (r *SlotsResult) count(slots []pattern.Slot) {
+// slotEnd follows the name and the value of each slot in a digest. No UTF-8 text has this byte.
+const slotEnd = "\xff"
+
+func (r *SlotsResult) count(digest []byte) error {
 	r.Examined++
-	for i, slot := range slots {
+	for i, rest := 0, string(digest); rest != ""; i++ {
+		var name, value string
+		name, rest, _ = strings.Cut(rest, slotEnd)
+		value, rest, _ = strings.Cut(rest, slotEnd)
 		if i == len(r.Slots) {
-			r.Slots = append(r.Slots, SlotValues{Name: slot.Name, counts: map[string]int64{}})
+			r.Slots = append(r.Slots, SlotValues{Name: name, counts: map[string]int64{}})
 		}
-		values, value := &r.Slots[i], slot.Value
+		values := &r.Slots[i]
 		new(clipper).clip(&value, maxValueChars)
 		switch {
 		case values.counts[value] > 0:
@@ -113,6 +119,7 @@ func (r *SlotsResult) count(slots []pattern.Slot) {
 			values.MoreDistinct = true
 		}
 	}
+	return nil
 }
 
 func (v *SlotValues) rank(limit int) {

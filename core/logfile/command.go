@@ -165,9 +165,8 @@ func (c *Command) Spans(ctx context.Context, search logs.SpanSearch) (*logs.Span
 }
 
 // Messages implements logs.Streamer.
-func (c *Command) Messages(ctx context.Context, query logs.Query, digest func([]byte) []byte, visit func([]byte) error) error {
-	_, err := answer(ctx, c, func(o *output) (*struct{}, error) { return nil, o.Messages(ctx, query, digest, visit) }, query.Range)
-	return err
+func (c *Command) Messages(ctx context.Context, query logs.Query, digest func([]byte) []byte, visit func([]byte) error) (logs.Coverage, error) {
+	return answer(ctx, c, func(o *output) (logs.Coverage, error) { return o.Messages(ctx, query, digest, visit) }, query.Range)
 }
 
 func lately() logs.Range {

@@ -9,15 +9,19 @@ import (
 )
 
 // Messages digests the text that patterns are mined from in parallel, and visits the results in input order.
-func (p *Provider) Messages(ctx context.Context, query logs.Query, digest func([]byte) []byte, visit func([]byte) error) error {
+func (p *Provider) Messages(ctx context.Context, query logs.Query, digest func([]byte) []byte, visit func([]byte) error) (logs.Coverage, error) {
 	s, err := p.look(ctx, query.Index)
 	if err != nil {
-		return err
+		return logs.Coverage{}, err
 	}
 	defer s.listing.Release()
-	return s.Scan(ctx, false, func() count.Consumer {
+	err = s.Scan(ctx, false, func() count.Consumer {
 		return &digester{Selection: count.Select(query, p.options.Zone), digest: digest, visit: visit}
 	})
+	if err != nil {
+		return logs.Coverage{}, err
+	}
+	return s.coverage(ctx, query), nil
 }
 
 // digester holds the results of a chunk until those before it are out.

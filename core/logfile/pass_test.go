@@ -70,7 +70,7 @@ func answers(t testing.TB, p *Provider) (all []any) {
 		all = append(all, found.Template.String(), found.Services, page)
 	}
 	trace := must(p.Search(ctx, logs.Search{Query: logs.Query{Filter: logs.Any{logs.Equals{Field: "traceId", Value: descriptions[0].First.TraceID}}}, Limit: 9}))
-	check(t, p.Messages(ctx, window, bytes.Clone, func(message []byte) error {
+	must(p.Messages(ctx, window, bytes.Clone, func(message []byte) error {
 		all = append(all, string(message))
 		return nil
 	}))

@@ -48,7 +48,7 @@ type Traits struct {
 type Streamer interface {
 	// Messages visits what digest makes of the message of each matching event, in
 	// input order. Calls of digest overlap, and its result must not refer to the message.
-	Messages(ctx context.Context, query Query, digest func(message []byte) []byte, visit func([]byte) error) error
+	Messages(ctx context.Context, query Query, digest func(message []byte) []byte, visit func([]byte) error) (Coverage, error)
 }
 
 // Sampler is a provider that can draw events at less cost than a Census.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/searchops-dev/searchops/core/ascii"
@@ -19,7 +20,8 @@ func mentioned(s string, end int) Range {
 	// Most words are followed by nothing that could be a secret.
 	at := end + 1
 	links := []string{"is ", "was ", "to ", "value "}
-	if !isQuoting(ascii.At(s, at)) && !ascii.HasAnyPrefix(s[at:], links...) && !random(s[at:ascii.Skip(near(s, at), at, isEncoded)], shortestPassword) {
+	next := s[at:ascii.Skip(near(s, at), at, isEncoded)]
+	if !isQuoting(ascii.At(s, at)) && !slices.Contains(links, s[at:min(len(s), at+len(next)+1)]) && (len(next) < shortestPassword || !random(next, shortestPassword)) {
 		return Range{}
 	}
 	start := keyBefore(s, end)
