@@ -142,11 +142,14 @@ func (c *Clock) scanISO(text []byte) (at int64, length int) {
 	seconds := c.minute + int64(text[17]-'0')*10 + int64(text[18]-'0')
 	if len(text) >= 24 && (text[19] == '.' || text[19] == ',') {
 		if x, y, z := text[20]-'0', text[21]-'0', text[22]-'0'; x <= 9 && y <= 9 && z <= 9 {
-			nanos := int64(x)*1e8 + int64(y)*1e7 + int64(z)*1e6
-			if len(text) == 24 && text[23] == 'Z' {
-				return seconds*1e9 + nanos, 24
-			} else if opensHeader(text[23:]) {
-				return c.inZone(seconds, &reading{})*1e9 + nanos, 23
+			nanos, end := int64(x)*1e8+int64(y)*1e7+int64(z)*1e6, 23
+			for unit := int64(1e5); end < len(text)-1 && ascii.IsDigit(text[end]); end, unit = end+1, unit/10 {
+				nanos += int64(text[end]-'0') * unit
+			}
+			if end == len(text)-1 && text[end] == 'Z' {
+				return seconds*1e9 + nanos, len(text)
+			} else if opensHeader(text[end:]) {
+				return c.inZone(seconds, &reading{})*1e9 + nanos, end
 			}
 		}
 	}

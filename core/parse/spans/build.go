@@ -13,6 +13,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/route"
 )
 
@@ -39,7 +40,7 @@ func (d *Decoder) build(w *written, start int64) {
 	*s = logs.Span{
 		TraceID: s.TraceID, SpanID: ids[:split], ParentID: ids[split:],
 		Service: d.intern(w.text[service]), Instance: d.intern(w.text[instance]), Version: d.intern(w.text[version]),
-		Name: d.intern(w.text[name]), Kind: w.kind(), Start: start, Duration: w.duration(start), Failed: w.failed(),
+		Name: d.intern(w.text[name]), Kind: w.kind(), Start: start, Duration: w.duration(&d.clock, start), Failed: w.failed(),
 	}
 	if status, err := jsonparser.ParseInt(w.text[httpStatus]); err == nil && status >= 100 && status < 600 {
 		s.Status = int(status)
@@ -135,9 +136,9 @@ func (w *written) parent() []byte {
 	return found
 }
 
-func (w *written) start() (int64, bool) {
+func (w *written) start(clock *parse.Clock) (int64, bool) {
 	for _, p := range [...]part{startMicros, startNanos, startText} {
-		if at, ok := parseTime(p, w.text[p]); ok {
+		if at, ok := parseTime(clock, p, w.text[p]); ok {
 			return at, true
 		}
 	}
@@ -145,13 +146,13 @@ func (w *written) start() (int64, bool) {
 }
 
 // duration is 0 where the span states none, or ends before it starts.
-func (w *written) duration(start int64) time.Duration {
+func (w *written) duration(clock *parse.Clock, start int64) time.Duration {
 	length, ok := scaled(w.text[durationNanos], 1)
 	if !ok {
 		length, ok = scaled(w.text[durationMicros], 1e3)
 	}
 	for _, p := range [...]part{endNanos, endText} {
-		if end, timed := parseTime(p, w.text[p]); timed && !ok {
+		if end, timed := parseTime(clock, p, w.text[p]); timed && !ok {
 			length = end - start
 		}
 	}
@@ -159,7 +160,7 @@ func (w *written) duration(start int64) time.Duration {
 }
 
 // parseTime gives the Unix nanoseconds of a start or an end. Times up to 1970 are writers' zero values.
-func parseTime(p part, text []byte) (int64, bool) {
+func parseTime(clock *parse.Clock, p part, text []byte) (int64, bool) {
 	var at int64
 	switch {
 	case len(text) == 0:
@@ -168,9 +169,9 @@ func parseTime(p part, text []byte) (int64, bool) {
 	case p == startMicros:
 		at, _ = scaled(text, 1e3)
 	case len(text) > 4 && text[4] == '-':
-		var t time.Time
-		if t.UnmarshalText(text) == nil && t.Unix() > 0 && t.Unix() < math.MaxInt64/int64(time.Second) {
-			at = t.UnixNano()
+		clock.Assumed = 0
+		if read, ok := clock.Parse(text); ok && clock.Assumed == 0 {
+			at = read
 		}
 	default:
 		// The fraction is read apart, as a float cannot hold nanoseconds since 1970.

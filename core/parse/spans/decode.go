@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/buger/jsonparser"
 
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // ErrNoSpan is the error for JSON that lacks a trace id, a span id or a start time.
@@ -24,6 +26,7 @@ type Decoder struct {
 	layout *Layout
 	slots  map[string]slot
 	head   head
+	clock  parse.Clock
 
 	path, scratch []byte
 	names         map[string]string
@@ -33,7 +36,7 @@ type Decoder struct {
 
 // NewDecoder makes a decoder for a layout.
 func NewDecoder(layout *Layout) *Decoder {
-	return &Decoder{layout: layout, slots: layout.slots(), head: headOf(layout), names: map[string]string{}}
+	return &Decoder{layout: layout, slots: layout.slots(), head: headOf(layout), clock: parse.NewClock(time.UTC, time.Time{}), names: map[string]string{}}
 }
 
 // Decode visits the spans in one JSON value: a document, a line, a batch or an
@@ -130,7 +133,7 @@ func (d *Decoder) tolerate(err error) error {
 func (d *Decoder) decodeSpan(object []byte, shared func(*written) *written, visit func(*logs.Span)) error {
 	asked := false
 	if d.Keep != nil {
-		if id, start, ok := d.head.read(object); ok {
+		if id, start, ok := d.head.read(&d.clock, object); ok {
 			if d.scratch = appendID(d.scratch[:0], id); !d.Keep(d.scratch, start) {
 				return nil
 			}
@@ -145,7 +148,7 @@ func (d *Decoder) decodeSpan(object []byte, shared func(*written) *written, visi
 	if shared != nil {
 		w.inherit(shared(w))
 	}
-	start, timed := w.start()
+	start, timed := w.start(&d.clock)
 	if d.scratch = appendID(d.scratch[:0], w.text[traceID]); !timed || len(d.scratch) == 0 || len(w.text[spanID]) == 0 {
 		return ErrNoSpan
 	}

@@ -2,9 +2,8 @@ package spans
 
 import (
 	"bytes"
-	"time"
 
-	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/parse"
 )
 
 // head finds a span's trace id and start without parsing the rest, so that the spans
@@ -12,9 +11,6 @@ import (
 type head struct {
 	trace, start key
 	startPart    part
-	// second is the text of the last start up to its fraction, and secondAt that time.
-	second   []byte
-	secondAt int64
 }
 
 // key is a field's name as it stands in JSON, and where the last span had it.
@@ -35,36 +31,12 @@ func headOf(layout *Layout) (h head) {
 	return h
 }
 
-func (h *head) read(object []byte) (id []byte, start int64, ok bool) {
+func (h *head) read(clock *parse.Clock, object []byte) (id []byte, start int64, ok bool) {
 	if id = h.trace.valueIn(object); len(id) == 0 {
 		return nil, 0, false
 	}
-	text := h.start.valueIn(object)
-	second, fraction, inUTC := splitTime(text)
-	if inUTC && bytes.Equal(second, h.second) {
-		return id, h.secondAt + fraction, true
-	}
-	if start, ok = parseTime(h.startPart, text); ok && inUTC {
-		h.second, h.secondAt = append(h.second[:0], second...), start-fraction
-	}
+	start, ok = parseTime(clock, h.startPart, h.start.valueIn(object))
 	return id, start, ok
-}
-
-// splitTime takes the nanoseconds off a time such as 2026-03-10T10:15:34.782Z.
-func splitTime(text []byte) (second []byte, nanos int64, ok bool) {
-	const dot = len(time.DateTime)
-	if len(text) < dot+3 || text[dot] != '.' || text[len(text)-1] != 'Z' {
-		return nil, 0, false
-	}
-	for i := dot + 1; i < dot+10; i++ {
-		if nanos *= 10; i < len(text)-1 {
-			if !ascii.IsDigit(text[i]) {
-				return nil, 0, false
-			}
-			nanos += int64(text[i] - '0')
-		}
-	}
-	return text[:dot], nanos, true
 }
 
 // valueIn gives the key's value, or nil unless it is plainly a key of the object

@@ -200,6 +200,16 @@ func TestOddSpans(t *testing.T) {
 	}
 }
 
+func TestAStartIsReadInTheSpellingsOfLogs(t *testing.T) {
+	want := time.Date(2026, 3, 10, 10, 15, 34, 5e8, time.UTC).UnixNano()
+	for _, start := range []string{"2026-03-10T10:15:34.5Z", "2026-03-10 10:15:34.500Z", "2026-03-10T11:15:34.500+0100"} {
+		spans, err := streamed(t, `{"traceId":"4bf92f3577b34da6","spanId":"00f067aa0ba902b7","parentSpanId":"","serviceName":"cart","name":"get","durationInNanos":5,"startTime":"`+start+`"}`)
+		if err != nil || len(spans) != 1 || spans[0].Start != want {
+			t.Errorf("%s gives %+v, %v", start, spans, err)
+		}
+	}
+}
+
 func TestAURLStandsInForAMissingRoute(t *testing.T) {
 	got, err := streamed(t, strings.Replace(zipkinSample, `"http.route":"/items/{id}"`, `"http.url":"https://u:p@stock/items/17?key=1"`, 1))
 	if err != nil || got[0].Route != "GET /items/<num>" {
