@@ -170,7 +170,7 @@ func (p *Parser) continues(open, next *Record, tail *ending) bool {
 	case stack.IsCall(line), line[0] == '}':
 		return tail.inTrace
 	case line[0] == '#': // the JVM's report of its own crash
-		return tail.inTrace && open.body[0] == '#' && tail.sinceTrace < maxInsideTrace
+		return tail.inTrace && ascii.At(open.body, 0) == '#' && tail.sinceTrace < maxInsideTrace
 	default:
 		return text && soon && stack.IsHeadline(line) && announcesException(open, tail)
 	}
