@@ -2,7 +2,6 @@ package census
 
 import (
 	"context"
-	"slices"
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -17,9 +16,6 @@ import (
 // countTraffic counts the events at every level, by service.
 func (t *taker) countTraffic(ctx context.Context) error {
 	running, ctx := tasks.WithContext(ctx)
-	if !t.drawsLines() && slices.ContainsFunc(t.problems.parts, func(p *part) bool { return p.expected > p.Budget.Few }) {
-		running.SetLimit(len(t.selections)) // a plan takes longer, and its first sample should not have to queue
-	}
 	for _, s := range t.selections {
 		for period := range s.Periods {
 			running.Go(func() error { return t.countPeriod(ctx, s, period) })
