@@ -92,7 +92,8 @@ func readLines(ctx context.Context, stream Stream, refs []Ref) ([]logs.Line, err
 	lines := make([]logs.Line, len(refs))
 	workers, ctx := tasks.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for from := 0; from < len(refs); from += flushEvery {
+	const each = 512 // few enough that the cores end together
+	for from := 0; from < len(refs); from += each {
 		workers.Go(func() error {
 			names := map[string]string{}
 			shared := func(name []byte) string {
@@ -103,7 +104,7 @@ func readLines(ctx context.Context, stream Stream, refs []Ref) ([]logs.Line, err
 				}
 				return known
 			}
-			keys := make([]int, min(flushEvery, len(refs)-from))
+			keys := make([]int, min(each, len(refs)-from))
 			for i := range keys {
 				keys[i] = from + i
 			}
