@@ -3,6 +3,7 @@ package spans
 import (
 	"bytes"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/parse"
 )
 
@@ -15,7 +16,7 @@ type head struct {
 
 // key is a field's name as it stands in JSON, and where the last span had it.
 type key struct {
-	quoted []byte
+	quoted string
 	lastAt int
 }
 
@@ -26,8 +27,8 @@ func headOf(layout *Layout) (h head) {
 			h.startPart = p
 		}
 	}
-	h.trace.quoted = []byte(`"` + layout.fields[traceID][0] + `":`)
-	h.start.quoted = []byte(`"` + layout.fields[h.startPart][0] + `":`)
+	h.trace.quoted = `"` + layout.fields[traceID][0] + `":`
+	h.start.quoted = `"` + layout.fields[h.startPart][0] + `":`
 	return h
 }
 
@@ -42,13 +43,12 @@ func (h *head) read(clock *parse.Clock, object []byte) (id []byte, start int64, 
 // valueIn gives the key's value, or nil unless it is plainly a key of the object
 // itself and the value needs no unescaping.
 func (k *key) valueIn(object []byte) []byte {
-	const near = 8
-	from := min(max(0, k.lastAt-near), len(object))
-	at := bytes.Index(object[from:min(len(object), k.lastAt+near+len(k.quoted))], k.quoted)
-	if at < 0 {
-		from, at = 0, bytes.Index(object, k.quoted)
+	at := k.lastAt
+	if !ascii.HasAt(object, at, k.quoted) {
+		// A search from the quote would stop at every string.
+		at = bytes.Index(object, []byte(k.quoted[1:])) - 1
 	}
-	if at += from; at < 1 || object[at-1] == '\\' || bytes.IndexByte(object[1:at], '{') >= 0 {
+	if at < 1 || object[at] != '"' || object[at-1] == '\\' || bytes.IndexByte(object[1:at], '{') >= 0 {
 		return nil
 	}
 	k.lastAt = at
