@@ -95,7 +95,7 @@ func (e Engine) report(request logs.CensusRequest, found *counts) *logs.Census {
 	if found.draw != nil {
 		census.Sample = e.sample(found, byTag)
 	}
-	found.background, found.draw, census.Describe = nil, nil, d.describe
+	found.background, found.draw, census.Describe, census.Rare = nil, nil, d.describe, d.rare
 	if n := census.Unassigned.Window.Count; n > 0 {
 		census.Warnings = append(census.Warnings, WarnOfNoPattern(n, !found.roomy))
 	}

@@ -119,6 +119,18 @@ func (d *describer) describe(ctx context.Context, patterns []*logs.Pattern, prof
 	return descriptions, nil
 }
 
+// rare implements logs.Census.Rare from a sample that took every event.
+func (d *describer) rare(ctx context.Context, p *logs.Pattern, service string) ([]logs.Event, error) {
+	if d.groups[p] == nil || !d.counts.profiled {
+		return nil, nil
+	}
+	s := d.groups[p].find(service)
+	if s == nil || s.inWindow() > profileEvents {
+		return nil, nil
+	}
+	return d.events(ctx, slices.SortedFunc(slices.Values(s.sample.refs), byTime), pageBytes/profileEvents, true)
+}
+
 // begin gives a selection with only the group's first event and busiest service.
 func (d *describer) begin(g *group) selected {
 	var all, busiest serviceCount

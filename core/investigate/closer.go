@@ -54,15 +54,13 @@ func (r *run) read(ctx context.Context, lines []*logs.Line) (events []logs.Event
 
 // search asks the provider for the first lines of a selection within a range.
 func (r *run) search(ctx context.Context, of *selection, within logs.Range) (lines []*logs.Line) {
-	page, err := r.provider.Search(ctx, logs.Search{
-		Query: r.During(within).With(of.filter()), Limit: maxEventsRead, OldestFirst: true, WithFields: true, SkipTotal: true,
-	})
+	events, err := r.selected(ctx, of, within)
 	if err != nil {
 		r.degrade("the leads are placed only as exactly as the timeline", err)
 		return nil
 	}
-	for i := range page.Events {
-		event := &page.Events[i]
+	for i := range events {
+		event := &events[i]
 		line := &logs.Line{
 			Time: event.Time.UnixNano(), Duration: logs.NoDuration, Pattern: of.pattern, Level: event.Level, Status: event.Status,
 			Service: event.Service, Instance: event.Instance, Version: event.Version, Route: event.Route, TraceID: event.TraceID, SpanID: event.SpanID,
@@ -76,6 +74,23 @@ func (r *run) search(ctx context.Context, of *selection, within logs.Range) (lin
 		}
 	}
 	return lines
+}
+
+// selected spares a search for a rare pattern, which would read all of a file in the range.
+func (r *run) selected(ctx context.Context, of *selection, within logs.Range) ([]logs.Event, error) {
+	a := r.analysis
+	if a.census.Rare != nil && of.pattern != nil && len(of.conditions()) == 0 && !within.From.Before(a.window.From) && !within.To.After(a.window.To) {
+		if events, err := a.census.Rare(ctx, of.pattern, of.service); err != nil || len(events) > 0 {
+			return slices.DeleteFunc(events, func(e logs.Event) bool { return !within.Contains(e.Time) || of.level != "" && e.Level != of.level }), err
+		}
+	}
+	page, err := r.provider.Search(ctx, logs.Search{
+		Query: r.During(within).With(of.filter()), Limit: maxEventsRead, OldestFirst: true, WithFields: true, SkipTotal: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return page.Events, nil
 }
 
 // lookCloser finds the first event of a rise of which the sample holds only a part.

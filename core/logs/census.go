@@ -49,6 +49,9 @@ type Census struct {
 	// and answers in their order. It is the costly part, so callers ask only for
 	// what they show. Without profiles it fills First alone.
 	Describe func(ctx context.Context, patterns []*Pattern, profiles bool) ([]Description, error)
+	// Rare, unless nil, gives all the window's events of a pattern in a service, oldest first and with their
+	// fields, at far less cost than a search. It gives none for a pattern that has too many to remember.
+	Rare func(ctx context.Context, p *Pattern, service string) ([]Event, error)
 }
 
 // Cost is the load that a census put on a server, beside its budget.

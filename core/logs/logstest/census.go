@@ -131,6 +131,14 @@ func (s *suite) describe(t *testing.T) {
 			sameEvents(t, s.where(window, ofKind(kind))[:1], []logs.Event{descriptions[i].First})
 		}
 	}
+	if census.Rare != nil {
+		all := s.where(window, ofKind("null"))
+		events, err := census.Rare(t.Context(), patterns[1], all[0].service)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sameEvents(t, all, events)
+	}
 	refused := descriptions[0]
 	if len(refused.Examples) < 2 || slices.ContainsFunc(refused.Examples, func(e logs.Event) bool { return !patterns[0].Template.Match([]byte(e.Message)) }) {
 		t.Errorf("the examples are %v", refused.Examples)
