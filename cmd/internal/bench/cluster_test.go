@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"regexp"
-	"strings"
 	"sync"
 	"testing"
 
@@ -31,17 +30,19 @@ func load(b *testing.B, mapping string, events int, write func(io.Writer, *event
 	return index
 }
 
-// cloned gives a list of so many indices, each with the documents of one. Loading them anew would take many minutes.
+// cloned gives a pattern for so many indices, each with the documents of one. Loading them anew would take many minutes.
 func cloned(b *testing.B, index string, times int) string {
-	names := []string{index}
+	if times == 1 {
+		return index
+	}
 	opensearchtest.Do(b, http.MethodPut, "/"+index+"/_settings", `{"index.blocks.write":true}`)
-	for len(names) < times {
-		clone := opensearchtest.Name()
+	for i := 1; i < times; i++ {
+		clone := fmt.Sprint(index, "-", i)
 		opensearchtest.Do(b, http.MethodPost, "/"+index+"/_clone/"+clone+"?wait_for_active_shards=1", `{"settings":{"index.number_of_replicas":0}}`)
 		b.Cleanup(func() { opensearchtest.Do(b, http.MethodDelete, "/"+clone, "") })
-		names = append(names, clone)
 	}
-	return strings.Join(names, ",")
+	opensearchtest.Do(b, http.MethodGet, "/_cluster/health/"+index+"*?wait_for_status=green", "")
+	return index + "*"
 }
 
 // scroll downloads the window's errors in two slices, and does not even parse them.
