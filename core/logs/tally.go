@@ -165,7 +165,9 @@ func (s *Series) cover(step time.Duration, first, last int64) {
 	s.Step, s.Start, s.Counts = step, start, s.Counts[:0]
 	s.lengthen(length)
 	for i, n := range old.Counts {
-		s.Counts[uint64(old.At(i)-start)/uint64(step)] += n
+		if n > 0 {
+			s.Counts[uint64(old.At(i)-start)/uint64(step)] += n
+		}
 	}
 }
 
