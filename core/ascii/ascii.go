@@ -9,8 +9,10 @@ type Text interface{ ~string | ~[]byte }
 const (
 	// Ones, times a byte, gives that byte eight times.
 	Ones = 0x0101010101010101
-	// HighBits is clear in each ASCII character, and CaseBits set in each lower-case letter.
-	HighBits, CaseBits = 0x80 * Ones, 0x20 * Ones
+	// HighBits is clear in each ASCII character.
+	HighBits = 0x80 * Ones
+	// CaseBits is set in each lower-case letter.
+	CaseBits = 0x20 * Ones
 )
 
 // IsDigit reports 0 to 9.

@@ -26,7 +26,7 @@ func opensWith(start []byte, keys ...string) bool {
 func mentionsLogs(file io.ReaderAt, from, to int64) bool {
 	block := make([]byte, spoolBlock+len(logsKey))
 	for at := max(0, from-int64(len(logsKey))); at < to; at += spoolBlock {
-		n, _ := file.ReadAt(block, at) // a failure shows when the file is read
+		n, _ := file.ReadAt(block, at)                                                               // a failure shows when the file is read
 		if bytes.Contains(block[:n], []byte("Logs")) && bytes.Contains(block[:n], []byte(logsKey)) { // a search from a rare letter is much quicker
 			return true
 		}
