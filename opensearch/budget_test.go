@@ -40,6 +40,7 @@ func TestPastTheBudget(t *testing.T) {
 	s.bursts = nil
 	s.record(12, lastDay, "error", "svc-order", "Disk quota exhausted on volume %d")
 	s.record(9, logs.Range{From: lastDay.From.Add(12 * time.Hour), To: lastDay.To.Add(12 * time.Hour)}, "fatal", "ledger", "Failed to load order %d: not found")
+	later := s.bytes()
 	for name, mapping := range map[string]string{"dynamic": opensearchtest.Dynamic, "ecs": opensearchtest.ECS} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -55,7 +56,7 @@ func TestPastTheBudget(t *testing.T) {
 				t.Errorf("a steady week is complete=%v, with the leads %+v", calm.Summary.Complete, calm.Leads)
 			}
 
-			opensearchtest.Append(t, index, s.bytes())
+			opensearchtest.Append(t, index, later)
 			if found := run(); !slices.ContainsFunc(found.Leads, func(lead investigate.Lead) bool { return strings.Contains(lead.Title, "quota exhausted") }) {
 				t.Errorf("the leads are %+v", found.Leads)
 			}
@@ -63,7 +64,7 @@ func TestPastTheBudget(t *testing.T) {
 			got := take(t, reluctant(t), request)
 			caveats(t, got.Coverage, true, "budget")
 			request.Index = ""
-			countsTruly(t, got, take(t, fileOf(t, slices.Concat(steady, s.bytes())), request))
+			countsTruly(t, got, take(t, fileOf(t, slices.Concat(steady, later)), request))
 		})
 	}
 }
