@@ -24,6 +24,7 @@ type counter struct {
 	// recent spares most looks into services.
 	recent  [1024]*knownService
 	scanned int64
+	// fetched keeps the compiler from dropping the reads with which countMined warms the cache.
 	fetched int64
 }
 
@@ -96,8 +97,10 @@ func (c *counter) Add(r *parse.Record, input int32) {
 	e := &m.events[m.waiting]
 	e.at.set(r, input)
 	e.at.hash, e.service, e.level, e.in = hash, service, r.Level, in
-	if e.trace = traceOf(r); c.feed != nil && e.service.fed == nil {
-		e.service.fed = c.feed.service(r.Service)
+	if c.feed != nil {
+		if e.trace = traceOf(r); service.fed == nil {
+			service.fed = c.feed.service(r.Service)
+		}
 	}
 	start := len(m.text)
 	m.text = append(m.text, r.Text()...)
