@@ -103,6 +103,17 @@ func TestRequestIDs(t *testing.T) {
 	}
 }
 
+func TestAShortRequestIDEndsAMessageOfAnyLength(t *testing.T) {
+	for length := range 16 {
+		for _, key := range []string{"rid=", "req=", "trace="} {
+			line := `{"level":"info","msg":"paid ` + strings.Repeat("x", length) + " " + key + `7f3a"}`
+			if got := values(t, line, "traceId"); got != "7f3a" {
+				t.Errorf("%s: got %q", line, got)
+			}
+		}
+	}
+}
+
 func TestInstancesAndVersions(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"level":"info","msg":"x","host":"n1","service":{"version":"2.4.1"}}`:                            "n1|2.4.1",

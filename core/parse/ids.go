@@ -35,7 +35,8 @@ func usableID(id []byte) bool {
 // not taken for one, as it more often names an order or a machine.
 func (p *Parser) traceIn(text []byte) []byte {
 	const capitals = ascii.Ones * 0x5F
-	for at := 0; at+8 <= len(text); at += 7 {
+	for at, last := 0, len(text)-8; at <= last+2 && last >= 0; at += 7 {
+		at = min(at, last) // the shortest id leaves the end of its key within the last word
 		w := binary.LittleEndian.Uint64(text[at:]) & capitals
 		// Each has a zero byte at the last two characters of "…id", "req" or "trace=".
 		next, e := w>>8, w^ascii.Ones*'E'
