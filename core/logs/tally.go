@@ -128,11 +128,24 @@ func (s *Series) Merge(other *Series) {
 		return
 	}
 	s.cover(max(s.Step, other.Step), other.Start, other.End()-1)
-	for i, n := range other.Counts {
-		if n > 0 {
-			s.Counts[uint64(other.At(i)-s.Start)/uint64(s.Step)] += n
-		}
+	s.addCovered(other)
+}
+
+// addCovered adds the counts of a series that lies within this one, at the same step or a narrower one.
+func (s *Series) addCovered(other *Series) {
+	if len(other.Counts) == 0 {
+		return
 	}
+	offset, each := uint64(other.Start-s.Start)/uint64(other.Step), uint64(s.Step/other.Step)
+	into, left, sum := s.Counts[offset/each:], each-offset%each, uint32(0)
+	for _, n := range other.Counts {
+		if left == 0 {
+			into[0] += sum
+			into, left, sum = into[1:], each, 0
+		}
+		sum, left = sum+n, left-1
+	}
+	into[0] += sum
 }
 
 // Over gives the counts for every bucket that a bounded range touches, at a
@@ -164,11 +177,7 @@ func (s *Series) cover(step time.Duration, first, last int64) {
 	old := Series{Step: s.Step, Start: s.Start, Counts: append(room[:0], s.Counts...)}
 	s.Step, s.Start, s.Counts = step, start, s.Counts[:0]
 	s.lengthen(length)
-	for i, n := range old.Counts {
-		if n > 0 {
-			s.Counts[uint64(old.At(i)-start)/uint64(step)] += n
-		}
-	}
+	s.addCovered(&old)
 }
 
 // lengthen adds empty buckets up to a length. It never takes room for more than MaxBuckets, as a census holds tens of thousands of series.
