@@ -76,27 +76,23 @@ func (c *counter) Add(r *parse.Record, input int32) {
 		return
 	}
 	c.scanned++
-	m, service, isBelow := &c.patterns, c.serviceOf(r.Service), r.Level < c.level
-	if isBelow {
-		if m = &c.background; service.below == nil {
-			service.below = c.below.service(service.name)
+	service := c.serviceOf(r.Service)
+	if !c.minesBelow && r.Level < c.level {
+		if c.countBelow(service, r.Level, r.Time, in); in.window {
+			if hash := eventHash(r); service.below.sample.admits(hash) {
+				c.profile(service.below, hashedRefOf(r, input, hash))
+			}
 		}
-		if c.spend(service.below.count(r.Level, r.Time, in)); !in.window && !c.minesBelow {
-			return
-		}
+		return
 	}
-	hash := eventHash(r)
-	if isBelow {
-		if in.window && service.below.sample.admits(hash) {
-			c.profile(service.below, hashedRefOf(r, input, hash))
-		}
-		if !c.minesBelow {
-			return
-		}
+	side := 0
+	if r.Level < c.level { // compiled without a branch, which would often be guessed wrong
+		side = 1
 	}
+	m := [...]*miner{&c.patterns, &c.background}[side]
 	e := &m.events[m.waiting]
 	e.at.set(r, input)
-	e.at.hash, e.service, e.level, e.in = hash, service, r.Level, in
+	e.at.hash, e.service, e.level, e.in = eventHash(r), service, r.Level, in
 	if c.feed != nil {
 		if e.trace = traceOf(r); service.fed == nil {
 			service.fed = c.feed.service(r.Service)
@@ -133,13 +129,16 @@ func (c *counter) countMined(added []pattern.Added[group], events *[minedBatch]e
 	for _, a := range added {
 		e := &events[a.Index]
 		s := a.Value.service(e.service.name)
-		if c.spend(s.count(e.level, e.at.Time, e.in)); described && e.in.window {
-			if e.at.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0 {
-				s.offerFirst(e.at)
-			}
-			if s.sample.admits(e.at.hash) {
-				c.profile(s, e.at)
-			}
+		c.spend(s.count(e.level, e.at.Time, e.in))
+		sampled := s
+		if !described {
+			c.countBelow(e.service, e.level, e.at.Time, e.in)
+			sampled = e.service.below
+		} else if e.in.window && (e.at.Time <= s.first.Time || s.first.Time == logs.NoTime || s.first.Length == 0) {
+			s.offerFirst(e.at)
+		}
+		if e.in.window && sampled.sample.admits(e.at.hash) {
+			c.profile(sampled, e.at)
 		}
 		if c.feed == nil {
 			continue
@@ -150,6 +149,13 @@ func (c *counter) countMined(added []pattern.Added[group], events *[minedBatch]e
 		e.tag = s.tag
 		c.feed.add(e.service.fed, &e.line)
 	}
+}
+
+func (c *counter) countBelow(service *knownService, level uint8, at int64, in sides) {
+	if service.below == nil {
+		service.below = c.below.service(service.name)
+	}
+	c.spend(service.below.count(level, at, in))
 }
 
 // spend takes bytes from the allowance for tallies.

@@ -63,13 +63,13 @@ func (e Engine) countWhileMining(ctx context.Context, request logs.CensusRequest
 type weight struct{ tallies, profiles int64 }
 
 func (w *weight) merge(dst, src *group) {
-	dst.merge(src)
 	for _, s := range src.services {
 		w.profiles += int64(cap(s.sample.refs)) * refBytes
 		for i := range s.levels {
 			w.tallies += tallyBytes + 4*int64(cap(s.levels[i].Window.Series.Counts)+cap(s.levels[i].Baseline.Series.Counts))
 		}
 	}
+	dst.merge(src)
 }
 
 // countsWith moves the events of other counters into c, and turns the shapes into patterns.

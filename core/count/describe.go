@@ -56,6 +56,17 @@ func (s *eventSample) offer(events ...Ref) {
 	}
 }
 
+// merge is offer for the events of another sample. An empty one shares their memory: with
+// no room left in it, either makes a copy before it changes.
+func (s *eventSample) merge(other *eventSample) {
+	if len(s.refs) > 0 {
+		s.offer(other.refs...)
+		return
+	}
+	other.refs = slices.Clip(other.refs)
+	*s = *other
+}
+
 // chosen gives the events by hash.
 func (s *eventSample) chosen() []Ref {
 	return slices.SortedFunc(slices.Values(s.refs), byHash)[:min(len(s.refs), profileEvents)]

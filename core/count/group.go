@@ -188,7 +188,7 @@ func (s *serviceCount) merge(other *serviceCount) {
 		s.level(other.levels[i].rank).Merge(&other.levels[i].Periods)
 	}
 	s.offerFirst(other.first)
-	s.sample.offer(other.sample.refs...)
+	s.sample.merge(&other.sample)
 }
 
 // Tallies counts by service and level, for a provider that gets its counts from a server. The zero value is empty.

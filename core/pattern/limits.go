@@ -41,7 +41,7 @@ const (
 
 // The messages that a miner remembers.
 const (
-	recentPlaces  = 1 << 13
+	recentPlaces  = 1 << 15
 	recentWays    = 4
 	recentBytes   = 4 << 20
 	longestRecent = 4 << 10

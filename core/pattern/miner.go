@@ -72,7 +72,7 @@ type Group[T any] struct {
 }
 
 // NewMiner returns an empty miner. merge adds src to dst, which may be a zero
-// T; it must leave src unchanged and share no memory with it.
+// T; no later change to either may show in the other.
 func NewMiner[T any](merge func(dst, src *T)) *Miner[T] {
 	return &Miner[T]{merge: merge, shapes: map[string]*entry[T]{}}
 }
