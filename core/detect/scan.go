@@ -15,6 +15,8 @@ type Series struct {
 	// Loads are further exposures. A change must show against each, so that neither
 	// errors that follow the traffic nor a timer that ignores it look like one.
 	Loads [][]float64
+	// InLoads is set when the loads include the counts. The rest of each is then the exposure.
+	InLoads bool
 	// A change begins at cell Earliest or later, and ends after cell Reach.
 	Earliest, Reach int
 	// Clump, if set, replaces UsualClump as the size of the clumps to assume until the series shows its own.
@@ -129,7 +131,11 @@ func (s *scanner) runningTotals(cells []float64) totals {
 // allExposures adds up the loads when they are first needed, which for most series is never.
 func (s *scanner) allExposures() []totals {
 	for _, load := range s.Loads[len(s.exposures)-1:] {
-		s.exposures = append(s.exposures, s.runningTotals(load))
+		sums := s.runningTotals(load)
+		for i := 0; s.InLoads && i < len(load); i++ {
+			sums[i+1] = sums[i] + max(0, load[i]-s.Counts[i])
+		}
+		s.exposures = append(s.exposures, sums)
 	}
 	return s.exposures
 }

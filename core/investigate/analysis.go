@@ -23,15 +23,14 @@ type analysis struct {
 	// levelless is set when no event states a level, so that any new line may be a problem.
 	levelless bool
 	// parts holds the events of each pattern in each service at each level.
-	parts []*part
+	parts  []*part
+	partOf map[partKey]*part
 	// load counts each service's ordinary events, and systemLoad those of all.
 	load       map[string]curve
 	systemLoad curve
 	// sample is never nil, and lines holds its lines by service.
 	sample *logs.Sample
 	lines  map[string][]*logs.Line
-	// byPart holds them by the selection of their part.
-	byPart map[selection][]*logs.Line
 	// threshold is the surprise that a change needs, given the number of series.
 	threshold float64
 	// recountsSlow is set when a server can count the events beyond a duration.
@@ -49,12 +48,21 @@ type part struct {
 	selection
 	tally  *logs.ServiceTally
 	counts curve
+	total  float64
+	// lines are those in the sample.
+	lines []*logs.Line
 	// ordinary is set when the part is counted in its service's load.
 	ordinary bool
 }
 
+type partKey struct {
+	pattern *logs.Pattern
+	service string
+	level   logs.Level
+}
+
 func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, mildest logs.Level) *analysis {
-	a := &analysis{census: census, mildest: mildest, sample: cmp.Or(census.Sample, &logs.Sample{}), lines: map[string][]*logs.Line{}, byPart: map[selection][]*logs.Line{}}
+	a := &analysis{census: census, mildest: mildest, sample: cmp.Or(census.Sample, &logs.Sample{}), lines: map[string][]*logs.Line{}, partOf: map[partKey]*part{}}
 	if !window.Bounded() {
 		return a
 	}
@@ -63,16 +71,23 @@ func newAnalysis(census *logs.Census, window logs.Range, baseline *logs.Range, m
 		a.levelless = a.levelless && p.Level == ""
 		for i := range p.Services {
 			tally := &p.Services[i]
-			a.parts = append(a.parts, &part{selection: selection{service: tally.Service, pattern: p, level: tally.Level}, tally: tally, counts: a.curveOf(*tally)})
+			own := &part{selection: selection{service: tally.Service, pattern: p, level: tally.Level}, tally: tally}
+			a.parts, a.partOf[partKey{p, tally.Service, tally.Level}] = append(a.parts, own), own
 		}
 	}
+	tasks.Each(a.parts, func(_ int, p *part) {
+		p.counts = a.curveOf(*p.tally)
+		p.total = p.counts.total()
+	})
 	for i := range a.sample.Lines {
 		line := &a.sample.Lines[i]
 		if _, held := a.cellOf(line.Time); !held {
 			continue
 		}
-		of := selection{service: line.Service, pattern: line.Pattern, level: line.Level}
-		a.lines[line.Service], a.byPart[of] = append(a.lines[line.Service], line), append(a.byPart[of], line)
+		a.lines[line.Service] = append(a.lines[line.Service], line)
+		if p := a.partOf[partKey{line.Pattern, line.Service, line.Level}]; p != nil {
+			p.lines = append(p.lines, line)
+		}
 	}
 	a.threshold = detect.Threshold(len(a.parts))
 	a.measureLoad()
@@ -123,7 +138,7 @@ func (a *analysis) measureLoad() {
 	early := a.cellAfter(leadIn * a.clock.total())
 	for _, p := range a.parts {
 		extent, occupied := p.counts.extent(), p.counts.occupied(cells{0, len(p.counts)})
-		inBatches := occupied*fewestCells < len(p.counts) && p.counts.total() >= float64(occupied*fewestCells)
+		inBatches := occupied*fewestCells < len(p.counts) && p.total >= float64(occupied*fewestCells)
 		p.ordinary = !isProblem(p.level) && extent.from < max(early, a.window.from) && extent.to > early && !inBatches
 		if load := a.load[p.service]; !p.ordinary && load != nil {
 			for i, n := range p.counts {
@@ -142,7 +157,7 @@ func (a *analysis) services() []string { return slices.Sorted(maps.Keys(a.load))
 // seriesOf puts a part up against time, the rest of its service's load and the rest of the system's.
 func (a *analysis) seriesOf(p *part) detect.Series {
 	if p.ordinary {
-		return a.series(p.counts, a.load[p.service].minus(p.counts), a.systemLoad.minus(p.counts))
+		return a.seriesAmong(p.counts, a.load[p.service], a.systemLoad)
 	}
 	return a.series(p.counts, a.load[p.service], a.systemLoad)
 }
@@ -179,8 +194,8 @@ func (a *analysis) keep(c *change) {
 // linesOf lists the sampled lines of a selection.
 func (a *analysis) linesOf(s *selection) (lines []*logs.Line) {
 	among := a.lines[s.service]
-	if s.pattern != nil {
-		among = a.byPart[selection{service: s.service, pattern: s.pattern, level: s.level}]
+	if p := a.partOf[partKey{s.pattern, s.service, s.level}]; p != nil {
+		among = p.lines
 	}
 	for _, line := range among {
 		if s.holds(line) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
@@ -14,7 +15,9 @@ import (
 type arrivals struct {
 	*analysis
 	problems []problem
-	missed   map[arrivalKind]float64
+	// mu guards missed, which holds what perSecond has worked out.
+	mu     sync.Mutex
+	missed map[arrivalKind]float64
 	// clump is how many lines a one-off mishap logs here.
 	clump float64
 	// errorsEarly is set when the log has errors from early on. If not, none of them is chronic.
@@ -79,14 +82,14 @@ func (r *arrivals) isChronic(p *part) bool {
 		return false
 	}
 	series := a.series(p.counts)
-	series.Clump = p.counts.total() / float64(p.counts.occupied(extent))
+	series.Clump = p.total / float64(p.counts.occupied(extent))
 	return detect.Judge(series, detect.Up, max(1, extent.from), len(p.counts)).Surprise < detect.Sure
 }
 
 // clumpOf is how many of a problem's lines count as one piece of evidence, until its past tells.
 // Each request that failed is one, where the lines name their requests.
 func (r *arrivals) clumpOf(p *part) float64 {
-	if lines := r.byPart[p.selection]; isError(p.level) && len(lines) > 0 && lines[0].TraceID != "" {
+	if lines := p.lines; isError(p.level) && len(lines) > 0 && lines[0].TraceID != "" {
 		return float64(len(lines)) / float64(len(requestsOf(lines)))
 	}
 	return r.clump
@@ -94,6 +97,8 @@ func (r *arrivals) clumpOf(p *part) float64 {
 
 // perSecond is the rate at which unseen problems of a kind arrive, judging by the cells before it.
 func (r *arrivals) perSecond(kind arrivalKind) float64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if _, known := r.missed[kind]; !known {
 		// What first came a moment ago may be part of the same incident.
 		recently := kind.cell

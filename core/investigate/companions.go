@@ -22,7 +22,7 @@ func (a *analysis) findFallenBehind(quiet map[selection]*change, silent map[stri
 	var lines []line
 	for _, p := range a.parts {
 		if before := p.counts.sum(known); before >= fewestAsLoad/2 && !silent[p.service] && p.level.Rank() >= a.mildest.Rank() {
-			lines = append(lines, line{p, before, p.counts.total() - before})
+			lines = append(lines, line{p, before, p.total - before})
 		}
 	}
 	slices.SortStableFunc(lines, func(x, y line) int { return cmp.Compare(y.before, x.before) })

@@ -26,6 +26,14 @@ func (c curve) sum(in cells) (total float64) {
 
 func (c curve) total() float64 { return c.sum(cells{0, len(c)}) }
 
+// reaches reports whether the total is at least so much.
+func (c curve) reaches(least float64) bool {
+	for i := 0; i < len(c) && least > 0; i++ {
+		least -= c[i]
+	}
+	return least <= 0
+}
+
 // occupied counts the cells that hold anything.
 func (c curve) occupied(in cells) (count int) {
 	for _, n := range c[in.from:in.to] {
@@ -61,6 +69,14 @@ func (c curve) minus(other curve) curve {
 		rest[i] = max(0, c[i]-n)
 	}
 	return rest
+}
+
+// exceeds reports whether what minus would leave amounts to at least so much.
+func (c curve) exceeds(other curve, least float64) bool {
+	for i := 0; i < len(c) && least > 0; i++ {
+		least -= max(0, c[i]-other[i])
+	}
+	return least <= 0
 }
 
 // period is a range cut into cells at multiples of step.
@@ -169,7 +185,11 @@ func (g *grid) cut(r logs.Range, step time.Duration) period {
 	return p
 }
 
-func (g *grid) newCurve() curve { return make(curve, len(g.ranges)) }
+func (g *grid) newCurve() curve {
+	counts := make(curve, len(g.ranges))
+	clear(counts) // adding reads first, and new memory that is read before it is written costs the system twice
+	return counts
+}
 
 func (g *grid) curveOf(tallies ...logs.ServiceTally) curve {
 	counts := g.newCurve()
@@ -213,7 +233,19 @@ func (g *grid) count(counts curve, at int64) {
 func (g *grid) series(counts curve, loads ...curve) detect.Series {
 	series := detect.Series{Counts: counts, Exposure: g.clock, Earliest: g.earliest, Reach: g.window.from}
 	for _, load := range loads {
-		if load.total() >= fewestAsLoad {
+		if load.reaches(fewestAsLoad) {
+			series.Loads = append(series.Loads, load)
+		}
+	}
+	return series
+}
+
+// seriesAmong is series for counts that are a part of each load, and so are put up against its rest.
+func (g *grid) seriesAmong(counts curve, loads ...curve) detect.Series {
+	series := g.series(counts)
+	series.InLoads = true
+	for _, load := range loads {
+		if load.exceeds(counts, fewestAsLoad) {
 			series.Loads = append(series.Loads, load)
 		}
 	}

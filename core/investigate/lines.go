@@ -153,7 +153,7 @@ func (a *analysis) findStatuses(service string) {
 	})
 	for i, of := range statuses {
 		counts := a.curveOfLines(lines[i])
-		series := a.series(counts, a.curveOfLines(a.lines[service]).minus(counts))
+		series := a.seriesAmong(counts, a.curveOfLines(a.lines[service]))
 		if of.status >= http.StatusInternalServerError {
 			if c := a.scan(KindError, of, series); c != nil {
 				a.keepSampled(c)
@@ -175,7 +175,7 @@ func (a *analysis) findBusyRoutes(service string) {
 			continue
 		}
 		counts := a.curveOfLines(lines[i])
-		if series := a.series(counts, all.minus(counts)); len(series.Loads) > 0 {
+		if series := a.seriesAmong(counts, all); len(series.Loads) > 0 {
 			if c := a.surge(of, series); c != nil {
 				a.keepSampled(c)
 			}
@@ -195,7 +195,7 @@ func (a *analysis) findQuietInstances(service string) {
 			continue
 		}
 		counts := a.curveOfLines(lines[i])
-		c := a.scan(KindQuiet, of, a.series(counts, all.minus(counts)))
+		c := a.scan(KindQuiet, of, a.seriesAmong(counts, all))
 		if c == nil || !c.stopped() || !lasts(c.Change) {
 			continue
 		}

@@ -114,7 +114,7 @@ func (r *run) findDowntimes(ctx context.Context, starts map[selection][]*start) 
 func (r *run) announcements(ctx context.Context, announces func(*part) bool) (lines []*logs.Line) {
 	a, searches := r.analysis, 0
 	for _, p := range a.parts {
-		if p.counts.total() > maxEventsRead || !announces(p) {
+		if p.total > maxEventsRead || !announces(p) {
 			continue
 		}
 		if a.sample.Share(p.service) == 1 {

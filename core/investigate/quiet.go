@@ -13,7 +13,7 @@ func (a *analysis) findQuiet() {
 	silent, fell := map[string]bool{}, map[string]bool{}
 	for _, traffic := range a.census.Traffic {
 		counts := a.curveOf(traffic)
-		if others := a.traffic.minus(counts); traffic.Service != "" && others.total() >= fewestAsLoad {
+		if traffic.Service != "" && a.traffic.exceeds(counts, fewestAsLoad) {
 			c := a.scan(KindQuiet, selection{service: traffic.Service}, a.series(counts, a.systemLoad.minus(a.load[traffic.Service])))
 			fell[traffic.Service] = c != nil && a.keepQuiet(c)
 			silent[traffic.Service] = fell[traffic.Service] && c.stopped()
@@ -21,7 +21,7 @@ func (a *analysis) findQuiet() {
 	}
 	quiet := map[selection]*change{}
 	for _, p := range a.parts {
-		if !isProblem(p.level) && !silent[p.service] && p.counts.total() >= a.threshold {
+		if !isProblem(p.level) && !silent[p.service] && p.total >= a.threshold {
 			c := a.scan(KindQuiet, p.selection, a.seriesOf(p))
 			if c == nil && fell[p.service] {
 				// Lines that stop together are most of their service's load, and hide each other.

@@ -6,17 +6,20 @@ import (
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // findRises looks for problems that are new or rose, and for surges of other lines.
 func (a *analysis) findRises() {
 	arrivals := a.newArrivals()
+	parts := slices.DeleteFunc(slices.Clone(a.parts), func(p *part) bool {
+		return p.counts[a.window.from:].extent().len() == 0 || p.level.Rank() < a.mildest.Rank()
+	})
+	rises := make([]*change, len(parts))
+	tasks.Each(parts, func(i int, p *part) { rises[i] = a.riseOf(p, arrivals) })
 	risen, rest := map[*logs.Pattern]bool{}, map[string]curve{}
-	for _, p := range a.parts {
-		if p.counts.sum(a.window.cells) == 0 || p.level.Rank() < a.mildest.Rank() {
-			continue
-		}
-		c := a.riseOf(p, arrivals)
+	for i, p := range parts {
+		c := rises[i]
 		if c != nil {
 			a.keep(c)
 		}
@@ -84,7 +87,7 @@ func (a *analysis) surge(of selection, series detect.Series) *change {
 		share = a.sample.Share(c.service)
 	}
 	if a.load[c.service] != nil {
-		usual := detect.Judge(a.series(a.load[c.service], a.systemLoad.minus(a.load[c.service])), detect.Up, c.From, c.To)
+		usual := detect.Judge(a.seriesAmong(a.load[c.service], a.systemLoad), detect.Up, c.From, c.To)
 		c.minor = (c.Count-c.Expected)/share < usual.Expected
 	}
 	// A service that has only just been started is no surge.
@@ -119,7 +122,7 @@ func (a *analysis) findMixedErrors(byService map[string]curve) {
 // findServiceSurges looks for a service that got busier than the others, as under retries.
 func (a *analysis) findServiceSurges() {
 	for _, service := range a.services() {
-		if series := a.series(a.load[service], a.systemLoad.minus(a.load[service])); len(series.Loads) > 0 {
+		if series := a.seriesAmong(a.load[service], a.systemLoad); len(series.Loads) > 0 {
 			if c := a.surge(selection{service: service}, series); c != nil {
 				// One service's users may well double while the others' do not.
 				c.minor = c.minor || c.Count < detect.Factor*detect.Factor*c.Expected

@@ -6,6 +6,9 @@ package tasks
 import (
 	"cmp"
 	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,6 +37,34 @@ func (g *Group) Go(task func() error) { g.inner().Go(func() error { return Run(t
 
 // Wait gives the first failure once every task has ended.
 func (g *Group) Wait() error { return g.inner().Wait() }
+
+// Each is a loop over items that all cores share, for work that only computes. As in a
+// plain loop, a panic in it is one of the calling goroutine.
+func Each[T any](items []T, do func(i int, item T)) {
+	const turn = 64 // enough items to pay for handing them out
+	var running sync.WaitGroup
+	var failure atomic.Pointer[any]
+	var next atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(items)/turn+1) {
+		running.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(&cause)
+				}
+			}()
+			for from := 0; from < len(items); {
+				from = int(next.Add(turn)) - turn
+				for i := from; i < min(from+turn, len(items)); i++ {
+					do(i, items[i])
+				}
+			}
+		})
+	}
+	running.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
+}
 
 // Run runs a task here, and gives a panic in it as its failure.
 func Run(task func() error) (err error) {
