@@ -135,11 +135,10 @@ func (a *analysis) measureLoad() {
 	for _, traffic := range a.census.Traffic {
 		a.load[traffic.Service] = a.curveOf(traffic)
 	}
-	early := a.cellAfter(leadIn * a.clock.total())
 	for _, p := range a.parts {
 		extent, occupied := p.counts.extent(), p.counts.occupied(cells{0, len(p.counts)})
 		inBatches := occupied*fewestCells < len(p.counts) && p.total >= float64(occupied*fewestCells)
-		p.ordinary = !isProblem(p.level) && extent.from < max(early, a.window.from) && extent.to > early && !inBatches
+		p.ordinary = !isProblem(p.level) && extent.from < max(a.settled, a.window.from) && extent.to > a.settled && !inBatches
 		if load := a.load[p.service]; !p.ordinary && load != nil {
 			for i, n := range p.counts {
 				load[i] = max(0, load[i]-n)
@@ -164,17 +163,15 @@ func (a *analysis) seriesOf(p *part) detect.Series {
 
 // scan looks for a change of some kind in a series, and gives nil for none.
 func (a *analysis) scan(kind Kind, of selection, series detect.Series) *change {
-	c := &change{kind: kind, selection: of, series: series}
 	if (kind == KindQuiet || kind == KindSurge) && a.baseline.len() == 0 {
 		// Traffic begins some time after a start, and only what went on for a good while can be missed.
-		c.series.Earliest = a.cellAfter(leadIn * a.clock.total())
+		series.Earliest = a.settled
 	}
-	found, changed := detect.Scan(c.series, c.way(), a.threshold)
+	found, changed := detect.Scan(series, wayOf(kind), a.threshold)
 	if !changed {
 		return nil
 	}
-	c.Change, c.margin = found, found.Surprise-a.threshold
-	return c
+	return &change{kind: kind, selection: of, series: series, Change: found, margin: found.Surprise - a.threshold}
 }
 
 // keep records a change, after giving it the times, lines and requests that the sample tells.

@@ -146,7 +146,7 @@ func (s *selection) step(title string, within logs.Range) Step {
 
 func (c *change) cells() cells { return cells{c.From, c.To} }
 
-func (c *change) way() detect.Direction { return detect.Direction(c.kind != KindQuiet) }
+func wayOf(kind Kind) detect.Direction { return detect.Direction(kind != KindQuiet) }
 
 // isNew reports whether the events of a rise had never occurred before it.
 func (c *change) isNew() bool { return c.kind != KindQuiet && c.Before == 0 }

@@ -177,8 +177,8 @@ func (r *run) recount(ctx context.Context, c *change) (holds bool) {
 			return true // it stands as an estimate
 		}
 	}
-	counted := detect.Judge(series, c.way(), c.From, c.To)
-	if whole, found := detect.Scan(series, c.way(), a.threshold); found && whole.From < c.To && c.From < whole.To {
+	counted := detect.Judge(series, wayOf(c.kind), c.From, c.To)
+	if whole, found := detect.Scan(series, wayOf(c.kind), a.threshold); found && whole.From < c.To && c.From < whole.To {
 		counted = whole // all the events tell its edges better
 	}
 	wasOver := c.Over
@@ -220,7 +220,7 @@ func (r *run) happensDaily(ctx context.Context, c *change) bool {
 	if c.kind == KindQuiet {
 		from = earlier(c.since.Add(slack-day), then.To.Add(-slack))
 	}
-	same := detect.Judge(series, c.way(), yesterday.cellAt(from), len(counts))
+	same := detect.Judge(series, wayOf(c.kind), yesterday.cellAt(from), len(counts))
 	today := c.Count
 	if c.sampled {
 		today /= a.sample.Share(c.service)

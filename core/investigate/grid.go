@@ -110,6 +110,8 @@ type grid struct {
 	joined bool
 	// earliest is the first cell that has enough before it to be compared with.
 	earliest int
+	// settled is the first cell past the lead-in of all the data.
+	settled int
 }
 
 func newGrid(census *logs.Census, window logs.Range, baseline *logs.Range) *grid {
@@ -138,6 +140,7 @@ func newGrid(census *logs.Census, window logs.Range, baseline *logs.Range) *grid
 		g.stopClockInGaps(g.window.cells)
 	}
 	g.earliest = g.cellAfter(min(leadIn*g.clock.total(), max(g.clock.sum(g.baseline.cells), ampleLeadIn.Seconds())))
+	g.settled = g.cellAfter(leadIn * g.clock.total())
 	if baseline != nil && !g.joined {
 		g.earliest = g.window.from
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/detect"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/tasks"
 )
 
 // row is a pattern of the window, with how it compares with the baseline.
@@ -74,8 +75,7 @@ func extentOf(p *logs.Pattern) (first, last time.Time) {
 // settleTrends labels every pattern, and numbers the new ones as they appeared.
 func (r *run) settleTrends(rows []*row) {
 	a, split := r.analysis, r.split()
-	var fresh []*row
-	for _, w := range rows {
+	tasks.Each(rows, func(_ int, w *row) {
 		counts := a.curveOf(w.Services...)
 		w.trend, w.baselineCount = Steady, w.total.Baseline.Count
 		if r.baseline.Origin == BeforeOnset {
@@ -84,7 +84,7 @@ func (r *run) settleTrends(rows []*row) {
 		switch series := a.series(counts, a.systemLoad); {
 		case w.last.Before(a.window.From) && !w.last.IsZero(): // older than the busy part of the window
 		case w.baselineCount == 0:
-			w.trend, fresh = New, append(fresh, w)
+			w.trend = New
 		case w.rise != nil && w.rise.To > split:
 			w.trend, w.factor = Rising, factorOf(detect.Judge(series, detect.Up, w.rise.From, w.rise.To))
 		case w.rise != nil || slices.ContainsFunc(a.ended, func(c *change) bool { return c.pattern == w.Pattern }):
@@ -92,7 +92,8 @@ func (r *run) settleTrends(rows []*row) {
 		case counts.total() >= detect.Sure:
 			r.judgeAtOnset(w, series, len(rows))
 		}
-	}
+	})
+	fresh := slices.DeleteFunc(slices.Clone(rows), func(w *row) bool { return w.trend != New })
 	slices.SortStableFunc(fresh, func(x, y *row) int { return x.first.Compare(y.first) })
 	for i, w := range fresh {
 		w.order = i + 1
