@@ -135,7 +135,7 @@ func listingWarnings(listing input.Listing) []fault.Warning {
 
 func (s *snapshot) warnOfInputs(warn warner) {
 	var damaged []string
-	var events int64
+	var events, spans int64
 	for _, pt := range s.parts {
 		if err := pt.Damage(); pt.linesBefore == nil {
 			continue
@@ -154,7 +154,7 @@ func (s *snapshot) warnOfInputs(warn warner) {
 			warn(true, "input_open", "%s is still open; this covers its first %s. Refresh for more.", pt.Name, counted(int64(pt.lines()), "line", "lines"))
 		}
 		for _, c := range pt.chunks {
-			events += c.Count
+			events, spans = events+c.Count, spans+c.spans.Count
 		}
 	}
 	if len(damaged) > 0 {
@@ -163,7 +163,7 @@ func (s *snapshot) warnOfInputs(warn warner) {
 	for _, w := range s.spanWarnings() {
 		warn(true, w.Code, "%s", w.Message)
 	}
-	if events == 0 && slices.ContainsFunc(s.parts, (*part).holdsSpans) {
+	if events == 0 && (spans > 0 || slices.ContainsFunc(s.parts, (*part).opensWithSpans)) {
 		warn(false, onlySpans, "The input holds spans and no log events; investigate, services and context read spans.")
 	} else if events == 0 {
 		warn(false, "empty_input", "The input holds no events.")
@@ -174,12 +174,9 @@ func (s *snapshot) warnOfInputs(warn warner) {
 func (s *snapshot) spanWarnings() []fault.Warning {
 	var faults []string
 	for _, pt := range s.parts {
-		if !pt.holdsSpans() {
-			continue
-		}
 		var broken int64
 		for _, c := range pt.chunks {
-			if broken += c.notes.Broken.Count; c.damage != nil {
+			if broken += c.brokenSpans; c.damage != nil {
 				faults = append(faults, fmt.Sprintf("%s (%v)", pt.Name, c.damage))
 			}
 		}
@@ -210,9 +207,6 @@ func (s *snapshot) allDamaged() error {
 func (s *snapshot) noted(pick func(*parse.Notes) parse.Note) (n int64, places string) {
 	var firsts []string
 	for _, pt := range s.parts {
-		if pt.holdsSpans() {
-			continue
-		}
 		before := n
 		for i, c := range pt.chunks {
 			note := pick(&c.notes)
@@ -258,7 +252,7 @@ func noTimes(files []string) fault.Warning {
 
 func (s *snapshot) timelessFiles() (names []string) {
 	for _, pt := range s.parts {
-		if len(pt.chunks) > 0 && pt.chunks[0].Count > 0 && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.Last != logs.NoTime }) {
+		if slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.Count > 0 }) && !slices.ContainsFunc(pt.chunks, func(c *chunk) bool { return c.Last != logs.NoTime }) {
 			names = append(names, pt.Name)
 		}
 	}

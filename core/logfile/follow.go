@@ -39,6 +39,7 @@ type follower struct {
 	*Provider
 	query     logs.Query
 	parser    *parse.Parser
+	spans     *spanReader
 	selection count.Selection
 	emit      func([]logs.Event) error
 	tails     []*tail
@@ -46,7 +47,8 @@ type follower struct {
 }
 
 func (p *Provider) newFollower(query logs.Query, emit func([]logs.Event) error) *follower {
-	return &follower{Provider: p, query: query, parser: p.newParser(), selection: count.Select(query, p.options.Zone), emit: emit}
+	parser := p.newParser()
+	return &follower{Provider: p, query: query, parser: parser, spans: newSpanReader(parser), selection: count.Select(query, p.options.Zone), emit: emit}
 }
 
 // place is the start of an event: its offset, the lines before it, and the time of the event before it.
@@ -248,15 +250,37 @@ func (f *follower) advance(ctx context.Context, t *tail) (err error) {
 		}
 		t.sampled = min(length, parse.SampleBytes)
 	}
-	if t.format.spans != nil {
-		t.next.offset, t.end.offset = length, length
-	} else if err := f.read(ctx, t, view, length); err != nil {
-		return err
+	if err := f.passSpans(ctx, t, view, length); err != nil {
+		return readFailure(view.Name, err)
+	}
+	if t.next.offset < length {
+		if err := f.read(ctx, t, view, length); err != nil {
+			return err
+		}
 	}
 	if !f.options.Impatient { // then no other call will want the lines again
 		view.Forget(t.next.offset)
 	}
 	return nil
+}
+
+// passSpans moves the tail of a file that begins with spans up to length, or to its first log line.
+func (f *follower) passSpans(ctx context.Context, t *tail, view input.View, length int64) (err error) {
+	if t.format.lines != nil {
+		return nil
+	}
+	run := spanRun{end: length}
+	if !t.format.streamed {
+		if run, err = f.spans.run(view.Reader(ctx), t.format, t.next.offset, length, nil); err != nil {
+			return err
+		}
+	}
+	if t.next.offset, t.next.lines = run.end, t.next.lines+run.lines; run.end < length {
+		t.format.lines, err = f.learnLines(ctx, f.parser, view, run.end)
+	} else {
+		t.end = t.next
+	}
+	return err
 }
 
 // read emits the events up to length. While the file grows it holds the last one

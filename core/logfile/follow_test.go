@@ -265,3 +265,13 @@ func TestFollowKeepsNothingOfAPipeOnceItIsEmitted(t *testing.T) {
 		t.Errorf("%d bytes are kept after %d lines", held, emitted)
 	}
 }
+
+func TestFollowPassesOverSpans(t *testing.T) {
+	documents, _, _ := traced(3)
+	inFolder(t, "all.json", documents)
+	f := follow(t, 2, "all.json")
+	appendTo(t, "all.json", documents)
+	f.expect()
+	appendTo(t, "all.json", documents+info("a")+documents+info("b"))
+	f.expect("all.json:10 a", "all.json:14 b")
+}

@@ -14,8 +14,8 @@ const (
 	maxWorkers = 8
 	// unpackAhead archives are unpacked while an earlier one is being read.
 	unpackAhead = 3
-	// spanHeadBytes at the start of a file show whether it holds spans, and spanBlockBytes of one are read at a time.
-	spanHeadBytes, spanBlockBytes = 64 << 10, 128 << 10
+	// spanHeadBytes at the start of a file show whether it holds spans, and up to spanBlockBytes of one are read at a time.
+	spanHeadBytes, firstSpanBlockBytes, spanBlockBytes = 64 << 10, 1 << 10, 128 << 10
 	// maxIndexedTraces bounds the filters that say which chunks may hold a trace, at twelve bits each.
 	maxIndexedTraces = 16 << 20
 	// maxMemories is the number of selections of files for which what was learned is kept.

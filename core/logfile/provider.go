@@ -20,6 +20,7 @@ import (
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
+	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
 // Options says what to read.
@@ -96,7 +97,11 @@ func (p *Provider) Close() error {
 	return nil
 }
 
-func (p *Provider) newParser() *parse.Parser { return parse.NewParser(p.options.Profile) }
+func (p *Provider) newParser() *parse.Parser {
+	parser := parse.NewParser(p.options.Profile)
+	parser.SetAside(spans.Sort)
+	return parser
+}
 
 // list gives the files that an index selects, and fails if there is none. The caller must release them.
 func (p *Provider) list(index string) (input.Listing, error) {

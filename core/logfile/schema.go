@@ -20,6 +20,7 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 	}
 	defer s.listing.Release()
 	parser := p.newParser()
+	reader := newSpanReader(parser)
 	found := &survey{types: map[string][]string{}, roles: map[logs.Role]bool{}}
 	schema := &logs.Schema{Formats: map[string]string{}}
 	files := len(s.listing.Views)
@@ -32,13 +33,17 @@ func (p *Provider) Schema(ctx context.Context, index string) (*logs.Schema, erro
 			}
 		}
 		size, _ := pt.Stamp()
-		if pt.holdsSpans() || i >= files && size > 0 || i < files && spanLayout(ctx, pt.View) != "" {
-			schema.Spans = append(schema.Spans, pt.Name)
-		}
-		if pt.format != nil && !pt.holdsSpans() {
-			if schema.Formats[pt.Name], err = pt.format.lines.Name(), found.read(ctx, parser, pt); err != nil {
+		hasSpans := pt.opensWithSpans() || i >= files && size > 0 || i < files && spanLayout(ctx, pt.View) != ""
+		if pt.format != nil && !pt.format.streamed {
+			name, more, err := s.survey(ctx, reader, pt, found)
+			if err != nil {
 				return nil, readFailure(pt.Name, err)
+			} else if hasSpans = hasSpans || more; name != "" {
+				schema.Formats[pt.Name] = name
 			}
+		}
+		if hasSpans {
+			schema.Spans = append(schema.Spans, pt.Name)
 		}
 	}
 	schema.Spans = slices.Compact(slices.Sorted(slices.Values(schema.Spans)))
@@ -56,9 +61,29 @@ type survey struct {
 	timeless []string
 }
 
-func (s *survey) read(ctx context.Context, parser *parse.Parser, pt *part) error {
+// survey adds the start of a part to what was found. It gives the name of its log lines' format, if it has any there.
+func (s *snapshot) survey(ctx context.Context, reader *spanReader, pt *part, found *survey) (format string, hasSpans bool, err error) {
+	var run spanRun
+	if pt.opensWithSpans() {
+		if run, err = reader.run(pt.Reader(ctx), pt.format, 0, schemaBytes, nil); err != nil {
+			return "", true, err
+		}
+		if length, _, _ := pt.Length(ctx, run.end+1); run.end >= min(length, schemaBytes) {
+			return "", true, nil
+		}
+	}
+	if err := s.prepareLines(ctx, reader, pt); err != nil {
+		return "", false, err
+	}
+	start := pt.section(ctx, run.end, schemaBytes)
+	start.Aside = func(*parse.Record, int) { hasSpans = true }
+	err = found.read(reader.parser, start, pt.Name)
+	return pt.format.lines.Name(), hasSpans, err
+}
+
+func (s *survey) read(parser *parse.Parser, start parse.Span, name string) error {
 	events, timed := 0, false
-	_, err := parser.Scan(pt.section(ctx, 0, schemaBytes), func(r *parse.Record) bool {
+	_, err := parser.Scan(start, func(r *parse.Record) bool {
 		for field := range r.Fields() {
 			if t := typeOf(field); !slices.Contains(s.types[field.Path], t) && len(s.types) < maxSchemaFields {
 				s.types[field.Path] = append(s.types[field.Path], t)
@@ -72,7 +97,7 @@ func (s *survey) read(ctx context.Context, parser *parse.Parser, pt *part) error
 		return true
 	})
 	if events > 0 && !timed {
-		s.timeless = append(s.timeless, pt.Name)
+		s.timeless = append(s.timeless, name)
 	}
 	return err
 }

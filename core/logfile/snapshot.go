@@ -3,18 +3,13 @@ package logfile
 import (
 	"cmp"
 	"context"
-	"errors"
-	"math"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/parse"
-	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
 // memory is what earlier calls learned. It is dropped whole when a file goes or
@@ -70,17 +65,6 @@ type history struct {
 	sampled int64
 	chunks  map[int]*chunk
 }
-
-// format is how a file is read: as lines of a log, or as spans.
-type format struct {
-	lines *parse.Format
-	spans *spans.Layout
-	// spanLines is set when each span is a line, and spanHits when that line is a hit of a search.
-	spanLines, spanHits bool
-}
-
-// holdsSpans is false for a part that no pass has read.
-func (pt *part) holdsSpans() bool { return pt.format != nil && pt.format.spans != nil }
 
 // snapshot is the inputs as one call sees them.
 type snapshot struct {
@@ -188,52 +172,4 @@ func (m *memory) holdsFor(listing input.Listing) bool {
 		}
 	}
 	return kept == len(m.files)
-}
-
-// prepare gives the part its format, which is learned again while the file is
-// shorter than a sample and grows.
-func (s *snapshot) prepare(ctx context.Context, parser *parse.Parser, pt *part) error {
-	length, _, err := pt.Length(ctx, parse.SampleBytes)
-	if err != nil {
-		return err
-	}
-	h := pt.history
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if pt.format != nil {
-		return nil
-	}
-	if sampled := min(length, parse.SampleBytes); h.format == nil || sampled != h.sampled {
-		format, err := s.learn(ctx, parser, pt.View)
-		if err != nil {
-			return err
-		}
-		if h.sampled = sampled; !reflect.DeepEqual(format, h.format) {
-			h.format, h.chunks = format, map[int]*chunk{}
-		}
-	}
-	pt.format = h.format
-	return nil
-}
-
-func (p *Provider) learn(ctx context.Context, parser *parse.Parser, view input.View) (*format, error) {
-	head, err := view.Head(ctx, spanHeadBytes)
-	if err != nil {
-		return nil, err
-	}
-	if found := spanFormat(head); found != nil {
-		return found, nil
-	}
-	length := func() int64 {
-		length, _, _ := view.Length(ctx, math.MaxInt64) // a failure shows again when the bytes are read
-		return length
-	}
-	stem, _ := view.Rotated()
-	clock := parse.NewClock(p.options.Zone, view.Written).WithOrder(p.options.DateOrder)
-	lines, err := parser.LearnFile(view.Reader(ctx), length, parse.File{Name: stem, Clock: clock, Formats: p.options.Formats})
-	if ambiguous, ok := errors.AsType[parse.AmbiguousDate](err); ok {
-		err = fault.New(fault.InvalidParameter, "%s: %v", view.Name, ambiguous).
-			WithHint("Give --date-order dmy, mdy or ymd, or set date_order for the source.")
-	}
-	return &format{lines: lines}, err
 }

@@ -3,126 +3,173 @@ package logfile
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"math"
 
+	"github.com/searchops-dev/searchops/core/ascii"
 	"github.com/searchops-dev/searchops/core/count"
 	"github.com/searchops-dev/searchops/core/logfile/input"
 	"github.com/searchops-dev/searchops/core/parse"
 	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
-// spanFormat is nil unless a file that begins so holds spans. Its first line may be cut, as by tail -c.
-func spanFormat(head []byte) *format {
-	if layout, byLine := spans.Sniff(head); layout != nil {
-		return &format{spans: layout, spanLines: byLine}
-	}
-	first, rest, _ := bytes.Cut(head, []byte{'\n'})
-	if !json.Valid(first) {
-		first, _, _ = bytes.Cut(rest, []byte{'\n'})
-	}
-	document := spans.DocumentOf(first)
-	if layout, byLine := spans.Sniff(document); byLine {
-		return &format{spans: layout, spanLines: true, spanHits: len(document) < len(first)}
-	}
-	return nil
+// spanReader reads the lines of spans, for one goroutine. The parser knows them too, but
+// a file that begins with spans mostly holds nothing else, and this reads it several times faster.
+type spanReader struct {
+	parser   *parse.Parser
+	decoders map[*spans.Layout]*spans.Decoder
+	in       *bufio.Reader
+	long     []byte
 }
 
-// spanLayout names the layout of a file of spans, and is empty for any other.
-func spanLayout(ctx context.Context, view input.View) string {
-	if found := spanFormat(view.Peek(ctx, spanHeadBytes)); found != nil {
-		return found.spans.Name
-	}
-	return ""
+func newSpanReader(parser *parse.Parser) *spanReader {
+	return &spanReader{parser: parser, decoders: map[*spans.Layout]*spans.Decoder{}}
 }
 
-// readSpans reads a chunk of a span file, given its summary if it was read before.
-// A file whose spans are not one to a line is all in its first chunk.
-func (w *worker) readSpans(ctx context.Context, j job, known *chunk, to count.SpanConsumer) (*chunk, error) {
-	pt, index, isNew := j.part, j.chunk, true
-	if !pt.format.spanLines && j.counted > 0 {
+func (r *spanReader) decoder(layout *spans.Layout) *spans.Decoder {
+	if r.decoders[layout] == nil {
+		r.decoders[layout] = spans.NewDecoder(layout)
+	}
+	return r.decoders[layout]
+}
+
+// spanLine is a line that holds a span, or else is broken and has no decoder.
+type spanLine struct {
+	document   []byte
+	decoder    *spans.Decoder
+	start, end int64
+}
+
+// ofKind is the line that the parser has set aside.
+func (r *spanReader) ofKind(line []byte, kind int) spanLine {
+	if bytes.Contains(line, []byte(`_source"`)) {
+		line = spans.DocumentOf(line)
+	}
+	return spanLine{document: line, decoder: r.decoder(spans.Layouts[kind-1])}
+}
+
+// spanRun is some lines in a row of which none is a log's.
+type spanRun struct {
+	end   int64
+	lines int
+}
+
+// run reads a file that begins with spans, from the start of a line until a log line or the first line at or after to. visit may be nil.
+func (r *spanReader) run(src io.ReaderAt, f *format, from, to int64, visit func(spanLine)) (spanRun, error) {
+	r.seek(src, from)
+	usual := r.decoder(f.spans)
+	for run := (spanRun{end: from}); ; run.lines++ {
+		if run.end >= to {
+			return run, nil
+		}
+		line, length, err := r.next()
+		if length == 0 || err != nil {
+			return run, err
+		}
+		found := spanLine{document: line, decoder: usual}
+		if !usual.Resembles(line, f.opening) {
+			if kind := r.parser.Kind(line); kind > 0 {
+				found = r.ofKind(line, kind)
+			} else if input.IsRemark(bytes.TrimPrefix(line, []byte("\uFEFF"))) {
+				found.document = nil
+			} else if run.end == 0 || isBrokenRecord(line) {
+				found.decoder = nil
+			} else {
+				return run, nil
+			}
+		}
+		if found.start, found.end, run.end = run.end, run.end+length, run.end+length; visit != nil && found.document != nil {
+			visit(found)
+		}
+	}
+}
+
+// isBrokenRecord knows JSON on one line that does not parse. Among spans, it was one of them.
+func isBrokenRecord(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return ascii.HasPrefix(line, `{"`) && !json.Valid(line)
+}
+
+// lineAfter gives the start of the first line that begins at an offset or later.
+func (r *spanReader) lineAfter(src io.ReaderAt, offset int64) (int64, error) {
+	r.seek(src, offset-1)
+	_, length, err := r.next()
+	return offset - 1 + length, err
+}
+
+func (r *spanReader) seek(src io.ReaderAt, offset int64) {
+	if r.in == nil {
+		r.in = bufio.NewReaderSize(nil, spanBlockBytes)
+	}
+	r.in.Reset(&growingReader{Reader: io.NewSectionReader(src, offset, math.MaxInt64-offset), most: firstSpanBlockBytes})
+}
+
+// next gives a line, of which it keeps little more than parse.MaxLine bytes, and its length in the input: 0 at the end.
+func (r *spanReader) next() (line []byte, length int64, err error) {
+	line, err = r.in.ReadSlice('\n')
+	length, r.long = int64(len(line)), r.long[:0]
+	for errors.Is(err, bufio.ErrBufferFull) {
+		if len(r.long) < parse.MaxLine {
+			r.long = append(r.long, line...)
+		}
+		line, err = r.in.ReadSlice('\n')
+		length += int64(len(line))
+	}
+	if len(r.long) > 0 {
+		r.long = append(r.long, line...)
+		line = r.long
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return line, length, err
+}
+
+// growingReader reads little at first, as a look at a chunk's boundary takes only a line or two.
+type growingReader struct {
+	io.Reader
+	most int
+}
+
+func (r *growingReader) Read(p []byte) (int, error) {
+	r.most = min(4*r.most, spanBlockBytes)
+	return r.Reader.Read(p[:min(len(p), r.most)])
+}
+
+// readStreamed reads a file whose spans are not one to a line, given its summary if it was read before. It is all one chunk.
+func (w *worker) readStreamed(ctx context.Context, j job, known *chunk) (*chunk, error) {
+	if j.counted > 0 {
 		return nil, errEventGrew
 	}
-	if known != nil && to.SkipsSpans(&known.Block) {
+	if known != nil && w.spanConsumer.SkipsSpans(&known.spans) {
 		return known, nil
 	}
-	if w.decoders[pt.format.spans] == nil {
-		w.decoders[pt.format.spans] = spans.NewDecoder(pt.format.spans)
+	c, decoder := w.newChunk(), w.spans.decoder(j.format.spans)
+	decoder.Incomplete, decoder.Keep = 0, w.spanKeeper(c, true)
+	src := &failureReader{Reader: io.NewSectionReader(j.Reader(ctx), 0, math.MaxInt64)}
+	c.damage, c.reach = decoder.Stream(src, w.spanConsumer.AddSpan), math.MaxInt64-settledBytes
+	if c.brokenSpans = int64(decoder.Incomplete); src.err != nil || known != nil {
+		return known, src.err
 	}
-	c, decoder := &chunk{Block: count.NewBlock()}, w.decoders[pt.format.spans]
-	w.traces, w.lastTrace, decoder.Incomplete = w.traces[:0], 0, 0
-	decoder.Keep = func(traceID []byte, start int64) bool {
-		c.Add(start, 0)
-		w.noteTrace(traceID)
-		return isNew && to.WantsSpan(traceID, start)
-	}
-	var err error
-	if pt.format.spanLines {
-		var grew error
-		err = w.readSpanLines(ctx, pt, index, c, func(line []byte, start int64) error {
-			if isNew = start >= j.counted; !isNew && c.reach > j.counted {
-				grew = errEventGrew
-			}
-			if pt.format.spanHits {
-				line = spans.DocumentOf(line)
-			}
-			return decoder.Decode(line, to.AddSpan)
-		})
-		err = cmp.Or(err, grew)
-	} else {
-		src := &failureReader{Reader: io.NewSectionReader(pt.Reader(ctx), 0, math.MaxInt64)}
-		c.damage, c.reach = decoder.Stream(src, to.AddSpan), math.MaxInt64-settledBytes
-		c.notes.Broken.Count, err = int64(decoder.Incomplete), src.err
-	}
-	if err != nil || known != nil {
-		return known, err
-	}
-	if err := pt.settle(ctx, c); err != nil {
+	if err := j.settle(ctx, c); err != nil {
 		return nil, err
 	}
-	w.remember(pt, index, c)
+	w.remember(j.part, j.chunk, c)
 	return c, nil
 }
 
-// readSpanLines decodes the lines that start within a chunk's bytes.
-func (w *worker) readSpanLines(ctx context.Context, pt *part, index int, c *chunk, decode func(line []byte, start int64) error) error {
-	from := int64(index) * w.chunkBytes
-	c.reach = max(0, from-1) // the byte before tells whether a line starts at from
-	if w.lines == nil {
-		w.lines = bufio.NewReaderSize(nil, spanBlockBytes)
+// spanKeeper is a decoder's Keep. It adds each span to a new summary, if it is given one.
+func (w *worker) spanKeeper(summary *chunk, wanted bool) func(traceID []byte, start int64) bool {
+	return func(traceID []byte, start int64) bool {
+		if summary != nil {
+			summary.spans.Add(start, 0)
+			w.spanTraces.note(count.TraceHash(traceID))
+		}
+		return wanted && w.spanConsumer.WantsSpan(traceID, start)
 	}
-	w.lines.Reset(io.NewSectionReader(pt.Reader(ctx), c.reach, math.MaxInt64-c.reach))
-	var long []byte
-	start := c.reach
-	for ours, to := index == 0, from+w.chunkBytes; c.reach < to || len(long) > 0; {
-		line, err := w.lines.ReadSlice('\n')
-		c.reach += int64(len(line))
-		if ours && len(long) < parse.MaxLine && (len(long) > 0 || errors.Is(err, bufio.ErrBufferFull)) {
-			long = append(long, line...)
-		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		} else if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if len(long) > 0 {
-			line, long = long, long[:0]
-		}
-		if ours && len(line) > 0 {
-			if decode(line, start) != nil {
-				c.notes.Broken.Count++
-			}
-			c.notes.Lines++
-		}
-		if ours, start = true, c.reach; errors.Is(err, io.EOF) {
-			break
-		}
-	}
-	return nil
 }
 
 // failureReader tells a failure to read from a fault in what was read.

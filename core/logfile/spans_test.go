@@ -75,25 +75,34 @@ func TestLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 	log, span, metrics := "{"+sold+"}", "{"+sell+"}", `{"resourceMetrics":[]}`
 	const line = `{"@timestamp":"2026-03-10T10:15:34Z","message":"sold","traceId":"ab01","spanId":"a1"}`
 	const document = `{"traceId":"ab01","spanId":"a1","name":"sell","startTime":"2026-03-10T10:15:34Z","durationInNanos":5,"status":{"message":"ok"}}`
+	const elastic = `{"@timestamp":"2026-03-10T10:15:34Z","trace_id":"ab01","span_id":"a1","name":"sell","kind":"Server","duration":5}`
+	likeElastic := strings.Replace(elastic, "}", `,"message":"sold"}`, 1)
 	hit := func(source string) string { return `{"_index":"a","_source":` + source + "}" }
 	for name, c := range map[string]struct {
 		text          string
 		events, spans int64
 	}{
-		"array":                 {"[" + log + "," + span + "," + log + "]", 2, 1},
-		"array of spans":        {"[" + span + ",\n" + span + "]", 0, 2},
-		"one object":            {"{" + sell + "," + sold + "}", 1, 1},
-		"lines":                 {log + "\n" + span + "\n" + log + "\n", 2, 1},
-		"indented":              {strings.ReplaceAll(span+log+span, "{", "{\n"), 1, 2},
-		"late logs":             {strings.Repeat(span+"\n", many) + log + "\n", 1, many},
-		"late spans":            {strings.Repeat(log+"\n", many) + span + "\n", many, 1},
-		"metrics first":         {strings.Repeat(metrics+"\n", many) + span + "\n" + log, 1, 1},
-		"documents":             {line + "\n" + document + "\n" + line, 2, 1},
-		"documents joined":      {strings.Repeat(document+"\n", many) + line + "\n", 1, many},
-		"documents in an array": {"[" + strings.Repeat(document+",", many) + line + "]", 1, many},
-		"a saved search":        {`{"took":1,"hits":{"hits":[` + hit(document) + "," + hit(line) + "]}}", 1, 1},
-		"documents alone":       {document + "\n" + document, 0, 2},
-		"spans alone":           {span + "\n" + span + "\n", 0, 2},
+		"array":                      {"[" + log + "," + span + "," + log + "]", 2, 1},
+		"array of spans":             {"[" + span + ",\n" + span + "]", 0, 2},
+		"one object":                 {"{" + sell + "," + sold + "}", 1, 1},
+		"lines":                      {log + "\n" + span + "\n" + log + "\n", 2, 1},
+		"indented":                   {strings.ReplaceAll(span+log+span, "{", "{\n"), 1, 2},
+		"late logs":                  {strings.Repeat(span+"\n", many) + log + "\n", 1, many},
+		"late spans":                 {strings.Repeat(log+"\n", many) + span + "\n", many, 1},
+		"metrics first":              {strings.Repeat(metrics+"\n", many) + span + "\n" + log, 1, 1},
+		"documents":                  {line + "\n" + document + "\n" + line, 2, 1},
+		"documents joined":           {strings.Repeat(document+"\n", many) + line + "\n", 1, many},
+		"documents in the middle":    {strings.Repeat(line+"\n", many) + document + "\n" + strings.Repeat(line+"\n", many), 2 * many, 1},
+		"a log in the middle":        {strings.Repeat(document+"\n", many) + line + "\n" + strings.Repeat(document+"\n", many), 1, 2 * many},
+		"text after documents":       {strings.Repeat(document+"\n", many) + "2026-03-10 10:15:34 INFO sold traceId=ab01\n", 1, many},
+		"an export after a log":      {strings.Repeat(line+"\n", many) + span + "\n", many, 1},
+		"two layouts":                {strings.Repeat(document+"\n", many) + elastic + "\n" + likeElastic + "\n", 1, many + 1},
+		"a log with a span's fields": {strings.Repeat(elastic+"\n", many) + likeElastic + "\n" + elastic, 1, many + 1},
+		"documents in a fence":       {"```json\n" + document + "\n// the next\n" + document + "\n```\n", 0, 2},
+		"documents in an array":      {"[" + strings.Repeat(document+",", many) + line + "]", 1, many},
+		"a saved search":             {`{"took":1,"hits":{"hits":[` + hit(document) + "," + hit(line) + "]}}", 1, 1},
+		"documents alone":            {document + "\n" + document, 0, 2},
+		"spans alone":                {span + "\n" + span + "\n", 0, 2},
 	} {
 		inFolder(t, "all.json", c.text, "packed.json.gz", gzipped(c.text))
 		for _, options := range []Options{paths("all.json"), paths("packed.json.gz"), {Paths: []string{"-"}, Stdin: strings.NewReader(c.text), Impatient: true}} {
@@ -114,6 +123,39 @@ func TestSpansThatFollowALogInOneFileAreNoEvents(t *testing.T) {
 	p := open(t, paths("all.json"))
 	equal(t, int64(60), everything(t, p).Total)
 	equal(t, []string{"all.json"}, must(p.Schema(t.Context(), "")).Spans)
+}
+
+// The log is text with stack traces, or has levels as numbers: both need a format learned from its own lines.
+func TestALogReadsTheSameBetweenSpans(t *testing.T) {
+	documents, _, _ := traced(60)
+	numbered := strings.Repeat(`{"level":30,"time":1773137734000,"msg":"sold"}`+"\n"+`{"level":50,"time":1773137735000,"msg":"lost"}`+"\n", 40)
+	for _, log := range []string{incident(200, true), incident(200, false), numbered} {
+		blank := strings.Repeat("\n", 60)
+		for _, parts := range [][3]string{{documents, log, documents}, {"", log, documents}, {documents, log, ""}} {
+			inFolder(t, "app.log", strings.Repeat(blank, min(1, len(parts[0])))+log)
+			want := everything(t, open(t, paths("app.log")))
+			inFolder(t, "app.log", strings.Join(parts[:], ""))
+			for _, size := range []int64{chunkBytes, 5000, 173} {
+				p := open(t, paths("app.log"))
+				p.chunkBytes = size
+				for range 2 { // the second time, by what the first remembered
+					equal(t, want, everything(t, p))
+					page := must(p.Spans(t.Context(), logs.SpanSearch{TraceIDs: []string{fmt.Sprintf("ab%030x", 7)}, Limit: 3}))
+					equal(t, []int{(len(parts[0]) + len(parts[2])) / len(documents), 0}, []int{int(page.Total), len(page.Warnings)})
+				}
+			}
+		}
+	}
+}
+
+func TestARefreshFindsTheLogThatFollowsSpans(t *testing.T) {
+	documents, _, lines := traced(60)
+	inFolder(t, "all.json", "")
+	live := smallSample(open(t, Options{Paths: []string{"all.json"}, Impatient: true}))
+	for _, more := range []string{documents, lines, documents, lines} {
+		appendTo(t, "all.json", more)
+		equal(t, censusOf(t, smallSample(open(t, paths("all.json")))), censusOf(t, live))
+	}
 }
 
 func TestLogsThatAreAppendedToOTLPSpansAreRead(t *testing.T) {

@@ -70,6 +70,9 @@ func (p *Parser) startsEvent(r *Record, h *history) (starts, blank bool) {
 		h.lines, h.sinceTrace = 0, 0
 		return false, false
 	}
+	if r.form == aside {
+		return true, false
+	}
 	if r.flags&carried != 0 {
 		if p.parseBody(r); len(r.body) == 0 {
 			return false, true

@@ -13,6 +13,7 @@ type Parser struct {
 	profile, preferred logs.Profile
 	levelWords         knownWords
 	words              *levelWords
+	sort               Sorter
 	// plain turns the shortcuts off, so that tests can hold them against the plain way.
 	plain bool
 	// unwrapped is set while the lines seem to be one writer's JSON records, with no runtime's wrapper.
@@ -124,6 +125,10 @@ func (p *Parser) unwrap(r *Record, line []byte, f flags) {
 		return
 	}
 	l := p.split(r, line)
+	if l != nil && l.shape.kind > 0 {
+		r.form, r.flags = aside, r.flags|taken
+		return
+	}
 	if l == nil || !l.shape.runtime {
 		if l != nil && p.format.interleaved {
 			r.writer = r.writerOf(l)

@@ -60,6 +60,7 @@ const (
 	timed                  // a header with a time
 	structured             // JSON or logfmt
 	broken                 // JSON that does not parse
+	aside                  // a record that is no event, and counts as taken
 )
 
 type flags uint16

@@ -26,8 +26,8 @@ func (p *Parser) readUsual(r *Record, line []byte) bool {
 	}
 	l := &r.layers[0]
 	sh, count := p.skeletons.predict(line, l.values[:cap(l.values)])
-	if sh == nil || sh.runtime {
-		p.unwrapped = sh == nil
+	if sh == nil || sh.runtime || sh.kind > 0 {
+		p.unwrapped = sh == nil || !sh.runtime
 		return false
 	}
 	r.reset(p, line)

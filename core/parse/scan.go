@@ -15,6 +15,10 @@ type Span struct {
 	Start, End int64
 	// Time is given to lines that have none, until one has. It may be logs.NoTime.
 	Time int64
+	// Line is the number that its first line gets.
+	Line int
+	// Aside, if set, is given the records that are set aside, of which only Raw, Offset and End hold.
+	Aside func(r *Record, kind int)
 }
 
 // Note counts the events of one kind in a span, and places the first like Record.Line.
@@ -47,6 +51,7 @@ type Notes struct {
 func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 	p.begin(span.Format)
 	p.lines.reset(span.Source, span.Start, span.End, blockBytes)
+	p.lines.count = span.Line
 	clear(p.gathered)
 	var notes Notes
 	var tail ending
@@ -64,7 +69,9 @@ func (p *Parser) Scan(span Span, visit func(*Record) bool) (Notes, error) {
 			return notes, nil
 		}
 		if next.flags&taken != 0 {
-			isOpen = false
+			if isOpen = false; next.form == aside && span.Aside != nil {
+				span.Aside(next, next.layers[0].shape.kind)
+			}
 			continue
 		}
 		lastTime = p.fillTime(next, lastTime, &notes)

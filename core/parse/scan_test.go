@@ -37,7 +37,7 @@ func checkShortcuts(t fataler, input []byte, chunkSizes ...int64) {
 			} else if end < 0 {
 				continue
 			}
-			events, notes := scanAll(t, fast, Span{span.Source, span.Format, start, end, logs.NoTime})
+			events, notes := scanAll(t, fast, Span{Source: span.Source, Format: span.Format, Start: start, End: end, Time: logs.NoTime})
 			got, lines, start = append(got, events...), lines+notes.Lines, end
 		}
 		if diff := cmp.Diff(want, got); diff != "" || lines != wantNotes.Lines {
@@ -53,7 +53,7 @@ func checkRereading(t fataler, p *Parser, span Span) {
 	var want []string
 	_, _ = p.Scan(span, func(r *Record) bool {
 		r.Event(false) // for what is read on demand
-		spans, want = append(spans, Span{span.Source, span.Format, r.Offset, r.End, r.Time}), append(want, show(r))
+		spans, want = append(spans, Span{Source: span.Source, Format: span.Format, Start: r.Offset, End: r.End, Time: r.Time}), append(want, show(r))
 		return true
 	})
 	for i, own := range spans {

@@ -22,7 +22,9 @@ type shape struct {
 	tag     int
 	// bytesMessage is set when journald wrote the message as an array of bytes.
 	bytesMessage bool
-	usual        usual
+	// kind is above 0 for a record that is set aside.
+	kind  int
+	usual usual
 }
 
 // candidate is a field that can play a role.
@@ -54,8 +56,15 @@ func (p *Parser) shapeOf(names []byte) *shape {
 	for i, path := range paths {
 		paths[i] = strings.TrimPrefix(path, "_source.") // a search hit
 	}
+	known := len(p.newPaths)
 	sh := p.newShape(paths, p.formats.forRecord(paths))
 	sh.recogniseWrapper()
+	if sh.kind = p.kindOf(paths); sh.kind > 0 { // its fields are those of no event
+		for _, path := range p.newPaths[known:] {
+			delete(p.paths, path)
+		}
+		p.newPaths = p.newPaths[:known]
+	}
 	p.shapes[key] = sh
 	return sh
 }

@@ -58,6 +58,7 @@ func (t tally) most() (name string) {
 func (p *Parser) runSurvey(f Format, sample io.ReaderAt, lines int) *survey {
 	if p.surveyor == nil {
 		p.surveyor = NewParser(p.profile)
+		p.surveyor.SetAside(p.sort)
 	}
 	p = p.surveyor
 	s := &survey{levelNumbers: map[string][]int64{}, loggers: tally{}, formats: tally{}, vague: tally{}, services: tally{}, instances: tally{}}
@@ -65,9 +66,12 @@ func (p *Parser) runSurvey(f Format, sample io.ReaderAt, lines int) *survey {
 	p.survey = s
 	clear(p.gathered)
 	p.lines.reset(sample, 0, SampleBytes, 32<<10)
-	for r, count := &p.records[0], 0; count < lines && p.read(r); count++ {
+	for r, count := &p.records[0], 0; count < lines && p.read(r); {
 		if r.flags&taken == 0 {
 			s.add(r)
+		}
+		if r.form != aside {
+			count++
 		}
 	}
 	return s

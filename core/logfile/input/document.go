@@ -8,8 +8,6 @@ import (
 	"io"
 	"regexp"
 	"sync"
-
-	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
 // envelope matches the start of a saved response that lists its records inside:
@@ -49,9 +47,9 @@ func documentConverter(start []byte, setAside func(spans []byte)) converter {
 	}
 }
 
-// isRemark knows what stands around a pasted document: a Markdown fence, or a
+// IsRemark knows what stands around a pasted document: a Markdown fence, or a
 // comment such as the request that Dev Tools puts above a response.
-func isRemark(line []byte) bool {
+func IsRemark(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
 }
@@ -71,9 +69,8 @@ func isEnvelope(first, start []byte) bool {
 type documents struct {
 	*json.Decoder
 	batchWriter
-	sorter spans.Sorter
-	raw    json.RawMessage
-	line   bytes.Buffer
+	raw  json.RawMessage
+	line bytes.Buffer
 }
 
 // convertDocuments hands each object at the top to object. It passes on whatever follows a syntax error as it stands, so
@@ -87,7 +84,7 @@ func convertDocuments(w batchWriter, src io.Reader, object func(*documents) erro
 			remarks++
 			rest := bufio.NewReader(io.MultiReader(d.Buffered(), src))
 			line, _ := rest.ReadBytes('\n') // a failure shows again at the next read
-			if src = rest; !isRemark(line) {
+			if src = rest; !IsRemark(line) {
 				_, _ = d.dst.Write(line) // the error sticks
 			}
 			d.Decoder = json.NewDecoder(src)
@@ -160,10 +157,6 @@ func (d *documents) record() error {
 			return err
 		}
 		line = d.line.Bytes()
-	}
-	if d.sorter.IsSpan(line) {
-		d.setAside(append(line, '\n'))
-		return nil
 	}
 	_, _ = d.dst.Write(line) // the error sticks
 	return d.dst.WriteByte('\n')

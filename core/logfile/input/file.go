@@ -21,8 +21,6 @@ type File struct {
 	Written time.Time
 
 	handle *os.File
-	// hasSpans is set when some of its first or last lines are spans.
-	hasSpans bool
 	// holds counts the users of the file, the Set among them.
 	holds atomic.Int32
 	// spool holds the lines of an input that is not plain lines on disk.
@@ -62,10 +60,9 @@ func (s *Set) open(name string) (View, error) {
 	view := View{File: &File{handle: handle}, Name: name}
 	start, err := view.measure()
 	if err == nil && !view.isPlain(start, 0) {
-		view.hasSpans, _ = view.kinds(start)
 		view.spool, view.bounded = newSpool(s.life, func() (io.Reader, error) {
 			return io.NewSectionReader(handle, 0, view.info.Size()), nil
-		}, origin{name, true, view.hasSpans}), false
+		}, origin{name, true}), false
 	} else if err == nil && (isBinary(start) || len(start) > 0 && slices.Max(start) == 0 && bytes.HasSuffix(view.tail, []byte{0})) { // or sparse, as lastlog is
 		err = errBinary
 	}
@@ -77,14 +74,13 @@ func (s *Set) open(name string) (View, error) {
 	return view, nil
 }
 
-// isPlain reports whether a file can be read as it lies on disk, as can spans with no logs among them.
+// isPlain reports whether a file can be read as it lies on disk, as can OTLP spans with no logs among them.
 // The bytes before checked were found to have no OTLP logs.
 func (v View) isPlain(start []byte, checked int64) bool {
 	if opensWith(start, spansKey) {
 		return !mentionsLogs(v.handle, checked, v.length)
 	}
-	hasSpans, hasLogs := v.kinds(start)
-	return isPlain(start, v.Name) && (!hasSpans || !hasLogs)
+	return isPlain(start, v.Name)
 }
 
 // measure notes the file's present length and marks, and gives its first bytes.
@@ -295,7 +291,7 @@ func (v View) Peek(ctx context.Context, most int64) []byte {
 	}
 	head := &headWriter{most: int(most)}
 	if !v.Pipe {
-		_ = unpack(head, head, io.NewSectionReader(v.handle, 0, v.info.Size()), origin{v.Name, false, v.hasSpans})
+		_ = unpack(head, head, io.NewSectionReader(v.handle, 0, v.info.Size()), origin{v.Name, false})
 	}
 	return head.bytes
 }

@@ -35,7 +35,7 @@ func tableConverter(start []byte, name string) converter {
 				return func(dst *bufio.Writer, src io.Reader) error { return convertTable(dst, src, comma, above, 1-above) }
 			}
 		}
-		if above++; above > 8 || !named && !isRemark(line) && !bytes.HasPrefix(line, []byte("sep=")) {
+		if above++; above > 8 || !named && !IsRemark(line) && !bytes.HasPrefix(line, []byte("sep=")) {
 			break
 		}
 	}

@@ -66,7 +66,7 @@ func converterFor(start []byte, name string, setAside func(spans []byte)) conver
 	}
 	preamble := 0
 	for line := range bytes.Lines(start) {
-		if !isRemark(line) {
+		if !IsRemark(line) {
 			break
 		}
 		preamble += len(line)
@@ -110,11 +110,11 @@ var blocks = sync.Pool{New: func() any { return new([2][spoolBlock]byte) }}
 // origin is what is known of an input before it is unpacked.
 type origin struct {
 	name string
-	// complete is set when all of it is there, and hasSpans when some of its lines are known to be spans.
-	complete, hasSpans bool
+	// complete is set when all of it is there.
+	complete bool
 }
 
-// unpack writes an input to dst as plain lines, but for any spans that may have logs among them, which go to aside.
+// unpack writes an input to dst as plain lines, but for the spans of an OTLP export, which go to aside.
 func unpack(dst, aside io.Writer, src io.Reader, from origin) error {
 	const maxLayers = 3
 	in := bufio.NewReaderSize(src, 16*sniffBytes)
@@ -138,9 +138,6 @@ func unpack(dst, aside io.Writer, src io.Reader, from origin) error {
 		c.limit = spans.MaxBatchBytes
 	}
 	convert := converterFor(start, from.name, c.setAside)
-	if hasSpans, _ := kindsIn(start); convert == nil && (hasSpans || from.hasSpans) {
-		convert = sortLines(c.setAside)
-	}
 	switch {
 	case convert == nil && from.complete:
 		return copyOverlapped(dst, src)

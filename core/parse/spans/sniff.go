@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/buger/jsonparser"
 
-	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 var byteOrderMark = []byte("\ufeff")
@@ -66,37 +67,21 @@ func DocumentOf(record []byte) []byte {
 	return record
 }
 
-// IsLog reports whether a document has a field in which logs keep their text.
-func IsLog(document []byte) (is bool) {
-	_ = jsonparser.ObjectEach(document, func(key, _ []byte, _ jsonparser.ValueType, _ int) error { // it may be cut short
-		is = is || slices.Contains(logFields, string(key))
-		return nil
-	})
-	return is
+// Sort is a parse.Sorter. The kind of a span is the place of its layout in Layouts, counted from 1.
+func Sort(has func(field string) bool) (kind int) { return slices.Index(Layouts, ForFields(has)) + 1 }
+
+// Opening gives the start of a span's line up to its first value, for Resembles. It is
+// empty for a layout whose time goes by a name that logs use too.
+func (l *Layout) Opening(line []byte) string {
+	if !strings.HasPrefix(l.StartField, "start") {
+		return ""
+	}
+	line = bytes.TrimPrefix(line, byteOrderMark)
+	return string(line[:bytes.IndexByte(line, ':')+1])
 }
 
-// Sorter tells the spans from the log records where the documents of several indices are in one file. Its zero value is ready.
-type Sorter struct {
-	// last is of the last span's layout, and knows another far sooner than Sniff.
-	last *Decoder
-}
-
-// IsSpan reports whether a record, or the start of one, is a span as an index holds it.
-func (s *Sorter) IsSpan(record []byte) bool {
-	if !bytes.Contains(record, []byte(`"trace`)) || !bytes.Contains(record, []byte(`"span`)) && !bytes.Contains(record, []byte(`"transaction`)) {
-		return false
-	}
-	if record = DocumentOf(record); IsLog(record) {
-		return false
-	}
-	if s.last != nil && s.last.Decode(record, func(*logs.Span) {}) == nil {
-		return true
-	}
-	layout, _ := Sniff(record)
-	if layout == nil || layout.Index == "" {
-		return false
-	}
-	s.last = NewDecoder(layout)
-	s.last.Keep = func([]byte, int64) bool { return false }
-	return true
+// Resembles reports whether a line opens as a span of the file did, and has a span's start
+// time. That knows the usual line of a span file at a fraction of the cost of its fields.
+func (d *Decoder) Resembles(line []byte, opening string) bool {
+	return opening != "" && ascii.HasPrefix(line, opening) && d.head.start.valueIn(line) != nil
 }
