@@ -76,6 +76,8 @@ func TestLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 	const line = `{"@timestamp":"2026-03-10T10:15:34Z","message":"sold","traceId":"ab01","spanId":"a1"}`
 	const document = `{"traceId":"ab01","spanId":"a1","name":"sell","startTime":"2026-03-10T10:15:34Z","durationInNanos":5,"status":{"message":"ok"}}`
 	const elastic = `{"@timestamp":"2026-03-10T10:15:34Z","trace_id":"ab01","span_id":"a1","name":"sell","kind":"Server","duration":5}`
+	const zipkin = `[{"traceId":"ab01","id":"a1","name":"sell \"]\\","timestamp":1773137734000000,"localEndpoint":{"serviceName":"db"}}]`
+	const jaeger = `{"data":[{"spans":[{"traceID":"ab01","spanID":"a1","operationName":"sell","startTime":1773137734000000}]}]}`
 	likeElastic := strings.Replace(elastic, "}", `,"message":"sold"}`, 1)
 	hit := func(source string) string { return `{"_index":"a","_source":` + source + "}" }
 	for name, c := range map[string]struct {
@@ -98,6 +100,10 @@ func TestLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 		"an export after a log":      {strings.Repeat(line+"\n", many) + span + "\n", many, 1},
 		"two layouts":                {strings.Repeat(document+"\n", many) + elastic + "\n" + likeElastic + "\n", 1, many + 1},
 		"a log with a span's fields": {strings.Repeat(elastic+"\n", many) + likeElastic + "\n" + elastic, 1, many + 1},
+		"a log after an export":      {strings.Repeat(span+"\n", many) + line + "\n", 1, many},
+		"text after an export":       {strings.ReplaceAll(span, "{", "{\n ") + "\n[2026-03-10 10:15:34] INFO sold traceId=ab01\n", 1, 1},
+		"a log between Zipkin's":     {zipkin + "\n" + line + "\n[]\n" + strings.ReplaceAll(zipkin, "{", "{\n") + zipkin, 1, 3},
+		"a log between Jaeger's":     {jaeger + "\n" + line + "\n" + strings.ReplaceAll(jaeger, "{", "{\n") + "\n" + line, 2, 2},
 		"documents in a fence":       {"```json\n" + document + "\n// the next\n" + document + "\n```\n", 0, 2},
 		"documents in an array":      {"[" + strings.Repeat(document+",", many) + line + "]", 1, many},
 		"a saved search":             {`{"took":1,"hits":{"hits":[` + hit(document) + "," + hit(line) + "]}}", 1, 1},

@@ -8,6 +8,8 @@ import (
 	"io"
 	"regexp"
 	"sync"
+
+	"github.com/searchops-dev/searchops/core/ascii"
 )
 
 // envelope matches the start of a saved response that lists its records inside:
@@ -78,7 +80,7 @@ type documents struct {
 func convertDocuments(w batchWriter, src io.Reader, object func(*documents) error) error {
 	d := &documents{Decoder: json.NewDecoder(src), batchWriter: w}
 	var err error
-	for remarks := 0; err == nil && d.More(); {
+	for remarks := 0; err == nil && d.More() && !d.atHeader(); {
 		switch first := d.next(); {
 		case remarks < maxRemarks && (first == '#' || first == '/' || first == '`'):
 			remarks++
@@ -115,6 +117,13 @@ func (d *documents) next() byte {
 	var first [1]byte
 	_, _ = d.Buffered().Read(first[:])
 	return first[0]
+}
+
+// atHeader reports whether the bracket that More has found opens a line of text, as in "[2026-03-10 …] started", and no list of records.
+func (d *documents) atHeader() bool {
+	var start [2]byte
+	_, _ = io.ReadFull(d.Buffered(), start[:])
+	return start[0] == '[' && ascii.IsAlnum(start[1])
 }
 
 // container writes the elements of an array, or of the arrays that an envelope lists its records in.

@@ -78,7 +78,7 @@ func (s *Set) open(name string) (View, error) {
 // The bytes before checked were found to have no OTLP logs.
 func (v View) isPlain(start []byte, checked int64) bool {
 	if opensWith(start, spansKey) {
-		return !mentionsLogs(v.handle, checked, v.length)
+		return !mayHoldLogs(v.handle, checked, v.length)
 	}
 	return isPlain(start, v.Name)
 }

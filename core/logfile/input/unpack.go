@@ -61,8 +61,10 @@ type converter func(dst *bufio.Writer, src io.Reader) error
 
 func converterFor(start []byte, name string, setAside func(spans []byte)) converter {
 	start = bytes.TrimPrefix(start, []byte(byteOrderMark))
-	if layout, _ := spans.Sniff(start); layout != nil && layout.Index == "" && !isExport(start) { // their batches can be of any size
+	if layout, byLine := spans.Sniff(start); byLine {
 		return nil
+	} else if layout != nil && layout.Index == "" && !isExport(start) {
+		return splitExports(layout, setAside)
 	}
 	preamble := 0
 	for line := range bytes.Lines(start) {
@@ -114,7 +116,7 @@ type origin struct {
 	complete bool
 }
 
-// unpack writes an input to dst as plain lines, but for the spans of an OTLP export, which go to aside.
+// unpack writes an input to dst as plain lines, but for the spans of an export, which go to aside.
 func unpack(dst, aside io.Writer, src io.Reader, from origin) error {
 	const maxLayers = 3
 	in := bufio.NewReaderSize(src, 16*sniffBytes)
