@@ -71,13 +71,14 @@ func (r *spanReader) run(src io.ReaderAt, f *format, from, to int64, visit func(
 		}
 		found := spanLine{document: line, decoder: usual}
 		if !usual.Resembles(line, f.opening) {
-			if kind := r.parser.Kind(line); kind > 0 {
+			switch kind := r.parser.Kind(line); {
+			case kind > 0:
 				found = r.ofKind(line, kind)
-			} else if input.IsRemark(bytes.TrimPrefix(line, []byte("\uFEFF"))) {
+			case input.IsRemark(bytes.TrimPrefix(line, []byte("\uFEFF"))):
 				found.document = nil
-			} else if run.end == 0 || isBrokenRecord(line) {
+			case run.end == 0 || isBrokenRecord(line):
 				found.decoder = nil
-			} else {
+			default:
 				return run, nil
 			}
 		}

@@ -47,7 +47,9 @@ func mayBeInExport(line []byte) bool {
 		return true
 	}
 	rest := bytes.TrimLeft(line, "[]{}, \r")
-	return len(rest) == 0 || rest[0] == '\n' || bytes.HasPrefix(rest, []byte(`"resource`)) || bytes.HasPrefix([]byte(`"resource`), rest)
+	const key = `"resource`
+	known := min(len(rest), len(key)) // the block may end within the key
+	return string(rest[:known]) == key[:known] || rest[0] == '\n'
 }
 
 // isExport reports whether an input is OTLP/JSON, in which logs and spans may follow whatever comes first.
