@@ -7,6 +7,7 @@ import (
 
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
+	"github.com/searchops-dev/searchops/core/pattern"
 	"github.com/searchops-dev/searchops/core/redact"
 )
 
@@ -62,6 +63,48 @@ func TestARawQueryKeepsAValueWithItsName(t *testing.T) {
 		redact.Value(found)
 		if shown := string(found.Hits[0].Source) + string(found.Aggregations); strings.Contains(shown, "swordfish") || strings.Contains(shown, vendorKey) || !strings.Contains(shown, "shop") {
 			t.Errorf("got %s", shown)
+		}
+	}
+}
+
+func TestASecretInAnOrdinaryFieldIsNotSpeltOut(t *testing.T) {
+	t.Parallel()
+	members := []string{
+		`"service":"auth","message":"login failed password=hunter2"`,
+		`"service":"auth","message":"deploying","note":"with postgres://app:opensesame@db","tags":[{"name":"DB_PASSWORD","value":"swordfish"}]`,
+	}
+	for range 2000 { // too many to read, and the usual hits of "hunter"
+		members = append(members, `"service":"game","message":"a hunter joined"`)
+	}
+	guess, err := pattern.Parse("login failed password=hunter<num>")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ofAuth := logs.Equals{Field: "service", Value: "auth"}
+	for name, mapping := range map[string]string{
+		"dynamic":  properties(""),
+		"words":    properties(`"service":{"type":"keyword"},"message":{"type":"match_only_text"},"note":{"type":"text"}`),
+		"keywords": properties(`"service":{"type":"keyword"},"message":{"type":"keyword"},"note":{"type":"keyword"}`),
+	} {
+		index, cluster := load(t, mapping, members...), direct(t)
+		for _, c := range []struct {
+			want   int64
+			filter logs.Filter
+		}{
+			{0, logs.Text{Phrase: "hunter2"}},
+			{0, logs.Text{Phrase: "sesame"}},
+			{0, logs.Text{Phrase: "fish"}},
+			{0, logs.And(ofAuth, logs.Text{Phrase: "hunter"})},
+			{0, logs.Wildcard{Field: "message", Parts: []string{"", "password=h", ""}}},
+			{0, logs.Contains{Field: "note", Phrase: "app:o"}},
+			{0, logs.Equals{Field: "tags.value", Value: "swordfish"}},
+			{0, logs.Matches{Template: guess}},
+			{2, logs.Text{Phrase: "password"}},
+			{2, logs.And(ofAuth, logs.Not{Filter: logs.Text{Phrase: "hunter"}})},
+			{2000, logs.Any{logs.Text{Phrase: "joined"}, logs.Equals{Field: "service", Value: "none"}}},
+			{2002, logs.Not{Filter: logs.Text{Phrase: "sesame"}}},
+		} {
+			same(t, fmt.Sprintf("%s: %+v", name, c.filter), c.want, search(t, cluster, in(index, c.filter)).Total)
 		}
 	}
 }

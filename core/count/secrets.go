@@ -122,6 +122,16 @@ func partsOf(r *parse.Record, wanted func([]byte) bool) iter.Seq[part] {
 	}
 }
 
+// HasSecret reports whether redaction hides anything of an event.
+func HasSecret(r *parse.Record) bool {
+	for part := range partsOf(r, func([]byte) bool { return true }) {
+		if len(part.Secrets) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // markWritten marks the secrets in all of an event's text: those that the text gives away,
 // and those that only a value by itself or the name of its field does.
 func markWritten(r *parse.Record, written string) redact.Marked {

@@ -42,6 +42,8 @@ const (
 	maxCompared    = 10_000
 	// markSample lines show how levels are written.
 	markSample = 500
+	// secretSample of the events that the server finds by their text show whether it finds them by a secret.
+	secretSample = 100
 	// signSample documents show whether stack traces are shipped by the line, and
 	// maxStretches bounds the ranges of time in which such lines are joined.
 	signSample   = 100

@@ -93,7 +93,7 @@ func (ss *Surveys) Open(ctx context.Context, reader read.Reader, f logs.Filter, 
 	}
 	s.warnOfStacks()
 	var err error
-	if s.compiled, err = s.compiler().Compile(f); err != nil {
+	if s.compiled, err = s.compile(ctx); err != nil {
 		return nil, err
 	}
 	if s.empty {

@@ -53,6 +53,8 @@ type Compiler struct {
 	InUse map[string]bool
 	// SecretCopies are the fields that hold the values of others that may be secret.
 	SecretCopies []string
+	// Wary takes any text field to hold secrets.
+	Wary bool
 
 	warnings []fault.Warning
 	err      error
@@ -126,7 +128,7 @@ func (c *Compiler) compile(filter logs.Filter) Bounds {
 	case logs.Text:
 		return c.text(f.Phrase)
 	case logs.Matches:
-		return c.matches(f.Template)
+		return c.unlessSecret(c.Layout.Message(), c.matches(f.Template))
 	}
 	return Bounds{dsl.Nothing(), dsl.Everything()}
 }
@@ -134,7 +136,7 @@ func (c *Compiler) compile(filter logs.Filter) Bounds {
 // unlessSecret leaves to the reader what the server finds by a part of a value that may be a secret,
 // such as that of STRIPE_KEY. The server's count would spell it out.
 func (c *Compiler) unlessSecret(field mapping.Field, b Bounds) Bounds {
-	if field.Kind.Textual() && (redact.MayBeSecretKey(field.Path) || slices.Contains(c.SecretCopies, field.Path)) {
+	if field.Kind.Textual() && (c.Wary || redact.MayBeSecretKey(field.Path) || slices.Contains(c.SecretCopies, field.Path)) {
 		b.Sure = dsl.Nothing()
 	}
 	return b

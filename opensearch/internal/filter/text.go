@@ -20,7 +20,7 @@ import (
 // loads every candidate's source on match_only_text.
 func (c *Compiler) text(phrase string) Bounds {
 	l, parts := c.Layout, []string{"", strings.ToLower(phrase), ""}
-	found := []Bounds{within(dsl.Nothing(), dsl.All(l.Wrapped(), c.escapedIn(phrase))), c.likeIn(l.Message(), parts)}
+	found := []Bounds{within(dsl.Nothing(), dsl.All(l.Wrapped(), c.escapedIn(phrase))), c.unlessSecret(l.Message(), c.likeIn(l.Message(), parts))}
 	for _, field := range l.Causes {
 		if !field.Searchable() {
 			c.warn("field_not_searchable", "The field %s is not indexed in %s, so text that only it holds may be missed.", field.Path, l.Name())

@@ -42,8 +42,12 @@ func (c *Compiler) equals(field mapping.Field, values []string) Bounds {
 	case logs.RoleRoute: // its slots stand in no line
 		return c.orElsewhere(field, c.holdsValue(field, values), dsl.Everything())
 	}
-	if len(c.Layout.PairNames(field.Path)) > 0 && slices.Contains(values, redact.Mask) { // the key of the group of its secrets
-		return Bounds{dsl.Nothing(), c.exists(field).Possible}
+	held := c.holdsValue(field, values)
+	if len(c.Layout.PairNames(field.Path)) > 0 {
+		if slices.Contains(values, redact.Mask) { // the key of the group of its secrets
+			return Bounds{dsl.Nothing(), c.exists(field).Possible}
+		}
+		held = c.unlessSecret(field, held)
 	}
 	narrowing := []dsl.Object{c.anyInLine(values)}
 	for _, other := range c.Layout.Searchable() {
@@ -51,7 +55,7 @@ func (c *Compiler) equals(field mapping.Field, values []string) Bounds {
 			narrowing = append(narrowing, c.mayHoldValue(other, values))
 		}
 	}
-	return c.orElsewhere(field, c.holdsValue(field, values), dsl.Any(narrowing...))
+	return c.orElsewhere(field, held, dsl.Any(narrowing...))
 }
 
 // mayHoldValue is for a field whose type may differ by index.
