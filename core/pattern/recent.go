@@ -67,6 +67,7 @@ func (r *recent[T]) placeFor(message []byte) *recentPlace[T] {
 	}
 	if r.places == nil {
 		r.places = make([]recentPlace[T], recentPlaces)
+		clear(r.places) // a new page that is read before it is written faults twice, and the second time stops every core
 	}
 	hash := withFixed(uint64(len(message)), binary.LittleEndian.Uint64(message[len(message)-8:]))
 	for rest := message[:min(len(message), hashedBytes)]; len(rest) > 8; rest = rest[8:] {
