@@ -245,12 +245,16 @@ func (d *describer) read(ctx context.Context, from *selected, most int) (descrip
 	found := profile{}
 	for side, sample := range [...][]Ref{inside, outside} {
 		err := d.Stream.Read(ctx, sample, func(i int, r *parse.Record) {
+			var pairs []string
 			for field := range r.Fields() {
-				if _, isPair := redact.PairOf(field.Path); isPair && !field.Plays {
+				switch _, isPair := redact.PairOf(field.Path); {
+				case field.Plays || slices.Contains(pairs, field.Path):
+				case isPair:
+					pairs = append(pairs, field.Path)
 					for _, value := range valuesOf(field.Path)(r) {
 						found.add(side, i, field.Path, value)
 					}
-				} else if !field.Plays {
+				default:
 					found.add(side, i, field.Path, field.Value)
 				}
 			}
