@@ -61,8 +61,8 @@ type counts struct {
 	draw *Draw
 	// profiled is set when the services of patterns, unassigned and below have their samples.
 	profiled bool
-	// roomy is set when no event lacks its pattern for want of memory.
-	roomy bool
+	// crowded is set when events may lack their pattern for want of memory.
+	crowded bool
 	// folded is set when some services are counted as none.
 	folded bool
 }
@@ -97,7 +97,7 @@ func (e Engine) report(request logs.CensusRequest, found *counts) *logs.Census {
 	}
 	found.background, found.draw, census.Describe, census.Rare = nil, nil, d.describe, d.rare
 	if n := census.Unassigned.Window.Count; n > 0 {
-		census.Warnings = append(census.Warnings, WarnOfNoPattern(n, !found.roomy))
+		census.Warnings = append(census.Warnings, WarnOfNoPattern(n, found.crowded))
 	}
 	if found.folded {
 		census.Warnings = append(census.Warnings, fault.Warn("too_many_services",

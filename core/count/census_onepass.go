@@ -94,7 +94,7 @@ func (c *counter) countsWith(others []*counter) (*counts, error) {
 		c.patterns.merged.merge(&found.below, &c.below)
 		var overflow *group
 		if found.patterns, overflow = c.patterns.Groups(); overflow != nil {
-			found.unassigned, found.roomy = *overflow, !c.patterns.Crowded()
+			found.unassigned, found.crowded = *overflow, c.patterns.Crowded()
 		}
 		return nil
 	})

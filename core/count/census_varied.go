@@ -82,7 +82,7 @@ func (e Engine) mine(ctx context.Context, request logs.CensusRequest) (*sharedCo
 	}
 	logs.Report(ctx, logs.Progress{Stage: "grouping"})
 	c := &sharedCounts{
-		counts: &counts{patterns: emptyGroups(workers[0].patterns), background: emptyGroups(workers[0].background)},
+		counts: &counts{patterns: emptyGroups(workers[0].patterns), background: emptyGroups(workers[0].background), crowded: workers[0].patterns.Crowded()},
 		ranks:  map[string]int{}, maxPairs: e.Budget.Pairs, perPattern: e.Budget.Services,
 	}
 	c.names = slices.SortedFunc(maps.Keys(services.values), func(a, b string) int {
