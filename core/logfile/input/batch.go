@@ -3,13 +3,17 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/searchops-dev/searchops/core/ascii"
+	"github.com/searchops-dev/searchops/core/fastjson"
 )
 
 // batchStart matches the start of a document that holds many records with their labels apart from
@@ -36,7 +40,7 @@ var lastComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func convertBatchLines(w batchWriter, src io.Reader) error {
 	for in := bufio.NewReader(src); ; {
 		line, err := in.ReadBytes('\n')
-		if opensWith(line, spansKey) && !bytes.Contains(line, []byte(logsKey)) && json.Valid(line) {
+		if opensWith(line, spansKey) && !bytes.Contains(line, []byte(logsKey)) && fastjson.Unmarshal(line, &struct{}{}) == nil {
 			w.setAside(line)
 		} else if !w.writeBatch(line) && !w.writeBatch(lastComma().ReplaceAll(line, []byte("$1$2"))) {
 			_, _ = w.dst.Write(line) // the error sticks
@@ -84,7 +88,9 @@ type otlpRecord struct {
 	Scope                string          `json:"scope.name,omitempty"`
 }
 
-type otlpAttributes []struct {
+type otlpAttributes []otlpAttribute
+
+type otlpAttribute struct {
 	Key   string
 	Value otlpValue
 }
@@ -97,35 +103,53 @@ type otlpValue struct {
 
 // MarshalJSON writes the attributes as an object.
 func (a otlpAttributes) MarshalJSON() ([]byte, error) {
-	object := make(map[string]otlpValue, len(a))
-	for _, attribute := range a {
-		object[attribute.Key] = attribute.Value
-	}
-	return json.Marshal(object)
+	return a.appendTo(make([]byte, 0, 32*len(a))), nil
 }
 
 // MarshalJSON writes the value without the object that names its type.
-func (v otlpValue) MarshalJSON() ([]byte, error) {
-	switch {
-	case v.ArrayValue != nil:
-		return json.Marshal(v.ArrayValue.Values)
-	case v.KvlistValue != nil:
-		return v.KvlistValue.Values.MarshalJSON()
-	case json.Valid(bytes.Trim(v.IntValue, `"`)): // a 64-bit number is written as a string
-		return bytes.Trim(v.IntValue, `"`), nil
+func (v *otlpValue) MarshalJSON() ([]byte, error) { return v.appendTo(nil), nil }
+
+// appendTo sorts the keys, as lines of one structure are quicker to read.
+func (a otlpAttributes) appendTo(out []byte) []byte {
+	slices.SortStableFunc(a, func(x, y otlpAttribute) int { return strings.Compare(x.Key, y.Key) })
+	out = append(out, '{')
+	for i := range a {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = a[i].Value.appendTo(append(json.AppendEscape(out, a[i].Key, 0), ':'))
 	}
-	for _, plain := range [...]json.RawMessage{v.StringValue, v.BoolValue, v.DoubleValue, v.BytesValue} {
+	return append(out, '}')
+}
+
+func (v *otlpValue) appendTo(out []byte) []byte {
+	switch number := bytes.Trim(v.IntValue, `"`); {
+	case v.ArrayValue != nil:
+		out = append(out, '[')
+		for i := range v.ArrayValue.Values {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = v.ArrayValue.Values[i].appendTo(out)
+		}
+		return append(out, ']')
+	case v.KvlistValue != nil:
+		return v.KvlistValue.Values.appendTo(out)
+	case len(number) > 0 && (number[0] == '-' || ascii.IsDigit(number[0])) && json.Valid(number): // a 64-bit number is written as a string
+		return append(out, number...)
+	}
+	for _, plain := range [...]json.RawMessage{v.StringValue, v.BoolValue, v.IntValue, v.DoubleValue, v.BytesValue} {
 		if plain != nil {
-			return plain, nil
+			return append(out, plain...)
 		}
 	}
-	return []byte("null"), nil
+	return append(out, "null"...)
 }
 
 // writeBatch writes each record of a batch on a line, and is false if the text is no batch.
 func (w batchWriter) writeBatch(text []byte) bool {
 	var b batch
-	if json.Unmarshal(text, &b) != nil || b.ResourceLogs == nil && b.ResourceSpans == nil && b.ResourceMetrics == nil && b.Data.ResultType != "streams" {
+	if fastjson.Unmarshal(text, &b) != nil || b.ResourceLogs == nil && b.ResourceSpans == nil && b.ResourceMetrics == nil && b.Data.ResultType != "streams" {
 		return false
 	}
 	var spans []byte

@@ -15,8 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/segmentio/encoding/json"
-
+	"github.com/searchops-dev/searchops/core/fastjson"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/logs"
 	"github.com/searchops-dev/searchops/core/safehttp"
@@ -152,7 +151,7 @@ func (c *Call) send(ctx context.Context, index string, request safehttp.Request,
 	if !response.OK() {
 		return 0, c.client.explain(index, response)
 	}
-	if json.Unmarshal(response.Body, reply) != nil {
+	if fastjson.Unmarshal(response.Body, reply) != nil {
 		return 0, c.client.notTheAPI()
 	}
 	// The digits of "took" would make the reported cost differ from run to run.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/searchops-dev/searchops/core/fastjson"
 	"github.com/searchops-dev/searchops/core/fault"
 	"github.com/searchops-dev/searchops/core/safehttp"
 	"github.com/searchops-dev/searchops/opensearch/internal/dsl"
@@ -135,7 +136,7 @@ func (c *Client) explain(index string, response *safehttp.Response) error {
 		Error json.RawMessage `json:"error"`
 	}
 	var why cause
-	if json.Unmarshal(response.Body, &body) == nil && json.Unmarshal(body.Error, &why) != nil {
+	if fastjson.Unmarshal(response.Body, &body) == nil && json.Unmarshal(body.Error, &why) != nil {
 		_ = json.Unmarshal(body.Error, &why.Reason) // some errors are plain strings
 	}
 	known := classify(index, &why)
