@@ -56,7 +56,10 @@ type definition struct {
 	level         uint8
 	levels        map[string]uint8
 	unit          time.Duration
-	timeLayout    string
+	// timeLayout has timeWords words, and every time in it has timeMarks.
+	timeLayout string
+	timeWords  int
+	timeMarks  charSet
 }
 
 // The names of the formats that need no definition.
@@ -197,6 +200,7 @@ func (d *definition) compileSettings() (err error) {
 		if d.timeLayout, err = strftime.Layout(file.TimeFormat); err != nil {
 			return fmt.Errorf("time_format: %w", err)
 		}
+		d.timeWords, d.timeMarks = len(strings.Fields(d.timeLayout)), charsOf(strings.Map(onlyMarks, d.timeLayout))
 	}
 	return nil
 }

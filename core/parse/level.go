@@ -117,6 +117,9 @@ func capnslogRank(c byte) uint8 {
 // inferLevel takes the level from a message that shows one. A level word counts where
 // it is set off as a label, and "error", "warning" and "fatal" as the first word too.
 func (p *Parser) inferLevel(r *Record) {
+	if r.form == bare && ascii.IsBlank(ascii.At(r.Message, 0)) && stack.IsFrame(r.Message) { // its words are names
+		return
+	}
 	text := r.Message[:min(len(r.Message), 256)]
 	rank := p.labelRank(text)
 	switch {

@@ -197,10 +197,10 @@ func (d *definition) timeEnd(text []byte, at int) int {
 		return -1
 	}
 	end := at
-	for range len(strings.Fields(d.timeLayout)) {
+	for range d.timeWords {
 		end = ascii.NextBlank(text, blanksEnd(text, end))
 	}
-	if end-at > maxTime || !charsOf(strings.Map(onlyMarks, d.timeLayout)).within(charsOf(text[at:end])) {
+	if end-at > maxTime || !d.timeMarks.within(charsOf(text[at:end])) {
 		return -1
 	}
 	_, err := time.Parse(d.timeLayout, string(text[at:end]))
