@@ -30,8 +30,10 @@ const (
 	// maxNodes and maxBranches bound the skeletons that a parser remembers.
 	maxNodes    = 40_000
 	maxBranches = 400
-	// maxShapeBytes bounds the lists of fields that it remembers.
-	maxShapeBytes = 1 << 20
+	// After maxMisses more lines without a skeleton than with one, it reads restLines the plain way.
+	maxMisses, restLines = 256, 8192
+	// maxShapeBytes bounds the lists of fields that it remembers, each of which counts shapeBytes besides its names.
+	maxShapeBytes, shapeBytes = 1 << 20, 128
 	// maxGroup bounds a group in brackets in a header.
 	maxGroup = 256
 	// maxTraceID is the length past which a field named "trace" holds a stack, not an id.

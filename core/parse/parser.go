@@ -37,6 +37,7 @@ type Parser struct {
 	gathered       map[int64]bool
 	leaves         leaves
 	skeletons      skeletons
+	patience       patience
 	headers        headerCache
 	shapes         map[string]*shape
 	shapeBytes     int

@@ -125,14 +125,15 @@ var knownFields = sync.OnceValue(func() map[string]aptitude {
 
 // normalName drops letter case and the separators that shippers put for a dot, or people in a column's title.
 // A leading mark counts: "@t" is not "t", and journald's "_PID" is not "pid".
-func normalName(name string) string {
-	normal := make([]byte, 0, len(name))
+func normalName(name string) string { return string(appendNormal(make([]byte, 0, maxKey), name)) }
+
+func appendNormal(normal []byte, name string) []byte {
 	for i := range len(name) {
-		if i == 0 || strings.IndexByte("._-@ ()[]", name[i]) < 0 {
+		if i == 0 || ascii.IsAlnum(name[i]) || strings.IndexByte("._-@ ()[]", name[i]) < 0 {
 			normal = append(normal, ascii.Lower(name[i]))
 		}
 	}
-	return string(normal)
+	return normal
 }
 
 func aptitudeOf(path string) aptitude {

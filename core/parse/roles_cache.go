@@ -21,7 +21,7 @@ type usual struct {
 
 // readUsual is unwrapRaw for a JSON record that has no escapes and the structure of an earlier one.
 func (p *Parser) readUsual(r *Record, line []byte) bool {
-	if len(line) < 2 || line[0] != '{' || line[len(line)-1] != '}' || !p.unwrapped {
+	if len(line) < 2 || line[0] != '{' || line[len(line)-1] != '}' || !p.unwrapped || p.patience.rest > 0 {
 		return false
 	}
 	l := &r.layers[0]
@@ -30,6 +30,7 @@ func (p *Parser) readUsual(r *Record, line []byte) bool {
 		p.unwrapped = sh == nil || !sh.runtime
 		return false
 	}
+	p.patience.hit()
 	r.reset(p, line)
 	l.shape, l.text, l.values, r.flags = sh, line, l.values[:count], unescaped
 	p.adopt(r, l)

@@ -64,6 +64,24 @@ func checkRereading(t fataler, p *Parser, span Span) {
 	}
 }
 
+func TestSkeletonsRestWhileNoStructureRepeats(t *testing.T) {
+	lines := func(count int, key func(line int) int) (text []byte) {
+		for i := range count {
+			text = fmt.Appendf(text, `{"time":"2026-03-10T10:15:34Z","k%d":1,"level":"warn","msg":"low %d"}`+"\n", key(i), i)
+		}
+		return text
+	}
+	varied, regular := lines(2*maxMisses, func(line int) int { return line }), lines(restLines, func(int) int { return -1 })
+	checkShortcuts(t, slices.Concat(varied, regular, varied), 1<<30)
+	p := NewParser(nil)
+	if scanAll(t, p, spanOf(t, p, varied)); p.patience.rest == 0 {
+		t.Error("skeletons were still tried after lines that never repeat")
+	}
+	if scanAll(t, p, spanOf(t, p, regular)); p.patience.rest > 0 {
+		t.Error("skeletons were not tried again for lines that repeat")
+	}
+}
+
 func TestShortcutsNeverChangeMixedLogs(t *testing.T) {
 	all := allExamples(t)
 	rapid.Check(t, func(t *rapid.T) {

@@ -47,7 +47,7 @@ func (p *Parser) shapeOf(names []byte) *shape {
 	if sh := p.shapes[string(names)]; sh != nil {
 		return sh
 	}
-	if p.shapeBytes += len(names); p.shapeBytes > maxShapeBytes {
+	if p.shapeBytes += len(names) + shapeBytes; p.shapeBytes > maxShapeBytes {
 		p.forgetShapes()
 	}
 	key := string(names)
@@ -83,6 +83,9 @@ func (p *Parser) newShape(paths []string, d *definition) *shape {
 		}
 		p.notePath(path)
 		a := p.aptitude(path)
+		if d == nil && a.rank == (aptitude{}).rank {
+			continue
+		}
 		for role := range roleCount {
 			c := candidate{index: i, path: path, rank: a.rank[role], vague: a.vague&(1<<role) != 0, partner: -1}
 			if named, listed := d.fieldFor(role); listed && p.profile[roles[role].name] == "" {

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 
@@ -16,6 +17,22 @@ type skeletons struct {
 	nodes int
 }
 
+// patience keeps skeletons from lines whose structure seldom repeats, as when keys come in any order or are ids.
+type patience struct {
+	// misses is by how many lines those that had no skeleton outnumber those that had one.
+	misses int
+	// rest is the number of lines still to be read without.
+	rest int
+}
+
+func (p *patience) hit() { p.misses = max(0, p.misses-1) }
+
+func (p *patience) miss() {
+	if p.misses++; p.misses == maxMisses {
+		p.misses, p.rest = 0, restLines
+	}
+}
+
 // node is a gap between values, and the kind of value after it. A node with a
 // shape ends the line.
 type node struct {
@@ -24,6 +41,18 @@ type node struct {
 	child, sibling *node
 	shape          *shape
 	hints
+}
+
+// fill gives a layer the shape and the values of its text, unless that has a new structure.
+func (s *skeletons) fill(l *layer, unescaped bool) bool {
+	if unescaped || bytes.IndexByte(l.text, '\\') < 0 {
+		if sh, count := s.predict(l.text, l.values[:cap(l.values)]); sh != nil {
+			l.shape, l.values = sh, l.values[:count]
+			return true
+		}
+	}
+	l.shape, l.values = s.match(l.text, l.values[:0])
+	return l.shape != nil
 }
 
 // match fills values and gives the line's shape, or nil for a new structure.

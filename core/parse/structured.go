@@ -27,13 +27,11 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 	}
 	l := &r.layers[r.depth]
 	l.text, l.usual = text, false
-	if r.flags&unescaped != 0 || bytes.IndexByte(text, '\\') < 0 {
-		if sh, count := p.skeletons.predict(text, l.values[:cap(l.values)]); sh != nil {
-			l.shape, l.values = sh, l.values[:count]
-			return l
-		}
-	}
-	if l.shape, l.values = p.skeletons.match(text, l.values[:0]); l.shape != nil {
+	resting := p.patience.rest > 0
+	if resting {
+		p.patience.rest--
+	} else if p.skeletons.fill(l, r.flags&unescaped != 0) {
+		p.patience.hit()
 		return l
 	}
 	var whole bool
@@ -50,7 +48,8 @@ func (p *Parser) split(r *Record, text []byte) *layer {
 		return nil
 	}
 	l.shape, l.values = p.shapeOf(p.leaves.names), append(l.values[:0], p.leaves.values...)
-	if whole && !p.plain {
+	if whole && !p.plain && !resting {
+		p.patience.miss()
 		p.skeletons.learn(text, l.values, l.shape)
 	}
 	return l

@@ -21,7 +21,10 @@ func partnerOf(paths []string, index int) int {
 	} else if stem, found := strings.CutSuffix(name, "seconds"); found {
 		wanted = []string{stem + "nanos", stem + "nanoseconds"}
 	}
-	return slices.IndexFunc(paths, func(path string) bool { return len(wanted) > 0 && slices.Contains(wanted, normalName(path)) })
+	var normal [maxKey]byte
+	return slices.IndexFunc(paths, func(path string) bool {
+		return len(wanted) > 0 && slices.Contains(wanted, string(appendNormal(normal[:0], path)))
+	})
 }
 
 // takeSplitTime reads a time that is spread over two fields.
