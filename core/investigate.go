@@ -36,6 +36,8 @@ type InvestigateInput struct {
 	query.BaselineChoice
 	ShowMuted   bool `json:"showMuted,omitempty" help:"List muted patterns too"`
 	MaxEvidence int  `json:"maxEvidence,omitempty" default:"12" min:"1" max:"200" help:"Patterns to show"`
+	// Live says that the call will be repeated as the logs grow.
+	Live bool `json:"-"`
 	// Preview, if set, gets the package as it stands after each early stage.
 	Preview func(*investigate.Package) `json:"-"`
 }
@@ -45,8 +47,11 @@ func runInvestigation(ctx context.Context, s *session.Session, in InvestigateInp
 	if err != nil {
 		return nil, err
 	}
+	if in.Live {
+		t.holdStill()
+	}
 	request := investigate.Request{
-		Source: t.source.Name, Query: t.anyLevel, Level: t.level, MaxEvidence: in.MaxEvidence,
+		Source: t.source.Name, Query: t.anyLevel, Level: t.level, MaxEvidence: in.MaxEvidence, Live: t.live,
 		Filters: investigate.Filters{Service: in.Service, Query: in.Query, Where: slices.Clone(in.Where), DQL: in.DQL, Pattern: in.Pattern},
 		Suggest: suggester{s, t, in.Scope}.suggest,
 	}

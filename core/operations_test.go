@@ -104,6 +104,34 @@ func TestPagesKeepTheirWindowWhileTimePasses(t *testing.T) {
 	}
 }
 
+func TestALiveWindowOfFilesMovesByStrides(t *testing.T) {
+	for _, c := range []struct {
+		from, baseline string
+		minute         int
+		want           string
+	}{
+		{"1h", "", 131, "10:05 11:10"},
+		{"1h", "", 134, "10:05 11:10"},
+		{"1h", "", 136, "10:10 11:15"},
+		{"11:07", "", 129, "10:02 11:07"},
+		{"11:07", "", 131, "10:02 11:07"},
+		{"1h", core.BaselineYesterday, 131, "11:10 12:15"},
+		{"1h", core.BaselineYesterday, 134, "11:10 12:15"},
+	} {
+		now := tenOClock.Add(time.Duration(c.minute) * time.Minute)
+		s := sessionOn(t, strings.ReplaceAll(numbered(2000), "03-10", "03-09")+numbered(10*c.minute+1))
+		s.Now = func() time.Time { return now }
+		input := core.InvestigateInput{Scope: query.Scope{From: c.from}, Live: true}
+		if input.Baseline = c.baseline; c.from != "1h" {
+			input.From = "2026-03-10T" + c.from + ":00Z"
+		}
+		baseline := run(t, core.Investigate, s, input).Summary.Baseline
+		if got := baseline.From.Format("15:04 ") + baseline.To.Format("15:04"); got != c.want {
+			t.Errorf("%+v: the baseline is %s", c, got)
+		}
+	}
+}
+
 func TestContextFindsItsEventAmongTies(t *testing.T) {
 	s := sessionOn(t, numbered(30))
 	event := run(t, core.Logs, s, core.LogsInput{Scope: query.Scope{Query: "018"}}).Events[0]

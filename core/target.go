@@ -19,6 +19,8 @@ type target struct {
 	clock    query.Clock
 	// scope is what the caller asked for.
 	scope query.Scope
+	// live is set by holdStill.
+	live bool
 }
 
 // query selects the scope's events.
@@ -34,6 +36,20 @@ func (t *target) narrowed(filter logs.Filter) *target {
 	narrow := *t
 	narrow.anyLevel = t.anyLevel.With(filter)
 	return &narrow
+}
+
+// holdStill makes a window of files that has no end, and its baseline, follow the present by strides.
+// Between those, a count can go on from the one before, and reads only the new lines.
+func (t *target) holdStill() {
+	window := &t.anyLevel.Range
+	if t.live = window.To.IsZero() && !window.From.IsZero(); !t.live {
+		return
+	}
+	held := t.clock
+	held.Now = held.Now.Truncate(logs.Range{From: window.From, To: held.Now}.Stride())
+	if from, err := held.Time("from", t.scope.From); err == nil && window.From.Sub(from) == t.clock.Now.Sub(held.Now) { // as for "1h", and not for "today" or "10:15"
+		window.From = from
+	}
 }
 
 // resolve makes a scope concrete for one call; window is a cluster's default one.

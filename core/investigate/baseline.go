@@ -23,7 +23,9 @@ func (r *run) plannedBaseline(ctx context.Context) (*Baseline, error) {
 		if err != nil || last == nil {
 			return nil, err
 		}
-		window.To = justAfter(last.Time)
+		if window.To = justAfter(last.Time); r.Live {
+			window.To = window.From.Add(window.InStrides())
+		}
 	}
 	if !window.Bounded() {
 		return nil, nil

@@ -22,6 +22,8 @@ type Request struct {
 	LevelIsDefault bool
 	// Baseline is a bounded period to compare with; nil to have one chosen.
 	Baseline *logs.Range
+	// Live rounds up the length of a chosen baseline, if the window has no end, so that it seldom moves.
+	Live bool
 	// MaxEvidence is the number of patterns to show; 0 for DefaultEvidence.
 	MaxEvidence int
 	// Muted, if set, says which patterns to leave out of the evidence, unless they are part of a lead.

@@ -1,6 +1,9 @@
 package logs
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Range is a span of time that includes From and excludes To. A zero end is
 // open. An event without a time lies only in the Range with both ends open.
@@ -17,6 +20,18 @@ func (r Range) Bounded() bool { return !r.From.IsZero() && !r.To.IsZero() }
 
 // Length is the duration of a bounded range.
 func (r Range) Length() time.Duration { return r.To.Sub(r.From) }
+
+// Stride is a round duration, at least a sixteenth of a bounded range. What follows the present by
+// such strides, and not from moment to moment, asks the same of a provider for many refreshes.
+func (r Range) Stride() time.Duration {
+	const strides = 16
+	return fittingStep(0, 0, min(max(int64(r.Length()), 1), math.MaxInt64/MaxBuckets)*(MaxBuckets/strides)-1)
+}
+
+// InStrides is the length of a bounded range, rounded up to whole strides.
+func (r Range) InStrides() time.Duration {
+	return max(r.Length(), (r.Length() + r.Stride() - 1).Truncate(r.Stride()))
+}
 
 // Contains reports whether an event at t lies in the range.
 func (r Range) Contains(t time.Time) bool {

@@ -67,7 +67,7 @@ func (o *Screen) Load() {
 	input.Scope = o.Scope.Pinned()
 	input.Level = o.Scope.Level // only investigate's own default gives way on logs without levels
 	input.BaselineChoice = o.Scope.BaselineChoice
-	if o.Live {
+	if input.Live = o.Live; o.Live {
 		// A pattern's first event ranks it last where there is no baseline.
 		input.MaxEvidence = investigate.MaxEvidence
 	}
