@@ -285,7 +285,7 @@ func (t *taker) countClauses(ctx context.Context, r *run, levels []logs.Level) e
 	running, ctx := tasks.WithContext(ctx)
 	for _, p := range r.parts {
 		if len(p.plan.Clauses) > 0 || p.gaveUp && r == t.problems {
-			p.counting = r.newCounting(p, levels, r == t.background)
+			p.counting = newCounting(p, levels, r == t.background)
 			running.Go(func() error { return p.counting.ask(ctx) })
 		}
 	}

@@ -23,6 +23,19 @@ func TestTheNarrowestGapsAreClosedFirst(t *testing.T) {
 	}
 }
 
+func TestASmallSampleShowsAboutHowManyServicesThereAre(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, services := range []int{1, 20, 1500} {
+		seen := map[string]int64{}
+		for range roundSample {
+			seen[fmt.Sprint(random.IntN(services))]++
+		}
+		if got := likelyServices(seen); math.Abs(float64(got)/float64(services)-1) > 0.2 {
+			t.Errorf("%d services were taken for %d", services, got)
+		}
+	}
+}
+
 func TestAChoiceOfTracesHasTheShareThatItStates(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, format := range []string{"%016x", "%016X", "1-67891233-%016x", "%d"} {

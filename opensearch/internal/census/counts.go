@@ -56,24 +56,21 @@ type periodBucket struct {
 	Buckets []tallied `json:"buckets"`
 }
 
-func (r *run) newCounting(p *part, levels []logs.Level, background bool) *counting {
+func newCounting(p *part, levels []logs.Level, background bool) *counting {
 	c := &counting{part: p, background: background, grid: grid{layout: p.Layout, coarseness: 1}}
 	c.levels = slices.DeleteFunc(slices.Clone(levels), func(level logs.Level) bool { return dsl.IsNothing(p.levels.Known(p.Layout, level)) })
 	c.split = len(c.levels) > 1 || len(c.levels) == 1 && !p.levels.AllStated && !background
 	if !p.gaveUp {
 		c.markers = p.input.Markers(p.plan)
 	}
-	services := map[*plan.Event]string{}
-	for _, e := range r.known {
-		services[e.sampled] = e.service
+	sampled := map[*plan.Group][]*plan.Event{} // a clause may keep only a few
+	for _, e := range p.input.Sample {
+		sampled[e.Group] = append(sampled[e.Group], e)
 	}
 	series := 0
 	for _, clause := range p.plan.Clauses {
-		seen := map[string]int64{}
-		for _, e := range clause.Events {
-			seen[services[e]]++
-		}
-		c.fallbacks, series = append(c.fallbacks, busiest(seen)), series+len(p.Periods)*len(seen)
+		c.fallbacks = append(c.fallbacks, busiest(byService(clause.Events)))
+		series += len(p.Periods) * likelyServices(byService(sampled[clause.Group()]))
 	}
 	c.grid.coarseness += series * logs.MaxBuckets / maxBuckets
 	if p.Layout.Role(logs.RoleService).Group != "" {
@@ -82,20 +79,38 @@ func (r *run) newCounting(p *part, levels []logs.Level, background bool) *counti
 	return c
 }
 
+func byService(events []*plan.Event) map[string]int64 {
+	counts := map[string]int64{}
+	for _, e := range events {
+		counts[e.Service]++
+	}
+	return counts
+}
+
+// likelyServices adds to the services that a sample has those that it is likely to have missed, by how many it
+// has once and twice (Chao's estimate). A grid that proves too fine has cost the server its memory by then.
+func likelyServices(seen map[string]int64) int {
+	var times [4]int
+	for _, events := range seen {
+		times[min(events, 3)]++
+	}
+	return min(len(seen)+times[1]*(times[1]-1)/(2*times[2]+2), maxServices)
+}
+
 // ask goes on until the server takes the request and its counts add up.
 func (c *counting) ask(ctx context.Context) error {
 	for {
 		c.reply.Clauses.Buckets = nil
 		total, err := c.Aggregate(ctx, c.unread(), c.aggs(), &c.reply)
-		sum, byService := int64(0), true
-		c.eachBucket(func(_ int, _ logs.Level, _ int, bucket *tallied) { byService = byService && c.grid.addsUp(bucket) })
+		sum, addsUp := int64(0), true
+		c.eachBucket(func(_ int, _ logs.Level, _ int, bucket *tallied) { addsUp = addsUp && c.grid.addsUp(bucket) })
 		for _, bucket := range c.reply.Clauses.Buckets {
 			sum += bucket.Count
 		}
 		switch {
 		case rest.Refused(err, rest.TooManyBuckets) && c.grid.coarseness < logs.MaxBuckets:
 			c.grid.coarseness *= 4
-		case c.grid.services > 0 && (rest.Refused(err, rest.TooManyBuckets) || err == nil && !byService):
+		case c.grid.services > 0 && (rest.Refused(err, rest.TooManyBuckets) || err == nil && !addsUp):
 			c.grid.services = 0
 		case err == nil && c.markers != nil && !c.markersHold(total, sum):
 			c.markers = nil

@@ -255,7 +255,7 @@ func (r *run) note(p *part, e *event, doc *read.Doc, record *parse.Record, sampl
 	}
 	if sampled {
 		e.sampled = p.forPlanner(doc, record, r.byLevel)
-		e.sampled.MustRead = mustRead
+		e.sampled.Service, e.sampled.MustRead = e.service, mustRead
 		p.input.Sample = append(p.input.Sample, e.sampled)
 	}
 	return e

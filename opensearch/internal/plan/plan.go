@@ -31,9 +31,10 @@ type Event struct {
 	Group *Group
 	// Stored holds what the server has in each of Input.Fields. Plain is set when
 	// the event's text is just that, and not a part of a longer line.
-	Stored []string
-	Plain  bool
-	Level  logs.Level
+	Stored  []string
+	Plain   bool
+	Level   logs.Level
+	Service string
 	// LevelUnknown is set where the server does not know the level, and LevelApart
 	// where it does not follow from the template either.
 	LevelUnknown, LevelApart bool
