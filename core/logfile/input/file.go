@@ -77,7 +77,7 @@ func (s *Set) open(name string) (View, error) {
 // isPlain reports whether a file can be read as it lies on disk, as can OTLP spans with no logs among them.
 // The bytes before checked were found to have no OTLP logs.
 func (v View) isPlain(start []byte, checked int64) bool {
-	if opensWith(start, spansKey) {
+	if opensWith(start, spansKey) && decoderFor(start) == nil {
 		return !mayHoldLogs(v.handle, checked, v.length)
 	}
 	return isPlain(start, v.Name)
