@@ -1,48 +1,9 @@
 // Command searchops is an incident console for OpenSearch and log files.
 package main
 
-import (
-	"context"
-	"os"
-	"os/signal"
-	"runtime/debug"
-	"strings"
-	"syscall"
-
-	"github.com/searchops-dev/searchops/cmd/internal/cli"
-	"github.com/searchops-dev/searchops/cmd/internal/providers"
-	"github.com/searchops-dev/searchops/cmd/internal/termguard"
-	"github.com/searchops-dev/searchops/core/parse"
-)
+import "github.com/searchops-dev/searchops/cmd/internal/process"
 
 // version is set by the release build.
 var version string
 
-func main() { os.Exit(run()) }
-
-func run() int {
-	termguard.Restore()
-	tuneCollector()
-	go parse.Prepare() // while the command line is read
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	program := cli.Program{Version: buildVersion(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Connect: providers.Connect}
-	return program.Run(ctx, os.Args[1:])
-}
-
-// tuneCollector collects seldom while the heap is small, and often as it nears
-// what the program promises to stay under. The usual variables overrule it.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(160 << 20)
-	}
-}
-
-// buildVersion falls back on what the Go toolchain took from the module or the repository.
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	}
-	return version
-}
+func main() { process.Main(version) }

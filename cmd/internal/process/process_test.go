@@ -1,4 +1,4 @@
-package main
+package process
 
 import (
 	"errors"
@@ -12,7 +12,9 @@ import (
 )
 
 // TestMain puts the program on PATH as searchops, for scripts and tests alike.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"searchops": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"searchops": func() { Main("") }})
+}
 
 // isolated is an environment that reaches none of the user's settings.
 func isolated(home string) []string {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package process
 
 import (
 	"os"
@@ -16,7 +16,7 @@ func TestTheCommandsOfTheReadmeRun(t *testing.T) {
 	const exampleCluster = "https://search.example.com:9200 --index 'logs-*'"
 	local := strings.NewReplacer("go run ./cmd/searchops", "searchops", "kubectl logs deploy/api", "cat "+sampleLog(t), "app.log", sampleLog(t))
 	ran := 0
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../README.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../../README.md"), -1) {
 		for line := range strings.Lines(block[1]) {
 			if !strings.Contains(line, "searchops") {
 				continue
@@ -42,9 +42,9 @@ func TestTheCommandsOfTheReadmeRun(t *testing.T) {
 }
 
 func TestTheLinksOfTheManualLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
+	pages, _ := filepath.Glob("../../../docs/*.md")
 	link := regexp.MustCompile(`\]\(([\w./-]+)[)#]`)
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range append(pages, "../../../README.md") {
 		for _, found := range link.FindAllStringSubmatch(readFile(t, page), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), found[1])); err != nil {
 				t.Errorf("%s: %v", filepath.Base(page), err)
