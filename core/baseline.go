@@ -64,7 +64,7 @@ func (t *target) earlier(ctx context.Context, name string) (*logs.Range, error) 
 		return nil, fault.Invalid("no event lies after from (%s), so the window has no length", query.FormatTime(window.From)).WithHint("Give an earlier from, or give to (--to).")
 	}
 	if t.live {
-		window.To = window.From.Add(window.InStrides())
+		window = window.InStrides()
 	}
 	// A day back is the same time on the clock, also across a change to summer time.
 	start := window.From.In(t.clock.Zone)

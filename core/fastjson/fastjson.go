@@ -27,21 +27,33 @@ func tooDeep(text []byte) bool {
 	if bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) <= maxDepth {
 		return false
 	}
-	for at, depth := 0, 0; at < len(text); at++ {
-		switch text[at] {
-		case '{', '[':
-			if depth++; depth > maxDepth {
-				return true
-			}
-		case '}', ']':
-			depth--
-		case '"':
-			for at++; at < len(text) && text[at] != '"'; at++ {
-				if text[at] == '\\' {
-					at++
-				}
+	var n Nesting
+	n.Read(text)
+	return n.deepest > maxDepth
+}
+
+// Nesting follows the brackets of one object or array, which may come in pieces. The zero value is ready.
+type Nesting struct {
+	depth, deepest  int
+	quoted, escaped bool
+}
+
+// Read takes the next piece, and gives how much of it belongs to the value and whether that has ended.
+func (n *Nesting) Read(piece []byte) (length int, ended bool) {
+	for at, c := range piece {
+		switch {
+		case n.quoted:
+			n.quoted, n.escaped = n.escaped || c != '"', !n.escaped && c == '\\'
+		case c == '"':
+			n.quoted = true
+		case c == '{' || c == '[':
+			n.depth++
+			n.deepest = max(n.deepest, n.depth)
+		case c == '}' || c == ']':
+			if n.depth--; n.depth <= 0 {
+				return at + 1, true
 			}
 		}
 	}
-	return false
+	return len(piece), false
 }

@@ -24,7 +24,7 @@ func (r *run) plannedBaseline(ctx context.Context) (*Baseline, error) {
 			return nil, err
 		}
 		if window.To = justAfter(last.Time); r.Live {
-			window.To = window.From.Add(window.InStrides())
+			window = window.InStrides()
 		}
 	}
 	if !window.Bounded() {

@@ -28,9 +28,10 @@ func (r Range) Stride() time.Duration {
 	return fittingStep(0, 0, min(max(int64(r.Length()), 1), math.MaxInt64/MaxBuckets)*(MaxBuckets/strides)-1)
 }
 
-// InStrides is the length of a bounded range, rounded up to whole strides.
-func (r Range) InStrides() time.Duration {
-	return max(r.Length(), (r.Length() + r.Stride() - 1).Truncate(r.Stride()))
+// InStrides moves the end of a bounded range on, until its length is whole strides.
+func (r Range) InStrides() Range {
+	stride := r.Stride()
+	return Range{From: r.From, To: r.From.Add(max(r.Length(), (r.Length() + stride - 1).Truncate(stride)))}
 }
 
 // Contains reports whether an event at t lies in the range.

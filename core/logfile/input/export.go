@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/searchops-dev/searchops/core/fastjson"
 	"github.com/searchops-dev/searchops/core/parse/spans"
 )
 
@@ -90,26 +91,13 @@ func opensExport(in *bufio.Reader, layout *spans.Layout) bool {
 
 // copyValue hands on one JSON object or array in pieces, so that it may be of any size.
 func copyValue(in *bufio.Reader, to func([]byte)) error {
-	depth, quoted, escaped := 0, false, false
+	var nesting fastjson.Nesting
 	for {
 		if _, err := in.Peek(1); err != nil {
 			return err
 		}
 		piece, _ := in.Peek(in.Buffered())
-		length, ended := 0, false
-		for ; length < len(piece) && !ended; length++ {
-			switch c := piece[length]; {
-			case quoted:
-				quoted, escaped = escaped || c != '"', !escaped && c == '\\'
-			case c == '"':
-				quoted = true
-			case c == '{' || c == '[':
-				depth++
-			case c == '}' || c == ']':
-				depth--
-				ended = depth <= 0
-			}
-		}
+		length, ended := nesting.Read(piece)
 		to(piece[:length])
 		if _, _ = in.Discard(length); ended {
 			to(newline)
