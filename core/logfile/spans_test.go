@@ -68,6 +68,15 @@ func TestSpansAreKnownHoweverTheyWereSaved(t *testing.T) {
 	}
 }
 
+func TestALogAfterAnExportKeepsTheLinesThatLookLikeRemarks(t *testing.T) {
+	const zipkin = `[{"traceId":"ab01","id":"a1","name":"sell","timestamp":1773137734000000,"localEndpoint":{"serviceName":"db"}}]`
+	const event = "sale failed\n#0 /srv/till.php(7): sell()\n#1 {main}"
+	inFolder(t, "all.log", zipkin+"\n# the log\n2026-03-10T10:15:34Z ERROR "+event+"\n")
+	page := must(open(t, paths("all.log")).Search(t.Context(), logs.Search{Limit: 5}))
+	equal(t, 1, len(page.Events))
+	equal(t, event, page.Events[0].Message)
+}
+
 func TestLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 	const sold = `"resourceLogs":[{"scopeLogs":[{"logRecords":[{"timeUnixNano":"1773137734000000000","traceId":"ab01","body":{"stringValue":"sold"}}]}]}]`
 	const sell = `"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"ab01","spanId":"a1","name":"sell","startTimeUnixNano":"1773137734000000000"}]}]}]`

@@ -60,11 +60,13 @@ func isExport(start []byte) bool { return opensWith(start, logsKey, spansKey, me
 func splitExports(layout *spans.Layout, setAside func(spans []byte)) converter {
 	return func(dst *bufio.Writer, src io.Reader) (err error) {
 		in := bufio.NewReaderSize(src, spoolBlock)
-		for isFirst := true; err == nil; isFirst = false {
+		inLog := false // where a line such as "#0 main()" is no remark
+		for err = copyValue(in, setAside); err == nil; {
 			var line []byte
-			if isFirst || opensExport(in, layout) {
-				err = copyValue(in, setAside)
-			} else if line, err = in.ReadBytes('\n'); !IsRemark(line) {
+			if opensExport(in, layout) {
+				inLog, err = false, copyValue(in, setAside)
+			} else if line, err = in.ReadBytes('\n'); inLog || !IsRemark(line) {
+				inLog = true
 				_, _ = dst.Write(line) // the error sticks
 			}
 		}
