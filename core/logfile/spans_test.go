@@ -112,6 +112,7 @@ func TestLogsAndSpansInOneInputAreBothRead(t *testing.T) {
 		"a log after an export":      {strings.Repeat(span+"\n", many) + line + "\n", 1, many},
 		"lines that end in a return": {strings.Repeat(span+"\r", 2) + line + "\r", 1, 2},
 		"text after an export":       {strings.ReplaceAll(span, "{", "{\n ") + "\n[2026-03-10 10:15:34] INFO sold traceId=ab01\n", 1, 1},
+		"Zipkin's after a log":       {strings.Repeat(line+"\n", many) + zipkin + "\n" + line + "\n", many + 1, 1},
 		"a log between Zipkin's":     {zipkin + "\n" + line + "\n[]\n" + strings.ReplaceAll(zipkin, "{", "{\n") + zipkin, 1, 3},
 		"a log between Jaeger's":     {jaeger + "\n" + line + "\n" + strings.ReplaceAll(jaeger, "{", "{\n") + "\n" + line, 2, 2},
 		"documents in a fence":       {"```json\n" + document + "\n// the next\n" + document + "\n```\n", 0, 2},

@@ -3,6 +3,8 @@ package parse
 import (
 	"slices"
 	"strings"
+
+	"github.com/buger/jsonparser"
 )
 
 // A file may hold JSON records that are no log events, such as spans, between its lines.
@@ -25,6 +27,16 @@ func (p *Parser) kindOf(paths []string) int {
 			return found && (rest == "" || rest[0] == '.')
 		})
 	})
+}
+
+// firstIfAside gives the first record of a list, such as Zipkin's export, if that is one to set aside. It leaves any other line as it is.
+func (p *Parser) firstIfAside(line []byte) []byte {
+	if rest := line[blanksEnd(line, 1):]; opensObject(rest) {
+		if first, _, _, err := jsonparser.Get(rest); err == nil && p.leaves.json(first) && p.kindOf(strings.Split(string(p.leaves.names), "\x00")) > 0 {
+			return first
+		}
+	}
+	return line
 }
 
 // Kind is the Sorter's kind for a line, in a file of any format.

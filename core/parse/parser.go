@@ -120,6 +120,9 @@ func (p *Parser) News() Seen {
 func (p *Parser) unwrap(r *Record, line []byte, f flags) {
 	r.reset(p, line)
 	r.flags = f
+	if line[0] == '[' {
+		line = p.firstIfAside(line)
+	}
 	if line[0] != '{' {
 		p.stripPrefixes(r)
 		r.flags |= carried
